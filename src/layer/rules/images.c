@@ -94,13 +94,31 @@ static json_t *object_to_unknown(struct call *call, const cl_image_format *forma
                    format->image_channel_order, format->image_channel_data_type);
 }
 
-/* A driver may list CL_RGB with plain types, so that rule only explains. */
+/* Drivers differ on the code for a format that they lack. */
+static bool lacks_format(const struct call *call, const struct order *order)
+{
+    const cl_mem_flags access = order->flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
+    struct text formats = {0};
+    cl_uint count = 0;
+    bool lacks = !driver.clGetSupportedImageFormats(POINTER(0), access ? access : CL_MEM_READ_WRITE,
+                                                    order->shape.image_type, 0, NULL, &count);
+    if (count && text_grow(&formats, count * sizeof(cl_image_format)))
+        driver.clGetSupportedImageFormats(POINTER(0), access ? access : CL_MEM_READ_WRITE,
+                                          order->shape.image_type, count,
+                                          (cl_image_format *)formats.bytes, NULL);
+    EACH_IN (cl_image_format, format, formats)
+        lacks &= memcmp(format, order->format, sizeof *format) != 0;
+    text_free(&formats);
+    return lacks;
+}
+
+/* A driver may list CL_RGB with plain types. NVIDIA's does not, and fails only at the first use. */
 static void check_format(struct call *call, const struct order *order)
 {
     const cl_channel_order channels = order->format->image_channel_order;
     const cl_channel_type type = order->format->image_channel_data_type;
     const bool is_rgb = channels == CL_RGB || channels == CL_RGBx;
-    if (is_rgb && !is_packed(type) && call->status)
+    if (is_rgb && !is_packed(type) && (call->status || lacks_format(call, order)))
         MISTAKE(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
                 "use CL_RGBA, and pad each pixel to four channels",
                 "is given %s, which goes only with the packed channel types 565, 555 and 101010",
@@ -302,24 +320,6 @@ void check_image_call(struct call *call)
         check_sampler_call(call);
     else if (take_order(call, &order))
         check_image(call, &order);
-}
-
-/* Drivers differ on the code for a format that they lack. */
-static bool lacks_format(const struct call *call, const struct order *order)
-{
-    const cl_mem_flags access = order->flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
-    struct text formats = {0};
-    cl_uint count = 0;
-    bool lacks = !driver.clGetSupportedImageFormats(POINTER(0), access ? access : CL_MEM_READ_WRITE,
-                                                    order->shape.image_type, 0, NULL, &count);
-    if (count && text_grow(&formats, count * sizeof(cl_image_format)))
-        driver.clGetSupportedImageFormats(POINTER(0), access ? access : CL_MEM_READ_WRITE,
-                                          order->shape.image_type, count,
-                                          (cl_image_format *)formats.bytes, NULL);
-    EACH_IN (cl_image_format, format, formats)
-        lacks &= memcmp(format, order->format, sizeof *format) != 0;
-    text_free(&formats);
-    return lacks;
 }
 
 void explain_image_call(struct call *call)
