@@ -4,6 +4,7 @@ import re
 import sys
 
 import pytest
+from faulty_driver import use_faulty_driver
 from rules import FAMILIES, SETUP
 from support import TESTS
 
@@ -218,3 +219,11 @@ def test_hostile_arguments_crash_no_call(run):
     assert "signal" not in outcome.errors
     called = {f"cl{line.split()[0]}" for line in outcome.output.splitlines()[:-1]}
     assert {finding["message"].split()[0] for finding in outcome.findings} >= called
+
+
+def test_broken_rule_is_told_when_the_driver_crashes_on_it(run):
+    use_faulty_driver(run, "launch-crash", word="fatal")
+    text = 'k = kernel("kernel void k() { int fatal; }"); enqueue(k, size=(8,), group=(0,))'
+    outcome = run.script(text, ["--check=api"])
+    assert "a local size of 0" in outcome.findings[0]["message"], outcome.errors
+    assert "never returned" in outcome.errors and "signal" in outcome.errors

@@ -49,9 +49,32 @@ static void tell_notice(const char *notice)
     json_object_set_new(told, notice, json_true());
 }
 
+/* A thread is passing on a call that breaks a rule, or is back from it. */
+static void note_risk(struct run *run, json_t *message)
+{
+    json_t *finding = json_object_get(message, "risk");
+    if (finding)
+        json_object_set(run->risks, string_at(message, "caller"), finding);
+    else
+        json_object_del(run->risks, string_at(message, "caller"));
+    json_decref(message);
+}
+
+static void add_risks(struct run *run)
+{
+    const char *caller;
+    json_t *finding;
+    json_object_foreach (run->risks, caller, finding)
+        add_now(run, json_incref(finding));
+}
+
 /* A failure that was ignored comes out before the error that it leads to. */
 void run_add(struct run *run, json_t *message)
 {
+    if (json_object_get(message, "caller")) {
+        note_risk(run, message);
+        return;
+    }
     if (json_object_get(message, "trial") && json_array_size(run->trials) < MOST_TRIALS) {
         json_array_append_new(run->trials, message);
         return;
@@ -125,15 +148,18 @@ int supervise(struct run *run)
     const pid_t program = start_program(&meeting, run->program, run->output);
     const int failure = program < 0 ? refuse_program(run->program[0]) : 0;
     run->trials = json_array();
+    run->risks = json_object();
     if (!failure)
         watch(run, &meeting, signals, program);
     settle_trials(run, NULL);
+    add_risks(run);
     if (!failure) {
         examine_deaths(run, &meeting);
         settle_captures(run, &meeting);
     }
     json_decref(run->trials);
-    run->trials = NULL;
+    json_decref(run->risks);
+    run->trials = run->risks = NULL;
     meeting_close(&meeting);
     return failure;
 }

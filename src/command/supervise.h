@@ -13,6 +13,7 @@ struct run {
 
     struct report report;
     json_t *trials; /* findings that a later success may yet make notes */
+    json_t *risks;  /* by thread, the finding of a call that the driver still has */
     bool was_attached;
     bool is_hung;                  /* a finding says so, and the program is ended for it */
     unsigned long long unfinished; /* launches whose results never came */

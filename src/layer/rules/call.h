@@ -38,6 +38,7 @@ struct call {
     bool is_withheld;               /* it would crash the driver, and is not passed on */
     bool is_probe;                  /* its failure is an answer, and no mistake */
     bool is_harmless;               /* its finding is only a note */
+    bool is_forewarned;             /* see forewarn */
     cl_int status;                  /* the driver's */
     void *result;
     struct side from, to;   /* `from` has the bytes of a map or an unmap */
@@ -72,6 +73,10 @@ json_t *withheld(struct call *call, cl_int code, json_t *finding);
 #define MISTAKE(...) object_to(call, "api-error", __VA_ARGS__)
 #define FATAL_MISTAKE(...) WITHHOLD(call, "api-error", __VA_ARGS__)
 #define PAST_LIMIT(...) object_to(call, "device-limit", __VA_ARGS__)
+
+/* A driver may crash on any broken rule. So the command gets the finding before the call is passed
+ * on, and keeps it unless the call is concluded. */
+void forewarn(struct call *call);
 
 /* Sends the finding of a call that is over, if it has one or has failed. */
 void conclude_call(struct call *call);

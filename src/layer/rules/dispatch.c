@@ -102,6 +102,7 @@ static union word carry_out(struct call *call)
         return withhold(call);
     if (call->letters[-1] == 'x')
         keep_address(POINTER(0));
+    forewarn(call);
     const union word result = pass_on(call);
     follow_map(call);
     follow_queue_call(call);

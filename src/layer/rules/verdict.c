@@ -122,11 +122,32 @@ static void set_key(json_t *finding, const char *function)
     text_free(&key);
 }
 
+static void complete(json_t *finding, const struct call *call)
+{
+    struct stack stack;
+    stack_capture(&stack);
+    set_key(finding, call->name);
+    finding_set_stack(finding, &stack);
+}
+
+void forewarn(struct call *call)
+{
+    if (!call->finding || call->is_harmless)
+        return;
+    json_t *finding = json_deep_copy(call->finding);
+    finding_add_note(finding, NULL, "the call went to the driver, and never returned");
+    complete(finding, call);
+    session_send(json_pack("{so so}", "caller", json_textf("%d", gettid()), "risk", finding));
+    call->is_forewarned = true;
+}
+
 void conclude_call(struct call *call)
 {
     enum { MOST_EXCUSES = 64 };
     /* How many more successes of each function are told to the command. */
     static atomic_int owed[FUNCTIONS];
+    if (call->is_forewarned)
+        session_send(json_pack("{so}", "caller", json_textf("%d", gettid())));
     if (call->status != CL_SUCCESS) {
         explain_failure(call);
         note_failure(call);
@@ -143,10 +164,7 @@ void conclude_call(struct call *call)
         owed[call->function == ID_clCreateProgramWithBinary ? ID_clBuildProgram : call->function] =
             MOST_EXCUSES;
     }
-    struct stack stack;
-    stack_capture(&stack);
     add_outcome(call);
-    set_key(call->finding, call->name);
-    finding_set_stack(call->finding, &stack);
+    complete(call->finding, call);
     session_send(call->finding);
 }
