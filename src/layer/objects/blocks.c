@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 /* More room than this after a block may mean that its entry is stale. */
@@ -163,4 +164,13 @@ bool is_gone(const void *address)
 {
     const struct host_fault fault = host_fault_of(address, 1);
     return fault.kind == HOST_UNMAPPED || fault.kind == HOST_FREED;
+}
+
+bool is_out_of_reach(const void *address)
+{
+    const int saved = errno;
+    const struct iovec from = {(void *)address, 1}, to = {&(char){0}, 1};
+    const bool is_out = process_vm_readv(getpid(), &to, 1, &from, 1, 0) < 0 && errno == EFAULT;
+    errno = saved;
+    return is_out;
 }

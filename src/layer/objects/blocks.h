@@ -33,3 +33,6 @@ bool is_in_quarantine(const void *address);
 
 /* Whether the byte is in a freed block, or in no mapped page. */
 bool is_gone(const void *address);
+
+/* Whether the byte cannot be read, though its page may be mapped. It costs a system call. */
+bool is_out_of_reach(const void *address);

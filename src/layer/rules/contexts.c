@@ -173,7 +173,8 @@ static void explain_properties(struct call *call, const cl_context_properties *l
         if (*list == CL_CONTEXT_PLATFORM && !list[1])
             MISTAKE(call->status, "get a platform from clGetPlatformIDs, and name it",
                     "is given NULL for CL_CONTEXT_PLATFORM");
-        else if (*list != CL_CONTEXT_PLATFORM && call->status == CL_INVALID_PROPERTY)
+        else if (*list != CL_CONTEXT_PLATFORM &&
+                 (call->status == CL_INVALID_PROPERTY || call->status == CL_INVALID_VALUE))
             MISTAKE(call->status, "the list has a name before each value, and ends with 0",
                     "is given the property %#zx with the value %#zx, which the driver may not take",
                     (size_t)*list, (size_t)list[1]);

@@ -61,7 +61,7 @@ static void check_freed_svm(struct call *call, const void *host, struct host_fau
 {
     struct freed_allocation freed;
     if (!svm_freed_count() || !svm_find_freed((uintptr_t)host, &freed) ||
-        (fault.kind != HOST_UNMAPPED && fault.kind != HOST_FREED))
+        (fault.kind != HOST_UNMAPPED && fault.kind != HOST_FREED && !is_out_of_reach(host)))
         return;
     json_t *finding = WITHHOLD(call, "host-memory", code, "free it after its last use",
                                "is given a pointer into an SVM allocation that has been freed");
