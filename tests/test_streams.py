@@ -37,7 +37,7 @@ list(ThreadPoolExecutor(3).map(work, (0, 20, 0)))""",
 }
 
 
-@pytest.mark.parametrize("driver", ["sound", "apart"])
+@pytest.mark.parametrize("driver", ["sound", "apart", "nvidia"])
 @pytest.mark.parametrize("name", STREAMS)
 def test_one_fault_is_found_with_its_own_numbers(run, name, driver):
     use_faulty_driver(run, driver)

@@ -1,6 +1,7 @@
 /* The program's arguments to clEnqueueNDRangeKernel, or to clEnqueueTask. */
 #pragma once
 #include "layer/layer.h"
+#include "proof/claims.h"
 
 struct launching {
     cl_command_queue queue;
@@ -13,6 +14,20 @@ struct launching {
     const cl_event *waits;
     cl_event *event;
 };
+
+static inline struct range range_of(const struct launching *call)
+{
+    struct range range = {.dimensions = 1, .global = {1, 1, 1}, .local = {1}};
+    if (call->is_task)
+        return range;
+    range.dimensions = call->dimensions < 3 ? call->dimensions : 3;
+    for (size_t i = 0; i < range.dimensions; i++) {
+        range.offset[i] = call->offset ? call->offset[i] : 0;
+        range.global[i] = call->global ? call->global[i] : 0;
+        range.local[i] = call->local ? call->local[i] : 0;
+    }
+    return range;
+}
 
 /* Makes the call through `table`, with another kernel or event if need be. */
 static inline cl_int pass_launch(const cl_icd_dispatch *table, const struct launching *call,

@@ -10,6 +10,7 @@
  *                   finish-crash   in clFinish
  *                   no-clock       a command's times are 0, 1, 2 and 3, as in Mesa 22's Rusticl
  *                   apart          the device has no fine-grained SVM, as most GPUs have none
+ *                   nvidia         the same, and it has NVIDIA's vendor id
  *                   miscompile     FAULTY_WORD is compiled as FAULTY_WRONG; neither has a space
  *   FAULTY_WORD     only programs whose source has this text are hit
  *   FAULTY_UNLESS   and only those that are built without this option
@@ -166,8 +167,11 @@ static cl_int tell_of_device(cl_device_id device, cl_device_info name, size_t ro
                              size_t *needed)
 {
     const cl_int status = real.clGetDeviceInfo(device, name, room, value, needed);
-    if (status == CL_SUCCESS && value && name == CL_DEVICE_SVM_CAPABILITIES && fault_is("apart"))
+    if (status == CL_SUCCESS && value && name == CL_DEVICE_SVM_CAPABILITIES &&
+        (fault_is("apart") || fault_is("nvidia")))
         *(cl_device_svm_capabilities *)value &= CL_DEVICE_SVM_COARSE_GRAIN_BUFFER;
+    if (status == CL_SUCCESS && value && name == CL_DEVICE_VENDOR_ID && fault_is("nvidia"))
+        *(cl_uint *)value = 0x10de;
     return status;
 }
 

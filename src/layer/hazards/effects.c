@@ -8,8 +8,6 @@
 #include "layer/rules/shared.h"
 #include "layer/rules/signature.h"
 
-#include <stdlib.h>
-
 static void lend(struct passage *passage, struct loan loan)
 {
     loan.command = passage->command;
@@ -143,19 +141,16 @@ static void use_arguments(const struct call *call, struct passage *passage)
         return;
     const struct range range = range_of_launch(call);
     const json_t *parameters = parameters_of(kernel);
-    struct footprint *footprints = calloc(kernel->count + 1, sizeof *footprints);
     text_add_bytes(&passage->command->names, text_string(&kernel->name),
                    strlen(text_string(&kernel->name)) + 1);
     pthread_mutex_lock(&kernel->lock);
-    const bool is_known =
-        footprints &&
-        launch_footprints(kernel, ((struct queue *)call->objects[0])->device, &range, footprints);
+    const struct footprint *footprints =
+        launch_footprints(kernel, ((struct queue *)call->objects[0])->device, &range);
     for (cl_uint i = 0; i < kernel->count; i++)
         if (kernel->arguments[i].memory || kernel->arguments[i].pointer)
             use_argument(passage, &kernel->arguments[i], json_array_get(parameters, i),
-                         is_known ? &footprints[i] : NULL);
+                         footprints ? &footprints[i] : NULL);
     pthread_mutex_unlock(&kernel->lock);
-    free(footprints);
 }
 
 static void use_freed(const struct call *call, struct passage *passage)

@@ -97,23 +97,33 @@ static void bind_pointer(struct bound *bound, const struct argument *argument)
     bound->place = allocation ? address - allocation->base : 0;
 }
 
-/* False if it has no word. */
-static bool bind_one(struct bound *bound, const struct argument *argument, const json_t *declared)
+/* What the manifest declares an argument to be. A stand-in keeps a byte for each. */
+enum role { ROLE_VALUE, ROLE_SAMPLER, ROLE_IMAGE, ROLE_LOCAL, ROLE_GLOBAL, ROLE_OTHER };
+
+static enum role role_of(const json_t *declared)
 {
     const char *kind = string_at(declared, "kind");
-    if (strcmp(kind, "value") == 0)
-        return false;
-    bound->is_local = strcmp(string_at(declared, "space"), "local") == 0;
-    bound->is_global = !bound->is_local && strcmp(kind, "pointer") == 0;
-    if (strcmp(kind, "sampler") == 0)
+    if (strcmp(kind, "pointer") == 0)
+        return strcmp(string_at(declared, "space"), "local") == 0 ? ROLE_LOCAL : ROLE_GLOBAL;
+    return strcmp(kind, "value") == 0     ? ROLE_VALUE
+           : strcmp(kind, "sampler") == 0 ? ROLE_SAMPLER
+           : strcmp(kind, "image") == 0   ? ROLE_IMAGE
+                                          : ROLE_OTHER;
+}
+
+static void bind_one(struct bound *bound, const struct argument *argument, enum role role)
+{
+    bound->has_word = true;
+    bound->is_local = role == ROLE_LOCAL;
+    bound->is_global = role == ROLE_GLOBAL;
+    if (role == ROLE_SAMPLER)
         bound->word = sampler_bits(handle_in(argument));
     else if (argument->form == ARGUMENT_POINTER)
         bind_pointer(bound, argument);
     else if (bound->is_local)
         bound->word = argument->size;
     else
-        bind_memory(bound, argument, strcmp(kind, "image") == 0);
-    return true;
+        bind_memory(bound, argument, role == ROLE_IMAGE);
 }
 
 /* Whether a pointer that is in no known object may still be valid. */
@@ -150,21 +160,32 @@ static const char *bind_report(struct launch *launch, cl_kernel to, cl_command_q
     return NULL;
 }
 
-const char *survey_arguments(struct launch *launch)
+static bool know_roles(const struct launch *launch, struct text *roles)
+{
+    const json_t *declared = twin_arguments(launch->twin, text_string(&launch->kernel->name));
+    const cl_uint count = launch->kernel->count;
+    if (json_array_size(declared) != count || !text_grow(roles, count))
+        return false;
+    for (cl_uint i = 0; i < count; i++)
+        roles->bytes[i] = (char)role_of(json_array_get(declared, i));
+    return true;
+}
+
+const char *survey_arguments(struct launch *launch, struct stand_in *stand_in)
 {
     const struct kernel *kernel = launch->kernel;
-    const json_t *declared = twin_arguments(launch->twin, text_string(&kernel->name));
-    if (json_array_size(declared) != kernel->count)
+    if (!stand_in->roles.bytes && !know_roles(launch, &stand_in->roles))
         return "the driver and the rewriter count its arguments differently";
     for (cl_uint i = 0; i < kernel->count; i++) {
         const struct argument *argument = &kernel->arguments[i];
-        const json_t *parameter = json_array_get(declared, i);
+        const enum role role = (enum role)stand_in->roles.bytes[i];
         if (argument->form == ARGUMENT_UNSET)
             return "one of its arguments was never set";
-        if (argument->memory && !argument->memory->object.is_alive &&
-            strcmp(string_at(parameter, "kind"), "value") != 0)
+        if (role == ROLE_VALUE)
+            continue;
+        if (argument->memory && !argument->memory->object.is_alive)
             return "one of its arguments has been released";
-        launch->arguments[i].has_word = bind_one(&launch->arguments[i], argument, parameter);
+        bind_one(&launch->arguments[i], argument, role);
     }
     return NULL;
 }

@@ -5,7 +5,7 @@
 #include "layer/twins/variants.h"
 
 /* Fills in the launch's `arguments`. */
-const char *survey_arguments(struct launch *launch);
+const char *survey_arguments(struct launch *launch, struct stand_in *stand_in);
 
 /* Then sets all of the stand-in's arguments, and takes its report and its shadows. */
 const char *bind_arguments(struct launch *launch, const struct variant *variant, cl_kernel stand_in,

@@ -10,17 +10,6 @@
 
 #include <stdlib.h>
 
-static struct range range_of(const struct launching *call)
-{
-    struct range range = {.dimensions = call->is_task ? 1 : call->dimensions, .global = {1, 1, 1}};
-    for (cl_uint i = 0; i < call->dimensions && i < COUNT_OF(range.global); i++) {
-        range.offset[i] = call->offset ? call->offset[i] : 0;
-        range.global[i] = call->global ? call->global[i] : 0;
-        range.local[i] = call->local ? call->local[i] : 0;
-    }
-    return range;
-}
-
 /* Names the device in the closing line. The command merges the repeats. */
 static void announce(cl_device_id device)
 {

@@ -59,44 +59,50 @@ static void solve(const struct launch *launch, struct stand_in *stand_in,
     free_solution(solution);
 }
 
+static bool update(void *kept, const void *now, size_t size)
+{
+    const bool differs = memcmp(kept, now, size) != 0;
+    if (differs)
+        memcpy(kept, now, size);
+    return differs;
+}
+
 /* Most launches are like the last. */
 bool foresee(struct launch *launch, struct stand_in *stand_in)
 {
-    struct text premises = {0};
-    const struct text *before = &stand_in->premises;
-    text_add_bytes(&premises, &launch->range, sizeof launch->range);
-    for (cl_uint i = 0; i < launch->kernel->count; i++) {
-        const struct given given = given_by(launch, i);
-        text_add_bytes(&premises, &given, sizeof given);
-    }
-    if (!premises.failed && (premises.length != before->length ||
-                             memcmp(premises.bytes, before->bytes, premises.length) != 0)) {
-        if (!before->length || memcmp(before->bytes, &launch->range, sizeof launch->range) != 0)
-            stand_in->launches = 0;
-        stand_in->repeats = 0;
-        solve(launch, stand_in, (const void *)(premises.bytes + sizeof launch->range));
-    }
-    text_free(&stand_in->premises);
-    stand_in->premises = premises;
-    if (premises.failed || stand_in->proved.failed || stand_in->footprints.failed)
+    const cl_uint count = launch->kernel->count;
+    const bool is_first = !stand_in->premises.length;
+    if (is_first &&
+        !text_grow(&stand_in->premises, sizeof launch->range + count * sizeof(struct given)))
         return false;
-    for (cl_uint i = 0; i < launch->kernel->count; i++)
+    struct given *arguments = (struct given *)(stand_in->premises.bytes + sizeof launch->range);
+    bool differs =
+        update(stand_in->premises.bytes, &launch->range, sizeof launch->range) | is_first;
+    if (differs)
+        stand_in->launches = 0;
+    for (cl_uint i = 0; i < count; i++) {
+        const struct given given = given_by(launch, i);
+        differs |= update(&arguments[i], &given, sizeof given);
+    }
+    if (differs) {
+        stand_in->repeats = 0;
+        solve(launch, stand_in, arguments);
+    }
+    if (stand_in->proved.failed || stand_in->footprints.failed)
+        return false;
+    for (cl_uint i = 0; i < count; i++)
         launch->arguments[i].footprint = ((const struct footprint *)stand_in->footprints.bytes)[i];
     return true;
 }
 
-bool launch_footprints(struct kernel *kernel, cl_device_id device, const struct range *range,
-                       struct footprint *footprints)
+const struct footprint *launch_footprints(struct kernel *kernel, cl_device_id device,
+                                          const struct range *range)
 {
     struct launch *launch = launch_new(kernel, range);
     struct stand_in *stand_in;
     if (!launch)
-        return false;
-    pthread_mutex_lock(&kernel->lock);
+        return NULL;
     const bool is_known = !survey_launch(launch, device, &stand_in);
-    pthread_mutex_unlock(&kernel->lock);
-    for (cl_uint i = 0; i < kernel->count; i++)
-        footprints[i] = launch->arguments[i].footprint;
     launch_free(launch);
-    return is_known;
+    return is_known ? (const struct footprint *)stand_in->footprints.bytes : NULL;
 }

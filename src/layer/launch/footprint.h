@@ -6,7 +6,7 @@
  * have been surveyed. False for lack of memory. */
 bool foresee(struct launch *launch, struct stand_in *stand_in);
 
-/* The footprint of each of a kernel's arguments, as they are set now. False if they are not known.
- */
-bool launch_footprints(struct kernel *kernel, cl_device_id device, const struct range *range,
-                       struct footprint *footprints);
+/* The footprint of each of a kernel's arguments, as they are set now; or NULL. They last while the
+ * caller has the kernel's lock. */
+const struct footprint *launch_footprints(struct kernel *kernel, cl_device_id device,
+                                          const struct range *range);

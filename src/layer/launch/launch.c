@@ -4,13 +4,53 @@
 
 #include <stdlib.h>
 
+/* Launches are used again, along with the memory of their texts. */
+enum { MOST_ARGUMENTS = 32, MOST_SPARES = 256 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    struct launch *first;
+    size_t count;
+} spares[MOST_ARGUMENTS + 1]; /* by their number of arguments */
+
+GUARD_FORKS(lock)
+
+static struct launch *take_spare(cl_uint arguments)
+{
+    take_lock();
+    struct launch *launch = arguments <= MOST_ARGUMENTS ? spares[arguments].first : NULL;
+    if (launch) {
+        spares[arguments].first = launch->next;
+        spares[arguments].count--;
+    }
+    give_lock();
+    return launch;
+}
+
+static bool keep_spare(struct launch *launch, cl_uint arguments)
+{
+    take_lock();
+    const bool has_room = arguments <= MOST_ARGUMENTS && spares[arguments].count < MOST_SPARES;
+    if (has_room) {
+        launch->next = spares[arguments].first;
+        spares[arguments].first = launch;
+        spares[arguments].count++;
+    }
+    give_lock();
+    return has_room;
+}
+
 struct launch *launch_new(struct kernel *kernel, const struct range *range)
 {
-    struct launch *launch = calloc(1, sizeof *launch + kernel->count * sizeof(struct bound));
-    if (launch) {
-        launch->kernel = object_hold(kernel);
-        launch->range = *range;
-    }
+    const size_t size = sizeof(struct launch) + kernel->count * sizeof(struct bound);
+    struct launch *launch = take_spare(kernel->count);
+    const struct shadows shadows = launch ? launch->shadows : (struct shadows){0};
+    if (!launch && !(launch = malloc(size)))
+        return NULL;
+    memset(launch, 0, size);
+    launch->kernel = object_hold(kernel);
+    launch->range = *range;
+    launch->shadows = shadows;
     return launch;
 }
 
@@ -22,20 +62,21 @@ unsigned long long items_in(const struct range *range)
     return items;
 }
 
-static void free_shadows(struct shadows *shadows)
+static struct text emptied(struct text text)
 {
+    return (struct text){.bytes = text.bytes, .capacity = text.capacity};
+}
+
+/* It leaves the arguments as they are, and the memory of the texts. */
+static void let_go(struct launch *launch)
+{
+    struct shadows *shadows = &launch->shadows;
     trail_give_back(shadows->trail);
     if (shadows->cleared)
         driver.clReleaseEvent(shadows->cleared);
-    text_free(&shadows->plan);
-    text_free(&shadows->areas);
-    text_free(&shadows->waits);
-    *shadows = (struct shadows){0};
-}
-
-void launch_unbind(struct launch *launch)
-{
-    free_shadows(&launch->shadows);
+    *shadows = (struct shadows){.plan = emptied(shadows->plan),
+                                .areas = emptied(shadows->areas),
+                                .waits = emptied(shadows->waits)};
     for (cl_uint i = 0; i < launch->kernel->count; i++) {
         if (launch->arguments[i].bitmap)
             driver.clReleaseMemObject(launch->arguments[i].bitmap);
@@ -43,20 +84,31 @@ void launch_unbind(struct launch *launch)
             driver.clReleaseEvent(launch->arguments[i].ready);
         object_drop(launch->arguments[i].memory);
         object_drop(launch->arguments[i].allocation);
-        launch->arguments[i] = (struct bound){0};
     }
     report_give_back(launch->report);
     launch->report = NULL;
 }
 
+void launch_unbind(struct launch *launch)
+{
+    let_go(launch);
+    memset(launch->arguments, 0, launch->kernel->count * sizeof(struct bound));
+}
+
 void launch_free(struct launch *launch)
 {
-    launch_unbind(launch);
+    const cl_uint arguments = launch->kernel->count;
+    let_go(launch);
     if (launch->ran)
         driver.clReleaseEvent(launch->ran);
     object_drop(launch->twin);
     object_drop(launch->kernel);
     free(launch->told);
+    if (keep_spare(launch, arguments))
+        return;
+    text_free(&launch->shadows.plan);
+    text_free(&launch->shadows.areas);
+    text_free(&launch->shadows.waits);
     free(launch);
 }
 

@@ -24,7 +24,9 @@ static const struct effort in_background = {.patience = 4096, .peeks = true};
 static const struct effort at_exit = {~0U, .wait_ms = 1000, .waits_for_running = true,
                                       .peeks = true};
 
-enum { WATCH_EVERY_MS = 100 };
+/* To ask after a launch costs some drivers half of what it costs to make one. So while many are in
+ * flight, only some of the new ones look for those that are over. */
+enum { WATCH_EVERY_MS = 100, MANY_LAUNCHES = 32 };
 
 /* The driver is called only under `collecting`, for which nobody waits long. */
 static pthread_mutex_t listing = PTHREAD_MUTEX_INITIALIZER, collecting = PTHREAD_MUTEX_INITIALIZER;
@@ -171,11 +173,11 @@ static void forget_after_fork(void)
 
 void watch_launch(struct launch *launch)
 {
-    static _Thread_local bool has_launched;
-    if (!has_launched && gettid() == getpid())
+    static _Thread_local unsigned long long launches;
+    if (!launches++ && gettid() == getpid())
         before_exit_handlers(drain);
-    has_launched = true;
-    collect(&at_launch);
+    if (count < MANY_LAUNCHES / 4 || launches % MANY_LAUNCHES == 0)
+        collect(&at_launch);
     pthread_mutex_lock(&listing);
     DL_APPEND(pending, launch);
     count++;

@@ -1,5 +1,6 @@
 #include "layer/launch/reports.h"
 
+#include "layer/launch/pinned.h"
 #include "layer/objects/devices.h"
 
 #include <stdlib.h>
@@ -13,12 +14,13 @@ enum { MOST_REPORTS = 64, LARGEST_SLAB = 1 << 17, CACHE_LINE = 64 };
  * would be to flush that, so it is closed before the program does. */
 struct slab {
     struct twin *twin;
-    cl_mem buffer; /* NULL for SVM */
+    cl_mem buffer;         /* NULL for SVM */
+    struct pinned *pinned; /* has the bytes, or is NULL */
     char *bytes;
     size_t stride;
     unsigned count, taken, launched;
     atomic_uint users; /* one more while it is open */
-    atomic_bool is_closed, is_dirty;
+    atomic_bool is_closed, is_fetched, is_dirty;
     cl_command_queue queue;
     cl_event last, fetched;
     struct slab *next;
@@ -34,12 +36,14 @@ static pthread_mutex_t fetching = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
 static void slab_free(struct slab *slab)
 {
-    if (slab->buffer) {
+    if (slab->buffer)
         driver.clReleaseMemObject(slab->buffer);
-        free(slab->bytes);
-    } else {
+    if (slab->pinned)
+        pinned_give_back(slab->pinned);
+    else if (slab->reports->is_live)
         driver.clSVMFree(slab->twin->target.context, slab->bytes);
-    }
+    else
+        free(slab->bytes);
     free(slab);
 }
 
@@ -89,7 +93,10 @@ static struct slab *slab_new(struct twin *twin, const struct clsan_report *heade
     slab->twin = twin;
     slab->stride = stride;
     slab->count = count;
-    slab->bytes = shared ? memset(shared, 0, size) : calloc(1, size);
+    slab->pinned = shared ? NULL : pinned_take(twin->target, size);
+    slab->bytes = shared ? shared : slab->pinned ? slab->pinned->bytes : malloc(size);
+    if (slab->bytes)
+        memset(slab->bytes, 0, size);
     for (unsigned i = 0; slab->bytes && i < count; i++) {
         struct report *report = &slab->reports[i];
         *report = (struct report){slab, (void *)(slab->bytes + i * stride), i * stride,
@@ -102,8 +109,7 @@ static struct slab *slab_new(struct twin *twin, const struct clsan_report *heade
             driver.clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, size, slab->bytes, NULL);
     if (shared || slab->buffer)
         return slab;
-    free(slab->bytes);
-    free(slab);
+    slab_free(slab);
     return NULL;
 }
 
@@ -196,7 +202,7 @@ static void slab_open(struct slab *slab, cl_command_queue queue)
     slab->queue = queue;
     slab->taken = slab->launched = 0;
     slab->users = 1;
-    slab->is_closed = false;
+    slab->is_closed = slab->is_fetched = false;
 }
 
 struct report *report_take(struct twin *twin, cl_command_queue queue, struct span ranges,
@@ -258,13 +264,16 @@ void fetch_reports(bool flushes)
 
 cl_int report_status(const struct report *report)
 {
-    const struct slab *slab = report->slab;
+    struct slab *slab = report->slab;
     cl_int status = CL_OUT_OF_HOST_MEMORY;
-    if (report->is_live || !slab->is_closed)
-        return report->is_live ? CL_COMPLETE : CL_QUEUED;
+    if (report->is_live || slab->is_fetched)
+        return CL_COMPLETE;
+    if (!slab->is_closed)
+        return CL_QUEUED;
     if (slab->fetched)
         driver.clGetEventInfo(slab->fetched, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
                               &status, NULL);
+    slab->is_fetched = status == CL_COMPLETE;
     return status;
 }
 
@@ -297,6 +306,7 @@ void free_spare_reports(struct twin *twin)
 {
     for (struct slab *slab; (slab = take_spare(twin));)
         slab_free(slab);
+    free_idle_pinned(twin->target.context);
 }
 
 void forget_reports_after_fork(void)

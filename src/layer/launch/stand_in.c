@@ -32,7 +32,8 @@ const char *survey_launch(struct launch *launch, cl_device_id device, struct sta
     if (!stand_in->twin)
         stand_in->twin =
             twin_for((struct program *)launch->kernel->object.parent, stand_in->device, name);
-    launch_unbind(launch);
+    if (launch->twin)
+        launch_unbind(launch);
     object_drop(launch->twin);
     launch->twin = object_hold(stand_in->twin);
     if (!launch->twin)
@@ -41,7 +42,7 @@ const char *survey_launch(struct launch *launch, cl_device_id device, struct sta
         return launch->twin->refusal.bytes;
     if (launch->twin->is_shunned)
         return "it shares variables with a kernel that ran unchecked";
-    const char *refusal = survey_arguments(launch);
+    const char *refusal = survey_arguments(launch, stand_in);
     return refusal || foresee(launch, stand_in) ? refusal : NO_MEMORY;
 }
 

@@ -12,6 +12,7 @@ void stand_in_clear(struct stand_in *stand_in)
     if (stand_in->handle)
         driver.clReleaseKernel(stand_in->handle);
     object_drop(stand_in->twin);
+    text_free(&stand_in->roles);
     text_free(&stand_in->premises);
     text_free(&stand_in->proved);
     text_free(&stand_in->footprints);

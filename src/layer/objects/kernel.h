@@ -22,6 +22,7 @@ struct stand_in {
     const struct variant *variant;
     cl_kernel handle;                         /* NULL if there is none */
     size_t largest_group;                     /* that the driver has needed room made for */
+    struct text roles;                        /* see launch/binding.c */
     struct text premises, proved, footprints; /* of the last launch */
     unsigned launches, repeats; /* so far with its range, and with all of its premises */
     struct stand_in *next;

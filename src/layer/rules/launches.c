@@ -1,4 +1,5 @@
 /* clEnqueueNDRangeKernel and clEnqueueTask. */
+#include "layer/launching.h"
 #include "layer/objects/handles.h"
 #include "layer/rules/shared.h"
 #include "layer/rules/signature.h"
@@ -11,17 +12,11 @@ static bool is_launch(const struct call *call)
 
 struct range range_of_launch(const struct call *call)
 {
-    struct range range = {.dimensions = 1, .global = {1, 1, 1}, .local = {1}};
-    if (call->function == ID_clEnqueueTask)
-        return range;
-    const size_t *offset = POINTER(3), *global = POINTER(4), *local = POINTER(5);
-    range.dimensions = NUMBER(2) < 3 ? NUMBER(2) : 3;
-    for (size_t i = 0; i < range.dimensions; i++) {
-        range.offset[i] = offset ? offset[i] : 0;
-        range.global[i] = global ? global[i] : 0;
-        range.local[i] = local ? local[i] : 0;
-    }
-    return range;
+    return range_of(&(struct launching){.is_task = call->function == ID_clEnqueueTask,
+                                        .dimensions = (cl_uint)NUMBER(2),
+                                        .offset = POINTER(3),
+                                        .global = POINTER(4),
+                                        .local = POINTER(5)});
 }
 
 static void check_set(struct call *call, struct kernel *kernel, cl_uint index)

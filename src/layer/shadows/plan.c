@@ -298,7 +298,7 @@ cl_int bind_trails(struct launch *launch, cl_kernel kernel, cl_uint index, cl_co
 {
     struct shadows *shadows = &launch->shadows;
     struct clsan_plan *plan = (struct clsan_plan *)shadows->plan.bytes;
-    if (!plan)
+    if (!shadows->plan.length)
         return CL_OUT_OF_HOST_MEMORY;
     if (shadows->words && !(shadows->trail = trail_take(launch->twin->target, queue, shadows->words,
                                                         &plan->epoch, &shadows->cleared)))

@@ -1,0 +1,114 @@
+#include "layer/launch/pinned.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <utlist.h>
+
+enum { SMALLEST = 4096, MOST_BYTES = 8 << 20, NVIDIA = 0x10de };
+
+/* It maps on a queue of its own, which no event of the program's can hold up. */
+struct pinned_pool {
+    struct target target;
+    cl_command_queue queue;
+    size_t bytes, users;
+    struct pinned *idle;
+    struct pinned_pool *next;
+};
+
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static struct pinned_pool *pools;
+
+static struct pinned_pool *pool_for(struct target target)
+{
+    struct pinned_pool *pool;
+    LL_FOREACH (pools, pool)
+        if (pool->target.context == target.context && pool->target.device == target.device)
+            return pool;
+    if ((pool = calloc(1, sizeof *pool))) {
+        pool->target = target;
+        pool->queue = driver.clCreateCommandQueue(target.context, target.device, 0, NULL);
+        LL_PREPEND(pools, pool);
+    }
+    return pool;
+}
+
+static struct pinned *block_new(struct pinned_pool *pool, size_t size)
+{
+    struct pinned *block =
+        pool->queue && pool->bytes + size <= MOST_BYTES ? malloc(sizeof *block) : NULL;
+    cl_mem buffer =
+        block ? driver.clCreateBuffer(pool->target.context, CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL)
+              : NULL;
+    char *bytes =
+        buffer ? driver.clEnqueueMapBuffer(pool->queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+                                           0, size, 0, NULL, NULL, NULL)
+               : NULL;
+    if (bytes) {
+        *block = (struct pinned){bytes, size, buffer, pool, NULL};
+        pool->bytes += size;
+        return block;
+    }
+    if (buffer)
+        driver.clReleaseMemObject(buffer);
+    free(block);
+    return NULL;
+}
+
+struct pinned *pinned_take(struct target target, size_t size)
+{
+    if (QUERY(cl_uint, clGetDeviceInfo, target.device, CL_DEVICE_VENDOR_ID) != NVIDIA)
+        return NULL;
+    size_t rounded = SMALLEST;
+    while (rounded < size)
+        rounded *= 2;
+    struct pinned *block = NULL;
+    pthread_mutex_lock(&lock);
+    struct pinned_pool *pool = pool_for(target);
+    if (pool)
+        LL_SEARCH_SCALAR(pool->idle, block, size, rounded);
+    if (block)
+        LL_DELETE(pool->idle, block);
+    else if (pool)
+        block = block_new(pool, rounded);
+    if (block)
+        pool->users++;
+    pthread_mutex_unlock(&lock);
+    return block;
+}
+
+void pinned_give_back(struct pinned *block)
+{
+    pthread_mutex_lock(&lock);
+    LL_PREPEND(block->pool->idle, block);
+    block->pool->users--;
+    pthread_mutex_unlock(&lock);
+}
+
+static void pool_free(struct pinned_pool *pool)
+{
+    struct pinned *block, *next;
+    LL_FOREACH (pool->idle, block)
+        driver.clEnqueueUnmapMemObject(pool->queue, block->buffer, block->bytes, 0, NULL, NULL);
+    if (pool->queue) {
+        driver.clFinish(pool->queue);
+        driver.clReleaseCommandQueue(pool->queue);
+    }
+    LL_FOREACH_SAFE (pool->idle, block, next) {
+        driver.clReleaseMemObject(block->buffer);
+        free(block);
+    }
+    free(pool);
+}
+
+void free_idle_pinned(cl_context context)
+{
+    struct pinned_pool *pool, *next;
+    pthread_mutex_lock(&lock);
+    LL_FOREACH_SAFE (pools, pool, next) {
+        if (pool->target.context == context && !pool->users) {
+            LL_DELETE(pools, pool);
+            pool_free(pool);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}
