@@ -79,6 +79,16 @@ CLSAN_HOT bool clsan_in_array(CLSAN_CONTEXT, uint site, long index, ulong length
     return false;
 }
 
+/* `right` where `careful` holds, and else `faulty`. `quick` has no effects, and implies `careful`.
+ * NVIDIA's compiler would keep both a branch for each test and one for their result, so there the
+ * access is written twice, unless that would double the code of its shadows too. */
+#if CLSAN_ON_GPU && !X_TWO
+#define CLSAN_EITHER(targets, quick, careful, right, faulty) \
+    !((CLSAN_TRAILS | CLSAN_BITMAPS) & (targets) & CLSAN_GLOBAL_TARGETS) && CLSAN_LIKELY(quick) ? right : careful ? right : faulty
+#else
+#define CLSAN_EITHER(targets, quick, careful, right, faulty) careful ? right : faulty
+#endif
+
 /* Gives a pointer of lost origin the object that suits this access best. `to` belongs to one site,
  * which mostly meets the same object as last time. */
 CLSAN_HOT void clsan_find(CLSAN_CONTEXT, __private struct clsan_origin *to, CLSAN_ORIGIN from,

@@ -32,8 +32,9 @@ CLSAN_HOT ulong clsan_touch(CLSAN_CONTEXT, CLSAN_ORIGIN origin, ulong targets, u
         origin->form & CLSAN_TRAILED &&
         !(is_granule && (index >= origin->trail >> 32 ||
                          clsan_glance(clsan_here, clsan_here->trail + (uint)origin->trail + index, how | digest << 24))))
-        unset = clsan_follow(clsan_here->watcher, origin->trail, origin->form | object << 8,
-                             how | digest << 24, offset - origin->first, bytes, cell, select, mark);
+        unset = clsan_follow(clsan_here->watcher,
+                             targets & CLSAN_LOCAL_TARGETS && (!(targets & CLSAN_GLOBAL_TARGETS) || origin->form & CLSAN_IN_LOCAL),
+                             origin->trail, origin->form | object << 8, how | digest << 24, offset - origin->first, bytes, cell, select, mark);
 #endif
 #if CLSAN_BITMAPS
     if (CLSAN_BITMAPS & targets && origin->bitmap &&

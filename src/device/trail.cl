@@ -1,14 +1,21 @@
 /* Finding races from the order that the program promises. See shadows.h for the trail. */
+#define CLSAN_FAST_LANE (CLSAN_ON_GPU && CLSAN_TRAILS & CLSAN_LOCAL_TARGETS)
+
 #if CLSAN_TRAILS
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
-/* All that the cold path needs to know of a work-item. It lives in memory. */
+/* A work-item's place and time, in global memory or in local. */
+struct clsan_view {
+    struct clsan_widths widths;
+    uint rank, phase, slice;
+};
+
+/* All that the cold path needs to know of a work-item. On a CPU it lives in memory. */
 struct clsan_watcher {
     __global struct clsan_report *report;
     volatile __global ulong *trail;
     ulong item, shape;
-    struct clsan_widths widths[2]; /* these four are for global memory, and for local */
-    uint rank[2], phase[2], slice[2];
+    struct clsan_view in_global, in_local;
     uint waits, epoch, group_size, sub_group_size;
     uint has_acquired; /* an atomic has told it something */
     uint first_rank;   /* of its group */
@@ -83,9 +90,9 @@ CLSAN_HOT void clsan_record_race(__private const struct clsan_watcher *who,
  * in an untouched one. A conflict leaves `old` as it was, unless both sides stored one value. */
 CLSAN_HOT void clsan_merge(__private const struct clsan_watcher *who,
                            __private struct clsan_trace *old, __private const struct clsan_trace *own,
-                           uint how, uint in_local, ulong time, uint object, ulong offset)
+                           __private const struct clsan_widths *widths, uint how, uint in_local,
+                           ulong time, uint object, ulong offset)
 {
-    __private const struct clsan_widths *widths = &who->widths[in_local];
     const uint flags = old->flags, kind = how & CLSAN_KIND;
     const bool same_group = in_local || old->rank - who->first_rank < who->group_size;
     const bool is_flying = flags & CLSAN_IN_FLIGHT;
@@ -152,65 +159,69 @@ CLSAN_HOT uint clsan_flags_of(uint how)
            ((how & (CLSAN_KIND | CLSAN_LOADS | CLSAN_ASYNC)) == CLSAN_KIND ? CLSAN_AGREED : 0);
 }
 
-/* Deals with the usual accesses to one granule of global memory, as clsan_follow would: the first,
+/* Deals with the usual accesses to one granule of global memory, as clsan_add_access would: the first,
  * a work-item's next, and another of a kind that cannot conflict with itself. False if this is another. */
 CLSAN_HOT bool clsan_glance(CLSAN_CONTEXT, volatile __global ulong *word, uint how)
 {
-    const ulong stamp = clsan_here->stamp, seen = *word;
-    const uint kinds = (how & CLSAN_KIND) * 0x55, flags = (uint)seen & CLSAN_ONES(CLSAN_EPOCH_SHIFT);
+    const ulong stamp = clsan_here->stamp;
+    const uint kinds = (how & CLSAN_KIND) * 0x55, rank_bits = clsan_here->widths >> 16;
     const uint site_bits = clsan_here->widths & 255, owner = clsan_here->widths >> 8 & 255;
     if (how & (CLSAN_ASYNC | CLSAN_SEEDS) || !stamp)
         return false;
-    if ((seen ^ stamp) & CLSAN_EPOCH_MASK) {
-        const ulong fields = ((ulong)(how >> 24) << site_bits | CLSAN_SITE_OF(how)) << CLSAN_FIELDS_SHIFT;
-        return atom_cmpxchg(word, seen, stamp | (fields & CLSAN_ONES(owner)) | clsan_flags_of(how)) == seen;
+    for (ulong seen = *word, next, found;; seen = found) {
+        const uint flags = (uint)seen & CLSAN_ONES(CLSAN_EPOCH_SHIFT);
+        if ((seen ^ stamp) & CLSAN_EPOCH_MASK) {
+            const ulong fields = ((ulong)(how >> 24) << site_bits | CLSAN_SITE_OF(how)) << CLSAN_FIELDS_SHIFT;
+            next = stamp | (fields & CLSAN_ONES(owner)) | clsan_flags_of(how);
+        } else if (!((seen ^ stamp) >> owner) && flags == ((flags & 0xff) | kinds)) {
+            return true;
+        } else if ((how & CLSAN_KIND) == CLSAN_KIND || (flags & ~CLSAN_MANY_ITEMS & ~CLSAN_MANY_GROUPS) != kinds) {
+            return false;
+        } else if (flags & CLSAN_MANY_GROUPS) {
+            return true;
+        } else {
+            const bool same_group = (uint)(seen >> owner & CLSAN_ONES(rank_bits)) - clsan_here->first_rank < clsan_here->group_size;
+            if (CLSAN_SUB_GROUP_SIZE || (same_group && (seen ^ stamp) >> owner >> rank_bits))
+                return false;
+            next = same_group ? seen | CLSAN_MANY_ITEMS : (seen & ~(ulong)CLSAN_MANY_ITEMS) | CLSAN_MANY_GROUPS;
+        }
+        if (next == seen || (found = atom_cmpxchg(word, seen, next)) == seen)
+            return true;
     }
-    if (!((seen ^ stamp) >> owner) && flags == ((flags & 0xff) | kinds))
-        return true;
-    if ((how & CLSAN_KIND) == CLSAN_KIND || (flags & ~CLSAN_MANY_ITEMS & ~CLSAN_MANY_GROUPS) != kinds)
-        return false;
-    if (flags & CLSAN_MANY_GROUPS)
-        return true;
-    const uint rank_bits = clsan_here->widths >> 16;
-    const bool same_group = (uint)(seen >> owner & CLSAN_ONES(rank_bits)) - clsan_here->first_rank < clsan_here->group_size;
-    if (CLSAN_SUB_GROUP_SIZE || (same_group && (seen ^ stamp) >> owner >> rank_bits))
-        return false;
-    const ulong next = same_group ? seen | CLSAN_MANY_ITEMS : (seen & ~(ulong)CLSAN_MANY_ITEMS) | CLSAN_MANY_GROUPS;
-    return next == seen || atom_cmpxchg(word, seen, next) == seen;
 }
 
 /* What the work-item's rank and time make of a word; 0 if they do not fit. */
 CLSAN_HOT void clsan_stamp(CLSAN_CONTEXT, __private const struct clsan_watcher *who)
 {
-    __private const struct clsan_widths *widths = &who->widths[0];
+    __private const struct clsan_widths *widths = &who->in_global.widths;
     const uint owner = CLSAN_FIELDS_SHIFT + widths->site + widths->extra;
-    const ulong time = (ulong)who->phase[0] << widths->slice | who->slice[0];
+    const ulong time = (ulong)who->in_global.phase << widths->slice | who->in_global.slice;
     const bool fits = owner + widths->rank < 64 && !(time >> (64 - owner - widths->rank)) &&
-                      !(who->slice[0] >> widths->slice) && !((ulong)who->rank[0] >> widths->rank);
+                      !(who->in_global.slice >> widths->slice) && !((ulong)who->in_global.rank >> widths->rank);
     clsan_here->widths = widths->site | owner << 8 | widths->rank << 16;
     clsan_here->first_rank = who->first_rank;
     clsan_here->group_size = who->group_size;
-    clsan_here->stamp = fits ? (time << widths->rank | who->rank[0]) << owner | who->epoch << CLSAN_EPOCH_SHIFT : 0;
+    clsan_here->stamp = fits ? (time << widths->rank | who->in_global.rank) << owner | who->epoch << CLSAN_EPOCH_SHIFT : 0;
 }
 
 /* Makes an access of the cells in `select`, and gives those that were unset. `form` has the object's
  * number above the spot's flags, and `how` the digest of a stored value in its top byte. */
-CLSAN_STATIC __attribute__((noinline)) ulong
-clsan_follow(__private const struct clsan_watcher *who, ulong trail, uint form, uint how, ulong offset,
-             uint bytes, uint cell, ulong select, ulong mark)
+CLSAN_HOT ulong clsan_add_access(__private const struct clsan_watcher *who, __private const struct clsan_view *view,
+                                 ulong trail, uint form, uint how, ulong offset, uint bytes,
+                                 uint cell, ulong select, ulong mark)
 {
     const uint shift = form & CLSAN_GRANULE, in_local = !!(form & CLSAN_IN_LOCAL);
     const uint kind = how & CLSAN_KIND, epoch = who->epoch;
-    __private const struct clsan_widths *widths = &who->widths[in_local];
+    __private const struct clsan_widths *widths = &view->widths;
     const uint time_bits = 64 - CLSAN_FIELDS_SHIFT - widths->site - widths->extra - widths->rank;
-    const ulong time = (ulong)who->phase[in_local] << widths->slice | who->slice[in_local];
-    const bool is_counted = !((time | who->waits) >> time_bits) && !(who->slice[in_local] >> widths->slice) &&
-                            !((ulong)who->rank[in_local] >> widths->rank);
+    const ulong time = (ulong)view->phase << widths->slice | view->slice;
+    const bool is_counted = !((time | who->waits) >> time_bits) && !(view->slice >> widths->slice) &&
+                            !((ulong)view->rank >> widths->rank);
     struct clsan_trace own, trace;
     own.flags = clsan_flags_of(how);
     own.site = CLSAN_SITE_OF(how);
     own.extra = how >> 24 & CLSAN_ONES(widths->extra);
-    own.rank = who->rank[in_local];
+    own.rank = view->rank;
     own.time = how & CLSAN_ASYNC ? who->waits : time;
     if (!is_counted) {
         who->report->lost_count = 1;
@@ -231,7 +242,7 @@ clsan_follow(__private const struct clsan_watcher *who, ulong trail, uint form, 
             ulong next = clsan_pack(&own, widths, epoch);
             if (is_current) {
                 clsan_unpack(&trace, seen, widths);
-                clsan_merge(who, &trace, &own, how, in_local, time, form >> 8, offset + at);
+                clsan_merge(who, &trace, &own, widths, how, in_local, time, form >> 8, offset + at);
                 next = clsan_pack(&trace, widths, epoch);
             }
             if (in_local && kind & CLSAN_CHANGES)
@@ -265,20 +276,34 @@ CLSAN_HOT uint clsan_group_number(void)
 
 CLSAN_HOT uint clsan_end_of(uint axis)
 {
-    return get_group_id(axis) == 0 ? 0 : get_group_id(axis) + 1 == get_num_groups(axis) ? 1u << axis : CLSAN_CORNERS;
+    const uint group = get_group_id(axis);
+    return group == 0 ? 0 : group + 1 == (uint)get_num_groups(axis) ? 1u << axis : CLSAN_CORNERS;
 }
 
-/* One group of each run of 1 << `spread` has a slot. The others get ~0. */
+/* One group of each run of 1 << `spread` has a slot. The others get ~0. Every work-item runs this. */
 CLSAN_HOT uint clsan_slot(__private const struct clsan_plan *plan)
 {
     const uint groups = get_num_groups(0) * get_num_groups(1) * get_num_groups(2);
-    const uint spread = sub_sat(32 - clz(groups - 1), (uint)plan->slot_bits) & 31;
+    const uint spread = max(32 - (int)clz(groups - 1) - plan->slot_bits, 0) & 31;
     const uint group = clsan_group_number(), run = group >> spread;
-    const uint corner = clsan_end_of(0) | clsan_end_of(1) | clsan_end_of(2);
     const bool is_drawn = !((group - (run * 2654435761u >> 9) - plan->seed) & ((1u << spread) - 1));
+    if (CLSAN_LIKELY(!is_drawn & (clsan_end_of(0) == CLSAN_CORNERS)))
+        return ~0u;
+    const uint corner = clsan_end_of(0) | clsan_end_of(1) | clsan_end_of(2);
     if (plan->slot_bits == CLSAN_NO_SAMPLE || run >> plan->slot_bits)
         return ~0u;
     return is_drawn ? run : plan->has_corners && corner < CLSAN_CORNERS ? (1u << plan->slot_bits) + corner : ~0u;
+}
+
+CLSAN_HOT void clsan_identify(__private struct clsan_watcher *who)
+{
+    const uint x = clsan_full_size(0), y = clsan_full_size(1), z = clsan_full_size(2);
+    who->shape = x | y << 16 | (ulong)z << 32;
+    who->group_size = x * y * z;
+    who->sub_group_size = CLSAN_SUB_GROUP_SIZE;
+    who->first_rank = clsan_group_number() * who->group_size;
+    who->in_local.rank = (get_local_id(2) * y + get_local_id(1)) * x + get_local_id(0);
+    who->in_global.rank = who->first_rank + who->in_local.rank;
 }
 
 CLSAN_HOT void clsan_begin_trails(CLSAN_CONTEXT, __private struct clsan_watcher *who,
@@ -291,33 +316,81 @@ CLSAN_HOT void clsan_begin_trails(CLSAN_CONTEXT, __private struct clsan_watcher 
     clsan_here->slot = slot == ~0u ? -1 : (long)slot * plan->slot_words;
     clsan_here->sees_local_reads = slot != ~0u;
     clsan_here->is_watched = slot != ~0u || (CLSAN_TRAILS & CLSAN_GLOBAL_TARGETS && plan->has_global_trails);
-    if (!clsan_here->is_watched)
+    if (!CLSAN_ASKS_LATE && !clsan_here->is_watched)
         return;
-    const uint x = clsan_full_size(0), y = clsan_full_size(1), z = clsan_full_size(2);
+    clsan_identify(who);
     who->report = clsan_here->report;
     who->trail = trail;
     who->item = clsan_here->item;
-    who->shape = x | y << 16 | (ulong)z << 32;
-    who->widths[0] = plan->in_global;
-    who->widths[1] = plan->in_local;
-    who->group_size = x * y * z;
-    who->rank[1] = (get_local_id(2) * y + get_local_id(1)) * x + get_local_id(0);
-    who->first_rank = clsan_group_number() * who->group_size;
-    who->rank[0] = who->first_rank + who->rank[1];
-    who->phase[0] = who->phase[1] = who->slice[0] = who->slice[1] = 0;
+    who->in_global.widths = plan->in_global;
+    who->in_local.widths = plan->in_local;
+    who->in_global.phase = who->in_local.phase = who->in_global.slice = who->in_local.slice = 0;
     who->waits = who->has_acquired = 0;
     who->epoch = plan->epoch;
     who->turn = slot + plan->seed;
     who->turn_mask = plan->turns - 1;
-    who->sub_group_size = CLSAN_SUB_GROUP_SIZE;
-    if (CLSAN_TRAILS & CLSAN_GLOBAL_TARGETS)
+    if (CLSAN_TRAILS & CLSAN_GLOBAL_TARGETS && clsan_here->is_watched)
         clsan_stamp(clsan_here, who);
 }
 
-CLSAN_HOT void clsan_pass_fence(__private struct clsan_watcher *who, uint in_local, bool is_whole_group)
+/* Makes constants of what holds for a group with no slot. See rewrite/emit/fast_lane.h. */
+CLSAN_HOT void clsan_leave_sample(CLSAN_CONTEXT)
 {
-    who->phase[in_local] += is_whole_group;
-    who->slice[in_local] = is_whole_group ? 0 : who->slice[in_local] + 1;
+    clsan_here->slot = -1;
+    clsan_here->sees_local_reads = 0;
+    clsan_here->is_watched &= !!(CLSAN_TRAILS & CLSAN_GLOBAL_TARGETS);
+}
+
+#if CLSAN_ASKS_LATE
+/* A watcher in memory would cost each work-item a hundred bytes of stores. So this is given only
+ * what it cannot ask for. */
+CLSAN_STATIC __attribute__((noinline)) ulong
+clsan_follow_late(__global struct clsan_report *report, volatile __global ulong *words, uint widths,
+                  uint phase, uint slice, uint waits, uint epoch, uint has_acquired, ulong trail, uint form,
+                  uint how, ulong offset, uint bytes, uint cell, ulong select, ulong mark)
+{
+    struct clsan_watcher who;
+    clsan_identify(&who);
+    who.report = report;
+    who.trail = words;
+    who.item = 0;
+    who.waits = waits;
+    who.epoch = epoch;
+    who.has_acquired = has_acquired;
+    const struct clsan_view view = {{widths, widths >> 8, widths >> 16, widths >> 24},
+                                    form & CLSAN_IN_LOCAL ? who.in_local.rank : who.in_global.rank, phase, slice};
+    return clsan_add_access(&who, &view, trail, form, how, offset, bytes, cell, select, mark);
+}
+
+CLSAN_HOT uint clsan_choose(bool condition, uint one, uint other)
+{
+    return condition ? one : other;
+}
+
+#define CLSAN_SEEN(member) clsan_choose(is_local, who->in_local.member, who->in_global.member)
+
+CLSAN_HOT ulong clsan_follow(__private const struct clsan_watcher *who, bool is_local, ulong trail, uint form,
+                             uint how, ulong offset, uint bytes, uint cell, ulong select, ulong mark)
+{
+    const uint widths = CLSAN_SEEN(widths.site) | CLSAN_SEEN(widths.extra) << 8 |
+                        CLSAN_SEEN(widths.rank) << 16 | CLSAN_SEEN(widths.slice) << 24;
+    return clsan_follow_late(who->report, who->trail, widths, CLSAN_SEEN(phase), CLSAN_SEEN(slice), who->waits,
+                             who->epoch, who->has_acquired, trail, form, how, offset, bytes, cell, select, mark);
+}
+#else
+CLSAN_STATIC __attribute__((noinline)) ulong
+clsan_follow(__private const struct clsan_watcher *who, bool is_local, ulong trail, uint form, uint how,
+             ulong offset, uint bytes, uint cell, ulong select, ulong mark)
+{
+    return clsan_add_access(who, is_local ? &who->in_local : &who->in_global, trail, form, how, offset, bytes,
+                            cell, select, mark);
+}
+#endif
+
+CLSAN_HOT void clsan_pass_fence(__private struct clsan_view *view, bool is_whole_group)
+{
+    view->phase += is_whole_group;
+    view->slice = is_whole_group ? 0 : view->slice + 1;
 }
 
 #define CLSAN_WATCHER(change) (clsan_here->is_watched ? (void)(clsan_here->watcher->change) : (void)0)
@@ -330,15 +403,15 @@ CLSAN_HOT void clsan_fences(CLSAN_CONTEXT, uint fences, bool is_whole_group)
 #if CLSAN_TRAILS
     if (clsan_here->is_watched) {
         if (fences & CLK_GLOBAL_MEM_FENCE)
-            clsan_pass_fence(clsan_here->watcher, 0, is_whole_group);
+            clsan_pass_fence(&clsan_here->watcher->in_global, is_whole_group);
         if (fences & CLK_GLOBAL_MEM_FENCE && CLSAN_TRAILS & CLSAN_GLOBAL_TARGETS)
             clsan_stamp(clsan_here, clsan_here->watcher);
         if (fences & CLK_LOCAL_MEM_FENCE) {
             __private struct clsan_watcher *who = clsan_here->watcher;
-            clsan_pass_fence(who, 1, is_whole_group);
+            clsan_pass_fence(&who->in_local, is_whole_group);
             clsan_here->sees_local_reads =
                 clsan_here->slot >= 0 &&
-                (who->phase[1] < CLSAN_FIRST_PHASES || !((who->phase[1] / 2 + who->turn) & who->turn_mask));
+                (who->in_local.phase < CLSAN_FIRST_PHASES || !((who->in_local.phase / 2 + who->turn) & who->turn_mask));
         }
         clsan_here->watcher->has_acquired |= CLSAN_SHARES_ACQUIRES && fences;
     }

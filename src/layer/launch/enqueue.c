@@ -3,6 +3,7 @@
 #include "finding/kinds.h"
 #include "layer/launch/pending.h"
 #include "layer/launch/stand_in.h"
+#include "layer/launch/timing.h"
 #include "layer/launching.h"
 #include "layer/objects/devices.h"
 #include "layer/selection.h"
@@ -57,7 +58,6 @@ static const char *enqueue_twin(struct launch *launch, const struct launching *c
 
 static void note_gaps(struct launch *launch)
 {
-    const json_t *declared = twin_arguments(launch->twin, text_string(&launch->kernel->name));
     size_t index;
     const json_t *gap;
     json_array_foreach (json_object_get(launch->twin->manifest, "gaps"), index, gap) {
@@ -77,6 +77,8 @@ static void note_gaps(struct launch *launch)
     launch->is_partial |= launch->shadows.shortfall || launch->shadows.lacks_bitmap;
     for (cl_uint i = 0; i < launch->kernel->count; i++) {
         if (launch->arguments[i].word >> CLSAN_FLAGS_SHIFT & CLSAN_TRUSTED) {
+            const json_t *declared =
+                twin_arguments(launch->twin, text_string(&launch->kernel->name));
             note_unchecked(launch, NULL,
                            "is not checked against the size of `%s`, which points into neither a "
                            "buffer nor an SVM allocation",
@@ -150,6 +152,7 @@ static cl_int launch_kernel(cl_kernel handle, const struct launching *call)
     if (launch) {
         launch->device = device;
         stack_capture(&launch->stack);
+        start_timing(launch);
         return run(launch, call);
     }
     const cl_int status = pass_launch(&driver, call, handle, call->event);

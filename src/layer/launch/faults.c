@@ -52,12 +52,14 @@ void tell_faults(struct launch *launch)
 {
     struct text found = {0};
     for (unsigned i = 0; i < launch->report->seen->capacity; i++) {
+        if (!report_records(launch->report)[i].key)
+            continue;
         struct clsan_record record = report_records(launch->report)[i];
         const unsigned long long count =
             count_of(&record) - (launch->told && launch->told[i] ? launch->told[i] - 1 : 0);
         record.count = (unsigned)count;
         record.count_high = count >> 32;
-        if (record.key && count)
+        if (count)
             text_add_bytes(&found, &record, sizeof record);
     }
     struct clsan_record *records = (struct clsan_record *)found.bytes;

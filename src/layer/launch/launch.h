@@ -46,7 +46,8 @@ struct launch {
     struct report *report; /* NULL if the original runs */
     struct shadows shadows;
     cl_device_id device;
-    double slowdown;      /* that its checks may cause */
+    double slowdown; /* that its checks may cause */
+    double made_at;
     double running_since; /* or 0 */
     bool is_stopped, is_hung;
     cl_event ran;

@@ -18,6 +18,9 @@ static struct stand_in *stand_in_on(struct kernel *kernel, cl_device_id device)
     LL_SEARCH_SCALAR(kernel->stand_ins, stand_in, device, device);
     if (!stand_in && (stand_in = calloc(1, sizeof *stand_in))) {
         stand_in->device = device;
+        driver.clGetKernelWorkGroupInfo(kernel->object.handle, device,
+                                        CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                                        sizeof stand_in->required, stand_in->required, NULL);
         LL_PREPEND(kernel->stand_ins, stand_in);
     }
     return stand_in;
@@ -57,6 +60,14 @@ static double slowdown_of(const struct launch *launch, const struct variant *var
     return strchr(text_string(&variant->proved), '0') ? 3 : 1;
 }
 
+static bool has_required_size(const struct stand_in *stand_in, const struct range *range)
+{
+    for (size_t i = 0; i < COUNT_OF(stand_in->required); i++)
+        if (stand_in->required[i] != (i < range->dimensions ? range->local[i] : 1))
+            return false;
+    return stand_in->required[0];
+}
+
 /* Gives NULL, or why the stand-in has no variant for this launch. */
 static const char *choose_variant(struct launch *launch, struct stand_in *stand_in)
 {
@@ -67,7 +78,8 @@ static const char *choose_variant(struct launch *launch, struct stand_in *stand_
     const struct variant *variant =
         variant_for(launch->twin, (struct needs){span_of(&stand_in->proved), launch->shadows.trails,
                                                  launch->shadows.unsets, stand_in->largest_group,
-                                                 items_in(&launch->range) >= LARGE_LAUNCH});
+                                                 items_in(&launch->range) >= LARGE_LAUNCH,
+                                                 has_required_size(stand_in, &launch->range)});
     if (!variant)
         return NO_MEMORY;
     if (variant != stand_in->variant) {

@@ -27,9 +27,23 @@ static bool is_cpu(cl_device_id device)
     return QUERY(cl_device_type, clGetDeviceInfo, device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
 }
 
-/* 0 if the driver does not say. */
+static double watchdog_limit(void)
+{
+    return session->settings.watchdog > 0 ? session->settings.watchdog : WATCHDOG_S;
+}
+
+void start_timing(struct launch *launch)
+{
+    launch->made_at = now();
+}
+
+/* 0 if the driver does not say, or if the launch is too recent to have been long. To ask costs a
+ * quarter of a launch on NVIDIA's driver. */
 static double seconds_of(const struct launch *launch)
 {
+    const double age = now() - launch->made_at, timeout = session->settings.kernel_timeout;
+    if (age < watchdog_limit() / 2 && (timeout <= 0 || age < timeout))
+        return 0;
     const cl_ulong start =
         QUERY(cl_ulong, clGetEventProfilingInfo, launch->ran, CL_PROFILING_COMMAND_START);
     const cl_ulong end =
@@ -103,7 +117,7 @@ static bool has_watchdog(cl_device_id device)
  * cost, so it is a lower bound. */
 static void judge_time(const struct launch *launch, double seconds)
 {
-    const double limit = session->settings.watchdog > 0 ? session->settings.watchdog : WATCHDOG_S;
+    const double limit = watchdog_limit();
     const double plain = seconds / launch->slowdown;
     const char *name = text_string(&launch->kernel->name);
     json_t *finding;

@@ -2,6 +2,9 @@
 #pragma once
 #include "layer/launch/launch.h"
 
+/* Before the driver has it. */
+void start_timing(struct launch *launch);
+
 /* For one that has not ended, from the watching thread. It stops a launch that has passed
  * --kernel-timeout. `is_oldest` says that no earlier launch is unfinished. */
 void watch_time(struct launch *launch, bool is_oldest);

@@ -16,7 +16,9 @@ void stand_in_clear(struct stand_in *stand_in)
     text_free(&stand_in->premises);
     text_free(&stand_in->proved);
     text_free(&stand_in->footprints);
-    *stand_in = (struct stand_in){.device = stand_in->device, .next = stand_in->next};
+    const size_t *required = stand_in->required;
+    *stand_in = (struct stand_in){
+        stand_in->device, {required[0], required[1], required[2]}, .next = stand_in->next};
 }
 
 static void retire(struct object *object)

@@ -18,7 +18,8 @@ struct argument {
 /* This kernel's checked stand-in on one device. */
 struct stand_in {
     cl_device_id device;
-    struct twin *twin; /* held */
+    size_t required[3]; /* by reqd_work_group_size, or zeros */
+    struct twin *twin;  /* held */
     const struct variant *variant;
     cl_kernel handle;                         /* NULL if there is none */
     size_t largest_group;                     /* that the driver has needed room made for */

@@ -19,12 +19,19 @@ struct range range_of_launch(const struct call *call)
                                         .local = POINTER(5)});
 }
 
+/* Most arguments need no look at the signature. */
+static bool is_plainly_sound(const struct kernel *kernel, struct memory *memory)
+{
+    return memory->object.is_alive && context_of(&kernel->object) == context_of(&memory->object) &&
+           !whole_of(memory, &(size_t){0})->host;
+}
+
 static void check_set(struct call *call, struct kernel *kernel, cl_uint index)
 {
     const struct argument *argument = &kernel->arguments[index];
     struct memory *memory = argument->memory;
     const bool is_unset = argument->form == ARGUMENT_UNSET && !sets_arguments_unseen;
-    if (!is_unset && !memory && !argument->pointer)
+    if (!is_unset && !argument->pointer && (!memory || is_plainly_sound(kernel, memory)))
         return;
     const json_t *parameter = json_array_get(parameters_of(kernel), index);
     const char *name = string_at(parameter, "name"), *title = text_string(&kernel->name);

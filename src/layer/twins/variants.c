@@ -23,6 +23,7 @@ static bool has_checks(const struct variant *variant, struct span proved)
 static bool serves(const struct variant *variant, const struct needs *needs)
 {
     return has_checks(variant, needs->proved) && variant->largest_group >= needs->largest_group &&
+           (needs->has_required_size || !variant->takes_any_size) &&
            !(needs->trails & ~variant->trails) && !(needs->unsets & ~variant->unsets);
 }
 
@@ -32,24 +33,21 @@ static int excess_of(const struct variant *variant, const struct needs *needs)
            __builtin_popcountl(variant->unsets & ~needs->unsets);
 }
 
-/* NVIDIA gives out registers in eights, to fours of warps. Left to itself it gives a kernel with
- * trails the hundred that their cold path could use, and then a quarter as many groups run at once.
- */
-static void add_register_limit(struct text *option, const struct twin *twin,
-                               const struct variant *variant)
+/* NVIDIA gives out registers in eights, to fours of warps. Left to itself it gives a kernel the
+ * hundred that the cold paths of its checks could use, and then a third as many groups run at once.
+ * Gives 0 for no limit. */
+static size_t register_limit(const struct twin *twin, const struct variant *variant)
 {
-    enum { FOR_CHECKS = 32, FOR_COLD_PATH = 96 };
+    enum { FOR_CHECKS = 32, MOST_THAT_HELP = 128 };
     const size_t in_all =
         QUERY(cl_uint, clGetDeviceInfo, twin->target.device, CL_DEVICE_REGISTERS_PER_BLOCK_NV);
     const size_t needed =
-        (FOR_CHECKS + (size_t)integer_at(twin->manifest, "private_words") + 8) / 8 * 8;
-    size_t limit = variant->largest_group
-                       ? in_all / ((variant->largest_group + 127) / 128 * 128) / 8 * 8
-                       : SIZE_MAX;
-    if (variant->trails && needed < FOR_COLD_PATH && needed < limit)
-        limit = needed;
-    if (in_all && limit < SIZE_MAX)
-        text_format(option, "-cl-nv-maxrregcount=%zu", limit);
+        (FOR_CHECKS + (size_t)integer_at(twin->manifest, "private_words") + 4) / 8 * 8;
+    const size_t room =
+        variant->largest_group ? in_all / ((variant->largest_group + 127) / 128 * 128) / 8 * 8 : 0;
+    const bool has_cold_paths = variant->trails || strchr(text_string(&variant->proved), '0');
+    return in_all && has_cold_paths && needed <= MOST_THAT_HELP && (!room || needed < room) ? needed
+                                                                                            : room;
 }
 
 static void build(const struct twin *twin, struct variant *variant)
@@ -59,7 +57,13 @@ static void build(const struct twin *twin, struct variant *variant)
         text_format(&prefix, "#define " PROVED_MACRO "%zu %c\n", i, variant->proved.bytes[i]);
     text_format(&prefix, "#define " TRAILS_MACRO " %#lxul\n#define " UNSETS_MACRO " %#lxul\n",
                 variant->trails, variant->unsets);
-    add_register_limit(&option, twin, variant);
+    const size_t registers = register_limit(twin, variant);
+    if (registers)
+        text_format(&option, "-cl-nv-maxrregcount=%zu", registers);
+    /* The compiler ignores the limit for a kernel that has this attribute. */
+    variant->takes_any_size &= registers != 0;
+    if (variant->takes_any_size)
+        text_add(&prefix, "#define reqd_work_group_size(x, y, z) unused\n");
     variant->handle = compile_twin(twin->target, span_of(&twin->recipe), twin_texts(twin),
                                    text_string(&prefix), text_string(&option), &variant->refusal);
     text_free(&prefix);
@@ -88,6 +92,7 @@ static struct variant *variant_new(struct twin *twin, const struct needs *needs,
         variant->unsets |= last->unsets;
     }
     variant->largest_group = needs->largest_group;
+    variant->takes_any_size = needs->has_required_size;
     build(twin, variant);
     LL_PREPEND(twin->variants, variant);
     return variant;
@@ -101,7 +106,7 @@ static void widen_for_all(const struct twin *twin, struct needs *needs)
     needs->trails =
         checks & (GROUP_RACE | GROUP_UNINIT) && twin->has_wide_atomics ? ~CLSAN_PRIVATE_TARGETS : 0;
     needs->unsets = checks & GROUP_UNINIT ? ~CLSAN_PRIVATE_TARGETS | own : 0;
-    needs->is_large = false;
+    needs->is_large = needs->has_required_size = false;
 }
 
 const struct variant *variant_for(struct twin *twin, struct needs needs)

@@ -8,12 +8,14 @@ struct needs {
     uint64_t trails, unsets; /* the targets that have those shadows */
     size_t largest_group;    /* that its registers must be limited to make room for, or 0 */
     bool is_large;           /* it is worth a compilation to leave out shadows that it lacks */
+    bool has_required_size;  /* the kernel requires a work-group size, and the launch gives it */
 };
 
 struct variant {
     struct text proved;
     uint64_t trails, unsets;
     size_t largest_group;
+    bool takes_any_size; /* so it is only for launches that give the required one */
     cl_program handle;
     struct text refusal; /* why there is no handle */
     struct variant *next;

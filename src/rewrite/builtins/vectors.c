@@ -31,8 +31,9 @@ static const char *through_copy(struct frame *frame, struct arguments *arguments
         result = keep(frame, &cold, type, result);
         add_step(&cold, "%s", scatter(frame, access, copy));
     }
-    return sequence(&arguments->steps, code("%s ? (%s, %s) : %s", condition, watching,
-                                            call_with(arguments), sequence(&cold, result)));
+    return sequence(&arguments->steps, either(access, fits(access), condition,
+                                              code("%s, %s", watching, call_with(arguments)),
+                                              sequence(&cold, result)));
 }
 
 /* Halves are converted on the way, which is a use. `mark` is where a load leaves its own, or the

@@ -15,6 +15,7 @@ struct guarded {
     struct place place;
     struct access access;
     const char *condition; /* NULL where it always can */
+    const char *quick;     /* see CLSAN_EITHER */
     bool checks_pointer;
 };
 
@@ -46,8 +47,10 @@ static struct guarded guard(struct frame *frame, struct text *steps, struct node
             claim_inside(&frame->twin->proofs, frame->function, lvalue, place.reach,
                          place.element->size, place.element->align, mode);
         guarded.condition = code("%s%s", place.guards, allows(frame, &guarded.access));
+        guarded.quick = code("%s%s", place.quick_guards, fits(&guarded.access));
     } else if (*place.guards) {
         guarded.condition = code("%s1", place.guards);
+        guarded.quick = code("%s1", place.quick_guards);
     }
     return guarded;
 }
@@ -68,10 +71,11 @@ static const char *stand_in(struct frame *frame, struct text *steps, const struc
 }
 
 /* The conditional operator would promote a `char`, and so choose another overload. */
-static const char *either(struct text *steps, const struct type *type, const char *condition,
-                          const char *right, const char *faulty)
+static const char *choice(struct text *steps, const struct type *type,
+                          const struct guarded *guarded, const char *right, const char *faulty)
 {
-    const char *value = sequence(steps, code("%s ? %s : %s", condition, right, faulty));
+    const char *value = sequence(
+        steps, either(&guarded->access, guarded->quick, guarded->condition, right, faulty));
     return type->kind == TYPE_INTEGER || type->kind == TYPE_FLOAT
                ? code("((%s)%s)", spell(type, ""), value)
                : value;
@@ -125,7 +129,7 @@ const char *checked_load(struct frame *frame, struct node *lvalue, const char *m
     const char *copy = stand_in(frame, &cold, &guarded);
     if (mark)
         add_step(&cold, "%s = 0", mark);
-    return either(&steps, lvalue->type, guarded.condition, right,
+    return choice(&steps, lvalue->type, &guarded, right,
                   sequence(&cold, code("%s%s", copy, guarded.place.lanes)));
 }
 
@@ -222,5 +226,5 @@ const char *checked_update(struct frame *frame, struct node *node, const char *m
         result = keep(frame, &cold, target->type, result);
         add_step(&cold, "%s", scatter(frame, &guarded.access, code("&%s", copy)));
     }
-    return either(&steps, target->type, guarded.condition, right, sequence(&cold, result));
+    return choice(&steps, target->type, &guarded, right, sequence(&cold, result));
 }

@@ -49,6 +49,20 @@ const char *allows(struct frame *frame, const struct access *access)
     return access->proved ? code("(%s || %s)", access->proved, check) : check;
 }
 
+const char *fits(const struct access *access)
+{
+    const char *check = code("$fits(%s, @ADDRESS(%s), %s, %u, %lld)", access->pointer.origin,
+                             access->pointer.text, size_of(access), access->mode, access->align);
+    return access->proved ? code("(%s || %s)", access->proved, check) : check;
+}
+
+const char *either(const struct access *access, const char *quick, const char *careful,
+                   const char *right, const char *faulty)
+{
+    return code("@EITHER(%#lxul, (%s), (%s), (%s), (%s))", access->targets, quick, careful, right,
+                faulty);
+}
+
 void need_bytewise(struct twin *twin, enum space space, unsigned mode)
 {
     const char *name = space_name(space), *qualifier = space_qualifier(space);

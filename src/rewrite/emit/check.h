@@ -27,6 +27,13 @@ void find_origin(struct frame *frame, struct text *steps, struct access *access)
 /* A condition that is true if the access, whose origin is found, can be made as written. */
 const char *allows(struct frame *frame, const struct access *access);
 
+/* A test with no effects, which is true of most accesses that are allowed, and of no others. */
+const char *fits(const struct access *access);
+
+/* See CLSAN_EITHER. The result has no parentheses of its own. */
+const char *either(const struct access *access, const char *quick, const char *careful,
+                   const char *right, const char *faulty);
+
 /* Expressions for after a false condition. `buffer` is a private pointer. */
 const char *gather(struct frame *frame, const struct access *access, const char *buffer);
 const char *scatter(struct frame *frame, const struct access *access, const char *buffer);

@@ -3,6 +3,7 @@
 #include "device/records.h"
 #include "finding/kinds.h"
 #include "rewrite/emit/expression.h"
+#include "rewrite/emit/fast_lane.h"
 #include "rewrite/emit/headers.h"
 #include "rewrite/emit/lockstep.h"
 #include "rewrite/emit/pointers.h"
@@ -86,12 +87,19 @@ void emit_body(struct twin *twin, struct function *function, bool is_launched, s
     else
         begin_call(&frame);
     rest.last--;
-    if (function->is_in_lockstep)
+    const char *ending =
+        is_launched && twin->program->checks & GROUP_SYNC ? code("\n$finish($here);") : "";
+    if (function->is_in_lockstep) {
         emit_in_lockstep(&frame, rest.first, &statements);
-    else
+        text_add(&statements, ending);
+    } else if (is_launched && twin->program->targets[SPACE_LOCAL] &&
+               twin->program->checks & (GROUP_RACE | GROUP_UNINIT)) {
+        emit_with_fast_lane(&frame, &rest, ending, &statements);
+    } else {
         splice(&frame, &rest, &statements);
-    add_code(&statements,
-             is_launched && twin->program->checks & GROUP_SYNC ? "\n$finish($here);\n}" : "\n}");
+        text_add(&statements, ending);
+    }
+    text_add(&statements, "\n}");
     copy_tokens(frame.unit, function->body->first, rest.first, out);
     text_format(out, "\n%s%s", arena_keep(&frame.declarations).bytes,
                 arena_keep(&frame.prologue).bytes);

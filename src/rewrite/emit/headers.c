@@ -53,6 +53,32 @@ bool is_heavy(const struct function *kernel)
     return weight_of(kernel, HEAVY_KERNEL) > HEAVY_KERNEL;
 }
 
+/* Arrays and structs count in full. Of the other variables about half are alive at once. */
+static long long words_in(const struct function *function, struct map *known)
+{
+    void **slot = map_slot(known, (const void *)&function, sizeof function);
+    if (*slot)
+        return *(long long *)*slot;
+    long long *words = *slot = NEW(long long), bytes = 0, deepest = 0;
+    LIST_EACH (const struct variable, variable, function->locals) {
+        const struct type *type = variable->type;
+        if (type->space == SPACE_PRIVATE && !variable->is_parameter)
+            bytes +=
+                type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD ? type->size : type->size / 2;
+    }
+    LIST_EACH (const struct node, node, function->nodes) {
+        const long long below =
+            node->kind == NODE_CALL && node->function ? words_in(node->function, known) : 0;
+        deepest = below > deepest ? below : deepest;
+    }
+    return *words = bytes / 4 + deepest;
+}
+
+long long private_words(const struct function *kernel)
+{
+    return words_in(kernel, &(struct map){0});
+}
+
 /* The checks make a function look too big to inline, and then its origins live in memory. */
 static bool should_inline(const struct function *function)
 {

@@ -24,3 +24,6 @@ bool may_have_bitmap(const struct variable *parameter);
 /* Whether a CPU driver might take minutes over the checks of a kernel, inlined and unrolled as its
  * source asks. Its twin then leaves those choices to the compiler. */
 bool is_heavy(const struct function *kernel);
+
+/* A guess at the 32-bit registers that a kernel's own variables take. */
+long long private_words(const struct function *kernel);

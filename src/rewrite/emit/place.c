@@ -50,7 +50,8 @@ static struct place rooted(struct node *root, const struct type *type, const cha
                           .object_type = type,
                           .lanes = "",
                           .offset = "0",
-                          .guards = ""};
+                          .guards = "",
+                          .quick_guards = ""};
 }
 
 /* `node` is `*pointer`, `pointer[index]` or `pointer->name`. */
@@ -139,10 +140,13 @@ static struct place element_of(struct frame *frame, struct text *steps, struct n
             frame->twin, frame->unit, use->node,
             json_pack("{si sI ss so}", "mode", use->mode, "bytes", use->node->type->size, "element",
                       node->type->shown, "array", shown_text(frame->unit, array)));
-        place.guards = code("%s(%s || $in_array($here, %u, %s, %lld)) && ", place.guards,
-                            claim_index(&frame->twin->proofs, frame->function, node->children[1],
-                                        array->type->length),
-                            site, index, array->type->length);
+        const long long length = array->type->length;
+        const char *proved =
+            claim_index(&frame->twin->proofs, frame->function, node->children[1], length);
+        place.guards = code("%s(%s || $in_array($here, %u, %s, %lld)) && ", place.guards, proved,
+                            site, index, length);
+        place.quick_guards =
+            code("%s(%s || (ulong)(long)%s < %lld) && ", place.quick_guards, proved, index, length);
     }
     if (node->kind == NODE_ELEMENT) {
         place.align = align_at(place.align, node->type->size);

@@ -24,8 +24,9 @@ struct place {
         chosen;       /* the lanes of `object` that swizzles leave; none if there is no swizzle */
     const char *lane; /* an index into those, or into `object`; or NULL */
 
-    const char *guards; /* tests of the indices, each followed by `&&` */
-    struct node *part;  /* the last array in a struct that the path goes into */
+    const char *guards;       /* tests of the indices, each followed by `&&` */
+    const char *quick_guards; /* the same, without recording a fault */
+    struct node *part;        /* the last array in a struct that the path goes into */
     const char *part_text;
 };
 

@@ -182,16 +182,6 @@ static void add_shadow_facts(const struct twin *twin, json_t *manifest)
                                                "escapes", twin->program->escaped_grain != 0));
 }
 
-/* A guess at the registers that the kernel needs for itself. */
-static json_int_t private_words(const struct program *program)
-{
-    json_int_t words = 0;
-    LIST_EACH (const struct variable, variable, program->variables)
-        if (variable->type->space == SPACE_PRIVATE && !variable->is_parameter)
-            words += (variable->type->size + 3) / 4;
-    return words;
-}
-
 void write_twin(struct program *program, struct text *reply)
 {
     struct twin twin = {.program = program,
@@ -202,11 +192,14 @@ void write_twin(struct program *program, struct text *reply)
                         .barriers = json_array(),
                         .first_variable = CLSAN_FIRST_ARGUMENT};
     json_t *kernels = json_object();
+    long long words = 0;
     LIST_EACH (const struct function, function, program->reached) {
         if (!function->is_entry)
             continue;
         json_object_set_new(kernels, function->name, arguments_of(function));
         twin.is_heavy |= is_heavy(function);
+        const long long own = private_words(function);
+        words = own > words ? own : words;
         if (CLSAN_FIRST_ARGUMENT + function->parameters.count > twin.first_variable)
             twin.first_variable = CLSAN_FIRST_ARGUMENT + (unsigned)function->parameters.count;
     }
@@ -232,7 +225,7 @@ void write_twin(struct program *program, struct text *reply)
         json_pack("{so si so so so sb sb}", "kernels", kernels, "first_variable",
                   twin.first_variable, "variables", twin.variables, "parts", twin.parts, "gaps",
                   twin.gaps, "shared", program->shares_variables, "searches", twin.searches);
-    json_object_set_new(root, "private_words", json_integer(private_words(program)));
+    json_object_set_new(root, "private_words", json_integer(words));
     add_shadow_facts(&twin, root);
     text_add_json(&manifest, root, JSON_COMPACT);
     json_decref(root);
