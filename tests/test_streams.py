@@ -37,7 +37,7 @@ list(ThreadPoolExecutor(3).map(work, (0, 20, 0)))""",
 }
 
 
-@pytest.mark.parametrize("driver", ["sound", "apart", "nvidia"])
+@pytest.mark.parametrize("driver", ["sound", "apart", "gpu"])
 @pytest.mark.parametrize("name", STREAMS)
 def test_one_fault_is_found_with_its_own_numbers(run, name, driver):
     use_faulty_driver(run, driver)
@@ -51,3 +51,35 @@ def test_exit_while_the_driver_compiles(run):
     run.environment["POCL_CACHE_DIR"] = str(run.folder / "cold")
     outcome = run.script(f"{START}stream({FAULTY}); ok(cl.Flush(queue))", ["--check=bounds"])
     assert "signal" not in outcome.errors and outcome.report["coverage"]["launches"] == 280
+
+
+def test_a_poll_brings_the_findings_out(run):
+    use_faulty_driver(run, "apart")
+    poll = """
+stream([0] * 5 + [20]); done = sizes(0)
+ok(cl.EnqueueMarkerWithWaitList(queue, 0, None, done))
+while query(cl.GetEventInfo, done[0], CL_EVENT_COMMAND_EXECUTION_STATUS): pass
+os.abort()"""
+    run.script(START + poll, ["--check=bounds", "--no-proofs"]).only("out-of-bounds")
+
+
+# The launches are brief until the data say otherwise.
+SUDDENLY_LONG = """
+import time
+k = kernel("kernel void k(volatile global uint *p) { for (uint i = p[0]; i; i--) p[1] = p[1] / 3 + i; }")
+data = buffer(2); set_arguments(k, data)
+def burst(count):
+    for _ in range(count): ok(enqueue(k))
+for _ in range(50): burst(4), ok(cl.Finish(queue))
+burst(2)
+ok(cl.EnqueueFillBuffer(queue, data, ints(ROUNDS), 4, 0, 4, 0, None, None))
+burst(1); time.sleep(1); ok(cl.Finish(queue))
+"""
+
+
+@pytest.mark.parametrize("rounds", [0, 2**31 - 1])
+def test_long_launch_among_untimed_ones(run, rounds):
+    use_faulty_driver(run, "gpu")
+    outcome = run.script(f"ROUNDS = {rounds}{SUDDENLY_LONG}", ["--check=sync", "--watchdog=0.5"])
+    assert [finding["kind"] for finding in outcome.findings] == ["watchdog-risk"] * bool(rounds)
+    assert outcome.coverage == (203, 203)

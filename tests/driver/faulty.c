@@ -10,7 +10,7 @@
  *                   finish-crash   in clFinish
  *                   no-clock       a command's times are 0, 1, 2 and 3, as in Mesa 22's Rusticl
  *                   apart          the device has no fine-grained SVM, as most GPUs have none
- *                   nvidia         the same, and it has NVIDIA's vendor id
+ *                   gpu            the same, with NVIDIA's vendor id and a GPU compiler's macro
  *                   miscompile     FAULTY_WORD is compiled as FAULTY_WRONG; neither has a space
  *   FAULTY_WORD     only programs whose source has this text are hit
  *   FAULTY_UNLESS   and only those that are built without this option
@@ -105,8 +105,9 @@ static cl_int build(cl_program program, cl_uint count, const cl_device_id *devic
     const bool exposed = is_exposed(devices ? *devices : *own, options ? options : "");
     if (exposed && source_has(program, setting("FAULTY_WORD")))
         fail_if("build-crash", "build-hang");
-    if (!fault_is("miscompile") ||
-        asprintf(&changed, "%s -D" STAND_IN "=%s", options ? options : "",
+    if (!(fault_is("miscompile") || fault_is("gpu")) ||
+        asprintf(&changed, "%s -D%s%s", options ? options : "",
+                 fault_is("gpu") ? "__AMDGCN__" : STAND_IN "=",
                  setting(exposed ? "FAULTY_WRONG" : "FAULTY_WORD")) < 0)
         return real.clBuildProgram(program, count, devices, options, notify, data);
     const cl_int status = real.clBuildProgram(program, count, devices, changed, notify, data);
@@ -168,9 +169,9 @@ static cl_int tell_of_device(cl_device_id device, cl_device_info name, size_t ro
 {
     const cl_int status = real.clGetDeviceInfo(device, name, room, value, needed);
     if (status == CL_SUCCESS && value && name == CL_DEVICE_SVM_CAPABILITIES &&
-        (fault_is("apart") || fault_is("nvidia")))
+        (fault_is("apart") || fault_is("gpu")))
         *(cl_device_svm_capabilities *)value &= CL_DEVICE_SVM_COARSE_GRAIN_BUFFER;
-    if (status == CL_SUCCESS && value && name == CL_DEVICE_VENDOR_ID && fault_is("nvidia"))
+    if (status == CL_SUCCESS && value && name == CL_DEVICE_VENDOR_ID && fault_is("gpu"))
         *(cl_uint *)value = 0x10de;
     return status;
 }

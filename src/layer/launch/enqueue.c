@@ -25,7 +25,7 @@ static void announce(cl_device_id device)
 }
 
 /* The launch also waits for the commands that get its shadows ready. */
-static cl_int enqueue_stand_in(struct launch *launch, cl_kernel kernel,
+static cl_int enqueue_stand_in(struct launch *launch, const struct stand_in *stand_in,
                                const struct launching *given)
 {
     struct text *waits = &launch->shadows.waits;
@@ -35,8 +35,17 @@ static cl_int enqueue_stand_in(struct launch *launch, cl_kernel kernel,
         call.waits = (const cl_event *)waits->bytes;
         call.wait_count = (cl_uint)(waits->length / sizeof(cl_event));
     }
-    return waits->failed ? CL_OUT_OF_HOST_MEMORY
-                         : pass_launch(&driver, &call, kernel, &launch->ran);
+    if (waits->failed)
+        return CL_OUT_OF_HOST_MEMORY;
+    cl_event lent =
+        !call.event && may_go_untimed(launch, stand_in) ? report_lend_event(launch->report) : NULL;
+    const cl_int status = pass_launch(&driver, &call, stand_in->handle, lent ? NULL : &launch->ran);
+    launch->is_untimed = lent && status == CL_SUCCESS;
+    if (launch->is_untimed)
+        launch->ran = lent;
+    else if (lent)
+        driver.clReleaseEvent(lent);
+    return status;
 }
 
 /* Gives NULL, or why the twin did not run. */
@@ -47,7 +56,7 @@ static const char *enqueue_twin(struct launch *launch, const struct launching *c
         const char *refusal = ready_stand_in(launch, call->queue, &stand_in);
         if (refusal)
             return refusal;
-        *status = enqueue_stand_in(launch, stand_in->handle, call);
+        *status = enqueue_stand_in(launch, stand_in, call);
     } while (*status == CL_OUT_OF_RESOURCES && make_room_for_group(stand_in, &launch->range));
     stand_in->launches++;
     stand_in->repeats++;

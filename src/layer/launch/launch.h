@@ -50,6 +50,7 @@ struct launch {
     double made_at;
     double running_since; /* or 0 */
     bool is_stopped, is_hung;
+    bool is_untimed; /* `ran` is then an earlier launch's */
     cl_event ran;
     unsigned long long *told; /* for each record, 1 + the count that was sent while it ran */
     struct launch *prev, *next;

@@ -58,7 +58,7 @@ static cl_int status_of(cl_event event)
 
 static cl_int progress_of(const struct launch *launch)
 {
-    const cl_int status = status_of(launch->ran);
+    const cl_int status = launch->is_untimed ? CL_COMPLETE : status_of(launch->ran);
     return status == CL_COMPLETE && launch->report ? report_status(launch->report) : status;
 }
 
@@ -142,8 +142,10 @@ void collect_finished(void)
 
 static void *watch(void *unused)
 {
-    while (nanosleep(&(struct timespec){0, WATCH_EVERY_MS * 1000000L}, NULL), !is_ending)
+    while (nanosleep(&(struct timespec){0, WATCH_EVERY_MS * 1000000L}, NULL), !is_ending) {
+        fetch_untimed_reports();
         collect(&in_background);
+    }
     return unused;
 }
 

@@ -22,7 +22,8 @@ struct slab {
     atomic_uint users; /* one more while it is open */
     atomic_bool is_closed, is_fetched, is_dirty;
     cl_command_queue queue;
-    cl_event last, fetched;
+    cl_event last, fetched; /* `last` is the latest that one of its launches had of its own */
+    bool has_lent;
     struct slab *next;
     struct report reports[];
 };
@@ -120,7 +121,9 @@ static void slab_leave(struct slab *slab)
         return;
     if (slab->fetched)
         driver.clReleaseEvent(slab->fetched);
-    slab->fetched = NULL;
+    if (slab->last)
+        driver.clReleaseEvent(slab->last);
+    slab->fetched = slab->last = NULL;
     pthread_mutex_lock(&lock);
     const bool is_kept = !slab->is_dirty && twin->spare_count < MOST_SPARES;
     if (is_kept) {
@@ -139,11 +142,9 @@ static void slab_close(struct slab *slab, bool flushes)
         driver.clEnqueueReadBuffer(slab->queue, slab->buffer, CL_FALSE, 0,
                                    slab->launched * slab->stride, slab->bytes, 1, &slab->last,
                                    &slab->fetched);
-        driver.clReleaseEvent(slab->last);
-        if (flushes)
+        if (flushes || slab->has_lent)
             driver.clFlush(slab->queue);
     }
-    slab->last = NULL;
     slab->is_closed = true;
     slab_leave(slab);
 }
@@ -202,6 +203,7 @@ static void slab_open(struct slab *slab, cl_command_queue queue)
     slab->queue = queue;
     slab->taken = slab->launched = 0;
     slab->users = 1;
+    slab->has_lent = false;
     slab->is_closed = slab->is_fetched = false;
 }
 
@@ -232,14 +234,24 @@ cl_int report_set_argument(const struct report *report, cl_kernel kernel, cl_uin
                : driver.clSetKernelArgSVMPointer(kernel, index, slab->bytes);
 }
 
+cl_event report_lend_event(struct report *report)
+{
+    struct slab *slab = report->slab;
+    if (!slab->pinned || !slab->last)
+        return NULL;
+    slab->has_lent = true;
+    driver.clRetainEvent(slab->last);
+    return slab->last;
+}
+
 void report_launched(struct report *report, cl_event launch)
 {
     struct slab *slab = report->slab;
     report->is_launched = true;
     slab->launched++;
-    if (slab->last)
+    if (slab->last && slab->last != launch)
         driver.clReleaseEvent(slab->last);
-    if (slab->buffer)
+    if (slab->buffer && slab->last != launch)
         driver.clRetainEvent(slab->last = launch);
     if (slab->taken == slab->count) {
         slab_close(slab, false);
@@ -250,16 +262,36 @@ void report_launched(struct report *report, cl_event launch)
     pthread_mutex_unlock(&lock);
 }
 
-void fetch_reports(bool flushes)
+static void fetch(bool is_for_all, bool flushes)
 {
+    struct slab *taken = NULL, *slab, *next;
     pthread_mutex_lock(&fetching);
     pthread_mutex_lock(&lock);
-    struct slab *taken = open_slabs, *slab, *next;
-    open_slabs = NULL;
+    LL_FOREACH_SAFE (open_slabs, slab, next) {
+        if (is_for_all || slab->has_lent) {
+            LL_DELETE(open_slabs, slab);
+            LL_PREPEND(taken, slab);
+        }
+    }
     pthread_mutex_unlock(&lock);
     LL_FOREACH_SAFE (taken, slab, next)
         slab_close(slab, flushes);
     pthread_mutex_unlock(&fetching);
+}
+
+void fetch_reports(bool flushes)
+{
+    fetch(true, flushes);
+}
+
+void fetch_untimed_reports(void)
+{
+    fetch(false, false);
+}
+
+cl_event report_read(const struct report *report)
+{
+    return report->slab->fetched;
 }
 
 cl_int report_status(const struct report *report)

@@ -23,11 +23,22 @@ struct report *report_take(struct twin *twin, cl_command_queue queue, struct spa
 
 cl_int report_set_argument(const struct report *report, cl_kernel kernel, cl_uint index);
 
+/* An event with times costs NVIDIA's driver as much as the launch. There this gives, retained, that
+ * of an earlier launch in the slab, so that the report's own can do without. Else NULL. */
+cl_event report_lend_event(struct report *report);
+
 void report_launched(struct report *report, cl_event launch);
 
 /* Enqueues the reads for all launches so far. It goes before the program's own flushes, and makes
  * none until exit: after one, Mesa 22's clFinish does not wait. */
 void fetch_reports(bool flushes);
+
+/* The same for the slabs that have lent an event, which are always flushed. Their reads then follow
+ * closely on their launches, and so tell if one was long. */
+void fetch_untimed_reports(void);
+
+/* The event of the read that has fetched it. */
+cl_event report_read(const struct report *report);
 
 /* For a launch that is complete: CL_COMPLETE once `seen` holds all that it recorded. */
 cl_int report_status(const struct report *report);

@@ -12,6 +12,9 @@
 /* That of Windows, which is the shortest. */
 #define WATCHDOG_S 2.0
 
+/* A stream has this many launches over one range, each below this share of the watchdog. */
+enum { STREAM_LAUNCHES = 64, BRIEF_SHARE = 8192 };
+
 /* NVIDIA's code for a kernel that was killed. */
 enum { LAUNCH_FAILED_NV = -9999 };
 
@@ -37,13 +40,23 @@ void start_timing(struct launch *launch)
     launch->made_at = now();
 }
 
-/* 0 if the driver does not say, or if the launch is too recent to have been long. To ask costs a
- * quarter of a launch on NVIDIA's driver. */
+bool may_go_untimed(const struct launch *launch, const struct stand_in *stand_in)
+{
+    for (cl_uint i = 0; i < launch->kernel->count; i++)
+        if (launch->arguments[i].bitmap)
+            return false;
+    return session->settings.checks & GROUP_SYNC && launch->twin->pace == PACE_BRIEF &&
+           stand_in->launches >= STREAM_LAUNCHES;
+}
+
+static double moment_of(cl_event event, cl_profiling_info name)
+{
+    return (double)QUERY(cl_ulong, clGetEventProfilingInfo, event, name) / 1e9;
+}
+
+/* 0 if the driver does not say. */
 static double seconds_of(const struct launch *launch)
 {
-    const double age = now() - launch->made_at, timeout = session->settings.kernel_timeout;
-    if (age < watchdog_limit() / 2 && (timeout <= 0 || age < timeout))
-        return 0;
     const cl_ulong start =
         QUERY(cl_ulong, clGetEventProfilingInfo, launch->ran, CL_PROFILING_COMMAND_START);
     const cl_ulong end =
@@ -173,9 +186,40 @@ static void tell_aborted(const struct launch *launch, cl_int status, unsigned fi
     send_about(finding, launch, "aborted");
 }
 
+/* A kernel that has once been long is timed at each launch from then on. */
+static void note_pace(const struct launch *launch, double seconds)
+{
+    if (launch->twin && launch->twin->pace != PACE_UNEVEN)
+        launch->twin->pace = seconds > 0 && seconds < watchdog_limit() / BRIEF_SHARE ? PACE_BRIEF
+                             : seconds > watchdog_limit() / 2                        ? PACE_UNEVEN
+                                                                                     : PACE_UNKNOWN;
+}
+
+/* It ran between the launch whose event it has, and the read of its report. */
+static void judge_untimed(const struct launch *launch)
+{
+    if (now() - launch->made_at <= watchdog_limit())
+        return;
+    cl_event read = report_read(launch->report);
+    const double before = moment_of(launch->ran, CL_PROFILING_COMMAND_END),
+                 asked = moment_of(read, CL_PROFILING_COMMAND_QUEUED);
+    const double seconds =
+        moment_of(read, CL_PROFILING_COMMAND_START) - (before > asked ? before : asked);
+    if (seconds <= watchdog_limit())
+        return;
+    note_pace(launch, seconds);
+    json_t *finding = finding_new("watchdog-risk", SEVERITY_NOTE,
+                                  "kernel `%s` has launches that were timed together, and with the "
+                                  "commands between them they took %.3g s, which passes a "
+                                  "watchdog of %g s",
+                                  text_string(&launch->kernel->name), seconds, watchdog_limit());
+    finding_set(finding, "hint", "`clsan profile` times each launch, without checks");
+    send_about(finding, launch, "together");
+}
+
 void judge_ending(struct launch *launch, cl_int status)
 {
-    const double seconds = status == CL_COMPLETE ? seconds_of(launch) : 0,
+    const double seconds = status == CL_COMPLETE && !launch->is_untimed ? seconds_of(launch) : 0,
                  timeout = session->settings.kernel_timeout;
     if (launch->is_hung)
         return;
@@ -190,6 +234,11 @@ void judge_ending(struct launch *launch, cl_int status)
         const unsigned finished = launch->report ? report_finished(launch->report) : 0;
         if (launch->report && finished != (unsigned)items_in(&launch->range))
             tell_aborted(launch, status, finished);
-        judge_time(launch, seconds);
+        if (launch->is_untimed) {
+            judge_untimed(launch);
+        } else {
+            note_pace(launch, seconds);
+            judge_time(launch, seconds);
+        }
     }
 }

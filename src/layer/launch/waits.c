@@ -19,8 +19,10 @@ static cl_int after_clGetEventInfo(cl_event event, cl_event_info name, size_t ro
 {
     const cl_int result = driver.clGetEventInfo(event, name, room, value, needed);
     if (result == CL_SUCCESS && name == CL_EVENT_COMMAND_EXECUTION_STATUS && value &&
-        *(cl_int *)value <= CL_COMPLETE)
+        *(cl_int *)value <= CL_COMPLETE) {
+        fetch_reports(false);
         collect_finished();
+    }
     return result;
 }
 

@@ -25,6 +25,7 @@ struct twin {
     struct slab *spare; /* these three are for launch/reports.c */
     unsigned spare_count;
     atomic_ulong clean_launches;
+    _Atomic(enum {PACE_UNKNOWN, PACE_BRIEF, PACE_UNEVEN}) pace; /* see launch/timing.c */
     struct twin *next;
 };
 

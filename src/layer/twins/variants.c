@@ -33,21 +33,32 @@ static int excess_of(const struct variant *variant, const struct needs *needs)
            __builtin_popcountl(variant->unsets & ~needs->unsets);
 }
 
-/* NVIDIA gives out registers in eights, to fours of warps. Left to itself it gives a kernel the
- * hundred that the cold paths of its checks could use, and then a third as many groups run at once.
- * Gives 0 for no limit. */
+/* Left to itself, NVIDIA's compiler gives a kernel the hundred registers that the cold paths of its
+ * checks could use, and then a third as many groups run at once. Each of these limits is the most
+ * with which a multiprocessor holds some number of 256 work-items. Gives 0 for none. */
+static size_t registers_for(const struct twin *twin, const struct variant *variant)
+{
+    static const struct {
+        json_int_t words;
+        size_t registers;
+    } steps[] = {{4, 32}, {8, 40}, {16, 48}, {36, 64}, {64, 80}, {160, 128}};
+    const json_int_t words = integer_at(twin->manifest, "private_words");
+    const bool has_cold_paths = variant->trails || strchr(text_string(&variant->proved), '0');
+    for (size_t i = 0; has_cold_paths && i < COUNT_OF(steps); i++)
+        if (words <= steps[i].words)
+            return steps[i].registers;
+    return 0;
+}
+
+/* NVIDIA gives out registers in eights, to fours of warps. Gives 0 for no limit. */
 static size_t register_limit(const struct twin *twin, const struct variant *variant)
 {
-    enum { FOR_CHECKS = 32, MOST_THAT_HELP = 128 };
     const size_t in_all =
         QUERY(cl_uint, clGetDeviceInfo, twin->target.device, CL_DEVICE_REGISTERS_PER_BLOCK_NV);
-    const size_t needed =
-        (FOR_CHECKS + (size_t)integer_at(twin->manifest, "private_words") + 4) / 8 * 8;
+    const size_t wanted = in_all ? registers_for(twin, variant) : 0;
     const size_t room =
         variant->largest_group ? in_all / ((variant->largest_group + 127) / 128 * 128) / 8 * 8 : 0;
-    const bool has_cold_paths = variant->trails || strchr(text_string(&variant->proved), '0');
-    return in_all && has_cold_paths && needed <= MOST_THAT_HELP && (!room || needed < room) ? needed
-                                                                                            : room;
+    return wanted && (!room || wanted < room) ? wanted : room;
 }
 
 static void build(const struct twin *twin, struct variant *variant)

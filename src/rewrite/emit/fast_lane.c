@@ -27,6 +27,7 @@ void emit_with_fast_lane(struct frame *frame, const struct node *statements, con
     while (once.count && can_repeat(once.children[once.count - 1]))
         once.count--;
     once.last = once.count ? once.children[once.count - 1]->last : once.first - 1;
+    once.last += token_is(&frame->unit->tokens.at[once.last + 1], ";");
     twice.first = once.last + 1;
     twice.children += once.count;
     twice.count -= once.count;

@@ -53,7 +53,7 @@ bool is_heavy(const struct function *kernel)
     return weight_of(kernel, HEAVY_KERNEL) > HEAVY_KERNEL;
 }
 
-/* Arrays and structs count in full. Of the other variables about half are alive at once. */
+/* Its own, and those of its dearest chain of calls. */
 static long long words_in(const struct function *function, struct map *known)
 {
     void **slot = map_slot(known, (const void *)&function, sizeof function);
@@ -63,8 +63,7 @@ static long long words_in(const struct function *function, struct map *known)
     LIST_EACH (const struct variable, variable, function->locals) {
         const struct type *type = variable->type;
         if (type->space == SPACE_PRIVATE && !variable->is_parameter)
-            bytes +=
-                type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD ? type->size : type->size / 2;
+            bytes += type->size;
     }
     LIST_EACH (const struct node, node, function->nodes) {
         const long long below =
