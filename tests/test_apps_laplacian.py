@@ -1,8 +1,10 @@
 """cl-laplacian against the definitions of the pyramids and of the filter."""
 
+import json
+
 import numpy as np
 import pytest
-from apps_support import app, compute, noise, refused, rms, thorough
+from apps_support import app, command, compute, noise, refused, rms, thorough
 from PIL import Image
 
 WEIGHTS = np.array([1, 4, 6, 4, 1]) / 16
@@ -133,3 +135,19 @@ def test_refusals(run):
     refused(run, "x-1.npy: No such file", "laplacian", "--collapse", "x.npy", "out.npy")
     np.save(run.folder / "x-1.npy", noise(3, 2))
     refused(run, r"layer 1 must be \(2, 2", "laplacian", "--collapse", "x.npy", "out.npy")
+
+
+def test_small_layers_take_all_references_in_one_launch(run):
+    """So their launches widen with the references, and are no more in number."""
+    np.save(run.folder / "in.npy", noise(64, 64))
+    widths = []
+    for references in (4, 256):
+        words = command("laplacian", "--alpha=0.5", f"--references={references}", "in.npy", "o.npy")
+        options = ["--check=api", "--as-device=nvidia-h200", "--trace=trace.json"]
+        assert run.program(*words, options=options).status == 0
+        events = json.loads((run.folder / "trace.json").read_text())["traceEvents"]
+        widths.append([event["args"]["global"][0] for event in events if event["name"] == "reduce"])
+    few, many = widths
+    assert len(few) == len(many)
+    # The last makes the 2x2 layer, with a work-item for each of its rows.
+    assert many[-1] == 2 * 256

@@ -8,7 +8,7 @@ kernel void convolve(int first, int end, global const float *restrict sinogram, 
     const int item = first + get_global_id(0);
     if (item >= end)
         return;
-    const int angle = item / (pitch / 8), at = side + 8 * item - angle * pitch - 1;
+    const int angle = item / (pitch / 8), at = side + item % (pitch / 8) * 8 - 1;
     float8 sum = 0, other = 0;
     int column = 0;
     for (; column + 1 < side; column += 2) {
