@@ -185,7 +185,11 @@ void explain_context_call(struct call *call)
 {
     if (call->letters[-1] == 'C')
         explain_properties(call, POINTER(0));
-    if (call->status == CL_INVALID_DEVICE_TYPE)
+    /* NVIDIA's driver answers so for CL_DEVICE_TYPE_CUSTOM, which it has no devices of. */
+    if (call->status == CL_INVALID_DEVICE_TYPE && NUMBER(1) &&
+        NUMBER(1) / 2 < CL_DEVICE_TYPE_CUSTOM)
+        call->is_probe = true;
+    else if (call->status == CL_INVALID_DEVICE_TYPE)
         object_to_type(call);
     else if (call->status == CL_INVALID_PLATFORM &&
              (call->function == ID_clCreateContextFromType || !POINTER(0)))
