@@ -78,3 +78,18 @@ def test_races_in_both_memories(run):
         p[2 + id] = get_group_id(0); // error
     }"""
     check_marks(run, "data-race", text, "buffer(8), size=(8,), group=(4,)")
+
+
+def test_a_required_size_still_holds(run):
+    """NVIDIA's twin does without the attribute where a launch gives that size."""
+    text = """kernel __attribute__((reqd_work_group_size(4, 1, 1))) void k(global int *p) {
+        p[p[8] - 9 + get_global_id(0)] = get_local_size(0);
+    }"""
+    script = f"""
+k, out = kernel({text!r}), buffer(9); set_arguments(k, out)
+for group in ((4,), (2,), None, (4,)):
+    show([enqueue(k, size=(8,), group=group), read(out)])"""
+    outcome = run.script(script)
+    outcome.assert_clean()
+    assert outcome.output == run.natively(script).output
+    assert outcome.shown[0] == [0, [4] * 8 + [9]] and outcome.shown[1][0] != 0

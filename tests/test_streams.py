@@ -83,3 +83,14 @@ def test_long_launch_among_untimed_ones(run, rounds):
     outcome = run.script(f"ROUNDS = {rounds}{SUDDENLY_LONG}", ["--check=sync", "--watchdog=0.5"])
     assert [finding["kind"] for finding in outcome.findings] == ["watchdog-risk"] * bool(rounds)
     assert outcome.coverage == (203, 203)
+
+
+def test_other_kernels_do_not_count_towards_untimed_launches(run):
+    """Together the slow launches pass the watchdog, and none does alone."""
+    use_faulty_driver(run, "gpu")
+    script = f"""{SUDDENLY_LONG.split("burst(2)")[0]}
+slow = kernel("kernel void k(volatile global uint *p) {{ for (int i = 0; i < 30000000; i++) *p = *p / 3 + i; }}")
+launch(slow, buffer(1))
+for _ in range(60): burst(1), ok(enqueue(slow))
+ok(cl.Finish(queue))"""
+    run.script(script, ["--check=sync", "--watchdog=1"]).assert_clean()

@@ -37,8 +37,11 @@ static cl_int enqueue_stand_in(struct launch *launch, const struct stand_in *sta
     }
     if (waits->failed)
         return CL_OUT_OF_HOST_MEMORY;
-    cl_event lent =
-        !call.event && may_go_untimed(launch, stand_in) ? report_lend_event(launch->report) : NULL;
+    if (launch->twin->pace != PACE_BRIEF)
+        fetch_untimed_reports();
+    cl_event lent = !call.event && !given->wait_count && may_go_untimed(launch, stand_in)
+                        ? report_lend_event(launch->report)
+                        : NULL;
     const cl_int status = pass_launch(&driver, &call, stand_in->handle, lent ? NULL : &launch->ran);
     launch->is_untimed = lent && status == CL_SUCCESS;
     if (launch->is_untimed)
@@ -108,6 +111,7 @@ static cl_int run_original(struct launch *launch, const struct launching *call, 
                        refusal);
         return twin_status;
     }
+    fetch_untimed_reports();
     const cl_int status = pass_launch(&driver, call, launch->kernel->object.handle, &launch->ran);
     if (status != CL_SUCCESS)
         return status;
@@ -164,6 +168,7 @@ static cl_int launch_kernel(cl_kernel handle, const struct launching *call)
         start_timing(launch);
         return run(launch, call);
     }
+    fetch_untimed_reports();
     const cl_int status = pass_launch(&driver, call, handle, call->event);
     if (status == CL_SUCCESS)
         note_unseen_writes(kernel, call->queue);

@@ -102,12 +102,13 @@ static void pool_free(struct pinned_pool *pool)
 
 void free_idle_pinned(cl_context context)
 {
-    struct pinned_pool *pool, *next;
     pthread_mutex_lock(&lock);
-    LL_FOREACH_SAFE (pools, pool, next) {
+    for (struct pinned_pool **link = &pools, *pool; (pool = *link);) {
         if (pool->target.context == context && !pool->users) {
-            LL_DELETE(pools, pool);
+            *link = pool->next;
             pool_free(pool);
+        } else {
+            link = &pool->next;
         }
     }
     pthread_mutex_unlock(&lock);

@@ -33,8 +33,8 @@ void report_launched(struct report *report, cl_event launch);
  * none until exit: after one, Mesa 22's clFinish does not wait. */
 void fetch_reports(bool flushes);
 
-/* The same for the slabs that have lent an event, which are always flushed. Their reads then follow
- * closely on their launches, and so tell if one was long. */
+/* The same for the slabs that have lent an event, which are always flushed. It goes before a launch
+ * that may be long, and soon after the last, so that a read's time tells if theirs were long. */
 void fetch_untimed_reports(void);
 
 /* The event of the read that has fetched it. */

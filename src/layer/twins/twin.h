@@ -5,6 +5,9 @@
 #include "layer/twins/targets.h"
 #include "proof/claims.h"
 
+/* How long its launches take. See launch/timing.c. */
+enum pace { PACE_UNKNOWN, PACE_BRIEF, PACE_UNEVEN };
+
 struct twin {
     struct object object; /* never published */
     struct target target;
@@ -25,7 +28,7 @@ struct twin {
     struct slab *spare; /* these three are for launch/reports.c */
     unsigned spare_count;
     atomic_ulong clean_launches;
-    _Atomic(enum {PACE_UNKNOWN, PACE_BRIEF, PACE_UNEVEN}) pace; /* see launch/timing.c */
+    _Atomic(enum pace) pace;
     struct twin *next;
 };
 

@@ -41,7 +41,7 @@ static size_t registers_for(const struct twin *twin, const struct variant *varia
     static const struct {
         json_int_t words;
         size_t registers;
-    } steps[] = {{4, 32}, {8, 40}, {16, 48}, {36, 64}, {64, 80}, {160, 128}};
+    } steps[] = {{4, 32}, {8, 40}, {16, 48}, {32, 64}, {72, 80}, {160, 128}};
     const json_int_t words = integer_at(twin->manifest, "private_words");
     const bool has_cold_paths = variant->trails || strchr(text_string(&variant->proved), '0');
     for (size_t i = 0; has_cold_paths && i < COUNT_OF(steps); i++)

@@ -53,13 +53,13 @@ bool is_heavy(const struct function *kernel)
     return weight_of(kernel, HEAVY_KERNEL) > HEAVY_KERNEL;
 }
 
-/* Its own, and those of its dearest chain of calls. */
+/* Its own variables, two values of its widest vector, and its dearest chain of calls. */
 static long long words_in(const struct function *function, struct map *known)
 {
     void **slot = map_slot(known, (const void *)&function, sizeof function);
     if (*slot)
         return *(long long *)*slot;
-    long long *words = *slot = NEW(long long), bytes = 0, deepest = 0;
+    long long *words = *slot = NEW(long long), bytes = 0, widest = 0, deepest = 0;
     LIST_EACH (const struct variable, variable, function->locals) {
         const struct type *type = variable->type;
         if (type->space == SPACE_PRIVATE && !variable->is_parameter)
@@ -69,8 +69,10 @@ static long long words_in(const struct function *function, struct map *known)
         const long long below =
             node->kind == NODE_CALL && node->function ? words_in(node->function, known) : 0;
         deepest = below > deepest ? below : deepest;
+        if (node->type && node->type->kind == TYPE_VECTOR && node->type->size > widest)
+            widest = node->type->size;
     }
-    return *words = bytes / 4 + deepest;
+    return *words = (bytes + 2 * widest) / 4 + deepest;
 }
 
 long long private_words(const struct function *kernel)
