@@ -106,7 +106,8 @@ int run_doctor(int count, char **arguments)
     else if (ran && !devices)
         printf("problem: there is no OpenCL device\n"
                "fix: install your device's driver, or PoCL for the CPU (pocl-opencl-icd on Debian "
-               "and Ubuntu); check OCL_ICD_VENDORS if it is set\n");
+               "and Ubuntu); check OCL_ICD_VENDORS if it is set, which for the CUDA toolkit's "
+               "loader must end in a slash\n");
     else if (ran)
         printf("clsan works on %u of %u device%s\n", well, devices, plural(devices));
     return devices && well == devices ? EXIT_SUCCESS : EXIT_FAILURE;
