@@ -58,7 +58,9 @@ def test_a_poll_brings_the_findings_out(run):
     poll = """
 stream([0] * 5 + [20]); done = sizes(0)
 ok(cl.EnqueueMarkerWithWaitList(queue, 0, None, done))
-while query(cl.GetEventInfo, done[0], CL_EVENT_COMMAND_EXECUTION_STATUS): pass
+import time; patience = time.monotonic() + 5
+while query(cl.GetEventInfo, done[0], CL_EVENT_COMMAND_EXECUTION_STATUS):
+    if time.monotonic() > patience: cl.Flush(queue)  # some drivers start nothing without it
 os.abort()"""
     run.script(START + poll, ["--check=bounds", "--no-proofs"]).only("out-of-bounds")
 
