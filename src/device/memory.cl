@@ -82,7 +82,7 @@ CLSAN_HOT bool clsan_in_array(CLSAN_CONTEXT, uint site, long index, ulong length
 /* `right` where `careful` holds, and else `faulty`. `quick` has no effects, and implies `careful`.
  * NVIDIA's compiler would keep both a branch for each test and one for their result, so there the
  * access is written twice, unless that would double the code of its shadows too. */
-#if CLSAN_ON_GPU && !X_TWO
+#if CLSAN_ON_GPU
 #define CLSAN_EITHER(targets, quick, careful, right, faulty) \
     !((CLSAN_TRAILS | CLSAN_BITMAPS) & (targets) & CLSAN_GLOBAL_TARGETS) && CLSAN_LIKELY(quick) ? right : careful ? right : faulty
 #else
