@@ -31,6 +31,7 @@ struct slab {
 /* Also of each twin's spares. A slab that a thread has taken off the list is that thread's. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct slab *open_slabs;
+static atomic_bool any_has_lent;
 
 /* A queue must not be released while another thread closes one of its slabs. */
 static pthread_mutex_t fetching = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -239,7 +240,7 @@ cl_event report_lend_event(struct report *report)
     struct slab *slab = report->slab;
     if (!slab->pinned || !slab->last)
         return NULL;
-    slab->has_lent = true;
+    any_has_lent = slab->has_lent = true;
     driver.clRetainEvent(slab->last);
     return slab->last;
 }
@@ -286,7 +287,8 @@ void fetch_reports(bool flushes)
 
 void fetch_untimed_reports(void)
 {
-    fetch(false, false);
+    if (any_has_lent)
+        fetch(false, false);
 }
 
 cl_event report_read(const struct report *report)
