@@ -29,6 +29,15 @@ static inline struct range range_of(const struct launching *call)
     return range;
 }
 
+/* Whether the kernel requires a work-group size, and the range has that one. */
+static inline bool has_required_size(const struct range *range, const size_t required[3])
+{
+    for (size_t i = 0; i < 3; i++)
+        if (required[i] != (i < range->dimensions ? range->local[i] : 1))
+            return false;
+    return required[0];
+}
+
 /* Makes the call through `table`, with another kernel or event if need be. */
 static inline cl_int pass_launch(const cl_icd_dispatch *table, const struct launching *call,
                                  cl_kernel kernel, cl_event *event)

@@ -98,17 +98,16 @@ static void bind_pointer(struct bound *bound, const struct argument *argument)
 }
 
 /* What the manifest declares an argument to be. A stand-in keeps a byte for each. */
-enum role { ROLE_VALUE, ROLE_SAMPLER, ROLE_IMAGE, ROLE_LOCAL, ROLE_GLOBAL, ROLE_OTHER };
+enum role { ROLE_VALUE, ROLE_SAMPLER, ROLE_IMAGE, ROLE_LOCAL, ROLE_GLOBAL };
 
 static enum role role_of(const json_t *declared)
 {
     const char *kind = string_at(declared, "kind");
     if (strcmp(kind, "pointer") == 0)
         return strcmp(string_at(declared, "space"), "local") == 0 ? ROLE_LOCAL : ROLE_GLOBAL;
-    return strcmp(kind, "value") == 0     ? ROLE_VALUE
-           : strcmp(kind, "sampler") == 0 ? ROLE_SAMPLER
-           : strcmp(kind, "image") == 0   ? ROLE_IMAGE
-                                          : ROLE_OTHER;
+    if (strcmp(kind, "sampler") == 0)
+        return ROLE_SAMPLER;
+    return strcmp(kind, "image") == 0 ? ROLE_IMAGE : ROLE_VALUE;
 }
 
 static void bind_one(struct bound *bound, const struct argument *argument, enum role role)

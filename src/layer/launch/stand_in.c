@@ -3,6 +3,7 @@
 #include "finding/kinds.h"
 #include "layer/launch/binding.h"
 #include "layer/launch/footprint.h"
+#include "layer/launching.h"
 #include "layer/shadows/bitmaps.h"
 #include "layer/shadows/plan.h"
 #include "layer/twins/variants.h"
@@ -60,14 +61,6 @@ static double slowdown_of(const struct launch *launch, const struct variant *var
     return strchr(text_string(&variant->proved), '0') ? 3 : 1;
 }
 
-static bool has_required_size(const struct stand_in *stand_in, const struct range *range)
-{
-    for (size_t i = 0; i < COUNT_OF(stand_in->required); i++)
-        if (stand_in->required[i] != (i < range->dimensions ? range->local[i] : 1))
-            return false;
-    return stand_in->required[0];
-}
-
 /* Gives NULL, or why the stand-in has no variant for this launch. */
 static const char *choose_variant(struct launch *launch, struct stand_in *stand_in)
 {
@@ -75,11 +68,11 @@ static const char *choose_variant(struct launch *launch, struct stand_in *stand_
     const char *name = text_string(&launch->kernel->name);
     plan_trails(launch, stand_in);
     plan_bitmaps(launch);
-    const struct variant *variant =
-        variant_for(launch->twin, (struct needs){span_of(&stand_in->proved), launch->shadows.trails,
-                                                 launch->shadows.unsets, stand_in->largest_group,
-                                                 items_in(&launch->range) >= LARGE_LAUNCH,
-                                                 has_required_size(stand_in, &launch->range)});
+    const struct variant *variant = variant_for(
+        launch->twin,
+        (struct needs){span_of(&stand_in->proved), launch->shadows.trails, launch->shadows.unsets,
+                       stand_in->largest_group, items_in(&launch->range) >= LARGE_LAUNCH,
+                       has_required_size(&launch->range, stand_in->required)});
     if (!variant)
         return NO_MEMORY;
     if (variant != stand_in->variant) {

@@ -183,12 +183,10 @@ static void check_required_size(struct call *call, const struct range *range)
     driver.clGetKernelWorkGroupInfo(
         kernel->object.handle, ((struct queue *)call->objects[0])->device,
         CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required, NULL);
-    for (size_t i = 0; required[0] && i < 3; i++)
-        if (required[i] != (i < range->dimensions ? range->local[i] : 1))
-            MISTAKE(CL_INVALID_WORK_GROUP_SIZE,
-                    "pass that local size, or change reqd_work_group_size",
-                    "is not given the local size of %zux%zux%zu that kernel `%s` requires",
-                    required[0], required[1], required[2], text_string(&kernel->name));
+    if (required[0] && !has_required_size(range, required))
+        MISTAKE(CL_INVALID_WORK_GROUP_SIZE, "pass that local size, or change reqd_work_group_size",
+                "is not given the local size of %zux%zux%zu that kernel `%s` requires", required[0],
+                required[1], required[2], text_string(&kernel->name));
 }
 
 /* Some of these rules are certain only once the driver has refused the launch. */
