@@ -22,8 +22,8 @@ function(embed name files)
                                ${ARGN} -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 endfunction()
 
-set(device records.h shadows.h report.cl origins.cl memory.cl trail.cl unset.cl touch.cl groups.cl
-           copies.cl images.cl division.cl numbers.cl)
+set(device records.h shadows.h report.cl origins.cl memory.cl trail.cl watcher.cl unset.cl touch.cl
+           groups.cl copies.cl images.cl division.cl numbers.cl)
 list(TRANSFORM device PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/device/)
 embed(device_code "${device}" -DRESERVE_NAMES=ON)
 sources_in(rewrite rewrite)
