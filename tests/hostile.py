@@ -11,7 +11,7 @@ from pathlib import Path
 import host
 from host import cl, context, device, ints, platform, queue, sizes, strings
 
-SIGNATURES = (Path(__file__).parent.parent / "src/layer/rules/signatures.h").read_text()
+SIGNATURES = (Path(__file__).parent.parent / "src/layer/api/signatures.h").read_text()
 TEXT = b"kernel void k(global int *out, local int *tile) {}"
 NOTHING = ctypes.CFUNCTYPE(None)(lambda: None)
 ZERO, ONE, RGBA = sizes(0, 0, 0), sizes(1, 1, 1), ints(host.CL_RGBA, host.CL_FLOAT)

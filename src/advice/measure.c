@@ -1,10 +1,10 @@
 #include "advice/causes.h"
 #include "base/files.h"
 #include "base/store.h"
-#include "command/parts.h"
+#include "supervise/parts.h"
 #include "report/print.h"
-#include "session/rewriting.h"
-#include "session/session.h"
+#include "protocol/rewriting.h"
+#include "protocol/session.h"
 
 #include <fcntl.h>
 #include <signal.h>

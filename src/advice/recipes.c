@@ -2,10 +2,10 @@
 
 #include "advice/causes.h"
 #include "base/store.h"
-#include "command/parts.h"
+#include "supervise/parts.h"
 #include "report/words.h"
-#include "session/rewriting.h"
-#include "session/session.h"
+#include "protocol/rewriting.h"
+#include "protocol/session.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 #include <jansson.h>
 
-/* Takes a recipe of session/timing.h out of the cache, which may end with the session. Its source
+/* Takes a recipe of protocol/timing.h out of the cache, which may end with the session. Its source
  * and included files are added to `texts`, as keys. */
 void keep_recipe(const char *key, json_t *texts);
 

@@ -3,7 +3,7 @@
 #include "capture/flatten.h"
 
 #include "capture/directives.h"
-#include "session/rewriting.h"
+#include "protocol/rewriting.h"
 
 #include <stdlib.h>
 #include <string.h>

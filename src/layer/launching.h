@@ -1,7 +1,7 @@
 /* The program's arguments to clEnqueueNDRangeKernel, or to clEnqueueTask. */
 #pragma once
 #include "layer/layer.h"
-#include "proof/claims.h"
+#include "solver/claims.h"
 
 struct launching {
     cl_command_queue queue;

@@ -4,7 +4,7 @@
  * The layer is a guest. It never exits or aborts, and never waits for a command of the program's.
  */
 #pragma once
-#include "session/session.h"
+#include "protocol/session.h"
 
 #include <CL/cl_icd.h>
 

@@ -1,7 +1,7 @@
 #include "lint/judge.h"
 
 #include "base/options.h"
-#include "session/rewriting.h"
+#include "protocol/rewriting.h"
 
 #include <string.h>
 

@@ -2,9 +2,9 @@
 #pragma once
 #include "finding/finding.h"
 #include "lint/remarks.h"
-#include "profile/profile.h"
+#include "limits/profile.h"
 
-/* Appends the `macros` of session/rewriting.h for a device with those abilities. */
+/* Appends the `macros` of protocol/rewriting.h for a device with those abilities. */
 void write_macros(const char *abilities, int device_version, int version, struct text *macros);
 
 /* What every device has, in the form of a profile's abilities. */

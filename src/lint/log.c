@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "capture/directives.h"
-#include "session/rewriting.h"
+#include "protocol/rewriting.h"
 
 #include <ctype.h>
 #include <regex.h>

@@ -1,4 +1,4 @@
-/* What clsan-rewrite says of a unit when it is asked, as in session/rewriting.h:
+/* What clsan-rewrite says of a unit when it is asked, as in protocol/rewriting.h:
  *
  *   "lint", (topics, macros), unit      gives  "ok", remarks
  *   "layout", kernel, units             gives  "ok", the layouts of docs/captures.md, as JSON

@@ -1,7 +1,7 @@
 #include "report/symbols.h"
 
 #include "base/json.h"
-#include "command/parts.h"
+#include "supervise/parts.h"
 #include "report/paths.h"
 
 #include <dwarf.h>

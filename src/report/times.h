@@ -1,8 +1,8 @@
-/* How long a program's commands took, from the messages of session/timing.h. */
+/* How long a program's commands took, from the messages of protocol/timing.h. */
 #pragma once
 #include "base/json.h"
 #include "report/figures.h"
-#include "session/timing.h"
+#include "protocol/timing.h"
 
 /* Times are in nanoseconds. */
 struct activity {

@@ -5,8 +5,8 @@
 #include "layer/launch/footprint.h"
 #include "layer/objects/handles.h"
 #include "layer/objects/svm.h"
-#include "layer/rules/shared.h"
-#include "layer/rules/signature.h"
+#include "layer/api/shared.h"
+#include "layer/api/signature.h"
 
 static void lend(struct passage *passage, struct loan loan)
 {

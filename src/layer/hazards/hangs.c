@@ -1,7 +1,7 @@
 #include "layer/hazards/hangs.h"
 
 #include "finding/finding.h"
-#include "preload/threads.h"
+#include "inject/preload/threads.h"
 
 #include <dirent.h>
 #include <dlfcn.h>

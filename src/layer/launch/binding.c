@@ -4,7 +4,7 @@
 #include "layer/objects/context.h"
 #include "layer/objects/devices.h"
 #include "layer/shadows/bitmaps.h"
-#include "layer/shadows/plan.h"
+#include "layer/plan/plan.h"
 
 static cl_ulong word_of(size_t size, unsigned flags)
 {

@@ -3,7 +3,7 @@
 #include "finding/kinds.h"
 #include "layer/launch/binding.h"
 #include "layer/launch/stand_in.h"
-#include "proof/verdicts.h"
+#include "solver/verdicts.h"
 
 #include <stdlib.h>
 

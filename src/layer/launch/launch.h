@@ -4,7 +4,7 @@
 #include "layer/objects/kernel.h"
 #include "layer/objects/svm.h"
 #include "layer/shadows/trails.h"
-#include "proof/footprints.h"
+#include "solver/footprints.h"
 
 /* What a pointer, image or sampler argument was at the launch. */
 struct bound {

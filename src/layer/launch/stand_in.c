@@ -5,7 +5,7 @@
 #include "layer/launch/footprint.h"
 #include "layer/launching.h"
 #include "layer/shadows/bitmaps.h"
-#include "layer/shadows/plan.h"
+#include "layer/plan/plan.h"
 #include "layer/twins/variants.h"
 
 #include <stdlib.h>

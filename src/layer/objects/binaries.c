@@ -2,7 +2,7 @@
  * the binary's hash, so that it can be checked when this run or a later one loads it again. */
 #include "base/store.h"
 #include "layer/objects/program.h"
-#include "session/rewriting.h"
+#include "protocol/rewriting.h"
 
 #define SHELF "binary" REWRITING_VERSION
 

@@ -1,6 +1,6 @@
 /* The host's memory, as the system, the allocator and AddressSanitizer know it. */
 #pragma once
-#include "preload/blocks.h"
+#include "inject/preload/blocks.h"
 
 /* NULL if malloc's calls do not pass through the preloaded library. */
 extern const struct blocks *host_blocks;

@@ -3,11 +3,11 @@
  */
 #include "layer/objects/program.h"
 #include "layer/objects/source_file.h"
-#include "layer/triage/attempts.h"
-#include "layer/triage/dialect.h"
-#include "layer/triage/review.h"
+#include "layer/record/attempts.h"
+#include "layer/emulate/dialect.h"
+#include "layer/portability/review.h"
 #include "layer/twins/units.h"
-#include "session/rewriting.h"
+#include "protocol/rewriting.h"
 
 #include <stdlib.h>
 

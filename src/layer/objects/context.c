@@ -1,7 +1,7 @@
 #include "layer/objects/context.h"
 
 #include "layer/launch/pending.h"
-#include "profile/profile.h"
+#include "limits/profile.h"
 
 #include <limits.h>
 

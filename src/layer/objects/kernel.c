@@ -2,7 +2,7 @@
 
 #include "layer/objects/svm.h"
 #include "layer/twins/twin.h"
-#include "session/rewriting.h"
+#include "protocol/rewriting.h"
 
 #include <stdlib.h>
 #include <utlist.h>

@@ -1,7 +1,7 @@
 #include "layer/objects/source_file.h"
 
 #include "base/files.h"
-#include "preload/opened.h"
+#include "inject/preload/opened.h"
 
 #include <ctype.h>
 #include <dlfcn.h>

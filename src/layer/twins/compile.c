@@ -1,7 +1,7 @@
 #include "layer/twins/compile.h"
 
 #include "base/files.h"
-#include "layer/triage/attempts.h"
+#include "layer/record/attempts.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 #include "base/options.h"
 #include "base/store.h"
 #include "layer/objects/devices.h"
-#include "layer/triage/dialect.h"
-#include "session/rewriting.h"
+#include "layer/emulate/dialect.h"
+#include "protocol/rewriting.h"
 
 #include <ctype.h>
 #include <string.h>

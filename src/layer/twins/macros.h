@@ -11,6 +11,6 @@ struct target {
 /* Appends the options of a program's that a twin is built with. */
 void add_twin_options(struct text *out, const char *options);
 
-/* Appends the `macros` of session/rewriting.h, for the usual names and for `more`, a list of
+/* Appends the `macros` of protocol/rewriting.h, for the usual names and for `more`, a list of
  * fields. */
 bool probe_macros(struct target target, const char *options, struct span more, struct text *macros);

@@ -1,4 +1,4 @@
-/* What a twin's manifest says of the objects that it reaches. See session/rewriting.h. */
+/* What a twin's manifest says of the objects that it reaches. See protocol/rewriting.h. */
 #pragma once
 #include "base/text.h"
 #include "device/shadows.h"

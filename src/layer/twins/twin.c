@@ -4,10 +4,10 @@
 #include "layer/launch/reports.h"
 #include "layer/objects/devices.h"
 #include "layer/shadows/trails.h"
-#include "layer/triage/triage.h"
+#include "layer/record/triage.h"
 #include "layer/twins/units.h"
 #include "layer/twins/variants.h"
-#include "session/rewriting.h"
+#include "protocol/rewriting.h"
 
 #include <utlist.h>
 

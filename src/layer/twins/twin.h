@@ -3,7 +3,7 @@
 #include "layer/objects/program.h"
 #include "layer/twins/macros.h"
 #include "layer/twins/targets.h"
-#include "proof/claims.h"
+#include "solver/claims.h"
 
 /* How long its launches take. See launch/timing.c. */
 enum pace { PACE_UNKNOWN, PACE_BRIEF, PACE_UNEVEN };

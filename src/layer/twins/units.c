@@ -2,7 +2,7 @@
 
 #include "base/store.h"
 #include "finding/kinds.h"
-#include "session/rewriting.h"
+#include "protocol/rewriting.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "finding/kinds.h"
 #include "layer/twins/compile.h"
-#include "session/rewriting.h"
+#include "protocol/rewriting.h"
 
 #include <stdlib.h>
 #include <utlist.h>

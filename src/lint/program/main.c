@@ -2,10 +2,10 @@
  * sends its findings as the layer does. */
 #include "base/files.h"
 #include "base/options.h"
-#include "command/options.h"
+#include "cli/options.h"
 #include "lint/judge.h"
 #include "lint/log.h"
-#include "session/rewriting.h"
+#include "protocol/rewriting.h"
 
 #include <errno.h>
 #include <libgen.h>

@@ -7,7 +7,7 @@
 #include "rewrite/emit/expression.h"
 #include "rewrite/emit/marks.h"
 #include "rewrite/emit/shadow.h"
-#include "rewrite/tree/handover.h"
+#include "rewrite/analysis/handover.h"
 
 #include <string.h>
 

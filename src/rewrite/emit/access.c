@@ -8,7 +8,7 @@
 #include "rewrite/emit/numbers.h"
 #include "rewrite/emit/place.h"
 #include "rewrite/emit/shadow.h"
-#include "rewrite/tree/taint.h"
+#include "rewrite/analysis/taint.h"
 
 /* A place with the condition under which it can be used as written. */
 struct guarded {

@@ -5,9 +5,9 @@
 #include "rewrite/emit/headers.h"
 #include "rewrite/emit/marks.h"
 #include "rewrite/emit/pointers.h"
-#include "rewrite/tree/provenance.h"
-#include "rewrite/tree/taint.h"
-#include "rewrite/tree/uniform.h"
+#include "rewrite/analysis/provenance.h"
+#include "rewrite/analysis/taint.h"
+#include "rewrite/analysis/uniform.h"
 
 #include <string.h>
 

@@ -8,7 +8,7 @@
 #include "rewrite/emit/lockstep.h"
 #include "rewrite/emit/pointers.h"
 #include "rewrite/emit/shadow.h"
-#include "rewrite/tree/provenance.h"
+#include "rewrite/analysis/provenance.h"
 
 static void begin_launch(struct frame *frame)
 {

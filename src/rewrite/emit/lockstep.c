@@ -2,7 +2,7 @@
 
 #include "rewrite/emit/calls.h"
 #include "rewrite/emit/expression.h"
-#include "rewrite/tree/uniform.h"
+#include "rewrite/analysis/uniform.h"
 
 #include <string.h>
 

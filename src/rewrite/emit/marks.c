@@ -4,7 +4,7 @@
 #include "rewrite/emit/access.h"
 #include "rewrite/emit/calls.h"
 #include "rewrite/emit/expression.h"
-#include "rewrite/tree/taint.h"
+#include "rewrite/analysis/taint.h"
 
 #include <string.h>
 

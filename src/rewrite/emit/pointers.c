@@ -4,7 +4,7 @@
 #include "rewrite/emit/expression.h"
 #include "rewrite/emit/place.h"
 #include "rewrite/emit/shadow.h"
-#include "rewrite/tree/provenance.h"
+#include "rewrite/analysis/provenance.h"
 
 #include <string.h>
 

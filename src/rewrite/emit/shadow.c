@@ -2,11 +2,11 @@
 
 #include "device/records.h"
 #include "device/shadows.h"
-#include "rewrite/proof/touches.h"
+#include "rewrite/analysis/touches.h"
 #include "rewrite/tree/cells.h"
-#include "rewrite/tree/handover.h"
-#include "rewrite/tree/provenance.h"
-#include "rewrite/tree/taint.h"
+#include "rewrite/analysis/handover.h"
+#include "rewrite/analysis/provenance.h"
+#include "rewrite/analysis/taint.h"
 
 enum { LARGEST_GRANULE = 16 };
 

@@ -7,11 +7,11 @@
 #include "rewrite/emit/functions.h"
 #include "rewrite/emit/headers.h"
 #include "rewrite/emit/lockstep.h"
-#include "rewrite/tree/handover.h"
-#include "rewrite/tree/provenance.h"
-#include "rewrite/tree/taint.h"
-#include "rewrite/tree/uniform.h"
-#include "session/rewriting.h"
+#include "rewrite/analysis/handover.h"
+#include "rewrite/analysis/provenance.h"
+#include "rewrite/analysis/taint.h"
+#include "rewrite/analysis/uniform.h"
+#include "protocol/rewriting.h"
 
 #include <string.h>
 

@@ -6,8 +6,8 @@
 #include "rewrite/emit/marks.h"
 #include "rewrite/emit/pointers.h"
 #include "rewrite/emit/shadow.h"
-#include "rewrite/tree/uniform.h"
-#include "session/rewriting.h"
+#include "rewrite/analysis/uniform.h"
+#include "protocol/rewriting.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "device/records.h"
-#include "rewrite/read/locate.h"
+#include "rewrite/front/locate.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * helpers that its prelude must define. */
 #pragma once
 #include "device/shadows.h"
-#include "rewrite/proof/reach.h"
+#include "rewrite/analysis/reach.h"
 
 #include <jansson.h>
 

@@ -2,7 +2,7 @@
 #include "lint/judge.h"
 #include "rewrite/lint/lint.h"
 #include "rewrite/tree/types.h"
-#include "session/rewriting.h"
+#include "protocol/rewriting.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* What a unit's functions ask of a device, and of its linker. */
-#include "profile/profile.h"
+#include "limits/profile.h"
 #include "rewrite/lint/lint.h"
 #include "rewrite/tree/types.h"
 

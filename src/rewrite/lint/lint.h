@@ -1,7 +1,7 @@
 /* The requests of lint/remarks.h. */
 #pragma once
 #include "lint/remarks.h"
-#include "rewrite/read/unit.h"
+#include "rewrite/front/unit.h"
 
 #include <jansson.h>
 

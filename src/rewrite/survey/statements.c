@@ -1,4 +1,4 @@
-#include "rewrite/proof/flow.h"
+#include "rewrite/analysis/flow.h"
 #include "rewrite/survey/walk.h"
 
 #include <string.h>

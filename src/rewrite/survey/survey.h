@@ -2,7 +2,7 @@
 #pragma once
 #include "base/fields.h"
 
-/* `launch` is the launch's message of session/timing.h. The reply gets one field of JSON, in which
+/* `launch` is the launch's message of protocol/timing.h. The reply gets one field of JSON, in which
  * a place has the members of locate.h and `count` is for one work-item:
  *
  *   kernel       the place of its name

@@ -1,6 +1,6 @@
 #include "rewrite/tree/program.h"
 
-#include "rewrite/read/locate.h"
+#include "rewrite/front/locate.h"
 #include "rewrite/tree/symbols.h"
 
 #include <stdlib.h>

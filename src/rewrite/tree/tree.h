@@ -1,6 +1,6 @@
 /* A small typed tree of the functions that a kernel reaches. It hides libclang from the passes. */
 #pragma once
-#include "rewrite/read/unit.h"
+#include "rewrite/front/unit.h"
 #include "rewrite/tree/types.h"
 
 #include <stdint.h>

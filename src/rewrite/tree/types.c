@@ -1,6 +1,6 @@
 #include "rewrite/tree/types.h"
 
-#include "rewrite/read/unit.h"
+#include "rewrite/front/unit.h"
 
 #include <string.h>
 

@@ -1,0 +1,118 @@
+/* Scripts with which shells complete clsan's arguments. */
+#include "cli/manual.h"
+#include "cli/sections.h"
+#include "finding/kinds.h"
+#include "report/pages.h"
+
+#include <string.h>
+
+struct words {
+    struct text options, commands, groups, kinds;
+};
+
+/* Bash splits a word at `=`. Once the program is named, the rest is its own. */
+static void print_bash(const struct words *words)
+{
+    printf(
+        "_clsan() {\n"
+        "    local now=${COMP_WORDS[COMP_CWORD]} name=${COMP_WORDS[COMP_CWORD-1]} lead= words= i\n"
+        "    [[ $name == = ]] && name=${COMP_WORDS[COMP_CWORD-2]}\n"
+        "    [[ $now == = ]] && now=\n"
+        "    COMPREPLY=()\n"
+        "    if [[ ' %s' != *\" ${COMP_WORDS[1]} \"* || ${COMP_WORDS[1]} == profile ]]; then\n"
+        "        for ((i = 1; i < COMP_CWORD; i++)); do\n"
+        "            [[ ${COMP_WORDS[i]} == [-=]* || ${COMP_WORDS[i]} == profile ||\n"
+        "                ${COMP_WORDS[i-1]} == = ]] || return 0\n"
+        "        done\n"
+        "    fi\n"
+        "    if [[ $name == --check ]]; then\n"
+        "        lead=${now%%\"${now##*,}\"}\n"
+        "        [[ ${now#\"$lead\"} == -* ]] && lead+=-\n"
+        "        words='%s'\n"
+        "    elif [[ $name == explain ]]; then\n"
+        "        words='%s'\n"
+        "    elif [[ $now == -* ]]; then\n"
+        "        words='%s'\n"
+        "    elif [[ $COMP_CWORD == 1 && $now != */* ]]; then\n"
+        "        words=\"%s$(compgen -c -- \"${now:-.}\")\"\n"
+        "    fi\n"
+        "    mapfile -t COMPREPLY < <(compgen -P \"$lead\" -W \"$words\" -- \"${now#\"$lead\"}\")\n"
+        "    [[ ${COMPREPLY[0]-} == *= ]] && compopt -o nospace 2>/dev/null\n"
+        "    return 0\n"
+        "}\n"
+        "complete -o default -F _clsan clsan\n",
+        words->commands.bytes, words->groups.bytes, words->kinds.bytes, words->options.bytes,
+        words->commands.bytes);
+}
+
+/* For the inside of single quotes, less the characters that a shell's specification would read. */
+static void print_plain(const char *help)
+{
+    for (; *help; help++)
+        if (!strchr("'`[]\\", *help))
+            putchar(*help);
+}
+
+static void print_zsh(const struct words *words)
+{
+    printf("#compdef clsan\n"
+           "if [[ $words[2] == explain && $CURRENT == 3 ]]; then\n"
+           "    compadd %s\n"
+           "    return\n"
+           "fi\n"
+           "[[ $CURRENT == 2 && $PREFIX != -* ]] && compadd %s\n"
+           "_arguments -S \\\n",
+           words->kinds.bytes, words->commands.bytes);
+    for (const struct section *const *section = sections; *section; section++) {
+        for (const struct option_entry *option = (*section)->options; option->name; option++) {
+            printf("    '--%s%s[", option->name, option->value ? "=-" : "");
+            print_plain(option->help);
+            if (strcmp(option->name, "check") == 0)
+                printf("]:group:_sequence compadd - %s' \\\n", words->groups.bytes);
+            else
+                printf("]%s' \\\n", !option->value        ? ""
+                                    : needs_value(option) ? ":value:_files"
+                                                          : "::value:_files");
+        }
+    }
+    puts("    '*:argument:_files'");
+}
+
+static void print_fish(const struct words *words)
+{
+    printf("complete -c clsan -n __fish_use_subcommand -a '%s'\n"
+           "complete -c clsan -n '__fish_seen_subcommand_from explain' -f -a '%s'\n"
+           "complete -c clsan -l check -x -a '%s'\n",
+           words->commands.bytes, words->kinds.bytes, words->groups.bytes);
+    for (const struct section *const *section = sections; *section; section++) {
+        for (const struct option_entry *option = (*section)->options; option->name; option++) {
+            printf("complete -c clsan -l %s%s -d '", option->name,
+                   needs_value(option) ? " -r" : "");
+            print_plain(option->help);
+            puts("'");
+        }
+    }
+}
+
+bool print_completion(const char *shell)
+{
+    if (!*shell || !word_in(shell, "bash zsh fish"))
+        return false;
+    struct words words = {0};
+    for (const struct section *const *section = sections; *section; section++) {
+        for (const struct option_entry *option = (*section)->options; option->name; option++)
+            text_format(&words.options, "--%s%s ", option->name, needs_value(option) ? "=" : "");
+        for (const struct command_entry *command = (*section)->commands; command->name; command++)
+            text_format(&words.commands, "%s ", command->name);
+    }
+    for (unsigned group = 1; group & GROUPS_ALL; group *= 2)
+        text_format(&words.groups, "%s ", group_name(group));
+    text_add(&words.groups, "all none");
+    add_kinds(&words.kinds, " ");
+    (*shell == 'b' ? print_bash : *shell == 'z' ? print_zsh : print_fish)(&words);
+    text_free(&words.options);
+    text_free(&words.commands);
+    text_free(&words.groups);
+    text_free(&words.kinds);
+    return true;
+}

@@ -1,0 +1,22 @@
+#include "cli/commands.h"
+#include "cli/sections.h"
+#include "report/symbols.h"
+
+#include <string.h>
+
+static int dispatch(int count, char **arguments)
+{
+    const char *name = count > 1 ? arguments[1] : "";
+    for (const struct section *const *section = sections; *section; section++)
+        for (const struct command_entry *command = (*section)->commands; command->name; command++)
+            if (strcmp(name, command->name) == 0)
+                return command->run(count - 1, arguments + 1);
+    return run_program(count, arguments);
+}
+
+int main(int count, char **arguments)
+{
+    const int status = dispatch(count, arguments);
+    symbols_close();
+    return status;
+}

@@ -1,0 +1,55 @@
+/* See handover.h. */
+#include "inject/loader/handover.h"
+
+#include <CL/cl_layer.h>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
+
+typedef cl_int init_function(cl_uint, const cl_icd_dispatch *, cl_uint *, const cl_icd_dispatch **);
+
+/* No OpenCL function takes more than 14 arguments, or any that is not an integer or a pointer. So
+ * on the 64-bit ABIs of Linux one type passes them all on. */
+typedef size_t any_function(size_t, size_t, size_t, size_t, size_t, size_t, size_t, size_t, size_t,
+                            size_t, size_t, size_t, size_t, size_t);
+
+static cl_icd_dispatch original;
+static const cl_icd_dispatch *top = &original;
+
+static void stack_layer(void)
+{
+    cl_uint count;
+    void *loader = dlopen(ORIGINAL_LOADER, RTLD_LAZY | RTLD_LOCAL);
+    if (!loader)
+        return;
+#define FUNCTION(name) original.name = (__typeof__(original.name))dlsym(loader, #name);
+#include "inject/loader/functions.h"
+#undef FUNCTION
+    void *layer = dlopen(OWN_LAYER, RTLD_LAZY | RTLD_LOCAL);
+    init_function *init = layer ? (init_function *)dlsym(layer, "clInitLayer") : NULL;
+    if (init)
+        init(sizeof original / sizeof(void *), &original, &count, &top);
+}
+
+/* Without the shim, the dynamic linker would have ended the program in the same way. */
+static any_function *find(size_t offset, const char *name)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, stack_layer);
+    if (!*(void *const *)((const char *)&original + offset)) {
+        fprintf(stderr, "clsan: the OpenCL loader has no function %s\n", name);
+        _exit(127);
+    }
+    return *(any_function *const *)((const char *)top + offset);
+}
+
+#define FUNCTION(name)                                                                             \
+    __attribute__((visibility("default"))) any_function forward_##name __asm__(#name);             \
+    size_t forward_##name(size_t a, size_t b, size_t c, size_t d, size_t e, size_t f, size_t g,    \
+                          size_t h, size_t i, size_t j, size_t k, size_t l, size_t m, size_t n)    \
+    {                                                                                              \
+        return find(offsetof(cl_icd_dispatch, name), #name)(a, b, c, d, e, f, g, h, i, j, k, l, m, \
+                                                            n);                                    \
+    }
+#include "inject/loader/functions.h"

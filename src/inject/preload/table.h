@@ -1,0 +1,17 @@
+/* The table of blocks, which needs no lock. Of two blocks that meet in it, the larger is kept. */
+#pragma once
+#include "inject/preload/blocks.h"
+
+/* Gives `start`, which may be NULL. */
+void *table_add(void *start, size_t size);
+
+struct block table_at(const void *start);
+struct block table_around(const void *start, size_t size);
+void table_mark(const struct block *block, enum block_state state);
+void table_remove(const void *start);
+
+/* A block of class n has at least 2^n bytes, and less than twice that. */
+static inline int class_of_size(size_t size)
+{
+    return 63 - __builtin_clzll(size | 1);
+}

@@ -1,0 +1,77 @@
+#include "inject/preload/threads.h"
+
+#include "inject/preload/next.h"
+
+#include <link.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unwind.h>
+
+EXPORTED struct threads clsan_threads;
+
+static _Thread_local bool is_drivers __attribute__((tls_model("initial-exec")));
+
+struct start {
+    void *(*routine)(void *);
+    void *argument;
+};
+
+/* dladdr would take the dynamic linker's lock, which a library's constructor may be holding. */
+static _Unwind_Reason_Code find_loader(struct _Unwind_Context *context, void *is_found)
+{
+    struct dl_find_object found;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the unwinder gives addresses as numbers */
+    if (_dl_find_object((void *)_Unwind_GetIP(context), &found) != 0)
+        return _URC_NO_REASON;
+    const char *name = found.dlfo_link_map->l_name;
+    *(bool *)is_found = strstr(name, "/libOpenCL") || strstr(name, "/libclsan-layer");
+    return *(bool *)is_found ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+static void count_out(void *unused)
+{
+    (void)unused;
+    clsan_threads.running--;
+}
+
+static void *run_counted(void *data)
+{
+    const struct start start = *(struct start *)data;
+    void *result;
+    free(data);
+    is_drivers = true;
+    clsan_threads.running++;
+    pthread_cleanup_push(count_out, NULL);
+    result = start.routine(start.argument);
+    pthread_cleanup_pop(true);
+    return result;
+}
+
+EXPORTED int pthread_create(pthread_t *newthread, const pthread_attr_t *attr,
+                            void *(*start_routine)(void *), void *arg)
+{
+    bool is_inside = is_drivers;
+    if (!is_inside)
+        _Unwind_Backtrace(find_loader, &is_inside);
+    struct start *start = is_inside ? malloc(sizeof *start) : NULL;
+    if (!start)
+        return NEXT(pthread_create)(newthread, attr, start_routine, arg);
+    *start = (struct start){start_routine, arg};
+    clsan_threads.ever_started++;
+    const int error = NEXT(pthread_create)(newthread, attr, run_counted, start);
+    if (error)
+        free(start);
+    return error;
+}
+
+static void forget_after_fork(void)
+{
+    clsan_threads.running = is_drivers;
+}
+
+__attribute__((constructor)) static void guard_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_after_fork);
+}

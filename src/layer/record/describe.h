@@ -1,0 +1,24 @@
+/* Describes a program or a launch as a capture does. */
+#pragma once
+#include "layer/record/triage.h"
+
+/* Where the bytes of one of a capture's memory objects are. */
+struct place {
+    cl_mem handle; /* NULL for SVM */
+    char *start;   /* of SVM */
+    size_t offset, size;
+    struct memory_facts facts;
+};
+
+/* Writes the sources into `folder`, and gives the capture so far. Else NULL, and `refusal` says
+ * why. With `is_thorough` it asks the rewriter for what it lacks. */
+json_t *describe_program(struct program *program, cl_device_id device, const char *folder,
+                         bool is_thorough, struct text *refusal);
+
+/* Adds the range, the arguments and the memory objects, with no data, and appends a `struct place`
+ * for each of those. */
+bool describe_arguments(const struct launching *call, json_t *capture, struct text *places,
+                        struct text *refusal);
+
+/* Adds the arguments' names and types, and what a replay cannot have of the launch. */
+void describe_types(const struct launching *call, json_t *capture, struct text *refusal);

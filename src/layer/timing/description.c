@@ -1,0 +1,112 @@
+/* What the command needs to know of a launch, to give advice on it when the program has ended. */
+#include "base/json.h"
+#include "base/store.h"
+#include "layer/objects/devices.h"
+#include "layer/timing/launches.h"
+#include "protocol/rewriting.h"
+
+#include <xxhash.h>
+
+static json_t *sizes_json(const size_t *sizes, cl_uint count)
+{
+    json_t *list = json_array();
+    for (cl_uint i = 0; i < count; i++)
+        json_array_append_new(list, json_integer((json_int_t)(sizes[i] & INT64_MAX)));
+    return list;
+}
+
+static json_t *device_json(cl_device_id device)
+{
+    struct text name = {0}, identity = {0};
+    add_device_text(&name, device, CL_DEVICE_NAME);
+    add_device_identity(&identity, device);
+    json_t *facts = json_pack(
+        "{so so si sb}", "name", json_text(span_of(&name)), "identity",
+        json_textf("%llx", (unsigned long long)XXH3_64bits(identity.bytes, identity.length)),
+        "units", QUERY(cl_uint, clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS), "is_cpu",
+        !!(QUERY(cl_device_type, clGetDeviceInfo, device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU));
+    text_free(&name);
+    text_free(&identity);
+    return facts;
+}
+
+static json_t *arguments_json(struct kernel *kernel)
+{
+    json_t *list = json_array();
+    pthread_mutex_lock(&kernel->lock);
+    for (const struct argument *at = kernel->arguments; at < kernel->arguments + kernel->count;
+         at++) {
+        json_int_t value = 0;
+        const bool is_number = at->bytes.length && at->bytes.length <= sizeof value;
+        if (is_number)
+            memcpy(&value, at->bytes.bytes, at->bytes.length);
+        if (at->memory)
+            value = (json_int_t)at->memory->facts.size;
+        json_array_append_new(list, is_number
+                                        ? json_pack("{sI}", at->memory ? "bytes" : "value", value)
+                                        : json_object());
+    }
+    pthread_mutex_unlock(&kernel->lock);
+    return list;
+}
+
+/* Asking the driver's compiler for its macros would take a build, in the middle of what is timed.
+ * These are the ones that its answers to queries promise. */
+static void add_likely_macros(struct text *out, cl_device_id device, struct span units)
+{
+    const char *options = field_at(field_at(field_at(units, 0), UNIT_ORDER), ORDER_OPTIONS).bytes;
+    const int version = strstr(options, "-cl-std=CL3")   ? 300
+                        : strstr(options, "-cl-std=CL2") ? 200
+                                                         : 120;
+    struct text extensions = {0};
+    text_format(out,
+                "__OPENCL_VERSION__=%1$d\n__OPENCL_C_VERSION__=%1$d\nCL_VERSION_1_0=100\n"
+                "CL_VERSION_1_1=110\nCL_VERSION_1_2=120\nCL_VERSION_2_0=200\nCL_VERSION_3_0=300\n"
+                "__ENDIAN_LITTLE__=1\n__IMAGE_SUPPORT__=1\n",
+                version);
+    add_device_text(&extensions, device, CL_DEVICE_EXTENSIONS);
+    for (char *rest = extensions.bytes, *name; (name = strsep(&rest, " "));)
+        if (*name)
+            text_format(out, "%s=1\n", name);
+    text_free(&extensions);
+}
+
+/* It is too long for a message, and so goes through the cache: once for each program. */
+static json_t *shelve_recipe(struct program *program, cl_device_id device)
+{
+    const struct span memo = KEY_OF(program_print(program->object.handle), (uintptr_t)device);
+    char key[24] = "";
+    if (memo_get(memo, key, sizeof key))
+        return json_string(key);
+    struct text recipe = {0}, macros = {0}, value = {0};
+    program_recipe(program, device, &recipe);
+    const struct span units = field_at(span_of(&recipe), RECIPE_UNITS);
+    add_likely_macros(&macros, device, units);
+    fields_add(&value, span_of(&macros));
+    fields_add(&value, units);
+    snprintf(key, sizeof key, "%llx", (unsigned long long)XXH3_64bits(value.bytes, value.length));
+    store_put(session->cache, RECIPE_SHELF, (struct span){key, strlen(key)}, span_of(&value));
+    memo_put(memo, key, sizeof key);
+    text_free(&recipe);
+    text_free(&macros);
+    text_free(&value);
+    return json_string(key);
+}
+
+void describe_launch(json_t *facts, const struct order *order)
+{
+    struct program *program = (struct program *)order->kernel->object.parent;
+    cl_kernel handle = order->kernel->object.handle;
+    json_object_update_new(
+        facts, json_pack("{so so* so so sI sI so*}", "global",
+                         sizes_json(order->global, order->dimensions), "local",
+                         order->local ? sizes_json(order->local, order->dimensions) : NULL, "on",
+                         device_json(order->device), "arguments", arguments_json(order->kernel),
+                         "multiple",
+                         (json_int_t)QUERY(size_t, clGetKernelWorkGroupInfo, handle, order->device,
+                                           CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE),
+                         "largest_group",
+                         (json_int_t)QUERY(size_t, clGetKernelWorkGroupInfo, handle, order->device,
+                                           CL_KERNEL_WORK_GROUP_SIZE),
+                         "recipe", program ? shelve_recipe(program, order->device) : NULL));
+}

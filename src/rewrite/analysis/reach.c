@@ -1,0 +1,188 @@
+#include "rewrite/analysis/reach.h"
+
+#include "rewrite/analysis/flow.h"
+#include "rewrite/analysis/history.h"
+#include "rewrite/analysis/provenance.h"
+#include "protocol/rewriting.h"
+
+#include <string.h>
+
+/* The least alignment that the specification gives a buffer's start: that of the largest type of
+ * the embedded profile. */
+enum { BUFFER_ALIGN = 64 };
+
+static const struct reach unknown = {0};
+
+struct reach reach_moved(struct terms *terms, struct reach from, unsigned count, long long stride)
+{
+    if (!from.is_known || !stride)
+        return unknown;
+    const unsigned distance =
+        make_term(terms, NULL,
+                  (struct term){.operation = TERM_MULTIPLY,
+                                .operands = {count, constant_term(terms, NULL, stride)}});
+    from.offset = make_term(
+        terms, NULL, (struct term){.operation = TERM_ADD, .operands = {from.offset, distance}});
+    from.align = align_at(from.align, stride);
+    return from;
+}
+
+struct reach reach_beyond(struct terms *terms, struct reach from, struct node *index,
+                          long long stride)
+{
+    return from.is_known ? reach_moved(terms, from, term_of(terms, index), stride) : unknown;
+}
+
+struct reach reach_of_address(struct terms *terms, struct node *lvalue)
+{
+    lvalue = unparenthesised(lvalue);
+    if (lvalue->kind == NODE_VARIABLE)
+        return (struct reach){true, CLAIM_OWN_SIZE, lvalue->type->size,
+                              constant_term(terms, NULL, 0), lvalue->type->align};
+    if (lvalue->kind != NODE_ELEMENT)
+        return unknown;
+    const struct reach start = reach_of(terms, lvalue->children[0]);
+    return lvalue->count == 1 ? start
+                              : reach_beyond(terms, start, lvalue->children[1], lvalue->type->size);
+}
+
+struct reach either_reach(struct terms *terms, struct reach one, struct reach other)
+{
+    if (!one.is_known || !other.is_known || one.argument != other.argument ||
+        one.size != other.size)
+        return unknown;
+    one.offset =
+        make_term(terms, NULL,
+                  (struct term){.operation = TERM_EITHER, .operands = {one.offset, other.offset}});
+    one.align = one.align < other.align ? one.align : other.align;
+    return one;
+}
+
+struct reach reach_of_parameter(struct terms *terms, const struct variable *parameter)
+{
+    const struct type *element = parameter->type->element;
+    const int index = parameter_index_of(parameter);
+    struct reach reach = {true, index, 0, constant_term(terms, NULL, 0),
+                          element->space == SPACE_LOCAL ? element->align : BUFFER_ALIGN};
+    LIST_EACH (struct node, call, parameter->function->calls) {
+        const struct reach given =
+            index < call->count ? reach_of(terms, call->children[index]) : unknown;
+        reach =
+            call_index || parameter->function->is_entry ? either_reach(terms, reach, given) : given;
+    }
+    return reach;
+}
+
+static struct reach reach_of_variable(struct terms *terms, struct node *use)
+{
+    struct variable *variable = use->variable;
+    if (!is_plain_variable(variable))
+        return unknown;
+    if (variable->is_assigned)
+        return value_at(terms, use);
+    if (!variable->reach) {
+        variable->reach = NEW(struct reach);
+        if (variable->is_parameter)
+            *variable->reach = reach_of_parameter(terms, variable);
+        else if (certain_initial(variable))
+            *variable->reach = reach_of(terms, variable->initial);
+    }
+    return *variable->reach;
+}
+
+struct reach reach_of(struct terms *terms, struct node *pointer)
+{
+    if (pointer->type->kind != TYPE_POINTER)
+        return unknown;
+    switch (pointer->kind) {
+    case NODE_PARENTHESES:
+    case NODE_CAST:
+        return reach_of(terms, pointer->children[0]);
+    case NODE_VARIABLE:
+        return reach_of_variable(terms, pointer);
+    case NODE_STEP:
+        return value_of_step(terms, pointer);
+    case NODE_ADDRESS:
+    case NODE_DECAY:
+        return reach_of_address(terms, pointer->children[0]);
+    case NODE_BINARY:
+        if (!word_in(pointer->operation, "+ -"))
+            return unknown;
+        const bool is_swapped = pointer->children[0]->type->kind != TYPE_POINTER;
+        const long long size = pointer->type->element->size;
+        return reach_beyond(terms, reach_of(terms, pointer->children[is_swapped]),
+                            pointer->children[!is_swapped],
+                            *pointer->operation == '-' ? -size : size);
+    default:
+        return unknown;
+    }
+}
+
+struct guard_list guards_at(struct proofs *proofs, struct function *function,
+                            const struct node *node, bool *are_all)
+{
+    /* Of a site with more, the outermost are left out. */
+    struct guard guards[16];
+    uint32_t count = 0;
+    const struct conditions conditions = has_plain_flow(function)
+                                             ? conditions_at(node, function->definition->unit)
+                                             : (struct conditions){0};
+    LIST_EACH (const struct fact, fact, conditions.facts)
+        if (count < COUNT_OF(guards))
+            guards[count++] = (struct guard){term_of(&proofs->terms, fact->subject),
+                                             term_of(&proofs->terms, fact->other), fact->orders};
+    *are_all = conditions.are_all && count == conditions.facts.count;
+    if (!count)
+        return (struct guard_list){0};
+    void **slot = map_slot(&proofs->guard_lists, guards, count * sizeof *guards);
+    if (!*slot) {
+        struct guard_list *list = *slot = NEW(struct guard_list);
+        *list = (struct guard_list){(uint32_t)(proofs->guards.length / sizeof *guards), count};
+        text_add_bytes(&proofs->guards, guards, count * sizeof *guards);
+    }
+    return *(struct guard_list *)*slot;
+}
+
+static const char *add_claim(struct proofs *proofs, struct function *function,
+                             const struct node *node, struct claim given)
+{
+    /* Its bytes are its key, padding included. */
+    struct claim claim;
+    memset(&claim, 0, sizeof claim);
+    claim.term = given.term, claim.argument = given.argument, claim.size = given.size;
+    claim.length = given.length, claim.align = given.align, claim.mode = given.mode;
+    if (proofs->is_off || !claim.term)
+        return "0";
+    claim.guards = guards_at(proofs, function, node, &(bool){false});
+    void **slot = map_slot(&proofs->numbers, &claim, sizeof claim);
+    if (!*slot) {
+        *slot = arena_format(PROVED_MACRO "%zu", proofs->claims.length / sizeof claim);
+        text_add_bytes(&proofs->claims, &claim, sizeof claim);
+    }
+    return *slot;
+}
+
+const char *claim_inside(struct proofs *proofs, struct function *function, const struct node *node,
+                         struct reach reach, long long bytes, long long align, unsigned mode)
+{
+    if (!reach.is_known || reach.align < align || bytes <= 0 || bytes > INT32_MAX)
+        return "0";
+    return add_claim(proofs, function, node,
+                     (struct claim){reach.offset, reach.argument, (uint64_t)reach.size,
+                                    (uint32_t)bytes, (uint32_t)align, .mode = mode});
+}
+
+const char *claim_index(struct proofs *proofs, struct function *function, struct node *index,
+                        long long length)
+{
+    return add_claim(proofs, function, index,
+                     (struct claim){term_of(&proofs->terms, index), CLAIM_OWN_SIZE,
+                                    (uint64_t)length, 1, .align = 1});
+}
+
+const char *claim_not_zero(struct proofs *proofs, struct function *function, struct node *divisor)
+{
+    return add_claim(
+        proofs, function, divisor,
+        (struct claim){.term = term_of(&proofs->terms, divisor), .argument = CLAIM_NOT_ZERO});
+}

@@ -1,0 +1,160 @@
+#include "rewrite/analysis/taint.h"
+
+#include "device/shadows.h"
+#include "finding/kinds.h"
+#include "rewrite/analysis/flow.h"
+#include "rewrite/tree/cells.h"
+#include "rewrite/analysis/provenance.h"
+
+#include <string.h>
+
+#define ESCAPED (1UL << CLSAN_TARGET_ESCAPED)
+
+uint64_t watched_among(const struct program *program, uint64_t targets)
+{
+    return program->checks & (GROUP_RACE | GROUP_UNINIT | GROUP_HAZARD)
+               ? targets & ~(program->escaped_grain ? 0 : ESCAPED)
+               : 0;
+}
+
+uint64_t watched_in(const struct program *program, struct node *lvalue)
+{
+    const struct node *root = root_of(lvalue);
+    if (root->kind == NODE_VARIABLE && root->variable->target & CLSAN_PRIVATE_TARGETS)
+        return root->variable->taint;
+    return watched_among(program, targets_of_lvalue(program, lvalue));
+}
+
+struct node *literal_parts(struct node *node)
+{
+    return node->kind == NODE_UNNAMED && node->type->kind == TYPE_VECTOR && node->count == 1 &&
+                   node->children[0]->cursor.kind == CXCursor_InitListExpr
+               ? node->children[0]
+               : NULL;
+}
+
+bool keeps_cells(const struct node *node)
+{
+    if (node->count != 1 || (node->kind != NODE_CAST && !calls_family(node, "as_")))
+        return false;
+    const struct type *from = node->children[0]->type;
+    return can_be_unset(from) && can_be_unset(node->type) &&
+           (cells_of(from) == cells_of(node->type) ||
+            (node->kind == NODE_CAST && cells_of(from) == 1));
+}
+
+static uint64_t taint_of(const struct program *program, struct node *node)
+{
+    uint64_t taint = 0;
+    if (!can_be_unset(node->type) || node->type->kind == TYPE_ARRAY ||
+        !clang_isExpression(node->cursor.kind))
+        return 0;
+    if (node->kind == NODE_PARENTHESES || keeps_cells(node))
+        return node->children[0]->taint;
+    if (is_lvalue(node))
+        return watched_in(program, node);
+    if (node->kind == NODE_LANES)
+        return node->children[0]->taint;
+    if ((node->kind == NODE_ASSIGN && !*node->operation) ||
+        (node->kind == NODE_BINARY && *node->operation == ','))
+        return node->children[1]->taint;
+    if (node->kind == NODE_CHOICE && node->count == 3 &&
+        node->children[0]->type->kind != TYPE_VECTOR)
+        return node->children[1]->taint | node->children[2]->taint;
+    if (calls_family(node, "vload") && !strstr(node->name, "half") && node->count == 2 &&
+        node->children[1]->type->kind == TYPE_POINTER)
+        return watched_among(program, targets_of(program, node->children[1]));
+    for (int i = 0; literal_parts(node) && i < literal_parts(node)->count; i++)
+        taint |= literal_parts(node)->children[i]->taint;
+    return node->kind == NODE_CALL && node->function ? node->function->taint : taint;
+}
+
+static bool add(uint64_t *into, uint64_t taint)
+{
+    const uint64_t before = *into;
+    *into |= taint;
+    return *into != before;
+}
+
+/* A pointer of lost origin could lead to the bits of a variable that is gone. */
+static bool taint_variable(struct program *program, struct variable *variable, uint64_t taint)
+{
+    if (!taint || !(variable->target & CLSAN_PRIVATE_TARGETS) || !can_be_unset(variable->type) ||
+        variable->is_in_assembly)
+        return false;
+    if (variable->target != ESCAPED)
+        return add(&variable->taint, taint);
+    if (program->lost_spaces & (1U << SPACE_PRIVATE | 1U << SPACE_GENERIC))
+        return false;
+    const long long grain = grain_of(variable->type);
+    if (!program->escaped_grain || grain < program->escaped_grain)
+        program->escaped_grain = grain;
+    return add(&variable->taint, ESCAPED);
+}
+
+static bool flow_through(struct program *program, struct function *function, struct node *node)
+{
+    bool changed = add(&node->taint, taint_of(program, node));
+    if (node->kind == NODE_DECLARATION && node->count) {
+        changed |= taint_variable(program, node->variable, node->children[0]->taint);
+    } else if (node->kind == NODE_ASSIGN && root_of(node->children[0])->kind == NODE_VARIABLE) {
+        changed |= taint_variable(program, root_of(node->children[0])->variable, node->taint);
+    } else if (node->kind == NODE_RETURN && node->count) {
+        changed |= add(&function->taint, node->children[0]->taint);
+    } else if (node->kind == NODE_CALL && node->function) {
+        LIST_EACH (struct variable, parameter, node->function->parameters)
+            if (parameter_index < (size_t)node->count)
+                changed |=
+                    taint_variable(program, parameter, node->children[parameter_index]->taint);
+    }
+    return changed;
+}
+
+/* Whether each use comes after an assignment to the whole of it, in a block around the use. */
+static bool is_set_first(const struct variable *variable)
+{
+    int safe_until = 0;
+    LIST_EACH (const struct node, use, variable->uses) {
+        const struct node *change = use->parent, *block = change->parent;
+        if (use->first < safe_until)
+            continue;
+        const bool is_start =
+            is_statement(block, CXCursor_ForStmt) && loop_of(block, variable->unit).start == change;
+        const struct node *next =
+            use_index + 1 < variable->uses.count ? variable->uses.items[use_index + 1] : NULL;
+        if (change->kind != NODE_ASSIGN || *change->operation || change->children[0] != use ||
+            (next && next->first <= change->last) ||
+            !(is_start || (is_statement(block, CXCursor_CompoundStmt) &&
+                           !is_statement(block->parent, CXCursor_SwitchStmt))))
+            return false;
+        safe_until = block->last + 1;
+    }
+    return has_plain_flow(variable->function);
+}
+
+/* A variable is read only where its value is taken, and so is busy only there. */
+static void make_busy(const struct program *program, struct node *node)
+{
+    if (node->kind != NODE_VARIABLE || node->type->kind == TYPE_ARRAY || !watched_in(program, node))
+        return;
+    for (; node && !node->is_busy; node = node->parent)
+        node->is_busy = true;
+}
+
+void find_taints(struct program *program)
+{
+    const bool is_wanted = program->checks & GROUP_UNINIT;
+    LIST_EACH (struct variable, variable, program->variables)
+        if (is_wanted && variable->function && !variable->is_parameter && !variable->initial &&
+            !variable->is_static && !is_set_first(variable))
+            taint_variable(program, variable, variable->target);
+    for (bool changed = is_wanted; changed;) {
+        changed = false;
+        LIST_EACH (struct function, function, program->reached)
+            LIST_EACH (struct node, node, function->nodes)
+                changed |= flow_through(program, function, node);
+    }
+    LIST_EACH (struct function, function, program->reached)
+        LIST_EACH (struct node, node, function->nodes)
+            make_busy(program, node);
+}

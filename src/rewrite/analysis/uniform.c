@@ -1,0 +1,177 @@
+#include "rewrite/analysis/uniform.h"
+
+#include "device/shadows.h"
+
+#include <string.h>
+
+bool is_group_call(const struct node *node)
+{
+    return calls_builtin(node, "barrier wait_group_events") || calls_family(node, "work_group_") ||
+           calls_family(node, "async_work_group_");
+}
+
+struct node *target_of_jump(const struct node *node)
+{
+    const bool breaks = is_statement(node, CXCursor_BreakStmt);
+    struct node *outer = breaks || is_statement(node, CXCursor_ContinueStmt) ? node->parent : NULL;
+    while (outer && !is_loop(outer) && !(breaks && is_statement(outer, CXCursor_SwitchStmt)))
+        outer = outer->parent;
+    return outer;
+}
+
+/* Whether `outer` lets only some of the work-items that reach it go on to its child `inner`. */
+static bool parts_before(const struct node *outer, const struct node *inner)
+{
+    if (is_loop(outer) || is_statement(outer, CXCursor_SwitchStmt))
+        return outer->is_varying;
+    const bool chooses = is_statement(outer, CXCursor_IfStmt) || outer->kind == NODE_CHOICE ||
+                         (outer->kind == NODE_BINARY && word_in(outer->operation, "&& ||"));
+    return chooses && inner != outer->children[0] && outer->children[0]->is_varying;
+}
+
+/* Looks at the statements around `node` that start after the token `from`. */
+static bool is_parted(const struct node *node, int from)
+{
+    for (; node->parent && node->parent->first > from; node = node->parent)
+        if (parts_before(node->parent, node))
+            return true;
+    return false;
+}
+
+static bool varies_by_itself(const struct node *call)
+{
+    return calls_builtin(
+               call,
+               "get_local_id get_global_id get_local_linear_id get_global_linear_id printf") ||
+           calls_family(call, "atom") || calls_family(call, "work_group_scan") ||
+           strstr(call->name, "sub_group") || strstr(call->name, "_pipe");
+}
+
+static bool varies(const struct node *node, const struct unit *unit)
+{
+    if (node->kind == NODE_VARIABLE)
+        return node->variable->is_varying ||
+               (node->type->is_volatile && node->type->space != SPACE_PRIVATE);
+    if (is_loop(node))
+        return loop_of(node, unit).condition && loop_of(node, unit).condition->is_varying;
+    if (is_statement(node, CXCursor_SwitchStmt))
+        return node->children[0]->is_varying;
+    if (!clang_isExpression(node->cursor.kind))
+        return false;
+    if (node->kind == NODE_CALL &&
+        (node->function ? node->function->is_varying : varies_by_itself(node)))
+        return true;
+    if (node->kind == NODE_CALL && (node->function || is_group_call(node)))
+        return false;
+    for (int i = 0; i < node->count; i++) {
+        const struct type *type = node->children[i]->type;
+        const bool reads_own =
+            type->kind == TYPE_POINTER &&
+            (node->kind == NODE_CALL || root_of((struct node *)node) == node) &&
+            (is_lvalue(node) || node->kind == NODE_CALL) &&
+            (type->element->space == SPACE_PRIVATE || type->element->space == SPACE_GENERIC);
+        if (node->children[i]->is_varying || reads_own)
+            return true;
+    }
+    return is_lvalue(node) && node->type->is_volatile && node->type->space != SPACE_PRIVATE;
+}
+
+static bool set(bool *flag, bool value)
+{
+    const bool changes = value && !*flag;
+    *flag |= value;
+    return changes;
+}
+
+static bool set_variable(struct variable *variable, bool value)
+{
+    return variable->target & CLSAN_PRIVATE_TARGETS && set(&variable->is_varying, value);
+}
+
+/* What lies between a `goto` and its label is not looked into. */
+static bool has_parted_goto(const struct function *function)
+{
+    LIST_EACH (const struct node, node, function->nodes)
+        if (is_statement(node, CXCursor_GotoStmt) && is_parted(node, -1))
+            return true;
+    return false;
+}
+
+static bool flow_through(struct function *function, struct node *node, bool jumps)
+{
+    bool changed = set(&node->is_varying, varies(node, function->definition->unit));
+    struct node *target = target_of_jump(node);
+    if (node->kind == NODE_DECLARATION && node->count) {
+        changed |= set_variable(node->variable, node->children[0]->is_varying);
+    } else if (node->kind == NODE_ASSIGN || node->kind == NODE_STEP) {
+        struct variable *variable = root_of(node->children[0])->variable;
+        if (variable && !variable->is_varying)
+            changed |= set_variable(variable,
+                                    node->is_varying || jumps || is_parted(node, variable->token));
+    } else if (node->kind == NODE_RETURN && node->count) {
+        changed |= set(&function->is_varying,
+                       node->children[0]->is_varying || jumps || is_parted(node, -1));
+    } else if (target) {
+        changed |= set(&target->is_varying, is_parted(node, target->first));
+    } else if (node->kind == NODE_CALL && node->function) {
+        LIST_EACH (struct variable, parameter, node->function->parameters)
+            if (parameter_index < (size_t)node->count)
+                changed |= set_variable(parameter, node->children[parameter_index]->is_varying);
+    }
+    changed |= set(&node->gathers,
+                   is_group_call(node) ||
+                       (node->kind == NODE_CALL && node->function && node->function->gathers));
+    return changed | set(node->parent ? &node->parent->gathers : &function->gathers, node->gathers);
+}
+
+/* Whether a call that gathers can come after a node. */
+static bool is_followed(const struct node *node)
+{
+    for (; node->parent; node = node->parent) {
+        if (is_loop(node->parent) && node->parent->gathers)
+            return true;
+        for (int i = node->parent->count - 1; node->parent->children[i] != node; i--)
+            if (node->parent->children[i]->gathers)
+                return true;
+    }
+    return false;
+}
+
+bool may_part(const struct node *statement)
+{
+    if (statement->kind == NODE_CALL && statement->gathers && is_parted(statement, -1))
+        return true;
+    if (statement->kind == NODE_RETURN || is_statement(statement, CXCursor_GotoStmt))
+        return is_parted(statement, -1) && is_followed(statement);
+    for (int i = 0; i < statement->count; i++)
+        if (may_part(statement->children[i]))
+            return true;
+    return false;
+}
+
+static void put_in_lockstep(struct function *function)
+{
+    if (!function->gathers || !set(&function->is_in_lockstep, true))
+        return;
+    LIST_EACH (const struct node, node, function->nodes)
+        if (node->kind == NODE_CALL && node->function)
+            put_in_lockstep(node->function);
+}
+
+void find_uniformity(struct program *program)
+{
+    LIST_EACH (struct variable, variable, program->variables)
+        variable->is_varying =
+            variable->target >> CLSAN_TARGET_ESCAPED == 1 || variable->is_in_assembly;
+    for (bool changed = true; changed;) {
+        changed = false;
+        LIST_EACH (struct function, function, program->reached) {
+            const bool jumps = has_parted_goto(function);
+            LIST_EACH (struct node, node, function->nodes)
+                changed |= flow_through(function, node, jumps);
+        }
+    }
+    LIST_EACH (struct function, function, program->reached)
+        if (may_part(function->body))
+            put_in_lockstep(function);
+}

@@ -1,0 +1,20 @@
+/* What a launch does to each of its buffers, from the touches that the rewriter describes. */
+#pragma once
+#include "solver/forms.h"
+
+/* A hull, in bytes from an argument's start; empty if `start` is `end`. */
+struct extent {
+    size_t start, end;
+    bool is_dense; /* every byte of it is certainly touched */
+};
+
+struct footprint {
+    struct extent read, written;
+    bool may_race; /* two work-items may meet in it or an alias, and one of them write */
+};
+
+/* Fills in one for each argument. Where `given.wild` says so, or memory runs out, it is the whole.
+ */
+void find_footprints(const struct problem *problem, struct solution solution,
+                     const struct range *range, const struct given *arguments, size_t count,
+                     struct footprint *footprints);
