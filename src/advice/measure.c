@@ -1,10 +1,10 @@
 #include "advice/causes.h"
 #include "base/files.h"
 #include "base/store.h"
-#include "supervise/parts.h"
-#include "report/print.h"
 #include "protocol/rewriting.h"
 #include "protocol/session.h"
+#include "report/print.h"
+#include "supervise/parts.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -2,10 +2,10 @@
 
 #include "advice/causes.h"
 #include "base/store.h"
-#include "supervise/parts.h"
-#include "report/words.h"
 #include "protocol/rewriting.h"
 #include "protocol/session.h"
+#include "report/words.h"
+#include "supervise/parts.h"
 
 #include <string.h>
 

@@ -2,11 +2,11 @@
  * launch of each kernel whose checksums differ. */
 #include "base/files.h"
 #include "capture/capture.h"
-#include "supervise/supervise.h"
 #include "cli/triage.h"
 #include "compare/child.h"
-#include "report/print.h"
 #include "protocol/whereabouts.h"
+#include "report/print.h"
+#include "supervise/supervise.h"
 
 #include <stdio.h>
 #include <stdlib.h>

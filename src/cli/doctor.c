@@ -2,9 +2,9 @@
 #include "base/files.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "report/print.h"
 #include "supervise/parts.h"
 #include "supervise/supervise.h"
-#include "report/print.h"
 
 #include <stdio.h>
 #include <stdlib.h>

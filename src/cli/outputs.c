@@ -1,11 +1,11 @@
 #include "cli/outputs.h"
 
 #include "base/files.h"
-#include "supervise/cluster.h"
 #include "report/html.h"
 #include "report/print.h"
 #include "report/sarif.h"
 #include "report/suppressions.h"
+#include "supervise/cluster.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -6,8 +6,8 @@
 #include "cli/triage.h"
 #include "compare/child.h"
 #include "compare/comparison.h"
-#include "report/print.h"
 #include "protocol/whereabouts.h"
+#include "report/print.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 #include "cli/reduce_step.h"
 
 #include "capture/capture.h"
-#include "supervise/parts.h"
 #include "compare/child.h"
 #include "compare/comparison.h"
+#include "supervise/parts.h"
 
 #include <signal.h>
 #include <stdlib.h>

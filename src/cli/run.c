@@ -1,13 +1,13 @@
 /* clsan [OPTIONS] PROGRAM, and clsan profile. */
 #include "advice/advice.h"
 #include "advice/recipes.h"
-#include "supervise/cluster.h"
 #include "cli/commands.h"
 #include "cli/outputs.h"
-#include "supervise/parts.h"
-#include "supervise/supervise.h"
 #include "report/print.h"
 #include "report/suppressions.h"
+#include "supervise/cluster.h"
+#include "supervise/parts.h"
+#include "supervise/supervise.h"
 
 #include <string.h>
 #include <sys/wait.h>

@@ -2,9 +2,9 @@
 
 #include "base/files.h"
 #include "cli/options.h"
-#include "supervise/processes.h"
-#include "report/print.h"
 #include "protocol/whereabouts.h"
+#include "report/print.h"
+#include "supervise/processes.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 #include "compare/trial.h"
 
 #include "base/files.h"
-#include "supervise/parts.h"
 #include "compare/child.h"
 #include "protocol/whereabouts.h"
+#include "supervise/parts.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Turns the rewriter's remarks into findings, for `clsan lint` and for the layer. */
 #pragma once
 #include "finding/finding.h"
-#include "lint/remarks.h"
 #include "limits/profile.h"
+#include "lint/remarks.h"
 
 /* Appends the `macros` of protocol/rewriting.h for a device with those abilities. */
 void write_macros(const char *abilities, int device_version, int version, struct text *macros);

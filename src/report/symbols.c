@@ -1,8 +1,8 @@
 #include "report/symbols.h"
 
 #include "base/json.h"
-#include "supervise/parts.h"
 #include "report/paths.h"
+#include "supervise/parts.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>

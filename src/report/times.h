@@ -1,8 +1,8 @@
 /* How long a program's commands took, from the messages of protocol/timing.h. */
 #pragma once
 #include "base/json.h"
-#include "report/figures.h"
 #include "protocol/timing.h"
+#include "report/figures.h"
 
 /* Times are in nanoseconds. */
 struct activity {

@@ -1,12 +1,12 @@
 /* clsan-rewrite: reads one request from standard input and writes its reply to standard output.
  * See protocol/rewriting.h. */
 #include "base/files.h"
+#include "protocol/rewriting.h"
 #include "rewrite/emit/source.h"
-#include "rewrite/lint/lint.h"
 #include "rewrite/front/preprocess.h"
+#include "rewrite/lint/lint.h"
 #include "rewrite/survey/survey.h"
 #include "rewrite/tree/program.h"
-#include "protocol/rewriting.h"
 
 #include <pthread.h>
 #include <stdlib.h>

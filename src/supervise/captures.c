@@ -1,8 +1,8 @@
 /* The folder of --capture, before and after a run. */
 #include "base/files.h"
 #include "capture/capture.h"
-#include "supervise/aftermath.h"
 #include "report/print.h"
+#include "supervise/aftermath.h"
 
 #include <dirent.h>
 #include <errno.h>

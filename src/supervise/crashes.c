@@ -2,10 +2,10 @@
 #include "base/files.h"
 #include "base/store.h"
 #include "capture/capture.h"
-#include "supervise/aftermath.h"
 #include "compare/child.h"
 #include "compare/trial.h"
 #include "report/print.h"
+#include "supervise/aftermath.h"
 
 #include <errno.h>
 #include <signal.h>

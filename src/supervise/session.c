@@ -3,8 +3,8 @@
 #include "base/files.h"
 #include "base/store.h"
 #include "inject/loader/handover.h"
-#include "report/print.h"
 #include "protocol/rewriting.h"
+#include "report/print.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* The command's end of a session: see protocol/session.h. */
 #pragma once
-#include "supervise/parts.h"
 #include "protocol/session.h"
 #include "protocol/whereabouts.h"
+#include "supervise/parts.h"
 
 struct meeting {
     struct path folder;

@@ -1,9 +1,9 @@
 #include "supervise/supervise.h"
 
-#include "supervise/aftermath.h"
 #include "cli/options.h"
-#include "supervise/processes.h"
 #include "report/print.h"
+#include "supervise/aftermath.h"
+#include "supervise/processes.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,7 +1,7 @@
 /* Runs a program in a session of its own, and gathers its findings. */
 #pragma once
-#include "report/report.h"
 #include "protocol/session.h"
+#include "report/report.h"
 
 struct run {
     char *const *program;

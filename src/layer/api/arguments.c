@@ -1,8 +1,8 @@
 /* clSetKernelArg, against the kernel's signature. */
-#include "layer/objects/context.h"
-#include "layer/objects/handles.h"
 #include "layer/api/call.h"
 #include "layer/api/signature.h"
+#include "layer/objects/context.h"
+#include "layer/objects/handles.h"
 
 struct setting {
     const json_t *parameter;

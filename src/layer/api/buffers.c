@@ -1,7 +1,7 @@
 /* Making buffers, sub-buffers and pipes, and the flags of all memory objects. */
+#include "layer/api/shared.h"
 #include "layer/objects/context.h"
 #include "layer/objects/handles.h"
-#include "layer/api/shared.h"
 
 #include <limits.h>
 

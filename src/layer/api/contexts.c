@@ -1,8 +1,8 @@
 /* Platforms, devices and contexts, and the rules that many kinds of call share. */
+#include "layer/api/shared.h"
 #include "layer/objects/context.h"
 #include "layer/objects/devices.h"
 #include "layer/objects/handles.h"
-#include "layer/api/shared.h"
 
 /* The lists are those of the last three arguments: room, entries, and where their number goes. */
 static void check_listing(struct call *call, size_t entry_size, bool needs_either)

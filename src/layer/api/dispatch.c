@@ -1,4 +1,5 @@
-/* Takes every call through the rules. As in inject/loader/shim.c, one type of function stands for all. */
+/* Takes every call through the rules. As in inject/loader/shim.c, one type of function stands for
+ * all. */
 #include "layer/hazards/calls.h"
 #include "layer/hazards/loans.h"
 #include "layer/objects/handles.h"

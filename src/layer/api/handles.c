@@ -1,8 +1,8 @@
 /* Each handle must be a live object of its type, and all of a call's must share a context. */
 #include "layer/objects/handles.h"
+#include "layer/api/call.h"
 #include "layer/objects/context.h"
 #include "layer/objects/kernel.h"
-#include "layer/api/call.h"
 
 #include <ctype.h>
 #include <errno.h>

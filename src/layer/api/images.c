@@ -1,7 +1,7 @@
 /* Making images and samplers. */
+#include "layer/api/shared.h"
 #include "layer/objects/context.h"
 #include "layer/objects/devices.h"
-#include "layer/api/shared.h"
 
 struct constant {
     const char *name;

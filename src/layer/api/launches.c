@@ -1,8 +1,8 @@
 /* clEnqueueNDRangeKernel and clEnqueueTask. */
-#include "layer/launching.h"
-#include "layer/objects/handles.h"
 #include "layer/api/shared.h"
 #include "layer/api/signature.h"
+#include "layer/launching.h"
+#include "layer/objects/handles.h"
 
 static bool is_launch(const struct call *call)
 {

@@ -1,6 +1,6 @@
 /* Maps and unmaps. */
-#include "layer/objects/svm.h"
 #include "layer/api/shared.h"
+#include "layer/objects/svm.h"
 
 enum { MAP_WRITES = CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION };
 

@@ -1,7 +1,7 @@
 /* The pointers that calls take must lead to the host's memory, and to enough of it. */
+#include "layer/api/shared.h"
 #include "layer/hazards/loans.h"
 #include "layer/objects/svm.h"
-#include "layer/api/shared.h"
 
 static const char *ordinal_suffix(int number)
 {

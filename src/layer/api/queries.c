@@ -1,6 +1,6 @@
 /* Queries. Asking is how a program finds out what a driver has, so most failures are no mistake. */
-#include "layer/objects/handles.h"
 #include "layer/api/shared.h"
+#include "layer/objects/handles.h"
 
 static void explain_profiling(struct call *call)
 {

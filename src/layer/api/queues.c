@@ -1,6 +1,6 @@
 /* Queues, events, and the commands that neither move bytes nor launch a kernel. */
-#include "layer/objects/handles.h"
 #include "layer/api/shared.h"
+#include "layer/objects/handles.h"
 
 static atomic_bool has_cancelled;
 

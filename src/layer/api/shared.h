@@ -1,7 +1,7 @@
 /* The rules that several families of calls have in common. */
 #pragma once
-#include "layer/objects/kernel.h"
 #include "layer/api/call.h"
+#include "layer/objects/kernel.h"
 #include "solver/claims.h"
 
 /* Whether so many items of that size can be read at `start`, and if not withholds the call. */

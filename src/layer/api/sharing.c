@@ -1,6 +1,6 @@
 /* A kernel object has one set of arguments, which only one thread may be changing. */
-#include "layer/objects/kernel.h"
 #include "layer/api/call.h"
+#include "layer/objects/kernel.h"
 
 #define HINT                                                                                      \
     "give each thread a kernel object of its own, or hold a lock from the first argument to the " \

@@ -1,11 +1,11 @@
 /* Allocating and freeing shared virtual memory, and giving it to kernels. */
 #include "layer/objects/svm.h"
+#include "layer/api/shared.h"
 #include "layer/extensions.h"
 #include "layer/objects/context.h"
 #include "layer/objects/devices.h"
 #include "layer/objects/handles.h"
 #include "layer/objects/kernel.h"
-#include "layer/api/shared.h"
 
 static void add_life(json_t *finding, const struct freed_allocation *freed)
 {

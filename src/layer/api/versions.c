@@ -1,7 +1,7 @@
 /* A function must be one that the platform's version has, and that its driver provides. */
+#include "layer/api/call.h"
 #include "layer/objects/context.h"
 #include "layer/objects/handles.h"
-#include "layer/api/call.h"
 
 #include <dlfcn.h>
 

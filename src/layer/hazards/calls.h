@@ -1,7 +1,7 @@
 /* Tells the order graph what each of the program's calls means for it. */
 #pragma once
-#include "layer/hazards/hangs.h"
 #include "layer/api/call.h"
+#include "layer/hazards/hangs.h"
 
 /* What is carried from before the driver has a call to after it. Zero-initialise one. */
 struct passage {

@@ -1,12 +1,12 @@
 #include "layer/hazards/effects.h"
 
+#include "layer/api/shared.h"
+#include "layer/api/signature.h"
 #include "layer/hazards/loans.h"
 #include "layer/hazards/storage.h"
 #include "layer/launch/footprint.h"
 #include "layer/objects/handles.h"
 #include "layer/objects/svm.h"
-#include "layer/api/shared.h"
-#include "layer/api/signature.h"
 
 static void lend(struct passage *passage, struct loan loan)
 {

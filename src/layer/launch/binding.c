@@ -3,8 +3,8 @@
 #include "base/json.h"
 #include "layer/objects/context.h"
 #include "layer/objects/devices.h"
-#include "layer/shadows/bitmaps.h"
 #include "layer/plan/plan.h"
+#include "layer/shadows/bitmaps.h"
 
 static cl_ulong word_of(size_t size, unsigned flags)
 {

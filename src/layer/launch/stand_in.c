@@ -4,8 +4,8 @@
 #include "layer/launch/binding.h"
 #include "layer/launch/footprint.h"
 #include "layer/launching.h"
-#include "layer/shadows/bitmaps.h"
 #include "layer/plan/plan.h"
+#include "layer/shadows/bitmaps.h"
 #include "layer/twins/variants.h"
 
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 /* Making, building, compiling and linking programs. The driver gets each call as it was made; the
  * layer only keeps the recipe. A callback may launch before the call returns, so that comes first.
  */
+#include "layer/emulate/dialect.h"
 #include "layer/objects/program.h"
 #include "layer/objects/source_file.h"
-#include "layer/record/attempts.h"
-#include "layer/emulate/dialect.h"
 #include "layer/portability/review.h"
+#include "layer/record/attempts.h"
 #include "layer/twins/units.h"
 #include "protocol/rewriting.h"
 

@@ -4,9 +4,9 @@
 #include "capture/capture.h"
 #include "capture/flatten.h"
 #include "capture/types.h"
+#include "layer/emulate/dialect.h"
 #include "layer/objects/handles.h"
 #include "layer/objects/svm.h"
-#include "layer/emulate/dialect.h"
 #include "layer/twins/units.h"
 #include "protocol/rewriting.h"
 

@@ -1,6 +1,6 @@
-#include "layer/record/attempts.h"
 #include "layer/emulate/demands.h"
 #include "layer/emulate/dialect.h"
+#include "layer/record/attempts.h"
 #include "layer/record/recording.h"
 
 #include <stdlib.h>

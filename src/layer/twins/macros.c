@@ -2,8 +2,8 @@
 
 #include "base/options.h"
 #include "base/store.h"
-#include "layer/objects/devices.h"
 #include "layer/emulate/dialect.h"
+#include "layer/objects/devices.h"
 #include "protocol/rewriting.h"
 
 #include <ctype.h>

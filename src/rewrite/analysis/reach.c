@@ -1,9 +1,9 @@
 #include "rewrite/analysis/reach.h"
 
+#include "protocol/rewriting.h"
 #include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/history.h"
 #include "rewrite/analysis/provenance.h"
-#include "protocol/rewriting.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #include "device/shadows.h"
 #include "finding/kinds.h"
 #include "rewrite/analysis/flow.h"
-#include "rewrite/tree/cells.h"
 #include "rewrite/analysis/provenance.h"
+#include "rewrite/tree/cells.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Describes integer expressions as the terms of solver/claims.h. */
 #pragma once
-#include "solver/claims.h"
 #include "rewrite/tree/tree.h"
+#include "solver/claims.h"
 
 struct terms {
     struct text list; /* of struct term */

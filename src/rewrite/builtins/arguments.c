@@ -1,8 +1,8 @@
 #include "rewrite/builtins/arguments.h"
 
-#include "rewrite/emit/expression.h"
 #include "rewrite/analysis/provenance.h"
 #include "rewrite/analysis/taint.h"
+#include "rewrite/emit/expression.h"
 
 struct arguments settle_arguments(struct frame *frame, const struct node *call)
 {

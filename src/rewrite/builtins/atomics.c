@@ -2,12 +2,12 @@
  * no longer atomic. */
 #include "device/records.h"
 #include "finding/kinds.h"
+#include "rewrite/analysis/handover.h"
 #include "rewrite/builtins/arguments.h"
 #include "rewrite/builtins/builtins.h"
 #include "rewrite/emit/expression.h"
 #include "rewrite/emit/marks.h"
 #include "rewrite/emit/shadow.h"
-#include "rewrite/analysis/handover.h"
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
 #include "rewrite/emit/access.h"
 
 #include "device/records.h"
+#include "rewrite/analysis/taint.h"
 #include "rewrite/emit/check.h"
 #include "rewrite/emit/division.h"
 #include "rewrite/emit/expression.h"
@@ -8,7 +9,6 @@
 #include "rewrite/emit/numbers.h"
 #include "rewrite/emit/place.h"
 #include "rewrite/emit/shadow.h"
-#include "rewrite/analysis/taint.h"
 
 /* A place with the condition under which it can be used as written. */
 struct guarded {

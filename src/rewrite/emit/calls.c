@@ -1,13 +1,13 @@
 #include "rewrite/emit/calls.h"
 
+#include "rewrite/analysis/provenance.h"
+#include "rewrite/analysis/taint.h"
+#include "rewrite/analysis/uniform.h"
 #include "rewrite/builtins/builtins.h"
 #include "rewrite/emit/expression.h"
 #include "rewrite/emit/headers.h"
 #include "rewrite/emit/marks.h"
 #include "rewrite/emit/pointers.h"
-#include "rewrite/analysis/provenance.h"
-#include "rewrite/analysis/taint.h"
-#include "rewrite/analysis/uniform.h"
 
 #include <string.h>
 

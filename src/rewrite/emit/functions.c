@@ -2,13 +2,13 @@
 
 #include "device/records.h"
 #include "finding/kinds.h"
+#include "rewrite/analysis/provenance.h"
 #include "rewrite/emit/expression.h"
 #include "rewrite/emit/fast_lane.h"
 #include "rewrite/emit/headers.h"
 #include "rewrite/emit/lockstep.h"
 #include "rewrite/emit/pointers.h"
 #include "rewrite/emit/shadow.h"
-#include "rewrite/analysis/provenance.h"
 
 static void begin_launch(struct frame *frame)
 {

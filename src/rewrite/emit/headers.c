@@ -1,7 +1,7 @@
 #include "rewrite/emit/headers.h"
 
-#include "rewrite/emit/code.h"
 #include "rewrite/analysis/provenance.h"
+#include "rewrite/emit/code.h"
 
 /* A function of at most this many nodes, its inlined calls included, is always inlined. */
 enum { SMALL_FUNCTION = 600, HEAVY_KERNEL = 6000 };

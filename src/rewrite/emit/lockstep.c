@@ -1,8 +1,8 @@
 #include "rewrite/emit/lockstep.h"
 
+#include "rewrite/analysis/uniform.h"
 #include "rewrite/emit/calls.h"
 #include "rewrite/emit/expression.h"
-#include "rewrite/analysis/uniform.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 #include "rewrite/emit/marks.h"
 
+#include "rewrite/analysis/taint.h"
 #include "rewrite/builtins/builtins.h"
 #include "rewrite/emit/access.h"
 #include "rewrite/emit/calls.h"
 #include "rewrite/emit/expression.h"
-#include "rewrite/analysis/taint.h"
 
 #include <string.h>
 

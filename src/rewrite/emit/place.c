@@ -1,7 +1,7 @@
 #include "rewrite/emit/place.h"
 
-#include "rewrite/emit/expression.h"
 #include "rewrite/analysis/provenance.h"
+#include "rewrite/emit/expression.h"
 
 static bool has_certain_index(const struct node *node, const struct node *array)
 {

@@ -1,10 +1,10 @@
 #include "rewrite/emit/pointers.h"
 
+#include "rewrite/analysis/provenance.h"
 #include "rewrite/emit/calls.h"
 #include "rewrite/emit/expression.h"
 #include "rewrite/emit/place.h"
 #include "rewrite/emit/shadow.h"
-#include "rewrite/analysis/provenance.h"
 
 #include <string.h>
 

@@ -2,11 +2,11 @@
 
 #include "device/records.h"
 #include "device/shadows.h"
-#include "rewrite/analysis/touches.h"
-#include "rewrite/tree/cells.h"
 #include "rewrite/analysis/handover.h"
 #include "rewrite/analysis/provenance.h"
 #include "rewrite/analysis/taint.h"
+#include "rewrite/analysis/touches.h"
+#include "rewrite/tree/cells.h"
 
 enum { LARGEST_GRANULE = 16 };
 

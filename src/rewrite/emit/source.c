@@ -3,15 +3,15 @@
 #include "base/json.h"
 #include "device/records.h"
 #include "finding/kinds.h"
-#include "rewrite/emit/code.h"
-#include "rewrite/emit/functions.h"
-#include "rewrite/emit/headers.h"
-#include "rewrite/emit/lockstep.h"
+#include "protocol/rewriting.h"
 #include "rewrite/analysis/handover.h"
 #include "rewrite/analysis/provenance.h"
 #include "rewrite/analysis/taint.h"
 #include "rewrite/analysis/uniform.h"
-#include "protocol/rewriting.h"
+#include "rewrite/emit/code.h"
+#include "rewrite/emit/functions.h"
+#include "rewrite/emit/headers.h"
+#include "rewrite/emit/lockstep.h"
 
 #include <string.h>
 

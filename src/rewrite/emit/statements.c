@@ -1,13 +1,13 @@
 #include "rewrite/emit/statements.h"
 
 #include "finding/kinds.h"
+#include "protocol/rewriting.h"
+#include "rewrite/analysis/uniform.h"
 #include "rewrite/emit/expression.h"
 #include "rewrite/emit/lockstep.h"
 #include "rewrite/emit/marks.h"
 #include "rewrite/emit/pointers.h"
 #include "rewrite/emit/shadow.h"
-#include "rewrite/analysis/uniform.h"
-#include "protocol/rewriting.h"
 
 #include <string.h>
 

@@ -3,10 +3,10 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "base/options.h"
+#include "protocol/rewriting.h"
 #include "rewrite/front/dialect.h"
 #include "rewrite/front/markers.h"
 #include "rewrite/front/subprocess.h"
-#include "protocol/rewriting.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 /* The extensions and optional features that a unit uses. */
 #include "lint/judge.h"
+#include "protocol/rewriting.h"
 #include "rewrite/lint/lint.h"
 #include "rewrite/tree/types.h"
-#include "protocol/rewriting.h"
 
 #include <string.h>
 

@@ -3,9 +3,9 @@
 #include "rewrite/lint/lint.h"
 
 #include "lint/judge.h"
+#include "protocol/rewriting.h"
 #include "rewrite/front/locate.h"
 #include "rewrite/front/preprocess.h"
-#include "protocol/rewriting.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 #include "rewrite/survey/survey.h"
 
 #include "base/json.h"
+#include "rewrite/analysis/uniform.h"
 #include "rewrite/front/locate.h"
 #include "rewrite/survey/walk.h"
 #include "rewrite/tree/program.h"
-#include "rewrite/analysis/uniform.h"
 
 #include <math.h>
 #include <string.h>

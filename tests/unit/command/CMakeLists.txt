@@ -1,0 +1,1 @@
+add_unit_test(base SOURCES base.c LIBRARIES clsan-common)
