@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -9,12 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent
-BUILD = Path(os.environ.get("CLSAN_BUILD", TESTS.parent / "build")).resolve()
+ROOT = TESTS.parent
+DOCS, STORED, CASES = ROOT / "docs", TESTS / "stored", TESTS / "cases"
+BUILD = Path(os.environ.get("CLSAN_BUILD", ROOT / "build")).resolve()
 CLSAN = BUILD / "bin" / "clsan"
 LIMIT_S = int(os.environ.get("CLSAN_TEST_SECONDS", "180"))
 
 # One fault: the last work-item writes one element too far.
 SHIFT = "kernel void k(global int *out) { out[get_global_id(0) + 1] = 7; }"
+FAULT = "launch(kernel(SHIFT), buffer(1))"
 
 
 def sanitizer_runtime():
@@ -83,6 +87,11 @@ class Runner:
     def clsan(self, *arguments):
         return self.execute(CLSAN, *arguments)
 
+    def subcommand(self, name, *arguments, clsan=CLSAN):
+        """Runs `clsan NAME`, and reads what it writes with --json."""
+        report = self.folder / f"{name}-result.json"
+        return self.execute(clsan, name, f"--json={report}", *arguments, report=report)
+
     def program(self, *command, options=(), cwd=None):
         report = self.folder / "report.json"
         return self.execute(
@@ -101,9 +110,24 @@ class Runner:
         return self.execute(*self.script_command(text))
 
     def compile(self, source, *flags):
-        program = self.folder / "program"
+        program, libraries = self.folder / "program", ["-lOpenCL", "-lm", "-pthread"]
         subprocess.run(
-            ["cc", "-g", "-w", source, *flags, "-o", program, "-lOpenCL", "-lm", "-pthread"],
-            check=True,
+            ["cc", "-g", "-w", f"-I{CASES}", source, *flags, "-o", program, *libraries], check=True
         )
         return program
+
+    def example(self, statements):
+        """A C program that runs these statements after the set-up of example.c."""
+        (self.folder / "example.inc").write_text(statements)
+        return self.compile(TESTS / "example.c", f"-I{self.folder}", "-DEXAMPLE")
+
+    def copy_of_clsan(self, name):
+        """A folder with bin/ and lib/, whose parts a test may replace."""
+        for part in ("bin", "lib"):
+            shutil.copytree(BUILD / part, self.folder / name / part, dirs_exist_ok=True)
+        return self.folder / name
+
+    def use_empty_cache(self):
+        """Gives the folder of clsan's cache, which no other test then shares."""
+        self.environment["XDG_CACHE_HOME"] = str(self.folder / "cache")
+        return self.folder / "cache" / "clsan"

@@ -31,7 +31,7 @@ needs_the_preloaded_malloc = pytest.mark.skipif(bool(WRAPPER), reason="the sanit
 
 
 def check(run, faults, *flags):
-    program = run.compile(TESTS / "blocks.c", f"-I{TESTS / 'cases'}", *flags)
+    program = run.compile(TESTS / "blocks.c", *flags)
     run.program(program).assert_clean()
     outcome = run.program(program, *(way for way, _ in faults))
     assert (outcome.status, outcome.output) == (66, "done\n"), outcome.errors

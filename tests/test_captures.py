@@ -5,9 +5,9 @@ import shutil
 import struct
 
 import pytest
-from support import CLSAN, TESTS, WRAPPER
+from support import CLSAN, STORED, WRAPPER
 
-SAMPLE = TESTS / "stored" / "capture-1"
+SAMPLE = STORED / "capture-1"
 EVERY = ("--check=api", "--capture=kept", "--capture-kernel=.")
 SAME = "the same as in the capture"
 

@@ -6,15 +6,15 @@ import re
 import pytest
 from support import TESTS, WRAPPER
 
-CASES = {
+SPECS = {
     path.parent: json.loads(path.read_text()) for path in sorted(TESTS.glob("cases/*/*/case.json"))
 }
-FAULTY = [case for case, spec in CASES.items() if spec["expect"]]
+FAULTY = [case for case, spec in SPECS.items() if spec["expect"]]
 
 
 def run_case(run, case, *flags):
-    program = run.compile(case / "host.c", f"-I{TESTS / 'cases'}", *flags)
-    return run.program(program, options=CASES[case].get("options", []), cwd=case)
+    program = run.compile(case / "host.c", *flags)
+    return run.program(program, options=SPECS[case].get("options", []), cwd=case)
 
 
 def marked(path):
@@ -36,7 +36,7 @@ def points_at_fault(finding, case):
 def test_fault_is_named_at_its_line(run, case):
     if WRAPPER and case.name.startswith("write-source-"):
         pytest.skip("the sanitizer may end the program when the driver reads the dead source")
-    spec, outcome = CASES[case], run_case(run, case)
+    spec, outcome = SPECS[case], run_case(run, case)
     found = [
         finding
         for finding in outcome.findings
@@ -52,11 +52,11 @@ def test_fault_is_named_at_its_line(run, case):
     assert outcome.status == 66 or found[0]["severity"] != "error"
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+@pytest.mark.parametrize("case", SPECS, ids=lambda case: case.name)
 def test_correct_program_is_left_alone(run, case):
     outcome = run_case(run, case, "-DFIXED")
     alarms = [f for f in outcome.findings if f["severity"] != "note" or f["kind"] == "unchecked"]
     assert (outcome.status, alarms) == (0, []), outcome.errors
     checked, launches = outcome.coverage
     assert checked == launches
-    assert launches or not CASES[case].get("launches", True)
+    assert launches or not SPECS[case].get("launches", True)

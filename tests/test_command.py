@@ -6,9 +6,7 @@ import pty
 import subprocess
 
 import pytest
-from support import CLSAN, SHIFT, WRAPPER
-
-FAULT = "launch(kernel(SHIFT), buffer(1))"
+from support import CLSAN, FAULT, SHIFT, WRAPPER
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from faulty_driver import use_faulty_driver
-from support import CLSAN, TESTS, WRAPPER
+from support import CASES, DOCS, WRAPPER
 
 # One source for most tests, so that the driver's cache has its builds.
 TEXT = """kernel void k(global int *out)
@@ -33,8 +33,7 @@ def capture(run, script=SCRIPT):
 
 
 def compare(run, *arguments):
-    report = run.folder / "comparison.json"
-    return run.execute(CLSAN, "compare", f"--json={report}", *arguments, report=report)
+    return run.subcommand("compare", *arguments)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +60,7 @@ def let_it_crash(run):
 
 def test_real_crash_of_pocl(run):
     let_it_crash(run)
-    page = (TESTS.parent / "docs" / "kinds" / "compiler-crash.md").read_text()
+    page = (DOCS / "kinds" / "compiler-crash.md").read_text()
     text = re.search(r"```c\n(.*?)```", page, re.DOTALL)[1]
     script = f"launch(kernel({text!r}, name='locate'), buffer(8), size=(8,))"
     if run.natively(script).status == 0:
@@ -80,7 +79,7 @@ def test_hang_is_ended_and_judged(run):
 
 
 def test_crash_on_the_twin_is_clsans_and_happens_once(run):
-    run.environment["XDG_CACHE_HOME"] = str(run.folder / "cache")
+    run.use_empty_cache()
     use_faulty_driver(run, "build-crash", word="clsan_report")
     first = run.script(SCRIPT, ["--check=bounds,api"])
     assert "clsan's fault" in first.findings[0]["message"]
@@ -118,8 +117,8 @@ def test_miscompile_is_the_drivers(run):
 
 
 def test_race_is_the_programs(run):
-    case = TESTS / "cases" / "founding" / "matvec-shared-sum"
-    program = run.compile(case / "host.c", f"-I{TESTS / 'cases'}")
+    case = CASES / "founding" / "matvec-shared-sum"
+    program = run.compile(case / "host.c")
     options = ["--check=api", f"--capture={run.folder / 'kept'}", "--capture-kernel=multiply"]
     run.program(program, options=options, cwd=case)
     result = compare(run, "kept").report

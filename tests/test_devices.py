@@ -4,12 +4,12 @@ import re
 import subprocess
 
 import pytest
-from support import TESTS
+from support import DOCS, ROOT, TESTS
 
 SMALL = TESTS / "listings" / "debian.txt"
 TEXT = SMALL.read_text()
 AS_SMALL = ("--check=api", f"--as-device={SMALL}")
-SHIPPED = sorted((TESTS.parent / "src" / "profile" / "shipped").glob("*.txt"))
+SHIPPED = sorted((ROOT / "src" / "limits" / "shipped").glob("*.txt"))
 
 
 def read(run, contents, choice=""):
@@ -89,7 +89,7 @@ def test_anything_else_is_refused_with_the_cause(run, text):
 
 def test_shipped_profiles_are_listed_and_documented(run):
     listed = run.clsan("devices").output
-    manual = (TESTS.parent / "docs" / "devices.md").read_text()
+    manual = (DOCS / "devices.md").read_text()
     assert re.search(r"^  0  (CPU|GPU): ", listed, re.MULTILINE)
     for path in SHIPPED:
         assert f"\n  {path.stem} " in listed and f"`{path.stem}`" in manual

@@ -2,16 +2,14 @@
 
 import ctypes.util
 import os
-import shutil
 import signal
 import subprocess
 from pathlib import Path
 
 import pytest
-from support import BUILD, CLSAN, TESTS, WRAPPER
+from support import CASES, CLSAN, FAULT, WRAPPER
 
-FAULT = "launch(kernel(SHIFT), buffer(1))"
-CASE = TESTS / "cases" / "founding" / "radon-edge-read"
+CASE = CASES / "founding" / "radon-edge-read"
 
 
 @pytest.fixture(name="deaf_loader")
@@ -28,9 +26,7 @@ def loader_that_ignores_layers(run):
 
 
 def test_linked_host_under_a_loader_that_ignores_layers(run, deaf_loader):
-    program = run.compile(
-        CASE / "host.c", f"-I{TESTS / 'cases'}", f"-Wl,-rpath,{deaf_loader.parent}"
-    )
+    program = run.compile(CASE / "host.c", f"-Wl,-rpath,{deaf_loader.parent}")
     outcome = run.program(program, cwd=CASE)
     assert outcome.coverage == (1, 1)
     assert outcome.findings[0]["host"][0]["function"] == "main"
@@ -49,14 +45,14 @@ def test_two_loaders_in_one_process(run, deaf_loader):
 
 @pytest.mark.skipif(bool(WRAPPER), reason="the program would hold the runtime twice")
 def test_host_built_with_address_sanitizer(run):
-    program = run.compile(CASE / "host.c", f"-I{TESTS / 'cases'}", "-fsanitize=address", "-DFIXED")
+    program = run.compile(CASE / "host.c", "-fsanitize=address", "-DFIXED")
     run.environment["ASAN_OPTIONS"] = "detect_leaks=0:protect_shadow_gap=0"
     outcome = run.program(program, cwd=CASE)
     assert (outcome.status, outcome.coverage) == (0, (1, 1))
 
 
 def test_optimised_host_has_its_inlined_callers(run):
-    outcome = run.program(run.compile(CASE / "host.c", f"-I{TESTS / 'cases'}", "-O2"), cwd=CASE)
+    outcome = run.program(run.compile(CASE / "host.c", "-O2"), cwd=CASE)
     assert "case.h:" in outcome.errors and ", from host.c:" in outcome.errors
 
 
@@ -154,10 +150,7 @@ def test_context_is_destroyed_when_the_program_lets_go(run):
 
 @pytest.fixture(name="copy")
 def copy_of_clsan(run):
-    home = run.folder / "a b:c"
-    for folder in ("bin", "lib"):
-        shutil.copytree(BUILD / folder, home / folder)
-    return home
+    return run.copy_of_clsan("a b:c")
 
 
 def test_installed_in_a_folder_with_awkward_characters(run, copy):
@@ -173,9 +166,9 @@ def test_crash_of_the_rewriter_does_not_reach_the_program(run, copy):
 
 
 def test_damaged_cache(run):
-    run.environment["XDG_CACHE_HOME"] = str(run.folder)
+    cache = run.use_empty_cache()
     first = run.script(FAULT)
-    entries = list((run.folder / "clsan").iterdir())
+    entries = list(cache.iterdir())
     assert entries
     for index, entry in enumerate(entries):
         entry.write_bytes(entry.read_bytes()[:-9] + b"damage" if index else b"")

@@ -5,7 +5,7 @@ import json
 import re
 import subprocess
 
-from support import TESTS
+from support import STORED
 from tools import need
 
 AWKWARD = "</script><img src=x onerror=alert(1)><!--"
@@ -48,7 +48,7 @@ def ask(run, question):
 
 
 def test_filters(run):
-    run.clsan("report", "--html=page.html", TESTS / "stored" / "report-detailed.json")
+    run.clsan("report", "--html=page.html", STORED / "report-detailed.json")
     seen = ask(
         run,
         """{severity: shownWith("error", "checked", false), kind: shownWith("kind", "value", "data-race"),

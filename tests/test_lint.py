@@ -2,14 +2,12 @@
 
 import pytest
 from faulty_driver import use_faulty_driver
-from support import CLSAN
 
 
 def lint(run, text, *more):
     (run.folder / "k.cl").write_bytes(text.encode() if isinstance(text, str) else text)
     run.environment["OCL_ICD_VENDORS"] = str(run.folder / "no-drivers")
-    report = run.folder / "report.json"
-    return run.execute(CLSAN, "lint", f"--json={report}", "k.cl", *more, report=report)
+    return run.subcommand("lint", "k.cl", *more)
 
 
 def place(finding):

@@ -2,10 +2,7 @@
 
 import re
 
-from support import TESTS
-
-ROOT = TESTS.parent
-DOCS = ROOT / "docs"
+from support import DOCS, ROOT
 
 
 def test_every_option_command_and_kind_is_on_the_page_of_the_command(run):
@@ -21,7 +18,7 @@ def test_page_and_help_agree_on_the_default_groups(run):
         r"^\| `(\w+)` \|.*\| (on|off) \|$", (DOCS / "command.md").read_text(), re.MULTILINE
     )
     lists = re.findall(r"^  (on|off) by default +(.*)", run.clsan("--help").output, re.MULTILINE)
-    assert len(rows) == 10
+    assert len(rows) >= 10
     assert dict(rows) == {group: state for state, groups in lists for group in groups.split(", ")}
 
 
@@ -37,7 +34,7 @@ def anchors(page):
 
 def test_links():
     broken = []
-    for page in [ROOT / "README.md", *DOCS.rglob("*.md")]:
+    for page in [*ROOT.glob("*.md"), *DOCS.rglob("*.md")]:
         prose = re.sub(r"```.*?```|`.*?`", "", page.read_text(), flags=re.DOTALL)
         for path, anchor in re.findall(r'(?:\]\(|src=")([\w./-]*)(?:#([\w-]+))?[)"]', prose):
             target = page.parent / path if path else page

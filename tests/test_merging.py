@@ -4,16 +4,15 @@ import json
 import shutil
 
 import pytest
-from support import CLSAN, TESTS, WRAPPER
+from support import CLSAN, STORED, WRAPPER
 from tools import need
 
-FIRST = TESTS / "stored" / "report-first.json"
-DETAILED = TESTS / "stored" / "report-detailed.json"
+FIRST = STORED / "report-first.json"
+DETAILED = STORED / "report-detailed.json"
 
 
 def merge(run, *arguments):
-    merged = run.folder / "merged.json"
-    return run.execute(CLSAN, "report", f"--json={merged}", *arguments, report=merged)
+    return run.subcommand("report", *arguments)
 
 
 def test_first_format_opens_whole(run):
@@ -138,7 +137,7 @@ def test_ranks_that_share_a_name_are_warned(run):
 
 def test_four_ranks_with_one_cold_cache(run):
     need("mpirun")
-    run.environment["XDG_CACHE_HOME"] = str(run.folder / "cache")
+    run.use_empty_cache()
     program = run.script_command("""
         is_odd = int(os.environ["OMPI_COMM_WORLD_RANK"]) % 2
         launch(kernel(SHIFT), buffer(4), size=(3 + is_odd,))

@@ -5,10 +5,8 @@ import shutil
 import subprocess
 
 import pytest
-from support import BUILD, CLSAN, TESTS, WRAPPER
+from support import BUILD, CLSAN, ROOT, WRAPPER
 from tools import need
-
-ROOT = TESTS.parent
 
 
 def assert_finds_the_fault(run, prefix):

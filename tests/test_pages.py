@@ -4,11 +4,9 @@ import re
 
 import pytest
 from faulty_driver import use_faulty_driver
-from support import TESTS
+from support import DOCS
 
-PAGES = {
-    path.stem: path.read_text() for path in sorted((TESTS.parent / "docs" / "kinds").glob("*.md"))
-}
+PAGES = {path.stem: path.read_text() for path in sorted((DOCS / "kinds").glob("*.md"))}
 
 
 @pytest.mark.parametrize("kind", PAGES)
@@ -43,11 +41,7 @@ def run_example(run, text, options):
 
 
 def run_host_example(run, text, options):
-    (run.folder / "example.inc").write_text(text)
-    program = run.compile(
-        TESTS / "example.c", f"-I{run.folder}", f"-I{TESTS / 'cases'}", "-DEXAMPLE"
-    )
-    return run.program(program, options=options)
+    return run.program(run.example(text), options=options)
 
 
 @pytest.mark.parametrize("kind", PAGES)

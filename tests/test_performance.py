@@ -4,11 +4,10 @@ Whether a device is slow at something is no matter for a test, so most run a cop
 tests of speed have a given answer."""
 
 import json
-import shutil
 
 import pytest
 from faulty_driver import use_faulty_driver
-from support import BUILD, CLSAN, WRAPPER
+from support import CLSAN, WRAPPER
 
 BIG = "Handle(cl.CreateBuffer(context, CL_MEM_COPY_HOST_PTR, 4 << 20, bytes(4 << 20), None))"
 # Its loop makes a launch long enough to be looked at.
@@ -28,9 +27,8 @@ kernel void k(global float *out, global const float *a, int n)
 
 
 def profile(run, script, *options, clsan=CLSAN):
-    report = run.folder / "report.json"
     command = [*WRAPPER, *run.script_command(script)]
-    return run.execute(clsan, "profile", f"--json={report}", *options, *command, report=report)
+    return run.subcommand("profile", *options, *command, clsan=clsan)
 
 
 def advice(outcome, cause):
@@ -39,9 +37,7 @@ def advice(outcome, cause):
 
 def clsan_with_speeds(run, ratio, nanoseconds):
     """The slow kernel takes that long for each work-item, or each operation of a test of maths."""
-    root = run.folder / "copy"
-    shutil.copytree(BUILD / "lib", root / "lib", dirs_exist_ok=True)
-    (root / "bin").mkdir(exist_ok=True)
+    root = run.copy_of_clsan("copy")
     (root / "lib/clsan/clsan-speeds").write_text(
         "#!/bin/sh\nrounds=$(echo \"$2\" | sed -n 's/.*ROUNDS=\\([0-9]*\\).*/4 * \\1/p')\n"
         f"slow=$(($5 * $6 * $7 * ${{rounds:-1}} * {round(nanoseconds * 1000)} / 1000))\n"
@@ -49,7 +45,7 @@ def clsan_with_speeds(run, ratio, nanoseconds):
     )
     for stored in (run.folder.parent / "cache" / "clsan").glob("speeds-*"):
         stored.unlink()
-    return shutil.copy(CLSAN, root / "bin")
+    return root / "bin" / "clsan"
 
 
 def test_times_and_trace(run):

@@ -1,7 +1,7 @@
 """--kernel, --launches, --log, CLSAN_OPTIONS and --break."""
 
 import pytest
-from support import CLSAN, TESTS, WRAPPER
+from support import CLSAN, WRAPPER
 from tools import need
 
 TWO_KERNELS = """
@@ -90,7 +90,7 @@ def test_mistake_in_the_environment_is_named(run, given):
 
 def test_break_stops_at_each_new_error(run):
     need("gdb")
-    (run.folder / "example.inc").write_text(
+    program = run.example(
         "clSetKernelArg(kernel, 8, 4, values);\n"
         "clSetKernelArg(kernel, 9, 4, values);\n"
         'clCreateKernel(scaling, "missing", NULL);\n'
@@ -100,9 +100,6 @@ def test_break_stops_at_each_new_error(run):
         "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, (size_t[]){2}, NULL, 0, NULL, NULL);\n"
     )
     (run.folder / "known").write_text("kernel-argument at=example.inc:1\n")
-    program = run.compile(
-        TESTS / "example.c", f"-I{run.folder}", f"-I{TESTS / 'cases'}", "-DEXAMPLE"
-    )
     steps = ["run", *["backtrace", "continue"] * 3]
     outcome = run.execute(
         *(CLSAN, "--break", "--suppressions=known", "--check=api,bounds"),

@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from support import CLSAN, TESTS
+from support import CLSAN, STORED
 
-REPORT = TESTS / "stored" / "report-detailed.json"
-STORED = (TESTS / "stored" / "suppressions.txt").read_bytes()
+REPORT = STORED / "report-detailed.json"
+ENTRIES = (STORED / "suppressions.txt").read_bytes()
 ALL = ["out-of-bounds", "data-race", "leak"]
 
 
@@ -22,13 +22,13 @@ def left(outcome):
 @pytest.mark.parametrize(
     "text",
     [
-        STORED,
-        STORED.replace(b"\n", b"\r\n"),
-        STORED.replace(b"\n", b"\r"),
-        b"\xef\xbb\xbf" + STORED.split(b"\n", 1)[1],
-        b"\n \t\n" + STORED.replace(b"\n", b"  \n\n\t").rstrip(),
-        STORED.replace(b"Known", b"Connu \xe9"),
-        STORED.replace(b" ", "\xa0".encode()),
+        ENTRIES,
+        ENTRIES.replace(b"\n", b"\r\n"),
+        ENTRIES.replace(b"\n", b"\r"),
+        b"\xef\xbb\xbf" + ENTRIES.split(b"\n", 1)[1],
+        b"\n \t\n" + ENTRIES.replace(b"\n", b"  \n\n\t").rstrip(),
+        ENTRIES.replace(b"Known", b"Connu \xe9"),
+        ENTRIES.replace(b" ", "\xa0".encode()),
     ],
     ids=["plain", "crlf", "cr", "mark", "spaces", "latin-1", "no-break"],
 )
