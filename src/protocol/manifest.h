@@ -1,0 +1,163 @@
+/* The reply to a "rewrite" request: a twin's source, and the tables that the layer needs to launch
+ * it and to put its faults into words.
+ *
+ * Each row of a table has its strings first, and then only fixed-width numbers. No string is NULL.
+ */
+#pragma once
+#include "base/fields.h"
+#include "device/shadows.h"
+#include "solver/claims.h"
+
+#include <jansson.h>
+
+enum space { SPACE_PRIVATE, SPACE_GLOBAL, SPACE_CONSTANT, SPACE_LOCAL, SPACE_GENERIC, SPACES };
+
+/* All but a value have a word: see device/records.h. */
+enum parameter_kind { PARAMETER_VALUE, PARAMETER_POINTER, PARAMETER_IMAGE, PARAMETER_SAMPLER };
+
+struct parameter {
+    const char *name;
+    const char *type; /* as it stands before the name: "global int *", "float " */
+    uint64_t size;    /* of a value; 0 for a handle, such as a pipe */
+    uint32_t kind;    /* enum parameter_kind */
+    uint32_t space;   /* enum space, of what a pointer points at */
+};
+
+struct signature {
+    const char *name;
+    uint32_t first, count; /* among the manifest's parameters */
+};
+
+/* An object that a kernel declares, or makes without a name. */
+struct named_object {
+    const char *name;
+    const char *declared; /* "file:line", or empty */
+    uint64_t space;       /* enum space */
+};
+
+/* An array inside a struct. */
+struct part {
+    const char *name;
+};
+
+/* A variable in local or global memory, which may have shadows. */
+struct shadowed_variable {
+    uint64_t size;
+    uint32_t region, is_local;
+};
+
+/* What all sites together do to one region: see device/shadows.h. */
+struct region_use {
+    uint64_t element;   /* the size of the largest type that it is taken as */
+    uint64_t carries;   /* the regions whose unset values may be stored in it */
+    uint32_t mode;      /* CLSAN_READ and CLSAN_WRITE */
+    uint32_t wild;      /* the same, of the sites that have no touch among the claims */
+    uint32_t kinds;     /* CLSAN_CHANGES and CLSAN_PLAIN */
+    uint32_t shift;     /* the logarithm of its granule: the bytes that no access cuts through */
+    uint64_t is_opaque; /* it goes to code that is not checked */
+};
+
+/* Something that is not checked. */
+struct gap {
+    const char *reason;
+    uint64_t site;
+};
+
+struct barrier {
+    uint32_t site, fences;
+};
+
+/* CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE, as the rewriter reads them. */
+enum { FENCE_LOCAL = 1, FENCE_GLOBAL = 2 };
+
+/* A place in the text that the user wrote, with its line, clipped and cut in three. */
+struct source_place {
+    const char *file, *before, *marked, *after;
+    uint32_t line, column;
+};
+
+/* A checked place in a kernel. A check fills in the facts that its wording needs. */
+struct site {
+    const char *operation; /* an operator, a built-in or a keyword */
+    const char *operand;   /* the user's text for the value or the array in question */
+    const char *type;      /* of an element, or of a result */
+    struct source_place place;
+    uint32_t order;    /* sorts sites as a work-item meets them */
+    uint32_t messages; /* that of its fault 0, with the others behind it */
+    uint32_t mode;     /* CLSAN_READ and CLSAN_WRITE */
+    uint32_t lanes;
+    int64_t bytes, front, align, stride; /* of an access; it leaves `front` bytes alone */
+    int64_t details[3];                  /* the check's own */
+};
+
+/* How one kind of fault is told. The last four strings are templates: see layer/wording/template.h.
+ */
+struct message {
+    const char *kind; /* of the finding */
+    const char *key;  /* tells it from other faults of that kind at one place, across reports */
+    const char
+        *wording;     /* if not empty, the file in layer/wording that takes the templates' place */
+    const char *text; /* follows the kernel's name */
+    const char *label, *hint;
+    const char *other_label; /* if not empty, the record's first value is a second site */
+    uint32_t severity;       /* enum severity */
+    uint32_t group;          /* that must be on for it to be told; 0 if it always is */
+};
+
+/* The part of a manifest that is no table. */
+struct twin_facts {
+    struct region_use regions[CLSAN_TARGETS];
+    uint64_t buffers;         /* the regions that are arguments in global or constant memory */
+    uint64_t private_words;   /* a guess at the registers that a kernel's own variables take */
+    uint32_t first_variable;  /* the object number of `variables[0]` */
+    uint32_t first_race_site; /* the sites that race shadows name are numbered from here on */
+    uint32_t race_site_count;
+    uint8_t shares_variables;  /* its kernels must all run from this twin, or none may */
+    uint8_t needs_svm_ranges;  /* it looks pointers up among them */
+    uint8_t has_sub_groups;    /* it has sub-group barriers */
+    uint8_t has_global_phases; /* a barrier or a copy orders global memory */
+    uint64_t has_escapes;      /* a variable whose address is taken may be unset */
+};
+
+#define TABLE_OF(type)    \
+    struct {              \
+        const type *rows; \
+        size_t count;     \
+    }
+
+struct manifest {
+    struct twin_facts facts;
+    struct span
+        texts; /* fields: the source of each unit. See protocol/rewriting.h for its macros */
+    struct problem problem;
+    size_t guard_count;
+    TABLE_OF(struct signature) kernels;
+    TABLE_OF(struct parameter) parameters;
+    TABLE_OF(struct named_object) variables;
+    TABLE_OF(struct part) parts;
+    TABLE_OF(struct shadowed_variable) shadowed;
+    TABLE_OF(struct gap) gaps;
+    TABLE_OF(struct barrier) barriers;
+    TABLE_OF(struct site) sites;
+    TABLE_OF(struct message) messages;
+};
+
+/* Takes the fields that follow "ok", which must outlast the manifest. On failure, which is for lack
+ * of memory or a damaged reply, the manifest is left empty. */
+bool manifest_read(struct manifest *manifest, struct span reply);
+
+/* For one that was read, or is zero. */
+void manifest_free(struct manifest *manifest);
+
+/* NULL if the twin does not have that kernel. */
+const struct signature *manifest_kernel(const struct manifest *manifest, const char *name);
+
+/* NULL if `kernel` is, or if it has no such parameter. */
+const struct parameter *manifest_parameter(const struct manifest *manifest,
+                                           const struct signature *kernel, size_t index);
+
+/* The place as finding_add_source takes it. The caller owns the result. */
+json_t *place_json(const struct source_place *place);
+
+/* "global", and so on. */
+const char *space_word(enum space space);
