@@ -1,5 +1,7 @@
 /* The loader's way in: cl_loader_layers. */
+#include "layer/call/dispatch.h"
 #include "layer/layer.h"
+#include "layer/observers.h"
 
 #include <CL/cl_layer.h>
 #include <dlfcn.h>
@@ -9,8 +11,7 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
-cl_icd_dispatch driver;
-static cl_icd_dispatch hooked;
+static cl_icd_dispatch hooked, unconverted;
 
 EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
                                size_t *param_value_size_ret)
@@ -39,10 +40,14 @@ static void pin_loader(void)
 static void attach(const cl_icd_dispatch *target, size_t bytes)
 {
     static void (*const families[])(cl_icd_dispatch *) = {
-        hook_contexts,        hook_memory,       hook_svm,         hook_programs,
-        hook_binaries,        hook_kernels,      hook_launches,    hook_extensions,
-        hook_handles,         hook_waits,        hook_user_events, hook_unset_making,
-        hook_unset_transfers, hook_triage_above, hook_performance, hook_rules};
+        hook_contexts,     hook_memory,      hook_svm,          hook_programs,
+        hook_binaries,     hook_kernels,     hook_launches,     hook_handles,
+        hook_waits,        hook_user_events, hook_unset_making, hook_unset_transfers,
+        hook_triage_above, hook_performance};
+    /* Outermost first. */
+    static observer *const observers[] = {
+        observe_extensions,
+    };
     memcpy(&driver, target, bytes);
     hooked = driver;
     pin_loader();
@@ -50,9 +55,12 @@ static void attach(const cl_icd_dispatch *target, size_t bytes)
     if (!folder || !session_join(folder))
         return;
     hook_triage_below(&driver);
-    hooked = driver;
+    unconverted = driver;
     for (size_t i = 0; i < COUNT_OF(families); i++)
-        families[i](&hooked);
+        families[i](&unconverted);
+    if (!dispatch_attach(LEVEL_PROGRAM, observers, COUNT_OF(observers), &unconverted, &hooked))
+        return;
+    hook_rules(&hooked);
     watch_leaks();
     session->attached++;
 }

@@ -4,12 +4,8 @@
  * The layer is a guest. It never exits or aborts, and never waits for a command of the program's.
  */
 #pragma once
+#include "layer/driver/driver.h"
 #include "protocol/session.h"
-
-#include <CL/cl_icd.h>
-
-/* The next layer's table, or the loader's own. */
-extern cl_icd_dispatch driver;
 
 /* Each puts its functions into `table`. They call down through `driver`. */
 void hook_contexts(cl_icd_dispatch *table);
@@ -23,7 +19,6 @@ void hook_waits(cl_icd_dispatch *table);
 void hook_user_events(cl_icd_dispatch *table);
 void hook_unset_making(cl_icd_dispatch *table);
 void hook_unset_transfers(cl_icd_dispatch *table);
-void hook_extensions(cl_icd_dispatch *table);
 void hook_handles(cl_icd_dispatch *table);
 
 /* Each puts its functions in front of all that is in `table`. The first is given `driver`. */
@@ -39,20 +34,3 @@ bool has_open_user_events(void);
 
 /* Whether the program has asked for an extension's function that may do that out of sight. */
 extern atomic_bool makes_objects_unseen, sets_arguments_unseen;
-
-/* The value of a fixed-size query, or zero if it fails: QUERY(size_t, clGetMemObjectInfo, …). */
-#define QUERY(type, function, ...)                                         \
-    __extension__({                                                        \
-        type answer = 0;                                                   \
-        driver.function(__VA_ARGS__, sizeof(type), (void *)&answer, NULL); \
-        answer;                                                            \
-    })
-
-/* Appends the value of a query of any size to a text. */
-#define QUERY_BYTES(text, function, ...)                                  \
-    __extension__({                                                       \
-        size_t needed = 0;                                                \
-        driver.function(__VA_ARGS__, 0, NULL, &needed);                   \
-        void *room = needed ? text_grow(text, needed) : NULL;             \
-        (void)(room && driver.function(__VA_ARGS__, needed, room, NULL)); \
-    })

@@ -11,7 +11,7 @@
 #define INITIAL(index) {.pointer = word##index}
 #define PASSED(index) words[index].pointer
 
-typedef void *any_function(WORDS(PARAMETER));
+typedef void *word_function(WORDS(PARAMETER));
 
 static cl_icd_dispatch tracked;
 
@@ -32,7 +32,7 @@ union word argument_lettered(const struct call *call, char letter)
 
 static union word call_down(const struct call *call, const union word *words)
 {
-    any_function *next = *(any_function **)((char *)&tracked + call->offset);
+    word_function *next = *(word_function **)((char *)&tracked + call->offset);
     return (union word){.pointer = next(WORDS(PASSED))};
 }
 
@@ -169,7 +169,7 @@ static void *take(enum function function, const union word *words)
 
 void hook_rules(cl_icd_dispatch *table)
 {
-    static any_function *const takers[] = {
+    static word_function *const takers[] = {
 #define SIGNATURE(name, letters) take_##name,
 #include "layer/api/signatures.h"
 #undef SIGNATURE

@@ -84,3 +84,34 @@ bool box_covers(const struct box *outer, const struct box *inner)
             box_end(inner) <= box_end(outer)) ||
            boxes_equal(outer, inner);
 }
+
+bool rectangle_is_empty(const struct rectangle *rectangle)
+{
+    return !rectangle->region[0] || !rectangle->region[1] || !rectangle->region[2];
+}
+
+size_t rectangle_bytes(const struct rectangle *rectangle)
+{
+    return rectangle->unit * rectangle->region[0] * rectangle->region[1] * rectangle->region[2];
+}
+
+enum flaw box_of_rectangle(struct box *box, const struct rectangle *rectangle)
+{
+    size_t row = 0, slice = 0;
+    if (rectangle_is_empty(rectangle))
+        return FLAW_EMPTY;
+    if (!add_product(&row, rectangle->region[0], rectangle->unit))
+        return FLAW_OVERFLOW;
+    const size_t row_pitch = rectangle->row_pitch ? rectangle->row_pitch : row;
+    if (!add_product(&slice, row_pitch, rectangle->region[1]))
+        return FLAW_OVERFLOW;
+    const size_t slice_pitch = rectangle->slice_pitch ? rectangle->slice_pitch : slice;
+    if (row_pitch < row)
+        return FLAW_ROW_PITCH;
+    if (slice_pitch < slice)
+        return FLAW_SLICE_PITCH;
+    return box_at(box, rectangle->origin, rectangle->region, rectangle->unit, row_pitch,
+                  slice_pitch)
+               ? FLAW_NONE
+               : FLAW_OVERFLOW;
+}

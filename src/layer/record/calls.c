@@ -12,7 +12,7 @@
 #define NAMED(index) word##index
 #define PASSED(index) words[index]
 
-typedef void *any_function(WORDS(PARAMETER));
+typedef void *word_function(WORDS(PARAMETER));
 
 static cl_icd_dispatch below;
 static int pid;
@@ -111,7 +111,7 @@ static void *take(enum function function, void *const *words)
 {
     struct call_slot *slot = enter(function);
     json_decref(take_refusal());
-    any_function *next = *(any_function **)((char *)&below + functions[function].offset);
+    word_function *next = *(word_function **)((char *)&below + functions[function].offset);
     void *result = next(WORDS(PASSED));
     if (*functions[function].letters == 'p' ? result != NULL
                                             : (cl_int)(intptr_t)result == CL_SUCCESS)
@@ -131,7 +131,7 @@ static void *take(enum function function, void *const *words)
 
 void hook_calls(cl_icd_dispatch *table)
 {
-    static any_function *const takers[] = {
+    static word_function *const takers[] = {
 #define SIGNATURE(name, letters) take_##name,
 #include "layer/api/signatures.h"
 #undef SIGNATURE

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-cl_icd_dispatch native_driver, tracked_calls;
+cl_icd_dispatch tracked_calls;
 struct whereabouts *whereabouts;
 
 const struct profile *worn_profile(void)

@@ -1,0 +1,56 @@
+/* A call's arguments, by their parameters' data. */
+#include "layer/call/call.h"
+
+#include <string.h>
+
+static void *pointer_at(const struct call *call, size_t offset)
+{
+    void *pointer;
+    memcpy((void *)&pointer, (const char *)call->args + offset, sizeof pointer);
+    return pointer;
+}
+
+void *call_pointer(const struct call *call, const struct parameter *parameter)
+{
+    return parameter ? pointer_at(call, parameter->offset) : NULL;
+}
+
+void *call_object(const struct call *call, const struct parameter *parameter)
+{
+    return parameter && parameter->object_offset ? pointer_at(call, parameter->object_offset)
+                                                 : NULL;
+}
+
+cl_ulong call_number(const struct call *call, const struct parameter *parameter)
+{
+    cl_uint narrow = 0;
+    cl_ulong wide = 0;
+    if (parameter && parameter->size == sizeof narrow)
+        memcpy(&narrow, (const char *)call->args + parameter->offset, sizeof narrow);
+    else if (parameter)
+        memcpy(&wide, (const char *)call->args + parameter->offset, sizeof wide);
+    return narrow | wide;
+}
+
+cl_command_queue call_queue(const struct call *call)
+{
+    const struct parameter *first = call->function->parameters;
+    return first->handle == HANDLE_QUEUE ? call_pointer(call, first) : NULL;
+}
+
+bool call_blocks(const struct call *call)
+{
+    return call_number(call, parameter_with(call->function, ROLE_BLOCKING));
+}
+
+cl_event *call_event(const struct call *call)
+{
+    return call_pointer(call, parameter_with(call->function, ROLE_EVENT));
+}
+
+struct wait_list call_wait_list(const struct call *call)
+{
+    const struct parameter *list = parameter_with(call->function, ROLE_WAIT_LIST);
+    return list ? (struct wait_list){(cl_uint)call_number(call, list - 1), call_pointer(call, list)}
+                : (struct wait_list){0};
+}

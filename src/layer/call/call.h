@@ -1,0 +1,100 @@
+/* One OpenCL call on its way through the observers, and how an observer hooks it.
+ *
+ * An observer is a function, listed in layer/entry.c, that adds hooks for what the settings ask:
+ *
+ *     static void note_size(struct call *call, const struct clCreateBuffer_args *args) { … }
+ *
+ *     void observe_sizes(void) { ON_SUCCESS(clCreateBuffer, note_size); }
+ *
+ * `args` has the specification's parameters. In `args->objects`, under the same names, it has the
+ * live object of each handle, held until the call is over, or NULL. A hook that needs no `args`,
+ * or serves many functions, takes only `call`.
+ *
+ * Observers nest, the first listed outermost. Each runs its BEFORE hooks, then its AROUND hooks and
+ * all that lies inside, then its other hooks; those of one sort run in the order of adding. */
+#pragma once
+#include "layer/call/function.h"
+#include "layer/call/transfer.h"
+
+#include <jansson.h>
+
+struct call {
+    const struct function *function;
+    const void *args; /* its struct NAME_args */
+
+    /* What the program gets. The status also goes to its `errcode_ret`, which hooks leave alone. A
+     * clSVMAlloc that gives NULL has the status CL_MEM_OBJECT_ALLOCATION_FAILURE. */
+    cl_int status;
+    void *result;
+
+    /* A hook that fails a call may leave here a finding that says why. It is the call's to free,
+     * and is reported with the failure if calls are checked. */
+    json_t *refusal;
+
+    bool ran_twin; /* a launch's twin went to the driver in its place */
+
+    any_function *callee; /* the driver's function; for an extension's, this platform's */
+
+    struct verdict *verdict; /* see api/verdict.h */
+
+    /* The rest is the dispatcher's. */
+    const struct hook *next, *end;
+    bool is_answered, has_transfer;
+    struct transfer transfer;
+};
+
+enum phase { PHASE_BEFORE, PHASE_AROUND, PHASE_AFTER, PHASE_SUCCESS, PHASE_FAILURE };
+
+/* It may end the call with call_answer. */
+#define BEFORE(function, hook) ADD_HOOK(PHASE_BEFORE, function, hook)
+
+/* It stands for all that lies inside. It calls call_continue as often as it needs, and keeps state
+ * in its own variables meanwhile; or does the work itself, and sets the status and the result. */
+#define AROUND(function, hook) ADD_HOOK(PHASE_AROUND, function, hook)
+
+/* These may change the status and the result. They run for a call that was answered, too. */
+#define AFTER(function, hook) ADD_HOOK(PHASE_AFTER, function, hook)
+#define ON_SUCCESS(function, hook) ADD_HOOK(PHASE_SUCCESS, function, hook)
+#define ON_FAILURE(function, hook) ADD_HOOK(PHASE_FAILURE, function, hook)
+
+/* The same for a function that is picked at run time, as in a loop of EACH_FUNCTION. */
+void add_hook(enum phase phase, enum function_id id, void (*hook)(struct call *));
+
+/* For a BEFORE hook: no further BEFORE hook, and nothing inside, gets the call. */
+void call_answer(struct call *call, cl_int status);
+
+/* For an AROUND hook: runs all that lies inside, down to the driver. The second gives it a changed
+ * copy of the arguments, and the third another place for the command's event. */
+void call_continue(struct call *call);
+void call_continue_with(struct call *call, const void *args);
+void call_continue_with_event(struct call *call, cl_event *event);
+
+/* An argument that is a pointer or a handle, one that is a number, and a handle's object. Each
+ * gives zero if `parameter` is NULL. */
+void *call_pointer(const struct call *call, const struct parameter *parameter);
+cl_ulong call_number(const struct call *call, const struct parameter *parameter);
+void *call_object(const struct call *call, const struct parameter *parameter);
+
+/* The queue that is the call's first argument, or NULL. */
+cl_command_queue call_queue(const struct call *call);
+
+/* Whether it enqueues a command, and returns only when that is complete. */
+bool call_blocks(const struct call *call);
+
+/* Where the program wants the command's event, or NULL. */
+cl_event *call_event(const struct call *call);
+
+/* As the program gave it: either member may be zero while the other is not. */
+struct wait_list {
+    cl_uint count;
+    const cl_event *events;
+};
+struct wait_list call_wait_list(const struct call *call);
+
+/* What the macros above are made of. A hook of the wrong type does not compile. */
+#define ADD_HOOK(phase, function, hook)                                             \
+    add_any_hook(phase, CALL_##function, (any_function *)(hook),                    \
+                 _Generic((hook),                                                   \
+                     void (*)(struct call *, const struct function##_args *): true, \
+                     void (*)(struct call *): false))
+void add_any_hook(enum phase phase, enum function_id id, any_function *hook, bool takes_args);

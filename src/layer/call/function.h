@@ -1,0 +1,85 @@
+/* What is known of each OpenCL function and its parameters, for code that serves many at once. */
+#pragma once
+#include "layer/call/functions.gen.h"
+#include "layer/driver/driver.h"
+
+struct call;
+
+enum handle_type {
+    HANDLE_NONE,
+    HANDLE_PLATFORM,
+    HANDLE_DEVICE,
+    HANDLE_CONTEXT,
+    HANDLE_QUEUE,
+    HANDLE_MEMORY,
+    HANDLE_SAMPLER,
+    HANDLE_PROGRAM,
+    HANDLE_KERNEL,
+    HANDLE_EVENT,
+    HANDLE_TYPE_COUNT
+};
+
+/* NULL for a platform or a device, which have no objects. */
+const struct object_class *class_of_handle(enum handle_type type);
+
+/* CL_INVALID_CONTEXT and its like. */
+cl_int invalid_handle_code(enum handle_type type);
+
+enum { MOST_PARAMETERS = 16 };
+
+enum role {
+    ROLE_VALUE,     /* a number or flags */
+    ROLE_HANDLE,    /* of one of the types above */
+    ROLE_LIST,      /* of handles; the parameter before it is their count */
+    ROLE_WAIT_LIST, /* the same, of events that the call or its command waits for */
+    ROLE_BLOCKING,  /* whether the call returns only when its command is complete */
+    ROLE_QUERY,     /* what a clGet…Info asks; the last three parameters take the answer */
+    ROLE_DATA,      /* a pointer that only the function's own rules can judge */
+    ROLE_OPTIONAL,  /* a pointer to the host's memory, or NULL */
+    ROLE_REQUIRED,  /* a pointer to the host's memory */
+    ROLE_TRIPLE,    /* a pointer to three sizes */
+    ROLE_CALLBACK,  /* a function of the program's, or NULL */
+    ROLE_EVENT,     /* where the command's event goes, or NULL */
+    ROLE_ERRCODE,   /* where the status goes, or NULL */
+    ROLE_COUNT
+};
+
+struct parameter {
+    const char *name, *type; /* as the specification has them */
+    enum role role;
+    enum handle_type handle; /* that it is, or is a list of */
+    unsigned short size;
+    unsigned short offset;        /* in the function's struct of arguments */
+    unsigned short object_offset; /* of its member of `objects` there, or 0 */
+};
+
+struct function {
+    const char *name;
+    enum function_id id;
+    enum { RETURNS_STATUS, RETURNS_HANDLE, RETURNS_POINTER, RETURNS_NOTHING } returns;
+    enum handle_type makes; /* that it returns */
+    bool enqueues;          /* a command, in the queue that is its first parameter */
+    const struct parameter *parameters;
+    unsigned char parameter_count;
+    unsigned char first_with[ROLE_COUNT]; /* see parameter_with */
+    size_t table_offset;                  /* in a cl_icd_dispatch, unless it is an extension's */
+    any_function *extension_entry;        /* for one that is fetched by name, and else NULL */
+    void (*pass_on)(struct call *);       /* calls the call's `callee` with its arguments */
+};
+
+extern const struct function functions[FUNCTION_COUNT];
+
+#define EACH_FUNCTION(at) \
+    for (const struct function *at = functions; at < functions + FUNCTION_COUNT; at++)
+
+#define EACH_PARAMETER(at, function)                          \
+    for (const struct parameter *at = (function)->parameters; \
+         at < (function)->parameters + (function)->parameter_count; at++)
+
+/* The function's first parameter that has the role, or NULL. */
+static inline const struct parameter *parameter_with(const struct function *function,
+                                                     enum role role)
+{
+    return function->first_with[role] ? &function->parameters[function->first_with[role] - 1]
+                                      : NULL;
+}
