@@ -214,7 +214,7 @@ def parameter_table(f: Function) -> str:
             f'{{"{p.name}", "{p.type}", ROLE_{f.role(p)}, HANDLE_{handle}, '
             f"sizeof({p.type}), {place}, {found}}},\n"
         )
-    return f"static const struct parameter parameters_{f.name}[] = {{\n{''.join(rows)}}};\n"
+    return f"static const struct call_parameter parameters_{f.name}[] = {{\n{''.join(rows)}}};\n"
 
 
 def function_row(f: Function) -> str:

@@ -1,6 +1,6 @@
 /* Functions that a program gets by name go straight to the driver, unless the dispatcher has a row
  * for them. What the others may do out of the layer's sight is noted. */
-#include "layer/extensions.h"
+#include "layer/objects/unseen.h"
 
 #include "layer/call/call.h"
 #include "layer/launch/launch.h"
@@ -8,8 +8,6 @@
 #include "layer/observers.h"
 
 enum { MOST_PLATFORMS = 16 };
-
-atomic_bool makes_objects_unseen, sets_arguments_unseen, orders_unseen, allocates_unseen;
 
 static void note_unseen(const char *name)
 {
@@ -62,7 +60,7 @@ static void fetch(struct call *call, const struct clGetExtensionFunctionAddress_
 
 static void set_foreign_pointer(struct call *call)
 {
-    const struct parameter *parameters = call->function->parameters;
+    const struct call_parameter *parameters = call->function->parameters;
     cl_kernel kernel = call_pointer(call, &parameters[0]);
     HELD struct context *context =
         object_find(&context_class, QUERY(cl_context, clGetKernelInfo, kernel, CL_KERNEL_CONTEXT));

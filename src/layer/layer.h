@@ -5,6 +5,7 @@
  */
 #pragma once
 #include "layer/driver/driver.h"
+#include "layer/objects/unseen.h"
 #include "protocol/session.h"
 
 /* Each puts its functions into `table`. They call down through `driver`. */
@@ -31,6 +32,3 @@ void watch_leaks(void);
 
 /* While there is one, a command may never run unless the program goes on. */
 bool has_open_user_events(void);
-
-/* Whether the program has asked for an extension's function that may do that out of sight. */
-extern atomic_bool makes_objects_unseen, sets_arguments_unseen;

@@ -1,7 +1,7 @@
 /* Allocating and freeing shared virtual memory, and giving it to kernels. */
 #include "layer/objects/svm.h"
 #include "layer/api/shared.h"
-#include "layer/extensions.h"
+#include "layer/objects/unseen.h"
 #include "layer/objects/context.h"
 #include "layer/objects/devices.h"
 #include "layer/objects/handles.h"

@@ -10,18 +10,18 @@ static void *pointer_at(const struct call *call, size_t offset)
     return pointer;
 }
 
-void *call_pointer(const struct call *call, const struct parameter *parameter)
+void *call_pointer(const struct call *call, const struct call_parameter *parameter)
 {
     return parameter ? pointer_at(call, parameter->offset) : NULL;
 }
 
-void *call_object(const struct call *call, const struct parameter *parameter)
+void *call_object(const struct call *call, const struct call_parameter *parameter)
 {
     return parameter && parameter->object_offset ? pointer_at(call, parameter->object_offset)
                                                  : NULL;
 }
 
-cl_ulong call_number(const struct call *call, const struct parameter *parameter)
+cl_ulong call_number(const struct call *call, const struct call_parameter *parameter)
 {
     cl_uint narrow = 0;
     cl_ulong wide = 0;
@@ -34,7 +34,7 @@ cl_ulong call_number(const struct call *call, const struct parameter *parameter)
 
 cl_command_queue call_queue(const struct call *call)
 {
-    const struct parameter *first = call->function->parameters;
+    const struct call_parameter *first = call->function->parameters;
     return first->handle == HANDLE_QUEUE ? call_pointer(call, first) : NULL;
 }
 
@@ -50,7 +50,7 @@ cl_event *call_event(const struct call *call)
 
 struct wait_list call_wait_list(const struct call *call)
 {
-    const struct parameter *list = parameter_with(call->function, ROLE_WAIT_LIST);
+    const struct call_parameter *list = parameter_with(call->function, ROLE_WAIT_LIST);
     return list ? (struct wait_list){(cl_uint)call_number(call, list - 1), call_pointer(call, list)}
                 : (struct wait_list){0};
 }

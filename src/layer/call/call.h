@@ -71,9 +71,9 @@ void call_continue_with_event(struct call *call, cl_event *event);
 
 /* An argument that is a pointer or a handle, one that is a number, and a handle's object. Each
  * gives zero if `parameter` is NULL. */
-void *call_pointer(const struct call *call, const struct parameter *parameter);
-cl_ulong call_number(const struct call *call, const struct parameter *parameter);
-void *call_object(const struct call *call, const struct parameter *parameter);
+void *call_pointer(const struct call *call, const struct call_parameter *parameter);
+cl_ulong call_number(const struct call *call, const struct call_parameter *parameter);
+void *call_object(const struct call *call, const struct call_parameter *parameter);
 
 /* The queue that is the call's first argument, or NULL. */
 cl_command_queue call_queue(const struct call *call);

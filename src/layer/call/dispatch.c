@@ -139,7 +139,7 @@ void call_continue_with_event(struct call *call, cl_event *event)
 /* The last handle tells whose function is meant, since a command buffer's queue may be NULL. */
 static void call_extension(struct call *call)
 {
-    const struct parameter *handle = NULL;
+    const struct call_parameter *handle = NULL;
     EACH_PARAMETER (parameter, call->function)
         if (parameter->role == ROLE_HANDLE)
             handle = parameter;

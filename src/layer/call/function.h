@@ -44,7 +44,7 @@ enum role {
     ROLE_COUNT
 };
 
-struct parameter {
+struct call_parameter {
     const char *name, *type; /* as the specification has them */
     enum role role;
     enum handle_type handle; /* that it is, or is a list of */
@@ -59,7 +59,7 @@ struct function {
     enum { RETURNS_STATUS, RETURNS_HANDLE, RETURNS_POINTER, RETURNS_NOTHING } returns;
     enum handle_type makes; /* that it returns */
     bool enqueues;          /* a command, in the queue that is its first parameter */
-    const struct parameter *parameters;
+    const struct call_parameter *parameters;
     unsigned char parameter_count;
     unsigned char first_with[ROLE_COUNT]; /* see parameter_with */
     size_t table_offset;                  /* in a cl_icd_dispatch, unless it is an extension's */
@@ -72,13 +72,13 @@ extern const struct function functions[FUNCTION_COUNT];
 #define EACH_FUNCTION(at) \
     for (const struct function *at = functions; at < functions + FUNCTION_COUNT; at++)
 
-#define EACH_PARAMETER(at, function)                          \
-    for (const struct parameter *at = (function)->parameters; \
+#define EACH_PARAMETER(at, function)                               \
+    for (const struct call_parameter *at = (function)->parameters; \
          at < (function)->parameters + (function)->parameter_count; at++)
 
 /* The function's first parameter that has the role, or NULL. */
-static inline const struct parameter *parameter_with(const struct function *function,
-                                                     enum role role)
+static inline const struct call_parameter *parameter_with(const struct function *function,
+                                                          enum role role)
 {
     return function->first_with[role] ? &function->parameters[function->first_with[role] - 1]
                                       : NULL;

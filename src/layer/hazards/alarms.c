@@ -1,7 +1,7 @@
 #include "layer/hazards/alarms.h"
 
 #include "finding/finding.h"
-#include "layer/extensions.h"
+#include "layer/objects/unseen.h"
 
 #include <xxhash.h>
 

@@ -1,6 +1,6 @@
 #include "layer/hazards/calls.h"
 
-#include "layer/extensions.h"
+#include "layer/objects/unseen.h"
 #include "layer/hazards/effects.h"
 #include "layer/hazards/loans.h"
 #include "layer/hazards/storage.h"

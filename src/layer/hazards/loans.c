@@ -1,7 +1,7 @@
 #include "layer/hazards/loans.h"
 
 #include "finding/kinds.h"
-#include "layer/extensions.h"
+#include "layer/objects/unseen.h"
 #include "layer/hazards/alarms.h"
 #include "layer/objects/blocks.h"
 #include "layer/objects/mappings.h"

@@ -1,7 +1,7 @@
 #include "layer/objects/svm.h"
 
 #include "device/records.h"
-#include "layer/extensions.h"
+#include "layer/objects/unseen.h"
 #include "layer/objects/blocks.h"
 #include "layer/objects/devices.h"
 #include "layer/objects/mappings.h"

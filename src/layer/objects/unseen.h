@@ -1,6 +1,9 @@
-/* What a program may be doing out of the layer's sight, beside the two flags of layer.h. */
+/* What a program may be doing out of the layer's sight, mostly through an extension's functions. */
 #pragma once
 #include <stdatomic.h>
+
+/* It may have objects, or kernels' arguments, that the layer does not know. */
+extern atomic_bool makes_objects_unseen, sets_arguments_unseen;
 
 /* It may order commands, or learn of their end: through an extension's commands or SVM atomics. */
 extern atomic_bool orders_unseen;

@@ -1,0 +1,3 @@
+#include "layer/objects/unseen.h"
+
+atomic_bool makes_objects_unseen, sets_arguments_unseen, orders_unseen, allocates_unseen;
