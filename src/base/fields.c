@@ -8,6 +8,15 @@ struct span span_of(const struct text *text)
     return (struct span){text_string(text), text->length};
 }
 
+const char *span_find(struct span within, struct span part)
+{
+    for (size_t at = 0; at + part.length <= within.length; at++)
+        if (!part.length || (within.bytes[at] == *part.bytes &&
+                             memcmp(within.bytes + at, part.bytes, part.length) == 0))
+            return within.bytes + at;
+    return NULL;
+}
+
 void fields_add(struct text *list, struct span field)
 {
     const uint64_t length = field.length;

@@ -13,6 +13,9 @@ struct span {
 
 struct span span_of(const struct text *text);
 
+/* The first place in `within` that has the bytes of `part`, or NULL. */
+const char *span_find(struct span within, struct span part);
+
 void fields_add(struct text *list, struct span field);
 void fields_add_string(struct text *list, const char *string);
 

@@ -1,23 +1,16 @@
 #include "base/json.h"
 
-#include <iconv.h>
-#include <stdint.h>
+#include "os/strings.h"
+
 #include <stdlib.h>
 
 json_t *json_text(struct span bytes)
 {
-    iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-8");
-    if ((intptr_t)converter == -1)
-        return NULL;
-    char *clean = malloc(bytes.length + 1), *from = (char *)bytes.bytes, *to = clean;
-    size_t unread = bytes.length, room = bytes.length;
-    json_t *string = NULL;
-    if (clean) {
-        iconv(converter, &from, &unread, &to, &room);
-        string = json_stringn(clean, bytes.length - room);
-    }
+    char *clean = malloc(bytes.length + 1);
+    json_t *string = clean ? json_stringn(clean, os_to_utf8("UTF-8", bytes.bytes, bytes.length,
+                                                            clean, bytes.length))
+                           : NULL;
     free(clean);
-    iconv_close(converter);
     return string;
 }
 

@@ -2,34 +2,36 @@
 
 #include "base/files.h"
 
-#include <dirent.h>
-#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 enum { LARGEST_ENTRY = 1 << 30 };
 
 struct entry {
     char name[80];
-    time_t used;
-    size_t size;
+    int64_t used;
+    uint64_t size;
 };
 
-static struct text path_of(const char *folder, const char *shelf, struct span key)
+struct listing {
+    const char *folder;
+    struct text entries;
+};
+
+static struct text path_of(const char *folder, const char *category, struct span key)
 {
     const XXH128_hash_t hash = XXH3_128bits(key.bytes, key.length);
     struct text path = {0};
-    text_format(&path, "%s/%s-%016llx%016llx", folder, shelf, (unsigned long long)hash.high64,
+    text_format(&path, "%s/%s-%016llx%016llx", folder, category, (unsigned long long)hash.high64,
                 (unsigned long long)hash.low64);
     return path;
 }
 
-bool store_get(const char *folder, const char *shelf, struct span key, struct text *value)
+bool store_get(const char *folder, const char *category, struct span key, struct text *value)
 {
-    struct text path = path_of(folder, shelf, key), file = {0};
+    struct text path = path_of(folder, category, key), file = {0};
     XXH128_hash_t sum;
     bool found = read_file(text_string(&path), LARGEST_ENTRY, &file) && file.length >= sizeof sum;
     if (found) {
@@ -38,17 +40,17 @@ bool store_get(const char *folder, const char *shelf, struct span key, struct te
     }
     if (found) {
         text_add_bytes(value, file.bytes + sizeof sum, file.length - sizeof sum);
-        utimensat(AT_FDCWD, text_string(&path), NULL, 0);
+        os_touch(text_string(&path));
     }
     text_free(&path);
     text_free(&file);
     return found && !value->failed;
 }
 
-void store_put(const char *folder, const char *shelf, struct span key, struct span value)
+void store_put(const char *folder, const char *category, struct span key, struct span value)
 {
     const XXH128_hash_t sum = XXH3_128bits(value.bytes, value.length);
-    struct text path = path_of(folder, shelf, key), file = {0};
+    struct text path = path_of(folder, category, key), file = {0};
     text_add_bytes(&file, &sum, sizeof sum);
     text_add_bytes(&file, value.bytes, value.length);
     if (!path.failed && !file.failed)
@@ -63,33 +65,33 @@ static int newest_first(const void *left, const void *right)
     return (a->used < b->used) - (a->used > b->used);
 }
 
+static void add_entry(const char *name, void *data)
+{
+    struct listing *listing = data;
+    struct entry entry = {0};
+    struct os_status status;
+    char path[OS_PATH_BYTES + sizeof entry.name];
+    snprintf(path, sizeof path, "%s/%s", listing->folder, name);
+    if (strlen(name) >= sizeof entry.name || !os_path_status(path, &status) || !status.is_regular)
+        return;
+    entry = (struct entry){.used = status.modified, .size = status.size};
+    memcpy(entry.name, name, strlen(name) + 1);
+    text_add_bytes(&listing->entries, &entry, sizeof entry);
+}
+
 void store_trim(const char *folder, size_t limit)
 {
-    const int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *listing = descriptor < 0 ? NULL : fdopendir(descriptor);
-    if (!listing)
-        return;
-    struct text found = {0};
-    for (const struct dirent *file; (file = readdir(listing));) {
-        struct entry entry = {0};
-        struct stat status;
-        if (memccpy(entry.name, file->d_name, '\0', sizeof entry.name) &&
-            fstatat(descriptor, entry.name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-            S_ISREG(status.st_mode)) {
-            entry.used = status.st_mtime;
-            entry.size = (size_t)status.st_size;
-            text_add_bytes(&found, &entry, sizeof entry);
-        }
-    }
-    struct entry *entries = (void *)found.bytes;
-    const size_t count = found.length / sizeof *entries;
+    struct listing listing = {.folder = folder};
+    os_list_folder(folder, add_entry, &listing);
+    struct entry *entries = (void *)listing.entries.bytes;
+    const size_t count = listing.entries.length / sizeof *entries;
     if (count)
         qsort(entries, count, sizeof *entries, newest_first);
     for (size_t i = 0, total = 0; i < count; i++) {
+        char path[OS_PATH_BYTES + sizeof entries->name];
         total += entries[i].size;
-        if (total > limit)
-            unlinkat(descriptor, entries[i].name, 0);
+        if (total > limit && snprintf(path, sizeof path, "%s/%s", folder, entries[i].name) > 0)
+            remove(path);
     }
-    text_free(&found);
-    closedir(listing);
+    text_free(&listing.entries);
 }

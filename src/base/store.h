@@ -4,9 +4,9 @@
 #pragma once
 #include "base/fields.h"
 
-/* `shelf` is a word that keeps apart keys with different meanings. */
-bool store_get(const char *folder, const char *shelf, struct span key, struct text *value);
-void store_put(const char *folder, const char *shelf, struct span key, struct span value);
+/* `category` is a word that keeps apart keys with different meanings. */
+bool store_get(const char *folder, const char *category, struct span key, struct text *value);
+void store_put(const char *folder, const char *category, struct span key, struct span value);
 
 /* Removes the entries that were used longest ago until at most `limit` bytes are left. */
 void store_trim(const char *folder, size_t limit);

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,14 +50,20 @@ void text_add(struct text *text, const char *string)
 
 void text_vformat(struct text *text, const char *format, va_list arguments)
 {
-    char *formatted;
-    const int length = vasprintf(&formatted, format, arguments);
-    if (length < 0) {
+    /* An argument may point into the text, which must not move until it has been read. */
+    char small[512], *formatted = small;
+    va_list again;
+    va_copy(again, arguments);
+    const int length = vsnprintf(small, sizeof small, format, arguments);
+    if (length >= (int)sizeof small && (formatted = malloc((size_t)length + 1)))
+        vsnprintf(formatted, (size_t)length + 1, format, again);
+    va_end(again);
+    if (length < 0 || !formatted)
         text->failed = true;
-        return;
-    }
-    text_add_bytes(text, formatted, (size_t)length);
-    free(formatted);
+    else
+        text_add_bytes(text, formatted, (size_t)length);
+    if (formatted != small)
+        free(formatted);
 }
 
 void text_format(struct text *text, const char *format, ...)
@@ -87,6 +94,37 @@ bool ends_with(const char *string, const char *suffix)
 {
     const size_t length = strlen(string), tail = strlen(suffix);
     return length >= tail && strcmp(string + length - tail, suffix) == 0;
+}
+
+bool starts_with_any_case(const char *string, const char *prefix)
+{
+    for (; *prefix; string++, prefix++)
+        if (tolower((unsigned char)*string) != tolower((unsigned char)*prefix))
+            return false;
+    return true;
+}
+
+const char *find_any_case(const char *string, const char *part)
+{
+    while (!starts_with_any_case(string, part))
+        if (!*string++)
+            return NULL;
+    return string;
+}
+
+char *split_off(char **rest, const char *separators)
+{
+    char *piece = *rest, *end = piece ? strpbrk(piece, separators) : NULL;
+    if (end)
+        *end++ = '\0';
+    *rest = end;
+    return piece;
+}
+
+size_t length_within(const char *string, size_t room)
+{
+    const char *end = memchr(string, '\0', room);
+    return end ? (size_t)(end - string) : room;
 }
 
 bool word_in(const char *word, const char *words)

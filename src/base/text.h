@@ -34,6 +34,17 @@ void text_free(struct text *text);
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
 
+/* These two take capitals and small letters for the same. */
+bool starts_with_any_case(const char *string, const char *prefix);
+const char *find_any_case(const char *string, const char *part);
+
+/* Ends `*rest` at its first separator, moves it past that, and gives the piece, which may be empty.
+ * After the last piece it gives NULL. */
+char *split_off(char **rest, const char *separators);
+
+/* The length of a string that has no NUL if it fills its room. */
+size_t length_within(const char *string, size_t room);
+
 /* Whether `word` is one of the space-separated `words`. */
 bool word_in(const char *word, const char *words);
 

@@ -1,21 +1,9 @@
-/* The host's return addresses at a call. They are turned into lines only if they are reported. */
+/* The host's stack in a finding. Its addresses are turned into lines only if it is reported. */
 #pragma once
+#include "os/stack.h"
+
 #include <jansson.h>
 #include <stdbool.h>
-
-enum { STACK_DEPTH = 20 };
-
-struct stack {
-    void *frames[STACK_DEPTH];
-    int count;
-};
-
-/* Cheap for a stack that this thread has had before. */
-void stack_capture(struct stack *stack);
-
-/* How many of the bytes come before the first of this thread's return addresses among them. It is
- * `size` if there is none, as there is none in any variable. */
-size_t stack_room(const void *start, size_t size);
 
 /* [{module, offset}], less the frames of clsan and of the loader. */
 json_t *stack_json(const struct stack *stack);

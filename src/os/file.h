@@ -1,0 +1,94 @@
+/* Streams, files and folders. base/files.h reads and writes whole ones.
+ *
+ * A stream is a small number, and -1 is none. No child inherits one unless it is given it. On
+ * failure a result is false, -1 or NULL, and errno says why. A `char *` is the caller's to free. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The standard streams. No other stream gets these numbers, even if they are closed. */
+enum { OS_INPUT, OS_OUTPUT, OS_ERRORS };
+
+/* Room for any path, with its NUL. */
+enum { OS_PATH_BYTES = 4096 };
+
+enum os_opening {
+    OS_TO_READ,
+    OS_TO_READ_PLAIN, /* only a regular file: a link fails with ELOOP, anything else with EINVAL */
+    OS_TO_APPEND,     /* it is made if need be */
+    OS_TO_REWRITE     /* it is made or emptied, and a link is not followed */
+};
+
+int os_open(const char *path, enum os_opening opening);
+
+/* A stream on a file with no name, which holds these bytes and is at its start. */
+int os_open_temporary(const void *bytes, size_t length);
+
+/* The path of such a file, for this process and its children. It lasts as long as they do. */
+char *os_temporary_path(const void *bytes, size_t length);
+
+/* Gives how many bytes it read, and 0 at the end. */
+ptrdiff_t os_read(int stream, void *bytes, size_t room);
+
+/* Writes all of them. */
+bool os_write(int stream, const void *bytes, size_t length);
+
+bool os_rewind(int stream);
+bool os_truncate(int stream);
+bool os_is_terminal(int stream);
+
+/* Takes -1 too. It leaves errno as it is unless it fails. */
+bool os_close(int stream);
+
+struct os_status {
+    uint64_t size;
+    int64_t modified;        /* in nanoseconds */
+    uint64_t volume, number; /* the same for two names of one file */
+    bool is_regular, is_folder;
+};
+
+bool os_path_status(const char *path, struct os_status *status);
+bool os_stream_status(int stream, struct os_status *status);
+
+enum { OS_EXISTS = 0, OS_RUNNABLE = 1, OS_WRITABLE = 2, OS_READABLE = 4 };
+
+/* Whether the file has all of those properties for this user. */
+bool os_path_is(const char *path, unsigned properties);
+
+/* Replaces a file in one step, so that no reader sees half of it. Only this user may use it. */
+bool os_replace_file(const char *path, const void *bytes, size_t length);
+
+bool os_make_runnable(const char *path);
+
+/* Sets the time at which it was modified to the present. */
+void os_touch(const char *path);
+
+bool os_make_folder(const char *path, bool is_private);
+
+/* Makes a private folder. `path` ends in XXXXXX, which it replaces with what makes the name new. */
+bool os_make_unique_folder(char *path);
+
+/* Removes a folder and all that is in it, following no link. */
+void os_remove_folder(const char *path);
+
+/* Calls `visit` with the name of each entry, in no order. */
+bool os_list_folder(const char *path, void (*visit)(const char *name, void *data), void *data);
+
+bool os_is_absolute(const char *path);
+
+/* The part of a path after its last separator. */
+const char *os_file_name(const char *path);
+
+/* The absolute path, with no link in it. */
+char *os_real_path(const char *path);
+
+/* The working folder, by the name that the user's shell has for it. */
+char *os_working_folder(void);
+bool os_change_folder(const char *path);
+
+/* Where the user wants temporary files. */
+const char *os_temporary_folder(void);
+
+/* Where the user wants the cache of the program of that name. */
+char *os_cache_folder(const char *name);

@@ -1,0 +1,152 @@
+#include "os/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+_Static_assert(OS_RUNNABLE == X_OK && OS_WRITABLE == W_OK && OS_READABLE == R_OK, "access's bits");
+_Static_assert(OS_PATH_BYTES >= PATH_MAX, "any path must fit");
+
+static bool convert(int result, const struct stat *found, struct os_status *status)
+{
+    *status = (struct os_status){0};
+    if (result == 0)
+        *status = (struct os_status){
+            (uint64_t)found->st_size,
+            (int64_t)((uint64_t)found->st_mtim.tv_sec * 1000000000 + found->st_mtim.tv_nsec),
+            found->st_dev,
+            found->st_ino,
+            S_ISREG(found->st_mode),
+            S_ISDIR(found->st_mode)};
+    return result == 0;
+}
+
+bool os_path_status(const char *path, struct os_status *status)
+{
+    struct stat found;
+    return convert(stat(path, &found), &found, status);
+}
+
+bool os_stream_status(int stream, struct os_status *status)
+{
+    struct stat found;
+    return convert(fstat(stream, &found), &found, status);
+}
+
+bool os_path_is(const char *path, unsigned properties)
+{
+    return access(path, (int)properties) == 0;
+}
+
+bool os_replace_file(const char *path, const void *bytes, size_t length)
+{
+    char *draft;
+    if (asprintf(&draft, "%s.XXXXXX", path) < 0)
+        return false;
+    const int stream = mkostemp(draft, O_CLOEXEC);
+    bool is_done = stream >= 0;
+    if (is_done) {
+        is_done = os_write(stream, bytes, length);
+        is_done = os_close(stream) && is_done && rename(draft, path) == 0;
+        if (!is_done)
+            unlink(draft);
+    }
+    free(draft);
+    return is_done;
+}
+
+bool os_make_runnable(const char *path)
+{
+    return chmod(path, 0700) == 0;
+}
+
+void os_touch(const char *path)
+{
+    utimensat(AT_FDCWD, path, NULL, 0);
+}
+
+bool os_make_folder(const char *path, bool is_private)
+{
+    return mkdir(path, is_private ? 0700 : 0777) == 0;
+}
+
+bool os_make_unique_folder(char *path)
+{
+    return mkdtemp(path);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *where)
+{
+    (void)status, (void)type, (void)where;
+    remove(path);
+    return 0;
+}
+
+void os_remove_folder(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+bool os_list_folder(const char *path, void (*visit)(const char *name, void *data), void *data)
+{
+    DIR *listing = opendir(path);
+    if (!listing)
+        return false;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            visit(entry->d_name, data);
+    closedir(listing);
+    return true;
+}
+
+bool os_is_absolute(const char *path)
+{
+    return *path == '/';
+}
+
+const char *os_file_name(const char *path)
+{
+    return basename(path);
+}
+
+char *os_real_path(const char *path)
+{
+    return realpath(path, NULL);
+}
+
+char *os_working_folder(void)
+{
+    return get_current_dir_name();
+}
+
+bool os_change_folder(const char *path)
+{
+    return chdir(path) == 0;
+}
+
+static const char *folder_in(const char *variable)
+{
+    const char *folder = getenv(variable);
+    return folder && os_is_absolute(folder) ? folder : NULL;
+}
+
+const char *os_temporary_folder(void)
+{
+    const char *chosen = folder_in("TMPDIR");
+    return chosen ? chosen : "/tmp";
+}
+
+char *os_cache_folder(const char *name)
+{
+    const char *chosen = folder_in("XDG_CACHE_HOME"), *base = chosen ? chosen : folder_in("HOME");
+    char *path;
+    errno = ENOENT;
+    return base && asprintf(&path, "%s/%s%s", base, chosen ? "" : ".cache/", name) >= 0 ? path
+                                                                                        : NULL;
+}

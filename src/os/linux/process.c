@@ -1,0 +1,113 @@
+/* This process, and others that it did not start. */
+#include "os/process.h"
+
+#include "os/file.h"
+
+#include <ctype.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+int os_process_id(void)
+{
+    return getpid();
+}
+
+void os_set_variable(const char *name, const char *value)
+{
+    if (value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
+}
+
+char *os_own_program(void)
+{
+    char path[OS_PATH_BYTES] = "";
+    return readlink("/proc/self/exe", path, sizeof path - 1) < 0 ? NULL : strdup(path);
+}
+
+void os_host_name(char *name, size_t room)
+{
+    memset(name, 0, room);
+    gethostname(name, room - 1);
+}
+
+/* The start of a process's file in /proc, or nothing. */
+struct excerpt {
+    char text[1024];
+};
+
+static struct excerpt read_about(const char *process, const char *file)
+{
+    struct excerpt excerpt = {""};
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%.20s/%s", process, file);
+    const int stream = os_open(path, OS_TO_READ);
+    os_read(stream, excerpt.text, sizeof excerpt.text - 1);
+    os_close(stream);
+    return excerpt;
+}
+
+bool os_has_debugger(void)
+{
+    const struct excerpt status = read_about("self", "status");
+    return *status.text && !strstr(status.text, "\nTracerPid:\t0\n");
+}
+
+bool os_break(void)
+{
+    sigset_t blocked;
+    return pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 && !sigismember(&blocked, SIGTRAP) &&
+           raise(SIGTRAP) == 0;
+}
+
+/* The file reads "PID (NAME) STATE PARENT", and the name may hold anything. Gives the state. */
+static char read_state(const char *process, long *parent)
+{
+    const struct excerpt line = read_about(process, "stat");
+    const char *name_end = strrchr(line.text, ')');
+    if (!name_end || strlen(name_end) <= 3)
+        return '\0';
+    *parent = strtol(name_end + 3, NULL, 10);
+    return name_end[2];
+}
+
+bool os_is_alive(int process)
+{
+    char name[16];
+    long parent;
+    snprintf(name, sizeof name, "%d", process);
+    const char state = read_state(name, &parent);
+    return state && state != 'Z';
+}
+
+static void end_if_child(const char *name, void *root)
+{
+    long parent;
+    if (isdigit((unsigned char)*name) && read_state(name, &parent) && parent == *(int *)root)
+        os_end_tree((int)strtol(name, NULL, 10));
+}
+
+/* It is stopped first, so that it starts no more children. */
+void os_end_tree(int root)
+{
+    kill(root, SIGSTOP);
+    os_list_folder("/proc", end_if_child, &root);
+    kill(root, SIGKILL);
+}
+
+enum os_signal_kind os_signal_kind(int signal)
+{
+    if (signal == SIGSEGV || signal == SIGABRT || signal == SIGBUS || signal == SIGILL ||
+        signal == SIGFPE || signal == SIGTRAP)
+        return OS_SIGNAL_CRASH;
+    return signal == SIGINT || signal == SIGTERM ? OS_SIGNAL_INTERRUPT : OS_SIGNAL_OTHER;
+}
+
+const char *os_signal_name(int signal)
+{
+    return strsignal(signal);
+}

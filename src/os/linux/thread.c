@@ -1,0 +1,156 @@
+#include "os/thread.h"
+
+#include "os/file.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <time.h>
+#include <unistd.h>
+
+/* The C library's initialisers for both are all zeros. */
+_Static_assert(sizeof(pthread_mutex_t) <= sizeof((struct os_lock){0}.native), "a mutex must fit");
+_Static_assert(sizeof(pthread_once_t) <= sizeof(struct os_once), "a once flag must fit");
+
+static pthread_mutex_t *mutex_of(struct os_lock *lock)
+{
+    return (pthread_mutex_t *)lock->native;
+}
+
+/* Only the holder can see its own key there, so no order between threads is needed. */
+static bool enter_again(struct os_lock *lock)
+{
+    if (!lock->is_recursive ||
+        atomic_load_explicit(&lock->holder, memory_order_relaxed) != os_thread_key())
+        return false;
+    lock->depth++;
+    return true;
+}
+
+static void set_holder(struct os_lock *lock, uintptr_t holder)
+{
+    atomic_store_explicit(&lock->holder, holder, memory_order_relaxed);
+}
+
+void os_lock(struct os_lock *lock)
+{
+    if (enter_again(lock))
+        return;
+    pthread_mutex_lock(mutex_of(lock));
+    if (lock->is_recursive)
+        set_holder(lock, os_thread_key());
+}
+
+void os_unlock(struct os_lock *lock)
+{
+    if (lock->depth) {
+        lock->depth--;
+        return;
+    }
+    if (lock->is_recursive)
+        set_holder(lock, 0);
+    pthread_mutex_unlock(mutex_of(lock));
+}
+
+static bool wait_for(struct os_lock *lock, unsigned milliseconds)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const long nanoseconds = now.tv_nsec + milliseconds * 1000000L;
+    const struct timespec end = {now.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    return pthread_mutex_timedlock(mutex_of(lock), &end) == 0;
+}
+
+bool os_try_lock(struct os_lock *lock, unsigned milliseconds)
+{
+    if (enter_again(lock))
+        return true;
+    const bool is_taken = pthread_mutex_trylock(mutex_of(lock)) == 0 ||
+                          (milliseconds && wait_for(lock, milliseconds));
+    if (is_taken && lock->is_recursive)
+        set_holder(lock, os_thread_key());
+    return is_taken;
+}
+
+void os_once(struct os_once *once, void (*function)(void))
+{
+    pthread_once((pthread_once_t *)once, function);
+}
+
+uintptr_t os_thread_key(void)
+{
+    return (uintptr_t)pthread_self();
+}
+
+int os_thread_id(void)
+{
+    return gettid();
+}
+
+bool os_is_main_thread(void)
+{
+    return gettid() == getpid();
+}
+
+static void count_entry(const char *name, void *count)
+{
+    (void)name;
+    ++*(size_t *)count;
+}
+
+size_t os_thread_count(void)
+{
+    size_t count = 0;
+    os_list_folder("/proc/self/task", count_entry, &count);
+    return count;
+}
+
+static void call(void *function)
+{
+    ((void (*)(void))function)();
+}
+
+static void *run(void *function)
+{
+    call(function);
+    return NULL;
+}
+
+bool os_start_thread(void (*function)(void))
+{
+    pthread_t thread;
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const bool is_started = pthread_create(&thread, NULL, run, (void *)function) == 0;
+    if (is_started)
+        pthread_detach(thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return is_started;
+}
+
+bool os_run_on_stack(void (*function)(void), size_t bytes)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, bytes);
+    const bool has_run = pthread_create(&thread, &attributes, run, (void *)function) == 0 &&
+                         pthread_join(thread, NULL) == 0;
+    pthread_attr_destroy(&attributes);
+    return has_run;
+}
+
+/* glibc's entry for the destructors of C++'s thread_local objects. */
+int add_thread_destructor(void (*function)(void *), void *object,
+                          void *in_library) __asm__("__cxa_thread_atexit_impl");
+
+void os_before_exit_handlers(void (*function)(void))
+{
+    static char in_this_library;
+    add_thread_destructor(call, (void *)function, &in_this_library);
+}
+
+void os_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))
+{
+    pthread_atfork(before, in_parent, in_child);
+}

@@ -1,0 +1,72 @@
+/* Processes. base/process.h runs one for its output. Failures are as in os/file.h. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+
+int os_process_id(void);
+
+/* Sets a variable of this process's environment; or removes it, with NULL. */
+void os_set_variable(const char *name, const char *value);
+
+/* The path of this process's executable. */
+char *os_own_program(void);
+
+/* Fills `name`, which has `room` bytes. */
+void os_host_name(char *name, size_t room);
+
+bool os_has_debugger(void);
+
+/* Stops this thread in the debugger. False if it may not be stopped, and another thread must. */
+bool os_break(void);
+
+struct os_command {
+    const char *const *arguments; /* ends in NULL; the first is looked for as a shell would */
+    const char *const *variables; /* if set: NAME=VALUE to set or NAME to remove; ends in NULL */
+    const char *folder;           /* if set, where it runs */
+    int streams[3];               /* its standard streams; -1 for one that leads nowhere */
+    bool is_helper;               /* it gets no Ctrl-C from the terminal, and dumps no core */
+    unsigned seconds, processor_seconds; /* if set, it is ended after that long */
+};
+
+/* Starts a child that does not outlive this process, and gives its id. */
+int os_start(const struct os_command *command);
+
+/* Makes a stream to read from, and one that writes to it. */
+bool os_make_pipe(int ends[2]);
+
+/* How a process ended. All zeros is success. */
+struct os_ending {
+    int status; /* as a shell gives it: 128 more than the signal, if there is one */
+    int signal; /* that ended it, or 0 */
+};
+
+enum { OS_ANY_CHILD = -1 };
+
+/* Gives the id of the child, once it has ended. Without `blocks`, 0 says that it has not. */
+int os_wait(int child, bool blocks, struct os_ending *ending);
+
+/* Whether there is such a process, and it has not ended. */
+bool os_is_alive(int process);
+
+/* Ends a process and all that descend from it. */
+void os_end_tree(int root);
+
+enum os_signal_kind {
+    OS_SIGNAL_CRASH,     /* the process did something wrong */
+    OS_SIGNAL_INTERRUPT, /* the user asked it to end */
+    OS_SIGNAL_OTHER
+};
+
+enum os_signal_kind os_signal_kind(int signal);
+const char *os_signal_name(int signal);
+
+/* From here on, signals do not end this process: they wait for os_take_signal. */
+void os_hold_signals(void);
+
+/* Gives a signal that has come, or 0. It passes it on to `child`, if that is not 0 and the terminal
+ * has not sent it there too. */
+int os_take_signal(int child);
+
+/* Waits until one of the streams can be read, a held signal has come or a child has ended. False
+ * if the time ran out first. */
+bool os_await(const int *streams, size_t count, int milliseconds);

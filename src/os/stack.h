@@ -1,0 +1,17 @@
+/* The host's return addresses at a call. */
+#pragma once
+#include <stddef.h>
+
+enum { STACK_DEPTH = 20 };
+
+struct stack {
+    void *frames[STACK_DEPTH]; /* innermost first */
+    int count;
+};
+
+/* Cheap for a stack that this thread has had before. */
+void stack_capture(struct stack *stack);
+
+/* How many of the bytes come before the first of this thread's return addresses among them. It is
+ * `size` if there is none, as there is none in any variable. */
+size_t stack_room(const void *start, size_t size);
