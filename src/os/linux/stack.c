@@ -80,11 +80,18 @@ static void unwind(struct walk *walk)
     }
 }
 
-#define OWN_SLOT ((void *const *)__builtin_dwarf_cfa() - 1)
+static _Thread_local void *const *beginning;
+
+void *const *stack_begin_at(void *const *frame)
+{
+    void *const *before = beginning;
+    beginning = frame;
+    return before;
+}
 
 __attribute__((noinline)) void stack_capture(struct stack *stack)
 {
-    struct walk walk = {.first = OWN_SLOT, .stack = stack};
+    struct walk walk = {.first = beginning ? beginning : STACK_FRAME, .stack = stack};
     if (!retrace(&walk))
         unwind(&walk);
 }
@@ -101,7 +108,7 @@ static size_t room_in(const struct walk *walk, uintptr_t start, size_t size)
 __attribute__((noinline)) size_t stack_room(const void *start, size_t size)
 {
     struct stack stack;
-    struct walk walk = {.first = OWN_SLOT, .stack = &stack};
+    struct walk walk = {.first = STACK_FRAME, .stack = &stack};
     if (retrace(&walk) && room_in(&walk, (uintptr_t)start, size) == size)
         return size;
     unwind(&walk);
