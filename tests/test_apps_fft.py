@@ -5,10 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from apps_support import app, compute, error, noise, refused, thorough
+from apps_support import app, command, compute, error, noise, refused, thorough
 
 USUAL = [8, 2048, 131072]
-OTHERS = [2**bits for bits in range(23) if 2**bits not in USUAL]
+OTHERS = [2**bits for bits in range(1, 23) if 2**bits not in USUAL]
 
 
 @pytest.mark.parametrize("length", USUAL + thorough(*OTHERS))
@@ -25,6 +25,38 @@ def test_other_lengths(run, length):
     rows = noise(3, length, dtype=complex)
     assert error(compute(run, "fft", rows), np.fft.fft(rows)) < 1e-5
     assert error(compute(run, "fft", "--inverse", rows), np.fft.ifft(rows)) < 1e-5
+
+
+def test_one_point_is_its_own_transform(run):
+    rows = noise(3, 4, dtype=np.complex64)
+    assert error(compute(run, "fft", "--length=1", rows), rows[..., np.newaxis]) < 1e-5
+
+
+@pytest.mark.parametrize(
+    ("device", "length", "passes"),
+    [
+        ("nvidia-h200", 32, 1),
+        ("nvidia-h200", 16384, 1),
+        ("nvidia-h200", 131072, 2),
+        *thorough(
+            ("nvidia-h200", 8192, 1),
+            ("nvidia-h200", 2**20, 2),
+            ("nvidia-h200", 2**21, 3),
+            ("amd-radeon-gfx90c", 8192, 1),
+            ("amd-radeon-gfx90c", 16384, 2),
+            ("minimum-1.2", 64, 1),
+            ("minimum-1.2", 2048, 3),
+        ),
+    ],
+)
+def test_the_passes_of_a_gpu(run, device, length, passes):
+    """A GPU's passes have other shapes than a CPU's, with several butterflies in a work-item."""
+    rows = noise(3, length, dtype=np.complex64)
+    np.save(run.folder / "in.npy", rows)
+    words = command("fft", "--verbose", "--inverse", "in.npy", "out.npy")
+    outcome = run.program(*words, options=["--check=api,portability", f"--as-device={device}"])
+    assert outcome.status == 0 and f"{length} points take {passes} pass" in outcome.errors
+    assert error(np.load(run.folder / "out.npy"), np.fft.ifft(rows.astype(complex))) < 1e-5
 
 
 def test_real_rows_in_tiles(run):

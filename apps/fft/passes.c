@@ -2,6 +2,7 @@
 
 #include "common/buffers.h"
 #include "common/device.h"
+#include "common/errors.h"
 #include "common/messages.h"
 #include "common/sizes.h"
 
@@ -10,7 +11,23 @@
 
 extern const char pass_source[];
 
-enum { MOST_POINTS = 16 };
+// A GPU does a pass in about the time of a copy, so the fewest passes are the fastest. To save one,
+// a work-item takes several butterflies, as far as its registers go.
+enum {
+    LARGEST_RADIX = 16,
+    MOST_POINTS = 64,
+    // So many leave room for one group on a compute unit, too few to hide scattered accesses.
+    MOST_SCATTERED_POINTS = MOST_POINTS / 2,
+    // Where there are several passes, a group reads and writes runs of a point for each column.
+    LEAST_COLUMNS = 8,
+    BEST_COLUMNS = 16,
+};
+
+// What a pass may ask of the device.
+struct limits {
+    size_t group;
+    size_t points; // of one work-item
+};
 
 static int bits_of(size_t power)
 {
@@ -23,44 +40,88 @@ static size_t bundle_width(void)
     return device.is_cpu ? 4 : 1;
 }
 
-// Short transforms are spread thinner, so that a team still reads a whole memory transaction.
-static size_t points_for(size_t length, size_t group)
+static size_t points_for(size_t length, bool alone, struct limits limits)
 {
-    if (device.is_cpu || length > 64 || group < 8)
-        return smaller(length, MOST_POINTS);
-    return length > 16 ? 8 : length > 8 ? 4 : 2;
+    const size_t usual = smaller(length, LARGEST_RADIX);
+    if (device.is_cpu)
+        return usual;
+    if (!alone)
+        return larger(usual, smaller(smaller(length, BEST_COLUMNS * length / limits.group),
+                                     smaller(limits.points, MOST_SCATTERED_POINTS)));
+    // Short transforms are spread thinner, so that a team still reads a whole memory transaction.
+    const size_t square_root = (size_t)1 << bits_of(length) / 2;
+    return larger(smaller(usual, larger(square_root, 2)), length / limits.group);
 }
 
-// Fails softly where the driver cannot give this kernel its group.
-static bool build_pass(struct passes *passes, int index, size_t group, bool native)
+static size_t group_for(size_t team, bool alone, struct limits limits)
 {
-    struct pass *pass = &passes->each[index];
-    const size_t length = (size_t)1 << pass->bits;
-    pass->points = points_for(length, group);
-    const size_t team = length / pass->points;
     if (device.is_cpu) // so that a group's points stay in the nearest cache
-        group = smaller(group, larger(team * (passes->count == 1 ? 1 : 2), 16));
+        return smaller(limits.group, larger(team * (alone ? 1 : 2), 16));
+    // A small group waits less at its barriers, but has fewer columns.
+    return alone ? smaller(limits.group, larger(team, 128)) : limits.group;
+}
+
+static cl_ulong private_bytes(const struct kernel *kernel)
+{
+    cl_ulong bytes;
+    check(clGetKernelWorkGroupInfo(kernel->handle, device.id, CL_KERNEL_PRIVATE_MEM_SIZE,
+                                   sizeof bytes, &bytes, NULL),
+          "query a kernel");
+    return bytes;
+}
+
+// Some drivers count private memory for every kernel, so the measure is one that has no variables.
+static bool spills_registers(const struct kernel *kernel, cl_program program)
+{
+    struct kernel empty = kernel_make(program, "empty");
+    const bool spills = private_bytes(kernel) > private_bytes(&empty);
+    kernel_release(&empty);
+    return spills;
+}
+
+// Where the kernel turns out too large for the device, lowers the limits and returns false.
+static bool build_pass(struct pass *pass, size_t row, size_t done, struct limits *limits,
+                       bool native)
+{
+    const size_t length = (size_t)1 << pass->bits;
+    pass->points = points_for(length, length == row, *limits);
+    const size_t team = length / pass->points, group = group_for(team, length == row, *limits);
     cl_program program = program_build(
         pass_source,
-        "-DLENGTH=%zu -DPOINTS=%zu -DCOLUMNS=%zu -DWIDTH=%zu -DALONE=%d -DFIRST=%d -DNATIVE=%d",
-        length, pass->points, group / team, bundle_width(), passes->count == 1, index == 0, native);
+        "-DROW=%zu -DLENGTH=%zu -DDONE=%zu -DPOINTS=%zu -DRADIX=%zu -DWIDTH=%zu -DTEAMS=%zu "
+        "-DNATIVE=%d",
+        row, length, done, pass->points, smaller(pass->points, LARGEST_RADIX), bundle_width(),
+        group / team, native);
     pass->kernel = kernel_make(program, "pass");
+    const bool several_butterflies = pass->points > LARGEST_RADIX;
+    const bool fits = pass->kernel.group >= group &&
+                      !(several_butterflies && spills_registers(&pass->kernel, program));
     clReleaseProgram(program);
-    if (pass->kernel.group < group)
-        return false;
-    pass->kernel.group = group;
-    return true;
+    if (fits)
+        pass->kernel.group = group;
+    else if (several_butterflies)
+        limits->points = pass->points / 2;
+    else
+        limits->group = group / 2;
+    return fits;
 }
 
-static bool plan(struct passes *passes, size_t group, bool native)
+static int count_passes(int bits, struct limits limits)
 {
-    // Where there are several passes, a group takes 8 columns, or its accesses would be scattered.
-    const int alone = bits_of(group * MOST_POINTS);
-    const int shared = bits_of(larger(group * bundle_width() / 8, 1) * MOST_POINTS);
-    passes->count = passes->bits <= alone ? 1 : (passes->bits + shared - 1) / shared;
-    for (int i = 0; i < passes->count; i++) {
+    if (bits <= bits_of(limits.group * limits.points))
+        return 1;
+    const size_t team = larger(limits.group * bundle_width() / LEAST_COLUMNS, 1);
+    const int each = bits_of(team * smaller(limits.points, MOST_SCATTERED_POINTS));
+    return (bits + each - 1) / each;
+}
+
+static bool build_passes(struct passes *passes, struct limits *limits, bool native)
+{
+    passes->count = count_passes(passes->bits, *limits);
+    size_t done = 1;
+    for (int i = 0; i < passes->count; done <<= passes->each[i++].bits) {
         passes->each[i].bits = (passes->bits + i) / passes->count;
-        if (!build_pass(passes, i, group, native))
+        if (!build_pass(&passes->each[i], (size_t)1 << passes->bits, done, limits, native))
             return false;
     }
     return true;
@@ -81,12 +142,13 @@ static cl_mem make_roots(size_t count)
 struct passes passes_make(size_t length, bool native)
 {
     struct passes passes = {.bits = bits_of(length)};
-    // Each work-item's points pass through local memory, with up to two more as padding.
+    // Each work-item's butterfly passes through local memory, with up to two points of padding.
     const size_t by_memory =
-        device.local_bytes / ((MOST_POINTS + 2) * bundle_width() * sizeof(cl_float2));
-    size_t group =
-        power_below(smaller(smaller(device.is_cpu ? 128 : 256, device.largest_group), by_memory));
-    for (; !plan(&passes, group, native); group /= 2)
+        device.local_bytes / ((LARGEST_RADIX + 2) * bundle_width() * sizeof(cl_float2));
+    struct limits limits = {
+        power_below(smaller(smaller(device.is_cpu ? 128 : 256, device.largest_group), by_memory)),
+        device.is_cpu ? LARGEST_RADIX : MOST_POINTS};
+    while (!build_passes(&passes, &limits, native))
         passes_release(&passes);
     passes.roots = make_roots(native ? 1 : length);
     detail("%zu points take %d pass%s", length, passes.count, passes.count == 1 ? "" : "es");
@@ -105,18 +167,14 @@ void passes_run(struct passes *passes, struct buffer_pair *data, size_t rows, bo
 {
     // The inverse is the forward transform between two conjugations.
     const float sign = inverse ? -1 : 1;
-    const cl_float2 same = {{1, 1}}, entering = {{1, sign}};
-    const cl_float2 leaving = {{(float)scale, sign * (float)scale}};
-    for (int i = 0, done_bits = 0; i < passes->count; done_bits += passes->each[i++].bits) {
+    const cl_float2 before = {{1, sign}}, after = {{(float)scale, sign * (float)scale}};
+    for (int i = 0; i < passes->count; i++) {
         struct pass *pass = &passes->each[i];
-        const cl_float2 before = i == 0 ? entering : same;
-        const cl_float2 after = i == passes->count - 1 ? leaving : same;
         const size_t columns = rows << (passes->bits - pass->bits);
         const struct work work = {(divide_up(columns, bundle_width()) << pass->bits) / pass->points,
                                   60 * pass->points, 0};
         LAUNCH(&pass->kernel, work, VALUE(data->now), VALUE(data->spare), INT(columns),
-               VALUE(passes->roots), INT(passes->bits), INT(done_bits), VALUE(before),
-               VALUE(after));
+               VALUE(passes->roots), VALUE(before), VALUE(after));
         pair_swap(data);
     }
 }
