@@ -15,12 +15,13 @@ extern const char pointwise_source[];
 // A point meets up to twenty of these errors on its way, and they add up as a random walk.
 #define NATIVE_TOLERANCE 1e-6
 
-struct machine {
+struct plan {
     const struct transform *job;
     struct kernel chirp, weigh, power;
     struct passes passes;
     struct buffer_pair data;
     size_t padded; // the length of the passes
+    size_t tile;   // the rows that the buffers hold
     cl_mem weights;
     bool native;
 };
@@ -62,111 +63,133 @@ struct sweep {
     long double rate;
 };
 
-static void multiply_by_chirp(struct machine *machine, size_t rows, struct sweep sweep)
+static void multiply_by_chirp(struct plan *plan, size_t rows, struct sweep sweep)
 {
     const cl_uint4 rate = fixed_point(sweep.rate);
     const struct work work = {rows * sweep.out_length, 150, 0};
-    LAUNCH(&machine->chirp, work, VALUE(machine->data.now), INT(sweep.in_length),
-           VALUE(machine->data.spare), INT(sweep.out_length), INT(machine->job->length),
-           INT(sweep.start), INT(sweep.period), VALUE(rate), INT(machine->native));
-    pair_swap(&machine->data);
+    LAUNCH(&plan->chirp, work, VALUE(plan->data.now), INT(sweep.in_length), VALUE(plan->data.spare),
+           INT(sweep.out_length), INT(plan->job->length), INT(sweep.start), INT(sweep.period),
+           VALUE(rate), INT(plan->native));
+    pair_swap(&plan->data);
 }
 
 // Bluestein's method: a transform of any length is a convolution with a chirp, between two
 // multiplications by its conjugate. The weights are that chirp's spectrum.
-static void make_weights(struct machine *machine)
+static void make_weights(struct plan *plan)
 {
-    const size_t length = machine->job->length, padded = machine->padded;
+    const size_t length = plan->job->length, padded = plan->padded;
     cl_float2 *chirp = allocate(padded, sizeof *chirp);
     for (size_t n = 0; n < length; n++) {
-        const double angle = (machine->job->inverse ? -M_PI : M_PI) *
-                             (double)(n * n % (2 * length)) / (double)length;
+        const double angle =
+            (plan->job->inverse ? -M_PI : M_PI) * (double)(n * n % (2 * length)) / (double)length;
         chirp[n] = chirp[(padded - n) % padded] =
             (cl_float2){{(float)cos(angle), (float)sin(angle)}};
     }
-    buffer_write(machine->data.now, chirp, padded * sizeof *chirp);
-    passes_run(&machine->passes, &machine->data, 1, false, 1 / (double)padded);
-    buffer_read(machine->data.now, chirp, padded * sizeof *chirp);
-    machine->weights = buffer_holding(CL_MEM_READ_ONLY, chirp, padded * sizeof *chirp);
+    buffer_write(plan->data.now, chirp, padded * sizeof *chirp);
+    passes_run(&plan->passes, &plan->data, 1, false, 1 / (double)padded);
+    buffer_read(plan->data.now, chirp, padded * sizeof *chirp);
+    plan->weights = buffer_holding(CL_MEM_READ_ONLY, chirp, padded * sizeof *chirp);
     free(chirp);
 }
 
-static void convolve_with_chirp(struct machine *machine, size_t rows, double scale)
+static void convolve_with_chirp(struct plan *plan, size_t rows, double scale)
 {
-    const size_t length = machine->job->length, padded = machine->padded;
-    const long double rate = (machine->job->inverse ? -1.0L : 1.0L) / (long double)length;
-    multiply_by_chirp(machine, rows, (struct sweep){length, padded, 0, length, rate});
-    passes_run(&machine->passes, &machine->data, rows, false, 1);
+    const size_t length = plan->job->length, padded = plan->padded;
+    const long double rate = (plan->job->inverse ? -1.0L : 1.0L) / (long double)length;
+    multiply_by_chirp(plan, rows, (struct sweep){length, padded, 0, length, rate});
+    passes_run(&plan->passes, &plan->data, rows, false, 1);
     const struct work work = {rows * padded, 20, 0};
-    LAUNCH(&machine->weigh, work, VALUE(machine->data.now), VALUE(machine->weights), INT(padded));
-    passes_run(&machine->passes, &machine->data, rows, true, scale);
-    multiply_by_chirp(machine, rows, (struct sweep){padded, length, 0, length, rate});
+    LAUNCH(&plan->weigh, work, VALUE(plan->data.now), VALUE(plan->weights), INT(padded));
+    passes_run(&plan->passes, &plan->data, rows, true, scale);
+    multiply_by_chirp(plan, rows, (struct sweep){padded, length, 0, length, rate});
 }
 
-static void transform_tile(struct machine *machine, size_t first_row, size_t rows)
+static void transform_tile(struct plan *plan, size_t first_row, size_t rows)
 {
-    const struct transform *job = machine->job;
+    const struct transform *job = plan->job;
     const size_t length = job->length;
     if (job->chirp != 0)
-        multiply_by_chirp(machine, rows,
+        multiply_by_chirp(plan, rows,
                           (struct sweep){length, length, first_row * length % job->chirp_period,
                                          job->chirp_period, job->chirp});
     const double scale = job->inverse ? 1 / (double)length : 1;
-    if (machine->weights)
-        convolve_with_chirp(machine, rows, scale);
+    if (plan->weights)
+        convolve_with_chirp(plan, rows, scale);
     else
-        passes_run(&machine->passes, &machine->data, rows, job->inverse, scale);
+        passes_run(&plan->passes, &plan->data, rows, job->inverse, scale);
     if (job->power) {
         const struct work work = {rows * length, 10, 0};
-        LAUNCH(&machine->power, work, VALUE(machine->data.now), VALUE(machine->data.spare));
-        pair_swap(&machine->data);
+        LAUNCH(&plan->power, work, VALUE(plan->data.now), VALUE(plan->data.spare));
+        pair_swap(&plan->data);
     }
+}
+
+struct plan *plan_make(const struct transform *job, size_t most_rows)
+{
+    const size_t length = job->length;
+    const bool direct = length > 1 && length == power_below(length);
+    struct plan *plan = allocate(1, sizeof *plan);
+    plan->job = job;
+    plan->padded = direct ? length : power_above(2 * length);
+    const size_t row_bytes = plan->padded * sizeof(cl_float2), room = device_share(direct ? 3 : 4);
+    if (row_bytes > room)
+        fail("a transform of %zu points needs buffers of %zu KiB, and %s has room for %zu KiB",
+             length, row_bytes / 1024, device.name, room / 1024);
+    plan->tile = smaller(most_rows, smaller(room, 256 * MIB) / row_bytes);
+
+    cl_program program = program_build(pointwise_source, "%s", "");
+    plan->chirp = kernel_make(program, "chirp");
+    plan->weigh = kernel_make(program, "weigh");
+    plan->power = kernel_make(program, "power");
+    plan->native =
+        job->trigonometry == MEASURED ? native_is_accurate(program) : job->trigonometry == NATIVE;
+    clReleaseProgram(program);
+    // A CPU has no circuit for sines, so there the table is the faster however accurate they are.
+    plan->passes =
+        passes_make(plan->padded, plan->native && (job->trigonometry == NATIVE || !device.is_cpu));
+    plan->data.now = buffer_make(CL_MEM_READ_WRITE, plan->tile * row_bytes);
+    plan->data.spare = buffer_make(CL_MEM_READ_WRITE, plan->tile * row_bytes);
+    if (!direct)
+        make_weights(plan);
+    return plan;
+}
+
+void plan_release(struct plan *plan)
+{
+    buffer_release(plan->weights);
+    buffer_release(plan->data.spare);
+    buffer_release(plan->data.now);
+    passes_release(&plan->passes);
+    kernel_release(&plan->power);
+    kernel_release(&plan->weigh);
+    kernel_release(&plan->chirp);
+    free(plan);
+}
+
+// `share` is these rows' part of the progress line.
+static void run_in_tiles(struct plan *plan, const float *in, float *out, size_t rows, double share)
+{
+    const size_t in_values = 2 * plan->job->length;
+    const size_t out_values = plan->job->power ? plan->job->length : in_values;
+    for (size_t first = 0; first < rows; first += plan->tile) {
+        const size_t count = smaller(plan->tile, rows - first);
+        buffer_write(plan->data.now, in + first * in_values, count * in_values * sizeof *in);
+        transform_tile(plan, first, count);
+        buffer_read(plan->data.now, out + first * out_values, count * out_values * sizeof *out);
+        progress_add(share * (double)count / (double)rows);
+    }
+}
+
+void plan_run(struct plan *plan, const float *in, float *out, size_t rows)
+{
+    run_in_tiles(plan, in, out, rows, 0);
 }
 
 void transform_rows(const struct transform *job, const struct array *in, struct array *out)
 {
-    const size_t length = job->length, rows = array_elements(in) / length;
-    const bool direct = length > 1 && length == power_below(length);
-    struct machine machine = {job, .padded = direct ? length : power_above(2 * length)};
-    const size_t row_bytes = machine.padded * sizeof(cl_float2),
-                 room = device_share(direct ? 3 : 4);
-    if (row_bytes > room)
-        fail("a transform of %zu points needs buffers of %zu KiB, and %s has room for %zu KiB",
-             length, row_bytes / 1024, device.name, room / 1024);
-    const size_t tile = smaller(rows, smaller(room, 256 * MIB) / row_bytes);
-
-    cl_program program = program_build(pointwise_source, "%s", "");
-    machine.chirp = kernel_make(program, "chirp");
-    machine.weigh = kernel_make(program, "weigh");
-    machine.power = kernel_make(program, "power");
-    machine.native =
-        job->trigonometry == MEASURED ? native_is_accurate(program) : job->trigonometry == NATIVE;
-    // A CPU has no circuit for sines, so there the table is the faster however accurate they are.
-    machine.passes = passes_make(machine.padded,
-                                 machine.native && (job->trigonometry == NATIVE || !device.is_cpu));
-    machine.data.now = buffer_make(CL_MEM_READ_WRITE, tile * row_bytes);
-    machine.data.spare = buffer_make(CL_MEM_READ_WRITE, tile * row_bytes);
-    if (!direct)
-        make_weights(&machine);
-
-    const size_t out_values = length << out->is_complex;
+    const size_t rows = array_elements(in) / job->length;
+    struct plan *plan = plan_make(job, rows);
     while (another_round())
-        for (size_t first = 0; first < rows; first += tile) {
-            const size_t count = smaller(tile, rows - first);
-            buffer_write(machine.data.now, array_at(in, 2 * first * length),
-                         count * length * sizeof(cl_float2));
-            transform_tile(&machine, first, count);
-            buffer_read(machine.data.now, array_at(out, first * out_values),
-                        count * out_values * sizeof(float));
-            progress_add((double)count / (double)rows);
-        }
-
-    buffer_release(machine.weights);
-    buffer_release(machine.data.spare);
-    buffer_release(machine.data.now);
-    passes_release(&machine.passes);
-    kernel_release(&machine.power);
-    kernel_release(&machine.weigh);
-    kernel_release(&machine.chirp);
-    clReleaseProgram(program);
+        run_in_tiles(plan, array_at(in, 0), array_at(out, 0), rows, 1);
+    plan_release(plan);
 }

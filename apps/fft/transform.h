@@ -15,3 +15,11 @@ struct transform {
 
 // `in` is complex F32. So is `out`, unless it is for the power.
 void transform_rows(const struct transform *job, const struct array *in, struct array *out);
+
+// The kernels and buffers of a job, for rows that come in several batches. `job` must outlive the
+// plan. The buffers are no larger than `most_rows` rows need, which is at least 1.
+struct plan *plan_make(const struct transform *job, size_t most_rows);
+void plan_release(struct plan *plan);
+
+// `in` is complex. So is `out`, unless it is for the power. The chirp starts again in each batch.
+void plan_run(struct plan *plan, const float *in, float *out, size_t rows);
