@@ -80,7 +80,7 @@ def test_hang_is_ended_and_judged(run):
 
 def test_crash_on_the_twin_is_clsans_and_happens_once(run):
     run.use_empty_cache()
-    use_faulty_driver(run, "build-crash", word="clsan_report")
+    use_faulty_driver(run, "build-crash", word="clsan_fault_buffer")
     first = run.script(SCRIPT, ["--check=bounds,api"])
     assert "clsan's fault" in first.findings[0]["message"]
     second = run.script(SCRIPT, ["--check=bounds,api"])

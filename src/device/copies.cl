@@ -17,7 +17,7 @@ CLSAN_HOT bool clsan_leads_group(void)
  * where the group's first work-item has to copy them one by one, none. Every work-item then still
  * makes the group-wide call. The walk ends one element past the local side's length. */
 #define CLSAN_COPY(name, to_space, from_space, local_side) \
-    CLSAN_COLD void name##_slowly(__global struct clsan_report *report, ulong item, uint site, \
+    CLSAN_COLD void name##_slowly(__global struct clsan_fault_buffer *report, ulong item, uint site, \
                                   uint bytes, ulong count, to_space uchar *to, ulong to_stride, \
                                   struct clsan_origin to_origin, from_space const uchar *from, \
                                   ulong from_stride, struct clsan_origin from_origin) \

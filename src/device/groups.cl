@@ -50,7 +50,7 @@ CLSAN_HOT void clsan_wake(CLSAN_CONTEXT, uint until)
 /* NVIDIA's host cannot reach a launch that runs, but its work-items have a clock. */
 CLSAN_HOT bool clsan_is_overdue(CLSAN_CONTEXT)
 {
-    volatile __global struct clsan_report *report = clsan_here->report;
+    volatile __global struct clsan_fault_buffer *report = clsan_here->report;
 #ifdef __NV_CL_C_VERSION
     ulong nanoseconds;
     __asm__ __volatile__("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));

@@ -2,7 +2,7 @@
  * Functions". */
 
 /* Records what is undefined about the function and the sampler. The access is still made. */
-CLSAN_COLD void clsan_judge_image(__global struct clsan_report *report, ulong item, uint site,
+CLSAN_COLD void clsan_judge_image(__global struct clsan_fault_buffer *report, ulong item, uint site,
                                   uint object, uint forbidden, uint suits, uint pixels, uint rule,
                                   uint sampler)
 {

@@ -10,7 +10,7 @@
 #define CLSAN_SHAPE(mode, align, front, back) ((mode) | (front) << 2 | (back) << 9 | (align) << 16)
 
 /* `tag` is the origin's object number below its flags. */
-CLSAN_COLD ulong clsan_judge(__global struct clsan_report *report, ulong item, uint site, uint shape,
+CLSAN_COLD ulong clsan_judge(__global struct clsan_fault_buffer *report, ulong item, uint site, uint shape,
                              uint bytes, ulong address, ulong base, ulong size, ulong tag)
 {
     const uint object = (uint)tag, flags = (uint)(tag >> 32);

@@ -99,13 +99,13 @@ CLSAN_HOT void clsan_know(CLSAN_CONTEXT, uint slot, uint space, CLSAN_ORIGIN ori
     clsan_here->known[slot].space = space;
 }
 
-CLSAN_HOT __global const struct clsan_range *clsan_ranges(__global struct clsan_report *report)
+CLSAN_HOT __global const struct clsan_range *clsan_ranges(__global struct clsan_fault_buffer *report)
 {
     return (__global const struct clsan_range *)(clsan_records(report) + report->capacity);
 }
 
 /* How many SVM allocations start at or below `address`. */
-CLSAN_STATIC uint clsan_ranges_below(__global struct clsan_report *report, ulong address)
+CLSAN_STATIC uint clsan_ranges_below(__global struct clsan_fault_buffer *report, ulong address)
 {
     uint low = 0, high = report->ranges;
     while (low < high) {
@@ -137,7 +137,7 @@ CLSAN_HOT ulong clsan_distance(ulong base, ulong size, uint flags, ulong address
 #define CLSAN_NEAR 65536u
 
 CLSAN_STATIC __attribute__((noinline)) void
-clsan_search(__private struct clsan_origin *best, __global struct clsan_report *report,
+clsan_search(__private struct clsan_origin *best, __global struct clsan_fault_buffer *report,
              __private const struct clsan_known *known, uint space, uint may_be, ulong address,
              ulong bytes, uint mode)
 {

@@ -91,14 +91,14 @@ struct clsan_sample {
 struct clsan_range {
     unsigned long base, size;
     unsigned long flags;
-    unsigned long trail, form; /* as in a clsan_spot */
+    unsigned long trail, form; /* as in a clsan_shadow_layout */
 };
 
 #define CLSAN_COUNTERS 4u
 
 /* A launch's report is this header; `capacity` records, a hash table by key; and `ranges`
  * SVM allocations, in order of address. */
-struct clsan_report {
+struct clsan_fault_buffer {
     unsigned int capacity; /* a power of two */
     unsigned int ranges;
     unsigned int system_svm; /* whether the device can reach any of the host's memory */

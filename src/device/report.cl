@@ -23,7 +23,7 @@
 
 /* The host defines CLSAN_TRAILS and CLSAN_UNSETS as the targets that need those shadows. */
 #define CLSAN_BITMAPS (CLSAN_UNSETS & CLSAN_BUFFER_TARGETS)
-#define CLSAN_ESCAPES (CLSAN_UNSETS >> CLSAN_TARGET_ESCAPED & 1)
+#define CLSAN_ESCAPES (CLSAN_UNSETS >> CLSAN_REGION_ESCAPED & 1)
 
 /* The object that a pointer came from. For an image or a sampler, `size` holds its bits. */
 struct clsan_origin {
@@ -48,12 +48,12 @@ struct clsan_known {
 struct clsan_watcher;
 
 struct clsan_context {
-    __global struct clsan_report *report;
+    __global struct clsan_fault_buffer *report;
     ulong item;
     ulong inside; /* the last faulty access's verdict */
     __private struct clsan_known *known;
 
-    __private const struct clsan_spot *spots;
+    __private const struct clsan_shadow_layout *spots;
     __private struct clsan_watcher *watcher;
     volatile __global ulong *trail;
     ulong stamp; /* for these four, see clsan_stamp */
@@ -89,18 +89,18 @@ struct clsan_context {
 
 CLSAN_HOT void clsan_begin(CLSAN_CONTEXT, __global uchar *report)
 {
-    clsan_here->report = (__global struct clsan_report *)report;
+    clsan_here->report = (__global struct clsan_fault_buffer *)report;
     clsan_here->began = 0;
     clsan_here->item = CLSAN_ASKS_LATE ? 0 : CLSAN_ITEM;
 }
 
-CLSAN_HOT __global struct clsan_record *clsan_records(__global struct clsan_report *report)
+CLSAN_HOT __global struct clsan_record *clsan_records(__global struct clsan_fault_buffer *report)
 {
     return (__global struct clsan_record *)(report + 1);
 }
 
 /* A reservoir: fault n takes a place with the chance that keeps all n equally likely. */
-CLSAN_HOT void clsan_keep_sample(__global struct clsan_report *report, uint record, uint earlier,
+CLSAN_HOT void clsan_keep_sample(__global struct clsan_fault_buffer *report, uint record, uint earlier,
                                  ulong item, ulong where)
 {
     __global struct clsan_range *ranges =
@@ -114,7 +114,7 @@ CLSAN_HOT void clsan_keep_sample(__global struct clsan_report *report, uint reco
     }
 }
 
-CLSAN_COLD void clsan_record_fault(__global struct clsan_report *report, ulong item, uint site,
+CLSAN_COLD void clsan_record_fault(__global struct clsan_fault_buffer *report, ulong item, uint site,
                                    uint fault, uint object, ulong where, ulong extent, ulong base)
 {
     const uint key = 1 + site * CLSAN_FAULT_KINDS + fault, capacity = report->capacity;

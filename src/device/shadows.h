@@ -7,14 +7,14 @@
 
 /* What a pointer may point into is a set of 64 *targets*. The last argument and the last variable
  * stand for all further ones. */
-#define CLSAN_TARGET_LAST_ARGUMENT 47
-#define CLSAN_TARGET_FIRST_VARIABLE 48 /* in local or global memory */
-#define CLSAN_TARGET_LAST_VARIABLE 60
-#define CLSAN_TARGET_SVM 61     /* an allocation that is no argument */
-#define CLSAN_TARGET_ESCAPED 62 /* a private variable whose address is taken */
-#define CLSAN_TARGET_PRIVATE 63 /* any other */
-#define CLSAN_TARGETS 64
-#define CLSAN_PRIVATE_TARGETS (3ul << CLSAN_TARGET_ESCAPED)
+#define CLSAN_REGION_LAST_ARGUMENT 47
+#define CLSAN_REGION_FIRST_VARIABLE 48 /* in local or global memory */
+#define CLSAN_REGION_LAST_VARIABLE 60
+#define CLSAN_REGION_SVM 61     /* an allocation that is no argument */
+#define CLSAN_REGION_ESCAPED 62 /* a private variable whose address is taken */
+#define CLSAN_REGION_PRIVATE 63 /* any other */
+#define CLSAN_REGIONS 64
+#define CLSAN_PRIVATE_REGIONS (3ul << CLSAN_REGION_ESCAPED)
 
 /* A *mark* goes with a value that is copied: a bit for each of its cells that is unset, below the
  * number of the object that they came from. A cell is a lane, or the smallest member of a struct.
@@ -57,7 +57,7 @@ struct clsan_widths {
 };
 
 /* Where one object's shadows are. */
-struct clsan_spot {
+struct clsan_shadow_layout {
     unsigned long
         trail; /* its count of words, above the first; that of local memory is in a slot */
     unsigned long first; /* the offset that the trail starts at */
@@ -66,7 +66,7 @@ struct clsan_spot {
 
 #define CLSAN_FORM_SHIFT 56
 #define CLSAN_GRANULE 7u /* its logarithm */
-#define CLSAN_TRAILED 8u
+#define CLSAN_HAS_RACE_SHADOW 8u
 #define CLSAN_IN_LOCAL 16u
 
 /* Local memory has a trail in 1 << `slot_bits` groups, spread over the range by `seed`, and in
@@ -82,7 +82,7 @@ struct clsan_spot {
 struct clsan_plan {
     struct clsan_widths in_global, in_local;
     unsigned int slot_words, seed;
-    unsigned char slot_bits, has_corners, epoch, has_global_trails;
+    unsigned char slot_bits, has_corners, epoch, has_global_race_shadows;
     unsigned int turns; /* a power of two */
 };
 

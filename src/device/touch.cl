@@ -29,7 +29,7 @@ CLSAN_HOT ulong clsan_touch(CLSAN_CONTEXT, CLSAN_ORIGIN origin, ulong targets, u
                             (origin->form & (CLSAN_GRANULE | CLSAN_IN_LOCAL)) == 31 - clz(bytes);
     const bool sees_local = how & CLSAN_CHANGES ? clsan_here->slot >= 0 : clsan_here->sees_local_reads;
     if (CLSAN_TRAILS & targets && (targets & CLSAN_GLOBAL_TARGETS || sees_local) &&
-        origin->form & CLSAN_TRAILED &&
+        origin->form & CLSAN_HAS_RACE_SHADOW &&
         !(is_granule && (index >= origin->trail >> 32 ||
                          clsan_glance(clsan_here, clsan_here->trail + (uint)origin->trail + index, how | digest << 24))))
         unset = clsan_follow(clsan_here->watcher,
@@ -42,7 +42,7 @@ CLSAN_HOT ulong clsan_touch(CLSAN_CONTEXT, CLSAN_ORIGIN origin, ulong targets, u
         unset = clsan_consult(origin->bitmap, how, offset, bytes, cell, select, mark);
 #endif
 #if CLSAN_ESCAPES
-    if (targets >> CLSAN_TARGET_ESCAPED & 1 && origin->own)
+    if (targets >> CLSAN_REGION_ESCAPED & 1 && origin->own)
         return clsan_touch_own(origin->own, CLSAN_ESCAPED_GRAIN, how, (uint)offset, bytes, cell,
                                select, mark);
 #endif
@@ -75,7 +75,7 @@ CLSAN_HOT void clsan_touch_inside(CLSAN_CONTEXT, CLSAN_ORIGIN origin, ulong targ
         clsan_here->report->spoiled = 1;
 #endif
 #if CLSAN_ESCAPES
-    if (targets >> CLSAN_TARGET_ESCAPED & 1 && origin->own && first < end)
+    if (targets >> CLSAN_REGION_ESCAPED & 1 && origin->own && first < end)
         clsan_touch_cells(origin->own, CLSAN_ESCAPED_GRAIN, CLSAN_CHANGES, address - origin->start + first,
                           end - first, end - first, 1, 0);
 #endif

@@ -10,7 +10,7 @@ struct clsan_view {
 
 /* All that the cold path needs to know of a work-item. On a CPU it lives in memory. */
 struct clsan_watcher {
-    __global struct clsan_report *report;
+    __global struct clsan_fault_buffer *report;
     volatile __global ulong *trail;
     ulong item, shape;
     struct clsan_view in_global, in_local;

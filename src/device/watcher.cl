@@ -59,7 +59,7 @@ CLSAN_HOT void clsan_begin_trails(CLSAN_CONTEXT, __private struct clsan_watcher 
     clsan_here->stamp = clsan_here->widths = clsan_here->first_rank = clsan_here->group_size = 0;
     clsan_here->slot = slot == ~0u ? -1 : (long)slot * plan->slot_words;
     clsan_here->sees_local_reads = slot != ~0u;
-    clsan_here->is_watched = slot != ~0u || (CLSAN_TRAILS & CLSAN_GLOBAL_TARGETS && plan->has_global_trails);
+    clsan_here->is_watched = slot != ~0u || (CLSAN_TRAILS & CLSAN_GLOBAL_TARGETS && plan->has_global_race_shadows);
     if (!CLSAN_ASKS_LATE && !clsan_here->is_watched)
         return;
     clsan_identify(who);
@@ -89,7 +89,7 @@ CLSAN_HOT void clsan_leave_sample(CLSAN_CONTEXT)
 /* A watcher in memory would cost each work-item a hundred bytes of stores. So this is given only
  * what it cannot ask for. */
 CLSAN_STATIC __attribute__((noinline)) ulong
-clsan_follow_late(__global struct clsan_report *report, volatile __global ulong *words, uint widths,
+clsan_follow_late(__global struct clsan_fault_buffer *report, volatile __global ulong *words, uint widths,
                   uint phase, uint slice, uint waits, uint epoch, uint has_acquired, ulong trail, uint form,
                   uint how, ulong offset, uint bytes, uint cell, ulong select, ulong mark)
 {

@@ -106,7 +106,7 @@ struct message {
 
 /* The part of a manifest that is no table. */
 struct twin_facts {
-    struct region_use regions[CLSAN_TARGETS];
+    struct region_use regions[CLSAN_REGIONS];
     uint64_t buffers;         /* the regions that are arguments in global or constant memory */
     uint64_t private_words;   /* a guess at the registers that a kernel's own variables take */
     uint32_t first_variable;  /* the object number of `variables[0]` */

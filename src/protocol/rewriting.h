@@ -12,17 +12,18 @@
  * texts     the twin's source, one for each unit
  * sites     a JSON object for each place that is checked, by its number
  * terms     and all after them: arrays of the structs of solver/claims.h. The texts need
- * PROVED_MACRO, with each claim's number after it, defined as 0 or 1; and TRAILS_MACRO and
- * UNSETS_MACRO as the targets that have those shadows manifest  JSON: {"kernels": {NAME: [{"name",
- * "kind", "space", "type", "size"}]}, "first_variable", "variables", "parts", "gaps": [{"site",
- * "reason"}], "shared", "searches"}. An argument's "kind" is "pointer", "image" or "sampler" if it
- * has a word, and else "value". "shared" says that the kernels use program-scope variables, so that
- * they must all run from this twin or none may. "searches" says that it needs the list of SVM
- * ranges. "targets" has a `struct target_facts` for each target of device/shadows.h: see
- * rewrite/emit/twin.h. "buffers" is the set of those that are arguments in global memory. "spots"
- * has {"size", "target", "local"} for each variable in shared memory, "watched" the sites that
- * trails name, and "barriers" {"site", "fences"}. "sub_groups", "copies" and "escapes" say that it
- * has sub-group barriers, asynchronous copies, and unset variables whose address is taken. */
+ * PROVED_MACRO, with each claim's number after it, defined as 0 or 1; and RACE_SHADOWS_MACRO and
+ * INIT_SHADOWS_MACRO as the targets that have those shadows manifest  JSON: {"kernels": {NAME:
+ * [{"name", "kind", "space", "type", "size"}]}, "first_variable", "variables", "parts", "gaps":
+ * [{"site", "reason"}], "shared", "searches"}. An argument's "kind" is "pointer", "image" or
+ * "sampler" if it has a word, and else "value". "shared" says that the kernels use program-scope
+ * variables, so that they must all run from this twin or none may. "searches" says that it needs
+ * the list of SVM ranges. "targets" has a `struct target_facts` for each target of
+ * device/shadows.h: see rewrite/emit/twin.h. "buffers" is the set of those that are arguments in
+ * global memory. "spots" has {"size", "target", "local"} for each variable in shared memory,
+ * "watched" the sites that trails name, and "barriers" {"site", "fences"}. "sub_groups", "copies"
+ * and "escapes" say that it has sub-group barriers, asynchronous copies, and unset variables whose
+ * address is taken. */
 #pragma once
 #include "base/fields.h"
 
@@ -33,8 +34,8 @@
 #define GENERIC_POINTERS "__clsan_generic_pointers"
 
 #define PROVED_MACRO "__CLSAN_PROVED_"
-#define TRAILS_MACRO "__CLSAN_TRAILS"
-#define UNSETS_MACRO "__CLSAN_UNSETS"
+#define RACE_SHADOWS_MACRO "__CLSAN_TRAILS"
+#define INIT_SHADOWS_MACRO "__CLSAN_UNSETS"
 
 /* Its loops end when the host asks. */
 #define REWRITE_STOPPABLE (1u << 16)

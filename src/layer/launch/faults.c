@@ -7,7 +7,7 @@
 /* Some checks are made for another group's sake. */
 static bool is_wanted(const struct launch *launch, unsigned kind)
 {
-    const struct clsan_report *seen = launch->report->seen;
+    const struct clsan_fault_buffer *seen = launch->report->seen;
     if (kind >= CLSAN_RACE)
         return session->settings.checks & GROUP_RACE;
     if (kind == CLSAN_UNSET_USE)

@@ -56,7 +56,8 @@ static bool shares_memory(cl_device_id device)
            svm_abilities(device) & CL_DEVICE_SVM_FINE_GRAIN_BUFFER;
 }
 
-static struct clsan_report header_for(const struct twin *twin, struct span ranges, bool system_svm)
+static struct clsan_fault_buffer header_for(const struct twin *twin, struct span ranges,
+                                            bool system_svm)
 {
     const double patience = session->settings.kernel_timeout * 1000 + 1;
     unsigned capacity = FEWEST_RECORDS;
@@ -64,15 +65,15 @@ static struct clsan_report header_for(const struct twin *twin, struct span range
         capacity *= 2;
     const unsigned samples =
         session->settings.reporting.draws_pictures ? SAMPLES_IN_ALL / capacity : 0;
-    return (struct clsan_report){.capacity = capacity,
-                                 .ranges = ranges.length / sizeof(struct clsan_range),
-                                 .system_svm = system_svm,
-                                 .samples = samples < MOST_SAMPLES ? samples : MOST_SAMPLES,
-                                 .patience =
-                                     patience < UINT32_MAX ? (unsigned)patience : UINT32_MAX};
+    return (struct clsan_fault_buffer){.capacity = capacity,
+                                       .ranges = ranges.length / sizeof(struct clsan_range),
+                                       .system_svm = system_svm,
+                                       .samples = samples < MOST_SAMPLES ? samples : MOST_SAMPLES,
+                                       .patience =
+                                           patience < UINT32_MAX ? (unsigned)patience : UINT32_MAX};
 }
 
-static size_t stride_for(const struct clsan_report *header)
+static size_t stride_for(const struct clsan_fault_buffer *header)
 {
     const size_t size = sizeof *header + header->ranges * sizeof(struct clsan_range) +
                         header->capacity * (sizeof(struct clsan_record) +
@@ -80,7 +81,7 @@ static size_t stride_for(const struct clsan_report *header)
     return (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
 }
 
-static struct slab *slab_new(struct twin *twin, const struct clsan_report *header,
+static struct slab *slab_new(struct twin *twin, const struct clsan_fault_buffer *header,
                              struct span ranges, unsigned count)
 {
     cl_context context = twin->target.context;
@@ -166,7 +167,7 @@ static unsigned reports_wanted(const struct twin *twin, cl_command_queue queue, 
 /* The device may be writing other parts of the first report, but never these. */
 static bool suits(const struct slab *slab, struct span ranges, bool system_svm, unsigned count)
 {
-    const struct clsan_report *first = slab->reports->seen;
+    const struct clsan_fault_buffer *first = slab->reports->seen;
     return slab->count == count && first->system_svm == system_svm &&
            first->ranges * sizeof(struct clsan_range) == ranges.length &&
            memcmp(report_records(slab->reports) + first->capacity, ranges.bytes, ranges.length) ==
@@ -211,7 +212,7 @@ static void slab_open(struct slab *slab, cl_command_queue queue)
 struct report *report_take(struct twin *twin, cl_command_queue queue, struct span ranges,
                            bool system_svm)
 {
-    const struct clsan_report header = header_for(twin, ranges, system_svm);
+    const struct clsan_fault_buffer header = header_for(twin, ranges, system_svm);
     const unsigned count = reports_wanted(twin, queue, stride_for(&header));
     struct slab *slab = take_open(twin, queue);
     if (!slab || !suits(slab, ranges, system_svm, count)) {

@@ -9,7 +9,7 @@
 
 struct report {
     struct slab *slab;
-    struct clsan_report *seen;
+    struct clsan_fault_buffer *seen;
     cl_ulong offset; /* in the slab */
     bool is_live;    /* `seen` changes while the launch runs */
     bool is_launched;

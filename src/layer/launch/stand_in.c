@@ -55,7 +55,7 @@ static double slowdown_of(const struct launch *launch, const struct variant *var
 {
     if (launch->shadows.areas.length)
         return 50;
-    if (launch->shadows.trails || launch->shadows.unsets & ~CLSAN_PRIVATE_TARGETS ||
+    if (launch->shadows.trails || launch->shadows.unsets & ~CLSAN_PRIVATE_REGIONS ||
         session->settings.checks & GROUP_NAN)
         return 15;
     return strchr(text_string(&variant->proved), '0') ? 3 : 1;

@@ -110,14 +110,14 @@ static bool can_conflict(const struct launch *launch, const struct bound *bound)
 /* A pointer of lost origin may lead into any SVM allocation. */
 static void add_allocations(struct launch *launch)
 {
-    const struct reached *svm = &launch->twin->targets.each[CLSAN_TARGET_SVM];
+    const struct reached *svm = &launch->twin->targets.each[CLSAN_REGION_SVM];
     struct text list = {0};
     if (svm->kinds == CLSAN_KIND)
         svm_list(launch->twin->target.context, &list);
     const struct clsan_range *ranges = (const void *)list.bytes;
     for (size_t i = 0; i < list.length / sizeof *ranges; i++) {
         add_area(launch, (struct area){ranges[i].base, 0, ranges[i].size, 0, svm->shift});
-        launch->shadows.trails |= 1UL << CLSAN_TARGET_SVM;
+        launch->shadows.trails |= 1UL << CLSAN_REGION_SVM;
     }
     text_free(&list);
 }
@@ -151,16 +151,16 @@ static void find_areas(struct launch *launch)
     }
 }
 
-static struct clsan_spot spot_in(const struct area *area, unsigned flags)
+static struct clsan_shadow_layout spot_in(const struct area *area, unsigned flags)
 {
-    return (struct clsan_spot){area->word | words_for(area->end - area->start, area->shift) << 32,
-                               area->start,
-                               (cl_ulong)(area->shift | CLSAN_TRAILED | flags) << CLSAN_FORM_SHIFT};
+    return (struct clsan_shadow_layout){
+        area->word | words_for(area->end - area->start, area->shift) << 32, area->start,
+        (cl_ulong)(area->shift | CLSAN_HAS_RACE_SHADOW | flags) << CLSAN_FORM_SHIFT};
 }
 
 /* The spot of an object that has its trail to itself, from word `*next` on. */
-static struct clsan_spot own_spot(struct launch *launch, unsigned target, size_t size,
-                                  bool is_local, size_t *next)
+static struct clsan_shadow_layout own_spot(struct launch *launch, unsigned target, size_t size,
+                                           bool is_local, size_t *next)
 {
     const struct reached *reached = &launch->twin->targets.each[target];
     const bool may_be_unset =
@@ -168,7 +168,7 @@ static struct clsan_spot own_spot(struct launch *launch, unsigned target, size_t
     const bool may_race = session->settings.checks & GROUP_RACE && reached->kinds == CLSAN_KIND &&
                           !(is_local && group_size_in(&launch->range) == 1);
     if (reached->is_opaque || (!may_be_unset && !may_race))
-        return (struct clsan_spot){0};
+        return (struct clsan_shadow_layout){0};
     const struct area area = {0, 0, size, *next, reached->shift};
     *next += words_for(size, area.shift);
     launch->shadows.trails |= 1UL << target;
@@ -208,7 +208,7 @@ static void choose_sample(struct launch *launch, const struct stand_in *stand_in
 
 /* The trails of global memory come first, and then a slot for each group in the sample. */
 static void lay_out(struct launch *launch, const struct stand_in *stand_in, struct clsan_plan *plan,
-                    struct clsan_spot *spots, bool has_global)
+                    struct clsan_shadow_layout *spots, bool has_global)
 {
     const struct targets *targets = &launch->twin->targets;
     const struct shared_variable *variables = (const void *)targets->variables.bytes;
@@ -218,7 +218,7 @@ static void lay_out(struct launch *launch, const struct stand_in *stand_in, stru
         if (!variables[i].is_local)
             spots[i] = own_spot(launch, variables[i].target, variables[i].size, false,
                                 &launch->shadows.words);
-    plan->has_global_trails = launch->shadows.words != 0;
+    plan->has_global_race_shadows = launch->shadows.words != 0;
     size_t next = launch->shadows.words, spot = targets->variable_count;
     for (size_t i = 0; i < targets->variable_count; i++)
         if (variables[i].is_local)
@@ -261,8 +261,9 @@ void plan_trails(struct launch *launch, const struct stand_in *stand_in)
     const struct targets *targets = &launch->twin->targets;
     const size_t size = group_size_in(&launch->range),
                  items = saturated_product(groups_in(&launch->range), size ? size : 1);
-    struct clsan_plan *plan = text_grow(
-        &launch->shadows.plan, sizeof *plan + spot_count(launch) * sizeof(struct clsan_spot));
+    struct clsan_plan *plan =
+        text_grow(&launch->shadows.plan,
+                  sizeof *plan + spot_count(launch) * sizeof(struct clsan_shadow_layout));
     if (!plan)
         return;
     plan->slot_bits = CLSAN_NO_SAMPLE;
@@ -270,11 +271,11 @@ void plan_trails(struct launch *launch, const struct stand_in *stand_in)
         return;
     choose_widths(&plan->in_local, targets, size ? size : LARGEST_GROUP, true);
     const bool fits = choose_widths(&plan->in_global, targets, items, targets->has_global_phases);
-    lay_out(launch, stand_in, plan, (struct clsan_spot *)(plan + 1),
+    lay_out(launch, stand_in, plan, (struct clsan_shadow_layout *)(plan + 1),
             session->settings.checks & GROUP_RACE && items > 1);
     if (launch->shadows.trails && !launch->twin->has_wide_atomics)
         drop_trails(launch, "the device has no 64-bit atomics");
-    else if (plan->has_global_trails && !fits)
+    else if (plan->has_global_race_shadows && !fits)
         drop_trails(launch, "it has too many work-items to tell apart");
     else if (launch->shadows.areas.failed)
         drop_trails(launch, "there is no memory for its shadows");
@@ -286,9 +287,10 @@ void plan_ranges(const struct launch *launch, struct text *ranges)
 {
     struct clsan_range *all = (struct clsan_range *)ranges->bytes;
     for (size_t i = 0;
-         launch->shadows.trails >> CLSAN_TARGET_SVM & 1 && i < ranges->length / sizeof *all; i++) {
+         launch->shadows.trails >> CLSAN_REGION_SVM & 1 && i < ranges->length / sizeof *all; i++) {
         const struct area *area = area_of(launch, all[i].base);
-        const struct clsan_spot spot = area ? spot_in(area, 0) : (struct clsan_spot){0};
+        const struct clsan_shadow_layout spot =
+            area ? spot_in(area, 0) : (struct clsan_shadow_layout){0};
         all[i].trail = spot.trail;
         all[i].form = spot.form;
     }
@@ -305,8 +307,8 @@ cl_int bind_trails(struct launch *launch, cl_kernel kernel, cl_uint index, cl_co
         drop_trails(launch, "its shadow memory does not fit on the device");
     if (shadows->cleared)
         text_add_bytes(&shadows->waits, (const void *)&shadows->cleared, sizeof(cl_event));
-    struct clsan_spot *spot =
-        (struct clsan_spot *)(plan + 1) + launch->twin->targets.variable_count;
+    struct clsan_shadow_layout *spot =
+        (struct clsan_shadow_layout *)(plan + 1) + launch->twin->targets.variable_count;
     for (cl_uint i = 0; i < launch->kernel->count; i++)
         if (launch->arguments[i].has_word)
             spot++->form |= launch->arguments[i].place;

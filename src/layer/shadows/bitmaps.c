@@ -57,17 +57,17 @@ void plan_bitmaps(struct launch *launch)
     uint64_t sources = 0;
     if (!(session->settings.checks & GROUP_UNINIT))
         return;
-    launch->shadows.unsets |= 1UL << CLSAN_TARGET_PRIVATE;
-    if (targets->has_escapes && !targets->each[CLSAN_TARGET_ESCAPED].is_opaque)
-        launch->shadows.unsets |= 1UL << CLSAN_TARGET_ESCAPED;
+    launch->shadows.unsets |= 1UL << CLSAN_REGION_PRIVATE;
+    if (targets->has_escapes && !targets->each[CLSAN_REGION_ESCAPED].is_opaque)
+        launch->shadows.unsets |= 1UL << CLSAN_REGION_ESCAPED;
     const uint64_t others = launch->shadows.unsets;
     /* To follow the kernel's own unset values into a buffer that is set would cost most launches a
      * bitmap. `clsan compare` must know of them all, or it may blame a driver. */
     const bool follows_all = !launch->twin->has_run || session->settings.triage.is_trial ||
                              session->settings.is_exhaustive;
     contents_lock();
-    if (targets->each[CLSAN_TARGET_SVM].mode & CLSAN_WRITE ||
-        targets->each[CLSAN_TARGET_SVM].is_opaque)
+    if (targets->each[CLSAN_REGION_SVM].mode & CLSAN_WRITE ||
+        targets->each[CLSAN_REGION_SVM].is_opaque)
         write_allocations(launch->twin->target.context, launch);
     for (cl_uint i = 0; i < launch->kernel->count; i++)
         if (reached_by(launch, i)->is_opaque)

@@ -14,7 +14,7 @@ void read_targets(const json_t *manifest, struct targets *targets)
 {
     size_t index;
     const json_t *item;
-    for (size_t i = 0; i < CLSAN_TARGETS; i++) {
+    for (size_t i = 0; i < CLSAN_REGIONS; i++) {
         item = json_array_get(json_object_get(manifest, "targets"), i);
         targets->each[i] =
             (struct reached){(unsigned)integer_at(item, "mode"),

@@ -22,7 +22,7 @@ struct shared_variable {
 };
 
 struct targets {
-    struct reached each[CLSAN_TARGETS];
+    struct reached each[CLSAN_REGIONS];
     struct text variables; /* of struct shared_variable */
     size_t variable_count, watched_count;
     bool has_sub_groups, has_escapes;
@@ -33,5 +33,5 @@ void read_targets(const json_t *manifest, struct targets *targets);
 
 static inline unsigned target_of_argument(size_t index)
 {
-    return index < CLSAN_TARGET_LAST_ARGUMENT ? (unsigned)index : CLSAN_TARGET_LAST_ARGUMENT;
+    return index < CLSAN_REGION_LAST_ARGUMENT ? (unsigned)index : CLSAN_REGION_LAST_ARGUMENT;
 }

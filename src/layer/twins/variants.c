@@ -66,7 +66,8 @@ static void build(const struct twin *twin, struct variant *variant)
     struct text prefix = {0}, option = {0};
     for (size_t i = 0; i < variant->proved.length; i++)
         text_format(&prefix, "#define " PROVED_MACRO "%zu %c\n", i, variant->proved.bytes[i]);
-    text_format(&prefix, "#define " TRAILS_MACRO " %#lxul\n#define " UNSETS_MACRO " %#lxul\n",
+    text_format(&prefix,
+                "#define " RACE_SHADOWS_MACRO " %#lxul\n#define " INIT_SHADOWS_MACRO " %#lxul\n",
                 variant->trails, variant->unsets);
     const size_t registers = register_limit(twin, variant);
     if (registers)
@@ -113,10 +114,10 @@ static struct variant *variant_new(struct twin *twin, const struct needs *needs,
 static void widen_for_all(const struct twin *twin, struct needs *needs)
 {
     const unsigned checks = session->settings.checks;
-    const uint64_t own = needs->unsets & CLSAN_PRIVATE_TARGETS;
+    const uint64_t own = needs->unsets & CLSAN_PRIVATE_REGIONS;
     needs->trails =
-        checks & (GROUP_RACE | GROUP_UNINIT) && twin->has_wide_atomics ? ~CLSAN_PRIVATE_TARGETS : 0;
-    needs->unsets = checks & GROUP_UNINIT ? ~CLSAN_PRIVATE_TARGETS | own : 0;
+        checks & (GROUP_RACE | GROUP_UNINIT) && twin->has_wide_atomics ? ~CLSAN_PRIVATE_REGIONS : 0;
+    needs->unsets = checks & GROUP_UNINIT ? ~CLSAN_PRIVATE_REGIONS | own : 0;
     needs->is_large = needs->has_required_size = false;
 }
 

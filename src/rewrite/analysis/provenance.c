@@ -182,9 +182,9 @@ static void find_escapes(const struct function *function)
         while (user->kind == NODE_PARENTHESES)
             user = user->parent;
         struct node *root = root_of(node->children[0]);
-        if (root->kind == NODE_VARIABLE && root->variable->target >> CLSAN_TARGET_PRIVATE &&
+        if (root->kind == NODE_VARIABLE && root->variable->target >> CLSAN_REGION_PRIVATE &&
             (node->kind == NODE_ADDRESS || user->kind != NODE_ELEMENT || !indexed_array(user)))
-            root->variable->target = 1UL << CLSAN_TARGET_ESCAPED;
+            root->variable->target = 1UL << CLSAN_REGION_ESCAPED;
     }
 }
 
@@ -193,26 +193,26 @@ static void number_variables(struct program *program)
     LIST_EACH (struct variable, variable, program->variables) {
         const enum space space = variable->type->space;
         if (space == SPACE_PRIVATE) {
-            variable->target = 1UL << CLSAN_TARGET_PRIVATE;
+            variable->target = 1UL << CLSAN_REGION_PRIVATE;
         } else if (space != SPACE_CONSTANT && variable->type->size &&
                    variable->type->kind != TYPE_SAMPLER) {
             variable->spot = (int)program->shared.count;
-            const int bit = CLSAN_TARGET_FIRST_VARIABLE + variable->spot;
+            const int bit = CLSAN_REGION_FIRST_VARIABLE + variable->spot;
             variable->target =
-                1UL << (bit < CLSAN_TARGET_LAST_VARIABLE ? bit : CLSAN_TARGET_LAST_VARIABLE);
+                1UL << (bit < CLSAN_REGION_LAST_VARIABLE ? bit : CLSAN_REGION_LAST_VARIABLE);
             program->targets[space] |= variable->target;
             list_add(&program->shared, variable);
         }
     }
-    program->targets[SPACE_GLOBAL] |= 1UL << CLSAN_TARGET_SVM;
-    program->targets[SPACE_PRIVATE] = 1UL << CLSAN_TARGET_ESCAPED;
+    program->targets[SPACE_GLOBAL] |= 1UL << CLSAN_REGION_SVM;
+    program->targets[SPACE_PRIVATE] = 1UL << CLSAN_REGION_ESCAPED;
     LIST_EACH (struct function, function, program->reached)
         find_escapes(function);
 }
 
 uint64_t argument_target(size_t index)
 {
-    return 1UL << (index < CLSAN_TARGET_LAST_ARGUMENT ? index : CLSAN_TARGET_LAST_ARGUMENT);
+    return 1UL << (index < CLSAN_REGION_LAST_ARGUMENT ? index : CLSAN_REGION_LAST_ARGUMENT);
 }
 
 uint64_t targets_of(const struct program *program, struct node *pointer)

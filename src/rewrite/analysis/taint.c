@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#define ESCAPED (1UL << CLSAN_TARGET_ESCAPED)
+#define ESCAPED (1UL << CLSAN_REGION_ESCAPED)
 
 uint64_t watched_among(const struct program *program, uint64_t targets)
 {
@@ -20,7 +20,7 @@ uint64_t watched_among(const struct program *program, uint64_t targets)
 uint64_t watched_in(const struct program *program, struct node *lvalue)
 {
     const struct node *root = root_of(lvalue);
-    if (root->kind == NODE_VARIABLE && root->variable->target & CLSAN_PRIVATE_TARGETS)
+    if (root->kind == NODE_VARIABLE && root->variable->target & CLSAN_PRIVATE_REGIONS)
         return root->variable->taint;
     return watched_among(program, targets_of_lvalue(program, lvalue));
 }
@@ -79,7 +79,7 @@ static bool add(uint64_t *into, uint64_t taint)
 /* A pointer of lost origin could lead to the bits of a variable that is gone. */
 static bool taint_variable(struct program *program, struct variable *variable, uint64_t taint)
 {
-    if (!taint || !(variable->target & CLSAN_PRIVATE_TARGETS) || !can_be_unset(variable->type) ||
+    if (!taint || !(variable->target & CLSAN_PRIVATE_REGIONS) || !can_be_unset(variable->type) ||
         variable->is_in_assembly)
         return false;
     if (variable->target != ESCAPED)

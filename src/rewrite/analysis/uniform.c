@@ -85,7 +85,7 @@ static bool set(bool *flag, bool value)
 
 static bool set_variable(struct variable *variable, bool value)
 {
-    return variable->target & CLSAN_PRIVATE_TARGETS && set(&variable->is_varying, value);
+    return variable->target & CLSAN_PRIVATE_REGIONS && set(&variable->is_varying, value);
 }
 
 /* What lies between a `goto` and its label is not looked into. */
@@ -162,7 +162,7 @@ void find_uniformity(struct program *program)
 {
     LIST_EACH (struct variable, variable, program->variables)
         variable->is_varying =
-            variable->target >> CLSAN_TARGET_ESCAPED == 1 || variable->is_in_assembly;
+            variable->target >> CLSAN_REGION_ESCAPED == 1 || variable->is_in_assembly;
     for (bool changed = true; changed;) {
         changed = false;
         LIST_EACH (struct function, function, program->reached) {

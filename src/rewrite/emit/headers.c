@@ -148,8 +148,9 @@ const char *entry_head(struct twin *twin, const struct declaration *declaration)
     add_code(&text, "(%s__global uchar *$slab, struct $words%zu $words\n",
              arena_keep(&parameters).bytes, words);
     const size_t spots = twin->program->shared.count + (words > 1 ? words - 1 : 1);
-    need_helper(twin, code("struct $plan%zu { struct $plan head; struct $spot spots[%zu]; };",
-                           spots, spots));
+    need_helper(twin,
+                code("struct $plan%zu { struct $plan head; struct $shadow_layout spots[%zu]; };",
+                     spots, spots));
     add_code(&text,
              "#if @TRAILS | @BITMAPS\n, __global ulong *$trail, struct $plan%zu $plan\n#endif\n",
              spots);

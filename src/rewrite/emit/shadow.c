@@ -12,7 +12,7 @@ enum { LARGEST_GRANULE = 16 };
 
 static long long grain_in(const struct frame *frame, const struct variable *variable)
 {
-    return variable->target >> CLSAN_TARGET_PRIVATE ? grain_of(variable->type)
+    return variable->target >> CLSAN_REGION_PRIVATE ? grain_of(variable->type)
                                                     : frame->twin->program->escaped_grain;
 }
 
@@ -50,7 +50,7 @@ void shade_variable(struct frame *frame, struct text *steps, const char *origin,
 {
     if (variable->taint)
         add_step(steps, "@GIVE_OWN(%s, %s)", origin, bits_of(frame, variable));
-    else if (watched_among(frame->twin->program, variable->target & ~CLSAN_PRIVATE_TARGETS))
+    else if (watched_among(frame->twin->program, variable->target & ~CLSAN_PRIVATE_REGIONS))
         add_step(steps, "$shade($here, %s, %d)", origin, variable->spot);
 }
 
@@ -89,7 +89,7 @@ unsigned watch_site(struct frame *frame, const struct touch *touch)
 {
     struct twin *twin = frame->twin;
     const struct access *access = touch->access;
-    const uint64_t targets = touch->targets & ~CLSAN_PRIVATE_TARGETS;
+    const uint64_t targets = touch->targets & ~CLSAN_PRIVATE_REGIONS;
     unsigned how = touch->how;
     if (!targets)
         return how;
@@ -100,7 +100,7 @@ unsigned watch_site(struct frame *frame, const struct touch *touch)
         (!touch->select || touch->select == all_cells(touch)) && bytes_of(touch) == access->extent;
     const bool is_placed = add_touch(&twin->proofs, frame->function, access->node, access->reach,
                                      access->extent, access->mode, is_whole);
-    for (int i = 0; i < CLSAN_TARGETS; i++) {
+    for (int i = 0; i < CLSAN_REGIONS; i++) {
         struct target_facts *facts = &twin->targets[i];
         if (!(targets >> i & 1))
             continue;

@@ -108,7 +108,7 @@ static struct span checked_text(struct twin *twin, const struct unit *unit)
 static uint64_t buffer_targets(const struct program *program)
 {
     return (program->targets[SPACE_GLOBAL] | program->targets[SPACE_CONSTANT]) &
-           ((1UL << CLSAN_TARGET_FIRST_VARIABLE) - 1);
+           ((1UL << CLSAN_REGION_FIRST_VARIABLE) - 1);
 }
 
 /* The twin refuses to build if the driver defines a name that the preprocessing took as undefined.
@@ -162,7 +162,7 @@ static json_t *arguments_of(const struct function *kernel)
 static void add_shadow_facts(const struct twin *twin, json_t *manifest)
 {
     json_t *targets = json_array(), *spots = json_array();
-    for (int i = 0; i < CLSAN_TARGETS; i++) {
+    for (int i = 0; i < CLSAN_REGIONS; i++) {
         const struct target_facts *facts = &twin->targets[i];
         json_array_append_new(targets,
                               json_pack("{si si si sI sI sI sb}", "mode", facts->mode, "wild",

@@ -109,6 +109,6 @@ unsigned statement_number(struct twin *twin, const struct node *statement)
 
 void note_opaque(struct twin *twin, uint64_t targets)
 {
-    for (int i = 0; i < CLSAN_TARGETS; i++)
+    for (int i = 0; i < CLSAN_REGIONS; i++)
         twin->targets[i].is_opaque |= targets >> i & 1;
 }

@@ -22,7 +22,7 @@ struct twin {
     struct text sites; /* fields */
     unsigned site_count;
     json_t *variables, *parts, *gaps, *watched, *barriers;
-    struct target_facts targets[CLSAN_TARGETS];
+    struct target_facts targets[CLSAN_REGIONS];
     unsigned statement_count;
     bool has_lockstep, is_heavy, has_sub_groups, has_copies;
     unsigned first_variable; /* the object number of `variables[0]` */
