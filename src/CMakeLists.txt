@@ -59,7 +59,7 @@ target_link_libraries(clsan-speeds PkgConfig::OPENCL)
 
 file(GLOB profiles CONFIGURE_DEPENDS limits/shipped/*.txt)
 embed(shipped_profiles "${profiles}")
-file(GLOB formats CONFIGURE_DEPENDS capture/*.c lint/*.c limits/*.c)
+file(GLOB formats CONFIGURE_DEPENDS capture/*.c diagnostics/*.c limits/*.c)
 add_library(clsan-formats STATIC ${formats} shipped_profiles.c)
 target_link_libraries(clsan-formats PUBLIC clsan-common)
 

@@ -64,7 +64,8 @@ static bool ask(const char *verb, struct span first, struct span second, struct 
 
 json_t *survey_launch(const json_t *launch)
 {
-    const struct span recipe = recipe_named(string_at(launch, "recipe"));
+    const struct span recipe =
+        recipe_named(string_at(launch, json_object_get(launch, "recipe") ? "recipe" : "sources"));
     struct text units = {0}, facts = {0}, reply = {0};
     bool is_ready = field_at(recipe, 1).length;
     for (struct span list = field_at(recipe, 1), unit; is_ready && fields_take(&list, &unit);) {

@@ -21,17 +21,17 @@ static bool is_error(const json_t *finding)
 static void show(const json_t *finding)
 {
     print_finding(finding);
-    if (is_error(finding) && !json_object_get(finding, "trial"))
+    if (is_error(finding) && !json_object_get(finding, "retry_key"))
         session->reporting.stops_owed++;
 }
 
 /* A failure that the program may yet try again is not printed until that is known, and by then its
  * call is over. */
-static void answer_pause(const struct report *report, const json_t *message)
+static void answer_pause(const struct report *report, const struct message *message)
 {
     static bool has_explained;
-    const bool has_debugger = json_is_true(json_object_get(message, "pause"));
-    json_t *failure = has_debugger ? json_object_get(message, "failure") : NULL;
+    const bool has_debugger = message->head.value;
+    json_t *failure = has_debugger ? message->json : NULL;
     if (!has_debugger && !has_explained)
         complain("--break finds no debugger to stop; that goes inside, as in `clsan --break gdb "
                  "--args PROGRAM`");
@@ -45,12 +45,14 @@ static void answer_pause(const struct report *report, const json_t *message)
     session->reporting.pauses_answered++;
 }
 
-static void hear(struct report *report, const json_t *message)
+static void hear(struct report *report, const struct message *message)
 {
-    if (json_object_get(message, "pause"))
+    if (message->head.kind == MESSAGE_BREAK)
         answer_pause(report, message);
-    if (json_object_get(message, "recipe"))
-        keep_recipe(string_at(message, "recipe"), report->texts);
+    if (json_object_get(message->json, "recipe") || json_object_get(message->json, "sources"))
+        keep_recipe(string_at(message->json,
+                              json_object_get(message->json, "recipe") ? "recipe" : "sources"),
+                    report->texts);
     times_hear(&report->times, message);
 }
 

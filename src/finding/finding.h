@@ -6,7 +6,7 @@
  *   stack      [{module, offset}]: return addresses, innermost first
  *   item       the work-item, in words
  *   notes      [{text, stack}]: each is shown as its text, followed by the stack's first line
- *   trial      it is only a note if a message {"excuses": the same text} follows
+ *   retry_key  it is only a note if the program tries again with success: see protocol/messages.h
  *   verb       what happened at `stack`, such as "launched"; without it, `stack` is the place
  *
  * Every function takes NULL for a finding, so that running out of memory needs no handling. */

@@ -1,21 +1,25 @@
-/* What the layer tells the command about time. The messages are:
+/* What the layer tells the command about time.
  *
- *   {"activity": number, "class", "name", "stack", ...}
- *       says once what the spans of that number are: one call's commands, with one range;
- *       or, if it "is_mixed", all of that name, once half of the numbers are used up.
- *       A build has "program", the same text for the same source and options. A launch has
- *         "global", "local"   arrays; "local" is missing if the driver chooses
- *         "on"                the device: {name, identity, units, is_cpu}
- *         "multiple", "largest_group"   of the kernel's work-group sizes
- *         "arguments"         at the first launch: [{bytes: a buffer's size}, {value} or {}]
- *         "recipe"            the key, on RECIPE_SHELF, of the fields `macros` and `units`
- *   {"rehearsed": number, "ns"}
- *       how long the original took, on copies of the first launch's buffers
- *   {"spans": [...], "process"}
- *       SPAN_WORDS numbers for each command that has ended */
+ * An activity is one call's commands, with one range; or, if it "is_mixed", all of that name, once
+ * half of the numbers are used up. It is described once, as
+ *
+ *   {"activity": its number, "class", "name", "stack", "is_mixed"}
+ *
+ * A build also has "program", the same text for the same source and options. A launch has
+ *
+ *   "global", "local"   arrays; "local" is missing if the driver chooses
+ *   "on"                the device: {name, identity, units, is_cpu}
+ *   "multiple", "largest_group"   of the kernel's work-group sizes
+ *   "arguments"         at the first launch: [{bytes: a buffer's size}, {value} or {}]
+ *   "sources"           the key, in the store's SOURCES_CATEGORY, of the fields `macros` and
+ * `units`
+ *
+ * A launch's native time is how long the original took, on copies of the first launch's buffers. */
 #pragma once
+#include <stdint.h>
 
-#define RECIPE_SHELF "recipe"
+#define SOURCES_CATEGORY "sources"
+#define RECIPE_SHELF SOURCES_CATEGORY
 
 enum { MOST_ACTIVITIES = 1 << 16 };
 
@@ -29,11 +33,20 @@ enum activity_class {
     CLASSES
 };
 
+/* A command or call that has ended. Times are in nanoseconds. */
+struct time_span {
+    int64_t activity;
+    int64_t track;         /* stands for the queue, or for the host's thread */
+    int64_t called;        /* by os_nanoseconds */
+    int64_t queued, start; /* on the track's own clock */
+    int64_t length, bytes, flags;
+};
+
 enum {
     SPAN_ACTIVITY,
-    SPAN_LANE,   /* stands for the queue, or for the host's thread */
-    SPAN_CALLED, /* in nanoseconds, on the host's monotonic clock */
-    SPAN_QUEUED, /* this and the next on the lane's own clock */
+    SPAN_LANE,
+    SPAN_CALLED,
+    SPAN_QUEUED,
     SPAN_START,
     SPAN_LENGTH,
     SPAN_BYTES,

@@ -138,13 +138,7 @@ static const json_t *add_finding(struct report *report, json_t *finding)
 
 const json_t *report_add(struct report *report, json_t *message)
 {
-    const json_t *added = NULL;
-    if (json_object_get(message, "kind"))
-        added = add_finding(report, message);
-    else if (json_object_get(message, "device"))
-        json_object_set_new(report->devices, string_at(message, "device"), json_true());
-    else if (report->heard)
-        report->heard(report, message);
+    const json_t *added = message ? add_finding(report, message) : NULL;
     json_decref(message);
     return added;
 }

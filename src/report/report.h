@@ -19,7 +19,7 @@ struct report {
     bool is_a_profile; /* its launches were only timed */
     bool is_a_lint;    /* it has no launches to speak of */
     /* Gets each message that is not a finding. May be NULL. */
-    void (*heard)(struct report *report, const json_t *message);
+    void (*heard)(struct report *report, const struct message *message);
 };
 
 struct report report_new(void);

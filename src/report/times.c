@@ -37,12 +37,12 @@ static struct activity *activity_numbered(struct times *times, json_int_t number
 }
 
 /* A command is queued after its call begins, so the largest difference is the nearest to true. */
-static unsigned lane_of(struct times *times, json_int_t process, const json_int_t *words,
+static unsigned lane_of(struct times *times, json_int_t process, const struct time_span *given,
                         bool is_host)
 {
     char key[48];
-    const struct lane lane = {process, words[SPAN_CALLED] - words[SPAN_QUEUED], is_host};
-    snprintf(key, sizeof key, "%lld %lld", process, words[SPAN_LANE]);
+    const struct lane lane = {process, given->called - given->queued, is_host};
+    snprintf(key, sizeof key, "%lld %lld", process, (json_int_t)given->track);
     times->lane_numbers = times->lane_numbers ? times->lane_numbers : json_object();
     if (!json_object_get(times->lane_numbers, key)) {
         json_object_set_new(times->lane_numbers, key,
@@ -61,10 +61,10 @@ static json_int_t least_of(json_int_t so_far, json_int_t length)
     return so_far && so_far < length ? so_far : length;
 }
 
-static void add_span(struct times *times, json_int_t process, const json_int_t *words)
+static void add_span(struct times *times, json_int_t process, const struct time_span *given)
 {
-    struct activity *activity = activity_numbered(times, words[SPAN_ACTIVITY]);
-    const json_int_t length = words[SPAN_LENGTH];
+    struct activity *activity = activity_numbered(times, given->activity);
+    const json_int_t length = given->length;
     if (!activity)
         return;
     times->ended += activity->class < CLASS_BUILD;
@@ -73,44 +73,48 @@ static void add_span(struct times *times, json_int_t process, const json_int_t *
     activity->releases_seen = times->releases;
     activity->calls++;
     activity->total = capped_sum(activity->total, length);
-    activity->bytes = capped_sum(activity->bytes, words[SPAN_BYTES]);
+    activity->bytes = capped_sum(activity->bytes, given->bytes);
     activity->shortest = least_of(activity->shortest, length);
     activity->longest = length > activity->longest ? length : activity->longest;
-    activity->has_checks |= words[SPAN_FLAGS] & SPAN_WITH_CHECKS;
-    if (words[SPAN_FLAGS] & SPAN_LIKE_FIRST)
+    activity->has_checks |= given->flags & SPAN_WITH_CHECKS;
+    if (given->flags & SPAN_LIKE_FIRST)
         activity->like_first = least_of(activity->like_first, length);
     const struct timed_span span = {
-        .activity = (unsigned)words[SPAN_ACTIVITY],
-        .lane = lane_of(times, process, words, activity->class >= CLASS_BUILD),
-        .flags = (unsigned)words[SPAN_FLAGS],
-        .start = words[SPAN_START],
+        .activity = (unsigned)given->activity,
+        .lane = lane_of(times, process, given, activity->class >= CLASS_BUILD),
+        .flags = (unsigned)given->flags,
+        .start = given->start,
         .length = length,
-        .bytes = words[SPAN_BYTES]};
+        .bytes = given->bytes};
     if (times->spans.length / sizeof span < MOST_SPANS && !times->lanes.failed)
         text_add_bytes(&times->spans, &span, sizeof span);
     else
         times->unkept++;
 }
 
-void times_hear(struct times *times, const json_t *message)
+static void describe(struct activity *activity, json_t *description)
 {
-    const json_t *spans = json_object_get(message, "spans");
+    activity->facts = json_incref(description);
+    activity->class = (size_t)integer_at(description, "class") % CLASSES;
+}
+
+void times_hear(struct times *times, const struct message *message)
+{
     struct activity *activity;
-    for (size_t at = 0; at + SPAN_WORDS <= json_array_size(spans); at += SPAN_WORDS) {
-        json_int_t words[SPAN_WORDS];
-        for (size_t i = 0; i < SPAN_WORDS; i++)
-            words[i] = json_integer_value(json_array_get(spans, at + i));
-        add_span(times, integer_at(message, "process"), words);
+    struct time_span span;
+    for (size_t at = 0;
+         message->head.kind == MESSAGE_SPANS && at + sizeof span <= message->body.length;
+         at += sizeof span) {
+        memcpy(&span, message->body.bytes + at, sizeof span);
+        add_span(times, message->head.process, &span);
     }
-    if (json_object_get(message, "activity") &&
-        (activity = activity_numbered(times, integer_at(message, "activity"))) &&
-        !activity->facts) {
-        activity->facts = json_deep_copy(message);
-        activity->class = (size_t)integer_at(message, "class") % CLASSES;
-    }
-    if (json_object_get(message, "rehearsed") &&
-        (activity = activity_numbered(times, integer_at(message, "rehearsed"))))
-        activity->rehearsed = integer_at(message, "ns");
+    if (message->head.kind == MESSAGE_ACTIVITY &&
+        (activity = activity_numbered(times, integer_at(message->json, "activity"))) &&
+        !activity->facts)
+        describe(activity, message->json);
+    if (message->head.kind == MESSAGE_NATIVE_TIME &&
+        (activity = activity_numbered(times, message->head.subject)))
+        activity->rehearsed = message->head.value;
 }
 
 static void add_row(json_t *rows, const json_t *row)

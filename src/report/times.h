@@ -1,7 +1,7 @@
 /* How long a program's commands took, from the messages of protocol/timing.h. */
 #pragma once
 #include "base/json.h"
-#include "protocol/timing.h"
+#include "protocol/messages.h"
 #include "report/figures.h"
 
 /* Times are in nanoseconds. */
@@ -27,7 +27,7 @@ struct times {
 void times_free(struct times *times);
 
 /* Takes in a message, if it is about time. */
-void times_hear(struct times *times, const json_t *message);
+void times_hear(struct times *times, const struct message *message);
 
 #define EACH_ACTIVITY(at, times)                                             \
     for (struct activity *at = (struct activity *)(times)->activities.bytes; \

@@ -3,6 +3,8 @@
 #include "base/files.h"
 #include "base/store.h"
 #include "inject/loader/handover.h"
+#include "os/channel.h"
+#include "protocol/rewriter_client.h"
 #include "protocol/rewriting.h"
 #include "report/print.h"
 
@@ -70,13 +72,13 @@ bool meeting_open(struct meeting *meeting, struct settings settings)
         return false;
     }
     if (write_state(meeting, settings, rewriter.bytes) && session_join(meeting->folder.bytes) &&
-        (meeting->whereabouts = whereabouts_map(meeting->folder.bytes, true)) &&
+        (meeting->whereabouts = session) &&
         symlink(parts.bytes, inside(meeting, "parts").bytes) == 0) {
         meeting->whereabouts->command = getpid();
-        meeting->findings = session_socket("findings", SOCK_DGRAM | SOCK_NONBLOCK, true);
-        meeting->rewriter = session_socket("rewriter", SOCK_STREAM | SOCK_NONBLOCK, true);
+        meeting->findings = os_listen_for_messages(meeting->folder.bytes, MESSAGE_CHANNEL);
+        meeting->rewriter = os_listen_for_requests(meeting->folder.bytes, REWRITER_CHANNEL);
     }
-    if (meeting->findings >= 0 && listen(meeting->rewriter, SOMAXCONN) == 0)
+    if (meeting->findings >= 0 && meeting->rewriter >= 0)
         return true;
     complain("cannot set up %s: %s; set TMPDIR to another folder", meeting->folder.bytes,
              strerror(errno));

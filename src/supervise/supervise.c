@@ -26,7 +26,7 @@ static void settle_trials(struct run *run, const char *excused)
 {
     for (size_t i = 0; i < json_array_size(run->trials);) {
         json_t *finding = json_array_get(run->trials, i);
-        if (excused && strcmp(string_at(finding, "trial"), excused) != 0) {
+        if (excused && strcmp(string_at(finding, "retry_key"), excused) != 0) {
             i++;
             continue;
         }
@@ -49,17 +49,6 @@ static void tell_notice(const char *notice)
     json_object_set_new(told, notice, json_true());
 }
 
-/* A thread is passing on a call that breaks a rule, or is back from it. */
-static void note_risk(struct run *run, json_t *message)
-{
-    json_t *finding = json_object_get(message, "risk");
-    if (finding)
-        json_object_set(run->risks, string_at(message, "caller"), finding);
-    else
-        json_object_del(run->risks, string_at(message, "caller"));
-    json_decref(message);
-}
-
 static void add_risks(struct run *run)
 {
     const char *caller;
@@ -69,34 +58,57 @@ static void add_risks(struct run *run)
 }
 
 /* A failure that was ignored comes out before the error that it leads to. */
-void run_add(struct run *run, json_t *message)
+void run_add(struct run *run, json_t *finding)
 {
-    if (json_object_get(message, "caller")) {
-        note_risk(run, message);
+    if (json_object_get(finding, "retry_key") && json_array_size(run->trials) < MOST_TRIALS) {
+        json_array_append_new(run->trials, finding);
         return;
     }
-    if (json_object_get(message, "trial") && json_array_size(run->trials) < MOST_TRIALS) {
-        json_array_append_new(run->trials, message);
-        return;
-    }
-    if (json_object_get(message, "notice"))
-        tell_notice(string_at(message, "notice"));
-    const bool is_error = severity_named(string_at(message, "severity")) == SEVERITY_ERROR;
-    run->is_hung |= is_error && strcmp(string_at(message, "kind"), "kernel-hang") == 0;
-    if (json_object_get(message, "excuses"))
-        settle_trials(run, string_at(message, "excuses"));
-    else if (is_error)
+    const bool is_error = severity_named(string_at(finding, "severity")) == SEVERITY_ERROR;
+    run->is_hung |= is_error && strcmp(string_at(finding, "kind"), "kernel-hang") == 0;
+    if (is_error)
         settle_trials(run, NULL);
-    add_now(run, message);
+    add_now(run, finding);
+}
+
+static void take(struct run *run, const struct message *message)
+{
+    char thread[32];
+    json_t *name;
+    snprintf(thread, sizeof thread, "%lld", (long long)message->head.subject);
+    switch (message->head.kind) {
+    case MESSAGE_FINDING:
+        run_add(run, json_incref(message->json));
+        break;
+    case MESSAGE_NOTICE:
+        tell_notice(message->body.bytes);
+        break;
+    case MESSAGE_RISKY_CALL:
+        json_object_set(run->risks, thread, message->json);
+        break;
+    case MESSAGE_CALL_RETURNED:
+        json_object_del(run->risks, thread);
+        break;
+    case MESSAGE_RETRY_SUCCEEDED:
+        settle_trials(run, message->body.bytes);
+        break;
+    case MESSAGE_DEVICE:
+        name = json_text(message->body);
+        json_object_set_new(run->report.devices, json_string_value(name), json_true());
+        json_decref(name);
+        break;
+    default:
+        if (run->report.heard)
+            run->report.heard(&run->report, message);
+    }
+    json_decref(message->json);
 }
 
 static void receive(struct run *run, int socket)
 {
-    static char message[LARGEST_DATAGRAM];
-    ssize_t length;
-    for (int i = 0;
-         i < MESSAGES_AT_ONCE && (length = recv(socket, message, sizeof message, 0)) >= 0; i++)
-        run_add(run, json_loadb(message, (size_t)length, JSON_ALLOW_NUL, NULL));
+    struct message message;
+    for (int i = 0; i < MESSAGES_AT_ONCE && receive_message(socket, &message); i++)
+        take(run, &message);
     run->report.checked = session->checked;
     const unsigned long long excused = session->excused;
     run->report.launches = session->launches;

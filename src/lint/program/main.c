@@ -3,8 +3,8 @@
 #include "base/files.h"
 #include "base/options.h"
 #include "cli/options.h"
-#include "lint/judge.h"
-#include "lint/log.h"
+#include "diagnostics/build_log.h"
+#include "diagnostics/remarks.h"
 #include "protocol/rewriting.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "lint/log.h"
+#include "diagnostics/build_log.h"
 
 #include "base/files.h"
 #include "capture/directives.h"

@@ -1,4 +1,4 @@
-#include "lint/judge.h"
+#include "diagnostics/remarks.h"
 
 #include "base/options.h"
 #include "protocol/rewriting.h"
