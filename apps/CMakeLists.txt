@@ -1,13 +1,19 @@
 # The applications: plain OpenCL programs that use nothing of src/.
+pkg_check_modules(EXIF REQUIRED IMPORTED_TARGET libexif)
+pkg_check_modules(JPEG REQUIRED IMPORTED_TARGET libjpeg)
 pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
 pkg_check_modules(SNDFILE REQUIRED IMPORTED_TARGET sndfile)
+pkg_check_modules(TIFF REQUIRED IMPORTED_TARGET libtiff-4>=4.5)
 
-file(GLOB shared CONFIGURE_DEPENDS common/*.c files/*.c)
+file(GLOB shared CONFIGURE_DEPENDS common/*.c files/*.c sound/*.c)
 add_library(apps-common STATIC ${shared})
 target_include_directories(apps-common PUBLIC .)
 target_compile_definitions(apps-common PUBLIC _GNU_SOURCE CL_TARGET_OPENCL_VERSION=120
                            PRIVATE VERSION="${PROJECT_VERSION}")
-target_link_libraries(apps-common PUBLIC PkgConfig::OPENCL PkgConfig::PNG m)
+target_link_libraries(apps-common PUBLIC PkgConfig::OPENCL PkgConfig::EXIF PkgConfig::JPEG
+                      PkgConfig::PNG PkgConfig::SNDFILE PkgConfig::TIFF m)
+# Each application loads only the libraries of the formats that it takes.
+target_link_options(apps-common INTERFACE LINKER:--as-needed)
 
 # Makes cl-NAME from the folder NAME. Each FILE.cl there becomes the string FILE_source.
 function(application name)
@@ -22,7 +28,7 @@ function(application name)
         list(APPEND sources ${stem}_source.c)
     endforeach()
     add_executable(cl-${name} ${sources})
-    target_link_libraries(cl-${name} apps-common ${ARGN})
+    target_link_libraries(cl-${name} apps-common)
     set_target_properties(cl-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
     install(TARGETS cl-${name})
 endfunction()
@@ -30,6 +36,6 @@ endfunction()
 application(fft)
 application(gray)
 application(laplacian)
-application(resample PkgConfig::SNDFILE)
+application(resample)
 application(tomography)
 application(vector)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 
 import numpy as np
 from support import BUILD, WRAPPER
@@ -28,21 +29,26 @@ def app(run, name, *arguments):
     return outcome
 
 
-def compute(run, name, *arguments):
-    """Arrays among the arguments become files; out.npy is added, and returned as an array."""
+def with_files(run, arguments):
+    """Arrays among the arguments become files."""
     words = list(arguments)
     for place, word in enumerate(arguments):
         if isinstance(word, np.ndarray):
             words[place] = f"in{place}.npy"
             np.save(run.folder / words[place], word)
-    app(run, name, *words, "out.npy")
-    return np.load(run.folder / "out.npy")
+    return words
+
+
+def compute(run, name, *arguments):
+    """out.npy is added to the arguments, and returned as an array."""
+    return said_and_computed(run, name, *arguments)[1]
 
 
 def refused(run, cause, name, *arguments, status=1):
     """The last argument is the output, which must stay as it was."""
     output = run.folder / arguments[-1]
     output.write_bytes(b"earlier")
+    arguments = with_files(run, arguments)
     before = set(run.folder.iterdir())
     outcome = attempt(run, name, *arguments)
     assert outcome.status == status and re.search(cause, outcome.errors), outcome.errors
@@ -68,3 +74,21 @@ def error(found, wanted):
 
 def rms(values):
     return np.sqrt(np.mean(np.abs(values) ** 2))
+
+
+def said_and_computed(run, name, *arguments):
+    """What the application said, and its out.npy."""
+    said = app(run, name, *with_files(run, arguments), "out.npy").errors
+    return said, np.load(run.folder / "out.npy")
+
+
+def peak_memory(run, name, *arguments):
+    """In MiB. A first run of a job may compile its kernels, which takes more."""
+    measure = (
+        "import os, subprocess, sys; print(*os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0)[1:])"
+    )
+    # AddressSanitizer would keep what was freed.
+    run.environment["ASAN_OPTIONS"] = "quarantine_size_mb=0"
+    outcome = run.execute(sys.executable, "-c", measure, *WRAPPER, *command(name, *arguments))
+    assert outcome.output.startswith("0 "), outcome.errors
+    return int(re.search(r"ru_maxrss=(\d+)", outcome.output)[1]) / 1024

@@ -15,6 +15,7 @@ INPUTS = {
     "odd.npy": noise(5, 1000, dtype=np.complex64),
     "line.npy": noise(1000, dtype=np.complex64),
     "sound.npy": noise(3000, 2),
+    "stack.npy": noise(2, 20, 21),
 }
 # Each job costs a twin's build, so by default one stands for each application.
 USUAL = [
@@ -27,6 +28,9 @@ USUAL = [
 ]
 OTHERS = [
     "tomography reconstruct picture.npy",
+    "tomography project --range=360 --center=7.5 stack.npy",
+    "tomography reconstruct --range=200 --center=3.25 --flat=9 --dark=-9 stack.npy",
+    "tomography reconstruct --projections --center=20 stack.npy",
     "tomography project --images picture.npy",
     "tomography reconstruct --images picture.npy",
     "laplacian --alpha=2 --beta=0.5 wide.npy",

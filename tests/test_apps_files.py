@@ -102,7 +102,7 @@ BAD = {
     "objects.npy": (npy(np.array([None])), "does not hold numbers"),
     "records.npy": (npy(np.zeros(2, "f4,i4")), "records"),
     "archive.npy": (b"PK\3\4 and so on", "archive"),
-    "photo.jpg": (b"\xff\xd8\xff\xe0", r"read from \.png"),
+    "photo.heic": (b"\0\0\0\x18ftypheic", r"read from \.png"),
 }
 
 
@@ -114,7 +114,7 @@ def test_bad_files(run, name):
 
 def test_outputs(run):
     (run.folder / "in.png").write_bytes(GOOD)
-    refused(run, r"must end in \.png", "gray", "in.png", "out.jpg", status=2)
+    refused(run, r"must end in \.png", "gray", "in.png", "out.gif", status=2)
     assert "cannot write no/out.png" in attempt(run, "gray", "in.png", "no/out.png").errors
     (run.folder / "in.png").chmod(0o640)
     (run.folder / "link.png").symlink_to("in.png")

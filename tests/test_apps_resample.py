@@ -1,12 +1,9 @@
 """cl-resample against sines, which it should give at the new rate exactly."""
 
-import sys
-
 import numpy as np
 import pytest
 import soundfile
-from apps_support import THOROUGH, app, command, compute, noise, refused, rms, thorough
-from support import WRAPPER
+from apps_support import THOROUGH, app, compute, noise, peak_memory, refused, rms, thorough
 
 
 def tones(frames, rate, *frequencies):
@@ -91,20 +88,17 @@ def test_few_frames_and_many_channels(run, shape):
 
 
 def test_memory_does_not_grow(run):
-    measure = "import os, subprocess, sys; print(os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0)[2].ru_maxrss)"
-    # AddressSanitizer would keep what was freed.
-    run.environment["ASAN_OPTIONS"] = "quarantine_size_mb=0"
     peaks = []
     for minutes in 1, 1, 60 if THOROUGH else 12:
         soundfile.write(run.folder / "in.wav", np.ones(minutes * 60 * 48000, np.int16), 48000)
-        words = command("resample", "--rate=8000", "in.wav", "out.wav")
-        peaks.append(int(run.execute(sys.executable, "-c", measure, *WRAPPER, *words).output))
+        peaks.append(peak_memory(run, "resample", "--rate=8000", "in.wav", "out.wav"))
         assert soundfile.info(run.folder / "out.wav").frames == minutes * 60 * 8000
-    # The first run may have compiled the kernels. The peaks are in KiB.
-    assert peaks[2] < peaks[1] + 8192
+    assert peaks[2] < peaks[1] + 8
 
 
-@pytest.mark.parametrize("name", ["in.wav", "in.flac", "in.aiff"])
+@pytest.mark.parametrize(
+    "name", ["in.wav", "in.flac", "in.aiff", "in.rf64", "in.w64", "in.caf", "in.au"]
+)
 def test_truncated_sound(run, name):
     path = run.folder / name
     soundfile.write(path, 0.1 * noise(20000, 2), 8000)

@@ -11,9 +11,10 @@
 enum verbosity verbosity = NORMAL;
 
 static struct {
-    double started, next_shown, done;
+    const char *step;
+    double started, next_shown, done, jobs;
     bool on_screen;
-} progress;
+} progress = {.jobs = 1};
 
 double seconds_now(void)
 {
@@ -22,16 +23,23 @@ double seconds_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-void progress_start(void)
+void progress_start(const char *step)
 {
+    progress.step = step;
     progress.started = seconds_now();
     progress.next_shown = progress.started + (isatty(STDERR_FILENO) ? 0.5 : 2);
     progress.done = 0;
+    progress.jobs = 1;
+}
+
+void progress_divide(double jobs)
+{
+    progress.jobs = jobs;
 }
 
 void progress_add(double share)
 {
-    progress.done = fmin(progress.done + share, 1);
+    progress.done = fmin(progress.done + share / progress.jobs, 1);
     const double now = seconds_now();
     if (verbosity == QUIET || now < progress.next_shown || progress.done < 1e-4 ||
         progress.done > 1 - 1e-4)
@@ -40,7 +48,8 @@ void progress_add(double share)
     // A terminal has one line rewritten; a log gets ever rarer lines.
     progress.on_screen = isatty(STDERR_FILENO);
     progress.next_shown = now + (progress.on_screen ? 0.2 : fmax(2, spent / 4));
-    fprintf(stderr, "%s: %.0f%%, about %.0f s left%s", program_invocation_short_name,
+    fprintf(stderr, "%s: %s%s%.0f%%, about %.0f s left%s", program_invocation_short_name,
+            progress.step ? progress.step : "", progress.step ? ", " : "",
             floor(100 * progress.done), ceil(spent / progress.done - spent),
             progress.on_screen ? "\033[K\r" : "\n");
 }

@@ -14,8 +14,11 @@ _Noreturn void misuse(const char *format, ...) __attribute__((format(printf, 1, 
 void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void detail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-// Progress shows once the work has lasted a while. The shares of a job add up to 1.
-void progress_start(void);
+// Progress shows once the work has lasted a while. The shares of a job add up to 1. `step` names
+// work that comes before the job itself, and is otherwise NULL.
+void progress_start(const char *step);
+// From here on, that many jobs in a row make up the whole.
+void progress_divide(double jobs);
 void progress_add(double share);
 void progress_end(void);
 

@@ -13,7 +13,7 @@
 #include <string.h>
 
 // getopt_long returns FIRST_CODE plus a setting's place, which is clear of all letters.
-enum { MOST_SETTINGS = 24, FIRST_CODE = 256 };
+enum { MOST_SETTINGS = 32, FIRST_CODE = 256 };
 
 static bool quiet, verbose, help, version;
 
@@ -85,6 +85,8 @@ static void answer_questions(const struct command_line *line)
     if (help) {
         fputs(line->usage, stdout);
         print_settings(line->settings);
+        if (line->more)
+            print_settings(line->more);
         print_settings(shared);
     } else if (version) {
         printf("%s %s\n", program_invocation_short_name, VERSION);
@@ -113,8 +115,9 @@ void options_parse(struct command_line *line, int argc, char **argv)
     struct option table[MOST_SETTINGS + 1] = {0};
     bool given[MOST_SETTINGS] = {0};
     int count = 0;
-    for (int own = 0; own < 2; own++)
-        for (const struct setting *s = own ? line->settings : shared; s->name; s++, count++) {
+    const struct setting *const lists[] = {shared, line->settings, line->more};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+        for (const struct setting *s = lists[i]; s && s->name; s++, count++) {
             all[count] = s;
             table[count] = (struct option){s->name, s->value ? required_argument : no_argument,
                                            NULL, FIRST_CODE + count};

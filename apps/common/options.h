@@ -23,6 +23,7 @@ struct command_line {
     const char *usage;
     const char *subcommands;        // words between bars, or NULL
     const struct setting *settings; // ended by one with no name
+    const struct setting *more;     // likewise, or NULL
     // Filled by options_parse:
     int subcommand; // its place, from 1
     char **operands;

@@ -1,9 +1,7 @@
 #include "files/array.h"
 
-#include "common/messages.h"
 #include "common/sizes.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 size_t array_elements(const struct array *array)
@@ -59,13 +57,6 @@ void array_make_complex(struct array *array)
         array_set(&made, 2 * i, array_get(array, i));
     array_free(array);
     *array = made;
-}
-
-void array_require_finite(const struct array *array, const char *path)
-{
-    for (size_t i = 0, count = array->type >= F32 ? array_values(array) : 0; i < count; i++)
-        if (!isfinite(array_get(array, i)))
-            fail("%s: value %zu is %g, and all must be finite", path, i, array_get(array, i));
 }
 
 char *array_shape_text(const struct array *array)

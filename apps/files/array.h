@@ -75,8 +75,5 @@ static inline void array_set(struct array *array, size_t value, double number)
 void array_convert(struct array *array, enum type type, double scale);
 void array_make_complex(struct array *array);
 
-// Fails at a NaN or an infinity.
-void array_require_finite(const struct array *array, const char *path);
-
 // As NumPy prints it: "(3, 4)". The caller frees it.
 char *array_shape_text(const struct array *array);

@@ -4,11 +4,8 @@
 #include "common/sizes.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "values are copied as little-endian");
 
 static const char magic[6] = "\x93NUMPY";
 
@@ -32,21 +29,17 @@ static void parse_type(struct npy *npy, const char *text)
         fail("%s: the array holds records, not plain numbers", npy->input.path);
     const char order = *++text;
     text += order && strchr("<>|=", order);
-    npy->is_swapped = order == '>';
     npy->array.is_complex = *text == 'c';
-    npy->kind = (char)(npy->array.is_complex ? 'f' : *text);
-    npy->width = *text ? strtoul(text + 1, NULL, 10) >> npy->array.is_complex : 0;
-
-    const size_t width = npy->width, widest = npy->kind == 'f' ? sizeof(long double) : 8;
-    if (!npy->kind || !strchr("buif", npy->kind) || width < 1u + (npy->kind == 'f') ||
-        width > widest || width != power_below(width))
+    const char kind = (char)(npy->array.is_complex ? 'f' : *text);
+    const size_t width = *text ? strtoul(text + 1, NULL, 10) >> npy->array.is_complex : 0;
+    const size_t widest = kind == 'f' ? sizeof(long double) : 8;
+    if (!kind || !strchr("buif", kind) || width < 1u + (kind == 'f') || width > widest ||
+        width != power_below(width))
         fail("%s: the array does not hold numbers: its type is `%.*s`", npy->input.path,
              (int)smaller(strcspn(text, "'\""), 16), text);
-    npy->array.is_whole = npy->kind != 'f';
-    if (npy->kind == 'u' && width <= 2)
-        npy->array.type = width == 1 ? U8 : U16;
-    else
-        npy->array.type = width <= (npy->kind == 'f' ? 4 : 2) ? F32 : F64;
+    npy->encoding = (struct encoding){kind, width, order == '>'};
+    npy->array.is_whole = kind != 'f';
+    npy->array.type = encoding_type(npy->encoding);
 }
 
 static void parse_shape(struct npy *npy, const char *text)
@@ -65,7 +58,7 @@ static void parse_shape(struct npy *npy, const char *text)
         values *= (double)length;
         span *= (double)larger(length, 1);
     }
-    input_require(&npy->input, values * (double)npy->width);
+    input_require(&npy->input, values * (double)npy->encoding.width);
     if (span > 1e15)
         fail_header(npy, "shape");
 }
@@ -96,55 +89,33 @@ struct npy npy_open(const char *path)
     return npy;
 }
 
-static double from_half(unsigned bits)
+void npy_note_surplus(const struct npy *npy)
 {
-    const int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
-    const double size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                        : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                                       : ldexp(fraction, -24);
-    return bits >> 15 ? -size : size;
+    const size_t end = npy->data_offset + array_values(&npy->array) * npy->encoding.width;
+    if (npy->input.size > end)
+        note(
+            "%s: %zu bytes after the array are left out; the file holds more arrays, or its header "
+            "was never finished",
+            npy->input.path, npy->input.size - end);
 }
 
-static double decode(const struct npy *npy, const unsigned char *bytes)
+void npy_read_values(struct npy *npy, struct array *into, size_t count)
 {
-    union {
-        unsigned char bytes[sizeof(long double)];
-        uint64_t whole;
-        float narrow;
-        double wide;
-        long double widest;
-    } value = {0};
-    const size_t width = npy->width, unused = 64 - 8 * smaller(width, 8);
-    for (size_t i = 0; i < width; i++)
-        value.bytes[i] = bytes[npy->is_swapped ? width - 1 - i : i];
-    if (npy->kind == 'i')
-        return (double)((int64_t)(value.whole << unused % 64) >> unused % 64);
-    if (npy->kind != 'f')
-        return (double)value.whole;
-    return width == 2   ? from_half((unsigned)value.whole)
-           : width == 4 ? value.narrow
-           : width == 8 ? value.wide
-                        : (double)value.widest;
-}
-
-void npy_read_values(struct npy *npy, struct array *into, size_t first, size_t step, size_t count)
-{
-    if (step == 1 && !npy->is_swapped && npy->width == type_size(into->type) &&
-        npy->kind == (into->type < F32 ? 'u' : 'f')) {
-        input_read(&npy->input, array_at(into, first), count * npy->width);
+    const size_t width = npy->encoding.width;
+    if (encoding_is(npy->encoding, into->type)) {
+        input_read(&npy->input, into->data, count * width);
         return;
     }
     unsigned char block[1 << 16];
     for (size_t done = 0, now; done < count; done += now) {
-        now = smaller(count - done, sizeof block / npy->width);
-        input_read(&npy->input, block, now * npy->width);
+        now = smaller(count - done, sizeof block / width);
+        input_read(&npy->input, block, now * width);
         for (size_t i = 0; i < now; i++)
-            array_set(into, first + (done + i) * step, decode(npy, block + i * npy->width));
+            array_set(into, done + i, encoding_decode(npy->encoding, block + i * width));
     }
 }
 
-// In Fortran order the first axis runs fastest.
-static void put_in_c_order(struct array *array)
+void npy_put_in_c_order(struct array *array)
 {
     struct array made = array_like(array, array->type, array->is_complex);
     const size_t size = type_size(array->type) << array->is_complex;
@@ -168,12 +139,13 @@ static void put_in_c_order(struct array *array)
 struct array npy_read(const char *path)
 {
     struct npy npy = npy_open(path);
+    npy_note_surplus(&npy);
     struct array array = npy.array;
     array_allocate(&array);
-    npy_read_values(&npy, &array, 0, 1, array_values(&array));
+    npy_read_values(&npy, &array, array_values(&array));
     input_close(&npy.input);
     if (npy.is_fortran)
-        put_in_c_order(&array);
+        npy_put_in_c_order(&array);
     return array;
 }
 

@@ -2,11 +2,11 @@
 // in C or Fortran order.
 #pragma once
 
-#include "files/array.h"
+#include "files/encoding.h"
 #include "files/input.h"
 #include "files/output.h"
 
-// uint8 and uint16 keep their types. The rest become F32 where that loses nothing, or else F64.
+// The array's type is that of `encoding_type`.
 struct array npy_read(const char *path);
 
 // Fails unless the name ends in .npy.
@@ -18,15 +18,20 @@ void npy_write(struct output *output, const struct array *array);
 struct npy {
     struct input input;
     struct array array; // without data
-    char kind;          // b, u, i or f
-    size_t width;       // of one value in the file
+    struct encoding encoding;
     size_t data_offset;
-    bool is_swapped, is_fortran;
+    bool is_fortran;
 };
 struct npy npy_open(const char *path);
 
-// Reads the file's next `count` values into `into`, at `first`, `first + step` and so on.
-void npy_read_values(struct npy *npy, struct array *into, size_t first, size_t step, size_t count);
+// Says so if the file goes on after the array.
+void npy_note_surplus(const struct npy *npy);
+
+// For an array whose values are in Fortran order, where the first axis runs fastest.
+void npy_put_in_c_order(struct array *array);
+
+// Reads the file's next `count` values into the start of `into`.
+void npy_read_values(struct npy *npy, struct array *into, size_t count);
 
 // Its length does not depend on the first axis, so it can be written again once that is known.
 void npy_write_header(struct output *output, const struct array *array);

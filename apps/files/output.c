@@ -81,6 +81,17 @@ void output_write(struct output *output, const void *data, size_t bytes)
         fail("cannot write %s: %m", output->path);
 }
 
+void output_seek(struct output *output, size_t offset)
+{
+    if (fseeko(output->stream, (off_t)offset, SEEK_SET))
+        fail("cannot write %s: %m", output->path);
+}
+
+const struct output *output_latest(void)
+{
+    return outputs;
+}
+
 void outputs_commit(void)
 {
     for (struct output *output = outputs; output; output = output->next)

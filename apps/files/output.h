@@ -14,6 +14,10 @@ struct output {
 // Open an output before the work, so that a path that cannot be written fails at once.
 struct output *output_open(const char *path);
 void output_write(struct output *output, const void *data, size_t bytes);
+void output_seek(struct output *output, size_t offset);
+
+// The one that was opened last.
+const struct output *output_latest(void);
 
 // Closes and frees every output.
 void outputs_commit(void);

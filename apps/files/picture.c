@@ -1,12 +1,31 @@
 #include "files/picture.h"
 
 #include "common/messages.h"
-#include "files/formats.h"
-#include "files/npy.h"
+#include "common/sizes.h"
+#include "files/input.h"
 
-#include <math.h>
+#include <string.h>
 
 #define MOST_PIXELS ((double)(1 << 28))
+
+enum picture_format picture_format_of(const char *path)
+{
+    static const struct {
+        const char *extension;
+        enum picture_format format;
+    } known[] = {{"npy", NPY},   {"png", PNG},       {"jpg", JPEG},       {"jpeg", JPEG},
+                 {"jfif", JPEG}, {"tif", TIFF_FILE}, {"tiff", TIFF_FILE}, {"pgm", PGM},
+                 {"ppm", PPM},   {"pnm", PNM},       {"bmp", BMP}};
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (has_extension(path, known[i].extension))
+            return known[i].format;
+    return 0;
+}
+
+struct icc icc_copy(const void *data, size_t bytes)
+{
+    return (struct icc){memcpy(allocate(bytes, 1), data, bytes), bytes};
+}
 
 double type_white(enum type type)
 {
@@ -29,44 +48,6 @@ struct array picture_make(const char *path, enum type type, size_t rows, size_t 
     struct array picture = {type, .is_whole = type < F32, .rank = 3,
                             .shape = {rows, columns, channels}};
     array_allocate(&picture);
-    return picture;
-}
-
-static struct array read_array(const char *path)
-{
-    struct array picture = npy_read(path);
-    const size_t channels = picture.rank == 3 ? picture.shape[CHANNELS] : picture.rank == 2;
-    if (picture.is_complex)
-        fail("%s: a picture cannot hold complex numbers", path);
-    if (channels < 1 || channels > 4)
-        fail("%s: the shape is %s; a picture has rows, columns and perhaps 1 to 4 channels", path,
-             array_shape_text(&picture));
-    picture_require_size(path, picture.shape[ROWS], picture.shape[COLUMNS]);
-    picture.rank = 3;
-    picture.shape[CHANNELS] = channels;
-    return picture;
-}
-
-static bool is_pnm(const char *path)
-{
-    return has_extension(path, "pgm") || has_extension(path, "ppm") || has_extension(path, "pnm");
-}
-
-struct array picture_read(const char *path)
-{
-    if (has_extension(path, "npy"))
-        return read_array(path);
-    struct input input = input_open(path);
-    struct array picture;
-    if (has_extension(path, "png"))
-        picture = read_png(&input);
-    else if (is_pnm(path))
-        picture = read_pnm(&input);
-    else if (has_extension(path, "bmp"))
-        picture = read_bmp(&input);
-    else
-        fail("%s: pictures are read from .png, .pgm, .ppm, .bmp and .npy files only", path);
-    input_close(&input);
     return picture;
 }
 
@@ -97,42 +78,35 @@ void picture_set_channels(struct array *picture, size_t channels)
     *picture = made;
 }
 
-struct output *picture_create(const char *path)
+void *picture_row(const struct array *picture, size_t row)
 {
-    if (!has_extension(path, "png") && !is_pnm(path) && !has_extension(path, "npy"))
-        misuse("%s: the name of a picture to write must end in .png, .pgm, .ppm or .npy", path);
-    return output_open(path);
+    return array_at(picture, row * picture->shape[COLUMNS] * picture->shape[CHANNELS]);
 }
 
-void picture_write(struct output *output, struct array *picture, enum type depth, double white)
+void picture_turn_upright(struct array *picture, int orientation)
 {
-    if (has_extension(output->path, "npy")) {
-        array_convert(picture, picture->type == F64 ? F64 : F32, 1);
-        struct array shaped = *picture;
-        shaped.rank -= shaped.shape[CHANNELS] == 1;
-        npy_write(output, &shaped);
+    // Whether the stored rows are the picture's columns, and whether the stored rows and the stored
+    // columns run backwards.
+    static const struct {
+        bool transposed, rows_back, columns_back;
+    } ways[] = {[2] = {0, 0, 1}, [3] = {0, 1, 1}, [4] = {0, 1, 0}, [5] = {1, 0, 0},
+                [6] = {1, 1, 0}, [7] = {1, 1, 1}, [8] = {1, 0, 1}};
+    if (orientation < 2 || orientation > 8)
         return;
-    }
-    array_convert(picture, depth, type_white(depth) / white);
-    if (has_extension(output->path, "png")) {
-        write_png(output, picture);
-        return;
-    }
-    const bool in_colour = has_extension(output->path, "ppm") ||
-                           (has_extension(output->path, "pnm") && picture->shape[CHANNELS] > 2);
-    picture_set_channels(picture, in_colour ? 3 : 1);
-    write_pnm(output, picture);
-}
-
-void picture_note_clipping(const struct output *output, const struct array *picture, double white)
-{
-    if (has_extension(output->path, "npy"))
-        return;
-    const size_t count = array_values(picture);
-    size_t far = 0;
-    for (size_t i = 0; i < count; i++)
-        far += fabs(array_get(picture, i) / white - 0.5) > 1;
-    if (far > count / 100)
-        note("%s: %.0f%% of the values lie far outside 0 to %g, and are clipped; .npy keeps them",
-             output->path, 100 * (double)far / (double)count, white);
+    const size_t rows = picture->shape[ROWS], columns = picture->shape[COLUMNS];
+    const size_t size = picture->shape[CHANNELS] * type_size(picture->type);
+    const bool transposed = ways[orientation].transposed;
+    struct array made = array_like(picture, picture->type, false);
+    made.shape[ROWS] = transposed ? columns : rows;
+    made.shape[COLUMNS] = transposed ? rows : columns;
+    const char *from = picture->data;
+    for (size_t row = 0; row < rows; row++)
+        for (size_t column = 0; column < columns; column++, from += size) {
+            const size_t y = ways[orientation].rows_back ? rows - 1 - row : row;
+            const size_t x = ways[orientation].columns_back ? columns - 1 - column : column;
+            memcpy((char *)made.data + (transposed ? x * rows + y : y * columns + x) * size, from,
+                   size);
+        }
+    array_free(picture);
+    *picture = made;
 }

@@ -1,21 +1,21 @@
-// Pictures in files. A picture is an array of rows, columns and channels: gray, gray and alpha, RGB
-// or RGBA.
+// A picture is an array of rows, columns and channels: gray, gray and alpha, RGB or RGBA.
 #pragma once
 
 #include "files/array.h"
-#include "files/output.h"
 
 enum { ROWS, COLUMNS, CHANNELS };
+enum { MOST_CHANNELS = 4 };
 
-// Reads .png, .pgm, .ppm, .pnm, .bmp or .npy. Only .npy gives other types than U8 and U16.
-struct array picture_read(const char *path);
+// By the extension, in either case; 0 if it is no picture's.
+enum picture_format { NPY = 1, PNG, JPEG, TIFF_FILE, PGM, PPM, PNM, BMP };
+enum picture_format picture_format_of(const char *path);
 
-// Fails unless a picture can be written under that extension.
-struct output *picture_create(const char *path);
-
-// A .npy file gets the values as they are, in floating point. Other files get them as U8 or U16,
-// which is `depth`, with `white` as the largest. The picture is converted in place.
-void picture_write(struct output *output, struct array *picture, enum type depth, double white);
+// An ICC colour profile, which is passed from file to file unread.
+struct icc {
+    void *data;
+    size_t bytes;
+};
+struct icc icc_copy(const void *data, size_t bytes);
 
 // 255 for U8, 65535 for U16, and otherwise 1.
 double type_white(enum type type);
@@ -33,5 +33,7 @@ void picture_set_channels(struct array *picture, size_t channels);
 // The gray of a pixel, by the weights of BT.601.
 double picture_luma(const struct array *picture, size_t pixel);
 
-// Says so if the file cannot hold the picture: many values lie far outside 0 to `white`.
-void picture_note_clipping(const struct output *output, const struct array *picture, double white);
+void *picture_row(const struct array *picture, size_t row);
+
+// Undoes an orientation of Exif and TIFF, from 1 to 8. Any other number changes nothing.
+void picture_turn_upright(struct array *picture, int orientation);

@@ -48,12 +48,7 @@ static png_infop start(png_structp png)
     return info;
 }
 
-static png_bytep row_of(const struct array *picture, size_t row)
-{
-    return array_at(picture, row * picture->shape[COLUMNS] * picture->shape[CHANNELS]);
-}
-
-struct array read_png(struct input *input)
+struct array read_png(struct input *input, struct icc *icc)
 {
     png_byte signature[8];
     const size_t known = smaller(sizeof signature, input->size);
@@ -69,6 +64,10 @@ struct array read_png(struct input *input)
     png_read_info(png, info);
     const size_t rows = png_get_image_height(png, info), columns = png_get_image_width(png, info);
     picture_require_size(input->path, rows, columns);
+    png_bytep profile;
+    png_uint_32 profile_bytes;
+    if (png_get_iCCP(png, info, &(png_charp){0}, &(int){0}, &profile, &profile_bytes))
+        *icc = icc_copy(profile, profile_bytes);
 
     png_set_expand(png);
     png_set_swap(png);
@@ -78,13 +77,13 @@ struct array read_png(struct input *input)
                                         rows, columns, png_get_channels(png, info));
     for (int pass = 0; pass < passes; pass++)
         for (size_t row = 0; row < rows; row++)
-            png_read_row(png, row_of(&picture, row), NULL);
+            png_read_row(png, picture_row(&picture, row), NULL);
     png_read_end(png, NULL);
     png_destroy_read_struct(&png, &info, NULL);
     return picture;
 }
 
-void write_png(struct output *output, const struct array *picture)
+void write_png(struct output *output, const struct array *picture, struct icc icc)
 {
     static const int colours[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
                                   PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
@@ -97,10 +96,14 @@ void write_png(struct output *output, const struct array *picture)
     png_set_IHDR(png, info, picture->shape[COLUMNS], picture->shape[ROWS],
                  picture->type == U16 ? 16 : 8, colours[picture->shape[CHANNELS] - 1],
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    // libpng leaves out a profile in which it finds a fault.
+    png_set_benign_errors(png, true);
+    if (icc.bytes)
+        png_set_iCCP(png, info, "ICC profile", PNG_COMPRESSION_TYPE_BASE, icc.data, icc.bytes);
     png_write_info(png, info);
     png_set_swap(png);
     for (size_t row = 0; row < picture->shape[ROWS]; row++)
-        png_write_row(png, row_of(picture, row));
+        png_write_row(png, picture_row(picture, row));
     png_write_end(png, NULL);
     png_destroy_write_struct(&png, &info);
 }

@@ -7,27 +7,22 @@
 #include "common/sizes.h"
 #include "common/timing.h"
 #include "files/formats.h"
-
-#include <math.h>
+#include "files/picture_writer.h"
+#include "files/range.h"
+#include "files/white.h"
 
 extern const char gray_source[];
 
 static bool luma;
 static size_t width, stride;
+static struct white white;
+static struct kernel kernels[F32 + 1];
 
-static const char usage[] = "Usage: cl-gray [OPTIONS] IN OUT\n"
-                            "Turns a colour picture gray: (r + g + b) / 3, rounded down.\n"
-                            "IN is .png, .ppm, .pgm, .bmp, .npy or, with --width, raw 24-bit RGB; "
-                            "OUT is .png, .pgm or .npy.\n";
-
-static const struct setting settings[] = {
-    {"luma", NULL, "0.299 r + 0.587 g + 0.114 b, rounded to nearest", .flag = &luma},
-    {"width", "PIXELS", "IN is raw rows of this many pixels", .whole = &width, .least = 1,
-     .most = 1 << 28},
-    {"stride", "BYTES", "raw rows start this far apart (default: no padding)", .whole = &stride,
-     .least = 3, .most = 1 << 30},
-    {0},
-};
+static const char usage[] =
+    "Usage: cl-gray [OPTIONS] IN OUT\n"
+    "Turns a colour picture gray: (r + g + b) / 3, rounded down.\n"
+    "IN is .jpg, .tif, .png, .ppm, .pgm, .bmp, .npy or, with --width, raw 24-bit RGB.\n"
+    "OUT is .jpg, .tif, .png, .pgm or .npy. Each page of a TIFF file is turned.\n";
 
 static struct array read_raw(const char *path)
 {
@@ -49,42 +44,43 @@ static struct array read_raw(const char *path)
     return picture;
 }
 
-// An array of wider integers becomes the narrowest picture that holds it.
-static void narrow_integers(struct array *picture, const char *path)
+// Wider integers become the narrowest picture that holds them, if one does.
+static void narrow_integers(struct array *picture)
 {
     double brightest = 0;
     for (size_t i = 0, count = array_values(picture); i < count; i++) {
         const double value = array_get(picture, i);
         if (value < 0 || value > UINT16_MAX)
-            fail("%s: a value is %.0f, and integer colours go from 0 to 65535", path, value);
-        brightest = fmax(brightest, value);
+            return;
+        brightest = value > brightest ? value : brightest;
     }
     array_convert(picture, brightest > UINT8_MAX ? U16 : U8, 1);
 }
 
-static struct array read_colour(const char *path)
+static bool is_raw(const char *path)
 {
-    static const char *const known[] = {"png", "ppm", "pgm", "pnm", "bmp", "npy"};
-    const bool is_raw = width || stride || has_extension(path, "rgb") || has_extension(path, "raw");
-    for (size_t i = 0; is_raw && i < sizeof known / sizeof *known; i++)
-        if (has_extension(path, known[i]))
-            misuse("--width and --stride are for raw pixels, and %s gives its own size", path);
-    struct array picture = is_raw ? read_raw(path) : picture_read(path);
-    if (!picture.is_whole)
-        array_convert(&picture, F32, 1);
-    else if (picture.type >= F32)
-        narrow_integers(&picture, path);
-    picture_set_channels(&picture, 3);
-    return picture;
+    if ((width || stride) && picture_format_of(path))
+        misuse("--width and --stride are for raw pixels, and %s gives its own size", path);
+    return width || stride || has_extension(path, "rgb") || has_extension(path, "raw");
+}
+
+// The pages of a file may differ in type. Each type's kernel is built when it is first needed.
+static struct kernel *kernel_for(enum type type)
+{
+    static const char *const samples[] = {[U8] = "uchar", [U16] = "ushort", [F32] = "float"};
+    if (!kernels[type].handle) {
+        cl_program program =
+            program_build(gray_source, "-DSAMPLE=%s -DBYTES=%d -DWHOLE=%d -DLUMA=%d", samples[type],
+                          type == U8, type != F32, luma);
+        kernels[type] = kernel_make(program, "to_gray");
+        clReleaseProgram(program);
+    }
+    return &kernels[type];
 }
 
 static void convert(const struct array *colour, struct array *gray)
 {
-    static const char *const samples[] = {[U8] = "uchar", [U16] = "ushort", [F32] = "float"};
-    cl_program program =
-        program_build(gray_source, "-DSAMPLE=%s -DBYTES=%d -DWHOLE=%d -DLUMA=%d",
-                      samples[colour->type], colour->type == U8, colour->is_whole, luma);
-    struct kernel to_gray = kernel_make(program, "to_gray");
+    struct kernel *to_gray = kernel_for(colour->type);
     const size_t size = type_size(colour->type), pixels = array_elements(gray);
     const size_t tile = smaller(pixels, device_share(2) / (3 * size));
     cl_mem in = buffer_make(CL_MEM_READ_ONLY, 3 * tile * size);
@@ -95,33 +91,72 @@ static void convert(const struct array *colour, struct array *gray)
             const size_t count = smaller(tile, pixels - first);
             const struct work work = {divide_up(count, 16), 100, (double)count / (double)pixels};
             buffer_write(in, array_at(colour, 3 * first), 3 * count * size);
-            LAUNCH(&to_gray, work, VALUE(in), INT(count), VALUE(out));
+            LAUNCH(to_gray, work, VALUE(in), INT(count), VALUE(out));
             buffer_read(out, array_at(gray, first), count * size);
         }
 
     buffer_release(out);
     buffer_release(in);
-    kernel_release(&to_gray);
-    clReleaseProgram(program);
+}
+
+static void convert_page(struct picture_reader *reader, struct array *colour,
+                         struct picture_writer *writer)
+{
+    // Integers are scaled to 1 even for a TIFF file of floats, so only an array has no white.
+    const bool is_float = !colour->is_whole;
+    const bool needs_white = !picture_writer_keeps_values(writer, is_float) ||
+                             (!is_float && !picture_writer_is_array(writer));
+    const double level = needs_white ? white_of(&white, reader, colour) : 1;
+    if (colour->is_whole && colour->type >= F32)
+        narrow_integers(colour);
+    if (colour->type == F64)
+        array_convert_checked(colour, F32, 1, reader->path);
+    picture_set_channels(colour, 3);
+
+    struct array gray =
+        picture_make(reader->path, colour->type, colour->shape[ROWS], colour->shape[COLUMNS], 1);
+    convert(colour, &gray);
+    if (array_is_finite(colour))
+        array_require_no_overflow(&gray, reader->path);
+    const struct tones tones = {level, level > UINT8_MAX ? U16 : U8, gray.type == F32, reader->icc};
+    array_free(colour);
+    picture_writer_add(writer, &gray, tones);
 }
 
 int main(int argc, char **argv)
 {
-    struct command_line line = {.usage = usage, .settings = settings};
+    const struct setting settings[] = {
+        {"luma", NULL, "0.299 r + 0.587 g + 0.114 b, rounded to nearest", .flag = &luma},
+        {"width", "PIXELS", "IN is raw rows of this many pixels", .whole = &width, .least = 1,
+         .most = 1 << 28},
+        {"stride", "BYTES", "raw rows start this far apart (default: no padding)", .whole = &stride,
+         .least = 3, .most = 1 << 30},
+        white_setting(&white),
+        {0},
+    };
+    struct command_line line = {.usage = usage, .settings = settings, .more = picture_settings};
     options_parse(&line, argc, argv);
     options_expect(&line, 2, 2, "IN and OUT");
-    struct output *output = picture_create(line.operands[1]);
-    struct array colour = read_colour(line.operands[0]);
-    struct array gray =
-        picture_make(line.operands[0], colour.type, colour.shape[ROWS], colour.shape[COLUMNS], 1);
+    const char *from = line.operands[0];
+    struct picture_writer *writer = picture_writer_open(line.operands[1]);
+    const bool raw = is_raw(from);
+    struct picture_reader *reader = picture_reader_open(from, AS_PICTURES);
+    if (reader->is_stack)
+        picture_writer_expect_stack(writer, reader->pages);
 
-    device_open();
-    convert(&colour, &gray);
+    timing_expect_parts(reader->pages);
+    for (size_t page = 0; page < reader->pages; page++) {
+        struct array colour = raw ? read_raw(from) : picture_reader_read(reader, page);
+        if (!page)
+            device_open();
+        convert_page(reader, &colour, writer);
+    }
+    for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++)
+        kernel_release(&kernels[i]);
     device_close();
 
-    picture_write(output, &gray, gray.type == U16 ? U16 : U8, type_white(gray.type));
+    picture_reader_close(reader);
+    picture_writer_close(writer);
     outputs_commit();
-    array_free(&gray);
-    array_free(&colour);
     return 0;
 }

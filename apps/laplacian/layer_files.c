@@ -4,6 +4,8 @@
 #include "common/sizes.h"
 #include "common/timing.h"
 #include "files/input.h"
+#include "files/picture_reader.h"
+#include "files/range.h"
 
 #include <stdlib.h>
 #include <string.h>

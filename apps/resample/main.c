@@ -5,8 +5,9 @@
 #include "common/options.h"
 #include "common/sizes.h"
 #include "common/timing.h"
-#include "resample/sound.h"
+#include "files/input.h"
 #include "resample/stages.h"
+#include "sound/sound.h"
 
 #include <math.h>
 #include <stdint.h>
@@ -21,26 +22,29 @@ static size_t input_rate;
 static const char usage[] =
     "Usage: cl-resample --rate=HZ [OPTIONS] IN OUT\n"
     "Changes the sample rate, with no delay, and keeps the sample format.\n"
-    "Files are .wav, .flac, .aiff, .w64, .rf64, .caf, or .npy with a row for each frame.\n";
+    "Files are .wav, .flac, .aiff, .w64, .rf64, .caf, .npy with a row for each frame, or raw\n"
+    "radio samples of I and Q: .cu8, .cs8, .cs16 or .cf32.\n";
 
 static const struct setting settings[] = {
     {"rate", "HZ", "the new rate", .whole = &job.to, .least = 1, .most = 1e9},
     {"mix", "HZ", "first move this frequency to 0; each channel becomes two, I and Q",
      .number = &job.mix, .least = -1e9, .most = 1e9},
     {"iq", NULL, "the input's channels are pairs of I and Q already", .flag = &job.paired},
-    {"input-rate", "HZ", "the rate of IN, which a .npy file needs", .whole = &input_rate,
+    {"input-rate", "HZ", "the rate of IN, which .npy and raw files need", .whole = &input_rate,
      .least = 1, .most = 1e9},
     {0},
 };
 
-static struct source *open_input(const char *path)
+static struct source *open_input(const char *path, const struct output *output)
 {
     struct source *source = source_open(path);
     if (!(job.from = input_rate ? input_rate : source->sound.rate))
-        misuse("%s: an array has no sample rate; give --input-rate", path);
-    job.paired |= source->sound.is_complex;
-    if (job.paired && source->stream.channels % 2)
-        fail("%s: --iq needs pairs of channels, and there are %zu", path, source->stream.channels);
+        misuse("%s: the file does not say its sample rate; give --input-rate", path);
+    if (!has_extension(output->path, "npy"))
+        source_scale_integers(source);
+    if (job.paired)
+        source_pair_channels(source);
+    job.paired = source->sound.is_complex;
     if (job.mixes && fabs(job.mix) > (double)job.from / 2)
         note("--mix is above half the input's rate of %zu Hz, so it picks an alias", job.from);
     return source;
@@ -101,12 +105,12 @@ int main(int argc, char **argv)
     if (!(job.mixes = !isnan(job.mix)))
         job.mix = 0;
     struct output *output = sink_create(line.operands[1]);
-    struct source *source = open_input(line.operands[0]);
+    struct source *source = open_input(line.operands[0], output);
 
     device_open();
     cl_program program = program_build(polyphase_source, "%s", "");
     for (; another_round(); source = NULL)
-        convert(program, source ? source : open_input(line.operands[0]), output);
+        convert(program, source ? source : open_input(line.operands[0], output), output);
     clReleaseProgram(program);
     device_close();
     outputs_commit();

@@ -1,7 +1,7 @@
 // Changing the rate of a stream on the device, a block at a time.
 #pragma once
 
-#include "resample/stream.h"
+#include "sound/stream.h"
 
 #include <CL/cl.h>
 #include <stdbool.h>

@@ -23,6 +23,14 @@ struct strip {
     size_t top, rows; // what it holds now
 };
 
+struct projector {
+    struct geometry geometry;
+    struct kernel kernel;
+    struct strip strip;
+    cl_mem directions, sums;
+    size_t batch; // of angles
+};
+
 static void strip_load(struct strip *strip, const struct array *picture, size_t top)
 {
     if (strip->rows && strip->top == top)
@@ -44,36 +52,51 @@ static void strip_load(struct strip *strip, const struct array *picture, size_t 
     free(bordered);
 }
 
-void project(const struct array *picture, struct array *sinogram, bool images)
+struct projector *projector_make(struct geometry geometry, bool images)
 {
-    const size_t side = picture->shape[COLUMNS], angles = sinogram->shape[ROWS];
-    const size_t pitch = side + BORDER, high = tile_rows(pitch, pitch, BORDER + 1, images);
-    const size_t batch = tile_rows(side, smaller(angles, MOST_ANGLES), 1, false);
-    struct strip strip = {.is_image = images, .most_rows = high - BORDER};
-    strip.memory = images ? image_make(pitch, high)
-                          : buffer_make(CL_MEM_READ_ONLY, pitch * high * sizeof(float));
-    cl_mem directions = buffer_make(CL_MEM_READ_ONLY, batch * sizeof(cl_float2));
-    cl_mem sums = buffer_make(CL_MEM_READ_WRITE, batch * side * sizeof(float));
+    const size_t side = geometry.rays, pitch = side + BORDER;
+    const size_t high = tile_rows(pitch, pitch, BORDER + 1, images);
+    const size_t batch = tile_rows(side, smaller(geometry.angles, MOST_ANGLES), 1, false);
+    struct projector *projector = allocate(1, sizeof *projector);
+    *projector = (struct projector){
+        geometry, .strip = {.is_image = images, .most_rows = high - BORDER}, .batch = batch};
+    projector->strip.memory = images ? image_make(pitch, high)
+                                     : buffer_make(CL_MEM_READ_ONLY, pitch * high * sizeof(float));
+    projector->directions = buffer_make(CL_MEM_READ_ONLY, batch * sizeof(cl_float2));
+    projector->sums = buffer_make(CL_MEM_READ_WRITE, batch * side * sizeof(float));
     cl_program program = program_build(project_source, "-DIMAGES=%d", images);
-    struct kernel kernel = kernel_make(program, "project");
-
-    while (another_round())
-        for (size_t first = 0; first < angles; first += batch) {
-            const size_t count = smaller(batch, angles - first);
-            directions_write(directions, first, count, angles);
-            for (size_t top = 0; top < side; top += strip.rows) {
-                strip_load(&strip, picture, top);
-                const struct work work = {count * side, 20 * side,
-                                          (double)(count * strip.rows) / (double)(angles * side)};
-                LAUNCH(&kernel, work, VALUE(strip.memory), INT(side), INT(top), INT(strip.rows),
-                       VALUE(directions), VALUE(sums));
-            }
-            buffer_read(sums, array_at(sinogram, first * side), count * side * sizeof(float));
-        }
-
-    kernel_release(&kernel);
+    projector->kernel = kernel_make(program, "project");
     clReleaseProgram(program);
-    buffer_release(sums);
-    buffer_release(directions);
-    buffer_release(strip.memory);
+    return projector;
+}
+
+void project(struct projector *projector, const struct array *picture, struct array *sinogram)
+{
+    const size_t side = projector->geometry.rays, angles = projector->geometry.angles;
+    struct strip *strip = &projector->strip;
+    strip->rows = 0;
+    while (another_round())
+        for (size_t first = 0; first < angles; first += projector->batch) {
+            const size_t count = smaller(projector->batch, angles - first);
+            directions_write(projector->directions, first, count, projector->geometry.step);
+            for (size_t top = 0; top < side; top += strip->rows) {
+                strip_load(strip, picture, top);
+                const struct work work = {count * side, 20 * side,
+                                          (double)(count * strip->rows) / (double)(angles * side)};
+                LAUNCH(&projector->kernel, work, VALUE(strip->memory), INT(side), INT(top),
+                       INT(strip->rows), FLOAT(projector->geometry.axis),
+                       VALUE(projector->directions), VALUE(projector->sums));
+            }
+            buffer_read(projector->sums, array_at(sinogram, first * side),
+                        count * side * sizeof(float));
+        }
+}
+
+void projector_release(struct projector *projector)
+{
+    kernel_release(&projector->kernel);
+    buffer_release(projector->sums);
+    buffer_release(projector->directions);
+    buffer_release(projector->strip.memory);
+    free(projector);
 }

@@ -46,8 +46,9 @@ float2 crossing(float middle, float slope, float last)
 }
 
 // An item is one ray of one angle. `directions` has each angle's cosine and sine. The strip begins
-// at the picture's row `top`; every strip but the first adds to the sinogram.
-kernel void project(int first, int end, STRIP strip, int side, int top, int rows,
+// at the picture's row `top`; every strip but the first adds to the sinogram, on whose
+// column `axis` the picture's centre falls.
+kernel void project(int first, int end, STRIP strip, int side, int top, int rows, float axis,
                     global const float2 *restrict directions, global float *restrict sinogram)
 {
     const int item = first + get_global_id(0);
@@ -55,7 +56,7 @@ kernel void project(int first, int end, STRIP strip, int side, int top, int rows
         return;
     const int angle = item / side, centre = side / 2;
     const float2 direction = directions[angle], last = (float2)(side + 1, rows + 1);
-    const float offset = item - angle * side - centre;
+    const float offset = item - angle * side - axis;
     const float2 middle = (float2)(centre + 1 + offset * direction.x,
                                    centre + 1 - top - offset * direction.y);
 

@@ -1,7 +1,7 @@
-// Filtered back-projection. A filtered row has `pitch` values, a multiple of 8, and its value 1
-// belongs to the sinogram's column 0.
+// Filtered back-projection. A filtered row has `pitch` values, a multiple of 8. It reaches past the
+// sinogram's row as far as the picture does, and the axis falls on its value number `axis`.
 
-// An item is 8 values of a filtered row. taps[side + d] weighs the column that is d before.
+// An item is 8 values of a filtered row. Column c weighs taps[side - 1 + v - c] in value v.
 kernel void convolve(int first, int end, global const float *restrict sinogram, int side,
                      global const float *restrict taps, global float8 *restrict filtered, int pitch)
 {
@@ -48,7 +48,7 @@ float4 sample4(FILTERED filtered, int pitch, int angle, float4 x)
 
 // An item is 4 pixels, one above the other, of a strip that has `rows` rows from `top` on. Pixels
 // further than `radius` from the centre are 0. With `adding`, the strip has earlier angles' sums.
-kernel void back_project(int first, int end, FILTERED filtered, int pitch, int axis,
+kernel void back_project(int first, int end, FILTERED filtered, int pitch, float axis,
                          global const float2 *restrict directions, int angles,
                          global float *restrict strip, int side, int top, int rows, int radius,
                          int adding)

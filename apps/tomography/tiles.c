@@ -38,11 +38,11 @@ cl_mem image_make(size_t columns, size_t rows)
     return image;
 }
 
-void directions_write(cl_mem buffer, size_t first, size_t count, size_t angles)
+void directions_write(cl_mem buffer, size_t first, size_t count, double step)
 {
     cl_float2 directions[MOST_ANGLES];
     for (size_t i = 0; i < count; i++) {
-        const double angle = M_PI * (double)(first + i) / (double)angles;
+        const double angle = M_PI * (double)(first + i) * step;
         directions[i] = (cl_float2){{(float)cos(angle), (float)sin(angle)}};
     }
     buffer_write(buffer, directions, count * sizeof *directions);

@@ -13,5 +13,5 @@ size_t tile_rows(size_t columns, size_t rows, size_t least, bool image);
 // A read-only image of floats with one channel.
 cl_mem image_make(size_t columns, size_t rows);
 
-// Writes the cosine and sine of `count` angles from `first` on, of `angles` in half a turn.
-void directions_write(cl_mem buffer, size_t first, size_t count, size_t angles);
+// Writes the cosine and sine of `count` angles from `first` on, which are `step` half turns apart.
+void directions_write(cl_mem buffer, size_t first, size_t count, double step);

@@ -4,6 +4,7 @@
 #include "common/messages.h"
 #include "common/precision.h"
 #include "files/npy.h"
+#include "files/range.h"
 #include "vector/operations.h"
 
 #include <math.h>
@@ -146,7 +147,7 @@ int main(int argc, char **argv)
     device_open();
     const enum type type = precision_choose(precision, in[1].type == F64 ? F64 : in->type);
     for (int i = 0; i < inputs; i++) {
-        array_convert(&in[i], type, 1);
+        array_convert_checked(&in[i], type, 1, line.operands[i]);
         if (operation == CGEMV || cimag(alpha) != 0)
             array_make_complex(&in[i]);
     }
@@ -154,6 +155,9 @@ int main(int argc, char **argv)
     struct array out = compute(operation, program, in, alpha);
     clReleaseProgram(program);
     device_close();
+    if (!array_is_finite(&out) && array_is_finite(in) && (inputs == 1 || array_is_finite(&in[1])))
+        note("the result overflows the range of %s",
+             type == F64 ? "double" : "float; try --precision=double");
 
     for (size_t i = 0; i < 2 && outputs[i]; i++) {
         struct array part = outputs[1] ? *in : out;

@@ -1,8 +1,9 @@
-#include "resample/sound.h"
+#include "sound/sound.h"
 
 #include "common/messages.h"
 #include "common/sizes.h"
 #include "files/npy.h"
+#include "sound/coding.h"
 
 #include <math.h>
 #include <sndfile.h>
@@ -13,7 +14,8 @@ struct sink {
     struct output *output;
     size_t channels, clipped;
     SNDFILE *sound;
-    int bits;           // 0 for floating point
+    int format, bits; // the second is 0 for floating point
+    float peak;
     struct array array; // for .npy, without data
 };
 
@@ -28,13 +30,14 @@ static int container_of(const char *path)
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
         if (has_extension(path, known[i].extension))
             return known[i].format;
-    return 0;
+    return radio_format(path) & SF_FORMAT_TYPEMASK;
 }
 
 struct output *sink_create(const char *path)
 {
     if (!container_of(path) && !has_extension(path, "npy"))
-        misuse("%s: the name to write must end in .wav, .flac, .aiff, .w64, .rf64, .caf or .npy",
+        misuse("%s: the name to write must end in .wav, .flac, .aiff, .w64, .rf64, .caf, .cu8, "
+               ".cs8, .cs16, .cf32 or .npy",
                path);
     return output_open(path);
 }
@@ -53,10 +56,8 @@ static void choose_coding(SF_INFO *info, int container, int wanted, const char *
                         : bits > 16 || is_floating(wanted) ? SF_FORMAT_PCM_24
                                                            : SF_FORMAT_PCM_16;
     // Codings that work in blocks would change the length, and lose quality a second time.
-    const bool by_sample =
-        bits || is_floating(wanted) || wanted == SF_FORMAT_ULAW || wanted == SF_FORMAT_ALAW;
     info->format = container | wanted;
-    if (by_sample && sf_format_check(info))
+    if (sample_bytes(wanted) && sf_format_check(info))
         return;
     info->format = container | nearest;
     if (!sf_format_check(info))
@@ -72,9 +73,7 @@ static void open_sound(struct sink *sink, struct sound sound)
     const char *path = sink->output->path;
     int container = container_of(path);
     const int coding = sound.format & SF_FORMAT_SUBMASK;
-    const int bytes = coding == SF_FORMAT_DOUBLE ? 8
-                      : integer_bits(coding)     ? integer_bits(coding) / 8
-                                                 : 4;
+    const int bytes = sample_bytes(coding) ? sample_bytes(coding) : 2;
     // The lengths in a WAV or AIFF file have 32 bits. RF64 turns back into WAV if it stays small.
     const bool is_long = (double)sound.frames * (double)sink->channels * bytes > 0xFFF00000;
     if (container == SF_FORMAT_AIFF && is_long && sound.frames != SIZE_MAX)
@@ -85,7 +84,14 @@ static void open_sound(struct sink *sink, struct sound sound)
         container = SF_FORMAT_WAVEX;
 
     SF_INFO info = {.samplerate = (int)sound.rate, .channels = (int)sink->channels};
-    choose_coding(&info, container, coding, path);
+    if (!(info.format = radio_format(path)))
+        choose_coding(&info, container, coding, path);
+    else if (sink->channels != 2)
+        fail("%s holds the I and Q of one signal, and the result has %zu channel%s", path,
+             sink->channels,
+             sink->channels == 1 ? "; --mix makes I and Q of it"
+                                 : "s; --iq says that two are I and Q already");
+    sink->format = info.format;
     if (!(sink->sound = sf_open_fd(fileno(sink->output->stream), SFM_WRITE, &info, SF_FALSE)))
         fail("cannot write %s: %s", path, sf_strerror(NULL));
     if (is_long && has_extension(path, "wav"))
@@ -119,12 +125,12 @@ struct sink *sink_open(struct output *output, struct sound sound, size_t channel
 static sf_count_t write_integers(struct sink *sink, const float *samples, size_t count)
 {
     const double top = ldexp(1, sink->bits - 1), unit = ldexp(1, 32 - sink->bits);
+    const bool is_offset = is_cu8(sink->format);
     int *rounded = allocate(count, sizeof *rounded);
     for (size_t i = 0; i < count; i++) {
-        const double nearest = (double)lrint(samples[i] * top);
-        const double kept = samples[i] <= -1                    ? -top
-                            : samples[i] >= 1 || nearest >= top ? top - 1
-                                                                : nearest;
+        const double sample = is_offset ? cu8_to_library(samples[i]) : samples[i];
+        const double nearest = rint(sample * top);
+        const double kept = nearest < -top ? -top : nearest >= top ? top - 1 : nearest;
         sink->clipped += kept != nearest;
         rounded[i] = (int)(kept * unit);
     }
@@ -136,6 +142,11 @@ static sf_count_t write_integers(struct sink *sink, const float *samples, size_t
 void sink_write(struct sink *sink, const float *samples, size_t frames)
 {
     const size_t count = frames * sink->channels;
+    for (size_t i = 0; i < count; i++)
+        if (!(fabsf(samples[i]) <= sink->peak) && !isfinite(sink->peak = fabsf(samples[i])))
+            fail("cannot write %s: the samples are so large that the result overflows the range of "
+                 "single-precision float; scale them down",
+                 sink->output->path);
     if (!sink->sound) {
         output_write(sink->output, samples, count * sizeof *samples);
         sink->array.shape[0] += frames;
@@ -156,12 +167,14 @@ void sink_close(struct sink *sink)
         if (status)
             fail("cannot write %s: %s", sink->output->path, sf_error_number(status));
     } else {
-        if (fseeko(sink->output->stream, 0, SEEK_SET))
-            fail("cannot write %s: %m", sink->output->path);
+        output_seek(sink->output, 0);
         npy_write_header(sink->output, &sink->array);
     }
     if (sink->clipped)
         note("%s: %zu samples went past full scale, and were clipped", sink->output->path,
              sink->clipped);
+    // Floats hold any value, but a player clips them.
+    if (sink->sound && !sink->bits && !radio_format(sink->output->path) && sink->peak > 2)
+        note("%s: samples reach %.6g, and full scale is 1", sink->output->path, sink->peak);
     free(sink);
 }
