@@ -32,6 +32,14 @@ def points_at_fault(finding, case):
     return in_kernel or in_host & marked(case / "host.c")
 
 
+def is_expected(finding, case):
+    kind, spec = finding["kind"], SPECS[case]
+    # A faulty program mostly stops early, with its objects alive.
+    if kind in spec.get("also", []) or (kind, finding["severity"]) == ("leak", "note"):
+        return True
+    return kind in spec["expect"] and points_at_fault(finding, case)
+
+
 @pytest.mark.parametrize("case", FAULTY, ids=lambda case: case.name)
 def test_fault_is_named_at_its_line(run, case):
     if WRAPPER and case.name.startswith("write-source-"):
@@ -49,13 +57,15 @@ def test_fault_is_named_at_its_line(run, case):
         )
     ]
     assert found, outcome.errors
+    assert [f["message"] for f in outcome.findings if not is_expected(f, case)] == []
     assert outcome.status == 66 or found[0]["severity"] != "error"
 
 
 @pytest.mark.parametrize("case", SPECS, ids=lambda case: case.name)
 def test_correct_program_is_left_alone(run, case):
     outcome = run_case(run, case, "-DFIXED")
-    alarms = [f for f in outcome.findings if f["severity"] != "note" or f["kind"] == "unchecked"]
+    notes = ("leak", "performance")
+    alarms = [f for f in outcome.findings if f["severity"] != "note" or f["kind"] not in notes]
     assert (outcome.status, alarms) == (0, []), outcome.errors
     checked, launches = outcome.coverage
     assert checked == launches
