@@ -7,6 +7,7 @@ endif()
 
 option(CLSAN_WERROR "Treat the compiler's warnings as errors" OFF)
 option(CLSAN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(CLSAN_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(CLSAN_TESTS "Build the programs that the tests run" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -21,10 +22,11 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 add_compile_options(-Wall -Wextra $<$<BOOL:${CLSAN_WERROR}>:-Werror>)
 
 # A target with the property UNSANITIZED is loaded into processes that have no sanitizer's runtime.
-if(CLSAN_SANITIZE)
+if(CLSAN_SANITIZE OR CLSAN_SANITIZE_THREADS)
+    set(sanitizers "$<IF:$<BOOL:${CLSAN_SANITIZE}>,address$<COMMA>undefined,thread>")
     set(sanitized "$<NOT:$<BOOL:$<TARGET_PROPERTY:UNSANITIZED>>>")
-    add_compile_options("$<${sanitized}:-fsanitize=address,undefined;-fno-sanitize-recover=all>")
-    add_link_options("$<${sanitized}:-fsanitize=address,undefined>")
+    add_compile_options("$<${sanitized}:-fsanitize=${sanitizers};-fno-sanitize-recover=all>")
+    add_link_options("$<${sanitized}:-fsanitize=${sanitizers}>")
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -4,7 +4,7 @@ BUILD ?= build
 OPTIONS ?=
 JOBS ?= $(shell nproc)
 
-.PHONY: all demo test bench install deb clean
+.PHONY: all demo check test test-threads bench install deb clean
 
 all:
 	@cmake -S . -B $(BUILD) --log-level=WARNING $(OPTIONS)
@@ -17,6 +17,14 @@ demo:
 	@$(BUILD)/bin/clsan $(BUILD)/demo/tomography demo/faulty.cl; test $$? = 66
 	@echo; echo '$$ clsan tomography demo/fixed.cl'
 	@$(BUILD)/bin/clsan $(BUILD)/demo/tomography demo/fixed.cl
+
+# While working: the unit tests, and a slice of the others.
+check:
+	@PYTEST_ADDOPTS='-m quick' $(MAKE) --no-print-directory test
+
+test-threads:
+	@PYTEST_ADDOPTS="-k 'thread or test_waits'" $(MAKE) --no-print-directory test \
+	    BUILD=$(BUILD)-threads OPTIONS='-DCLSAN_SANITIZE_THREADS=ON $(OPTIONS)'
 
 test:
 	@scripts/install-packages build test

@@ -14,6 +14,8 @@ ROOT = TESTS.parent
 DOCS, STORED, CASES = ROOT / "docs", TESTS / "stored", TESTS / "cases"
 BUILD = Path(os.environ.get("CLSAN_BUILD", ROOT / "build")).resolve()
 CLSAN = BUILD / "bin" / "clsan"
+SETTINGS = (BUILD / "CMakeCache.txt").read_text()
+SANITIZES_THREADS = "CLSAN_SANITIZE_THREADS:BOOL=ON" in SETTINGS
 LIMIT_S = int(os.environ.get("CLSAN_TEST_SECONDS", "180"))
 
 # One fault: the last work-item writes one element too far.
@@ -23,11 +25,17 @@ FAULT = "launch(kernel(SHIFT), buffer(1))"
 
 def sanitizer_runtime():
     """A sanitized layer needs its runtime in the program before any other library."""
-    if "CLSAN_SANITIZE:BOOL=ON" not in (BUILD / "CMakeCache.txt").read_text():
+    if "CLSAN_SANITIZE:BOOL=ON" in SETTINGS:
+        library, options = "libasan.so", 'ASAN_OPTIONS="$ASAN_OPTIONS:detect_leaks=0"'
+    elif SANITIZES_THREADS:
+        # It cannot see the atomics that order the driver's and Python's own accesses.
+        library, options = "libtsan.so", "TSAN_OPTIONS=ignore_noninstrumented_modules=1"
+        options += ":report_thread_leaks=0"  # the driver's
+        options += " GLIBC_TUNABLES=glibc.rtld.optional_static_tls=1048576"
+    else:
         return []
-    found = subprocess.check_output(["cc", "-print-file-name=libasan.so"], text=True).strip()
-    preload = f'LD_PRELOAD="{found}:$LD_PRELOAD" ASAN_OPTIONS="$ASAN_OPTIONS:detect_leaks=0"'
-    return ["sh", "-c", f'{preload} exec "$@"', "sh"]
+    found = subprocess.check_output(["cc", f"-print-file-name={library}"], text=True).strip()
+    return ["sh", "-c", f'LD_PRELOAD="{found}:$LD_PRELOAD" {options} exec "$@"', "sh"]
 
 
 WRAPPER = sanitizer_runtime()
@@ -111,6 +119,8 @@ class Runner:
 
     def compile(self, source, *flags):
         program, libraries = self.folder / "program", ["-lOpenCL", "-lm", "-pthread"]
+        if SANITIZES_THREADS:
+            libraries.append("-fsanitize=thread")
         subprocess.run(
             ["cc", "-g", "-w", f"-I{CASES}", source, *flags, "-o", program, *libraries], check=True
         )
