@@ -251,8 +251,8 @@ void pass(int first, int end, global const float2 *restrict in, global float2 *r
     // Teams past the end must still reach the barriers, so they repeat the last columns.
     int column = min(first_team + reader.team, (columns - 1) / WIDTH) * WIDTH;
     const int in_row = column & (LINE - 1), more = columns - 1 - column;
-    in += (column - in_row) * LENGTH + in_row + reader.rank * LINE;
-#define LOAD(i) in[p * TEAM * LINE + (ALONE && i ? min(i, more) * LENGTH : i)]
+    const int source = (column - in_row) * LENGTH + in_row + reader.rank * LINE;
+#define LOAD(i) in[source + p * TEAM * LINE + (ALONE && i ? min(i, more) * LENGTH : i)]
 #pragma unroll
     for (int p = 0; p < POINTS; p++)
         v[p] = (bundle)(EACH(LOAD)) * spread(FIRST ? before : 1);
@@ -286,11 +286,11 @@ void pass(int first, int end, global const float2 *restrict in, global float2 *r
     column = (first_team + writer.team) * WIDTH;
     const int place = column & (DONE - 1);
     const int target = (column - place) * LENGTH + place + writer.rank * DONE;
-#define STORE(i, part)                                                                       \
-    if (column + i < columns) {                                                              \
-        global float2 *const to = out + target + (FIRST ? i * LENGTH : i);                   \
-        _Pragma("unroll") for (int p = 0; p < POINTS; p++)                                   \
-            to[p * TEAM * DONE] = v[p].part * (LAST ? after : 1);                            \
+#define STORE(i, part)                                                  \
+    if (column + i < columns) {                                         \
+        _Pragma("unroll") for (int p = 0; p < POINTS; p++)              \
+            out[target + p * TEAM * DONE + (FIRST ? i * LENGTH : i)] =  \
+                v[p].part * (LAST ? after : 1);                         \
     }
     STORE(0, s01)
 #if WIDTH > 1

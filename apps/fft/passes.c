@@ -16,11 +16,10 @@ extern const char pass_source[];
 enum {
     LARGEST_RADIX = 16,
     MOST_POINTS = 64,
-    // So many leave room for one group on a compute unit, too few to hide scattered accesses.
-    MOST_SCATTERED_POINTS = MOST_POINTS / 2,
-    // Where there are several passes, a group reads and writes runs of a point for each column.
+    // Where there are several passes, a group reads and writes runs of a point for each column. It
+    // takes long runs, and more than one group on a compute unit, to hide how scattered they are.
     LEAST_COLUMNS = 8,
-    BEST_COLUMNS = 16,
+    MOST_SCATTERED_POINTS = MOST_POINTS / 2,
 };
 
 // What a pass may ask of the device.
@@ -42,15 +41,11 @@ static size_t bundle_width(void)
 
 static size_t points_for(size_t length, bool alone, struct limits limits)
 {
-    const size_t usual = smaller(length, LARGEST_RADIX);
-    if (device.is_cpu)
-        return usual;
-    if (!alone)
-        return larger(usual, smaller(smaller(length, BEST_COLUMNS * length / limits.group),
-                                     smaller(limits.points, MOST_SCATTERED_POINTS)));
+    if (device.is_cpu || !alone)
+        return smaller(length, smaller(limits.points, MOST_SCATTERED_POINTS));
     // Short transforms are spread thinner, so that a team still reads a whole memory transaction.
-    const size_t square_root = (size_t)1 << bits_of(length) / 2;
-    return larger(smaller(usual, larger(square_root, 2)), length / limits.group);
+    const size_t square_root = (size_t)1 << (bits_of(length) / 2);
+    return larger(smaller(larger(square_root, 2), LARGEST_RADIX), length / limits.group);
 }
 
 static size_t group_for(size_t team, bool alone, struct limits limits)
@@ -120,7 +115,8 @@ static bool build_passes(struct passes *passes, struct limits *limits, bool nati
     passes->count = count_passes(passes->bits, *limits);
     size_t done = 1;
     for (int i = 0; i < passes->count; done <<= passes->each[i++].bits) {
-        passes->each[i].bits = (passes->bits + i) / passes->count;
+        // A longer pass has fewer columns. That costs the first least, as it writes along them.
+        passes->each[i].bits = (passes->bits + passes->count - 1 - i) / passes->count;
         if (!build_pass(&passes->each[i], (size_t)1 << passes->bits, done, limits, native))
             return false;
     }
