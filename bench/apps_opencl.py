@@ -73,8 +73,8 @@ class Device:
             self.cl.clReleaseMemObject(buffer)
         return float(2 * array.nbytes / shortest)
 
-    def clfft_seconds(self, rows: Any, rounds: int) -> float:
-        """From the call until the queue is empty, with the data on the device."""
+    def clfft(self, rows: Any, rounds: int) -> tuple[float, Any]:
+        """The seconds from the call until the queue is empty, and the spectra."""
         clfft, plan = ctypes.CDLL("libclFFT.so.2"), c_size_t()
         count, length = map(c_size_t, rows.shape)
         check(clfft.clfftSetup((c_uint64 * 4)()))
@@ -94,8 +94,11 @@ class Device:
             )
             check(self.cl.clFinish(self.queue))
             shortest = min(shortest, time.perf_counter() - started)
+        spectra = rows.copy()
+        span = c_size_t(0), c_size_t(rows.nbytes), c_void_p(spectra.ctypes.data)
+        check(self.cl.clEnqueueReadBuffer(self.queue, buffers[1], True, *span, 0, None, None))
         check(clfft.clfftDestroyPlan(byref(plan)))
         check(clfft.clfftTeardown())
         for buffer in buffers:
             self.cl.clReleaseMemObject(buffer)
-        return shortest
+        return shortest, spectra

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
@@ -68,37 +69,56 @@ def resample(bench: Bench, options: argparse.Namespace) -> None:
         show(f"resample a minute, {job}", ours, "resample_poly", theirs)
 
 
-def cufft_seconds(rows: Any, rounds: int) -> float:
-    """Between two events on the GPU, which is kept busy while the host enqueues them."""
+def cufft(rows: Any, rounds: int) -> tuple[float, Any]:
+    """The seconds between two of the GPU's timestamps, and the spectra.
+
+    The GPU is idle before each round, as it is before each of cl-fft's launches.
+    """
     cupy = import_module("cupy")
-    plan = import_module("cupy.cuda.cufft").Plan1d(rows.shape[1], 0x29, rows.shape[0])
+    library = import_module("cupy.cuda.cufft")
+    plan = library.Plan1d(rows.shape[1], library.CUFFT_C2C, rows.shape[0])
     given, result = cupy.asarray(rows), cupy.empty(rows.shape, np.complex64)
-    wait = cupy.RawKernel(
-        'extern "C" __global__ void w() { long long t = clock64(); while (clock64() - t < 1e6); }',
-        "w",
-    )
-    times = []
+    start, end, times = cupy.cuda.Event(), cupy.cuda.Event(), []
     for _ in range(rounds):
-        start, end = cupy.cuda.Event(), cupy.cuda.Event()
-        wait((1,), (1,), ())
+        cupy.cuda.Device().synchronize()
         start.record()
-        plan.fft(given, result, -1)
+        plan.fft(given, result, library.CUFFT_FORWARD)
         end.record()
         end.synchronize()
         times.append(float(cupy.cuda.get_elapsed_time(start, end)) / 1e3)
-    return min(times)
+    return min(times), result.get()
 
 
 def fft(bench: Bench, options: argparse.Namespace) -> None:
     name = bench.device()
-    peer, timer = (
-        ("cuFFT", cufft_seconds) if "NVIDIA" in name else ("clFFT", Device(name).clfft_seconds)
+    # On a GPU the batch is 256 MiB, several times its cache.
+    peer, transform, points = (
+        ("cuFFT", cufft, 1 << 25) if "NVIDIA" in name else ("clFFT", Device(name).clfft, 1 << 20)
     )
-    for bits in range(3, 18):
-        rows = bench.noise("in.npy", (options.points >> bits, 1 << bits), np.complex64)
-        theirs = timer(rows, options.rounds)
-        ours = bench.run("cl-fft in.npy out.npy", options.rounds)
-        show(f"fft {len(rows)} x {1 << bits}, kernels", ours.kernels, peer, theirs)
+    # Without a mean, no value of a spectrum is so large as to hide the others' errors.
+    noise = bench.noise("in.npy", (options.points or points,), np.complex64) - (0.5 + 0.5j)
+    differences = []
+
+    def compare(rows: Any) -> float:
+        """cl-fft's time over the peer's."""
+        np.save(bench.folder / "in.npy", rows)
+        theirs, wanted = transform(rows, options.rounds)
+        ours = bench.run("cl-fft in.npy out.npy", options.rounds).kernels
+        found = np.load(bench.folder / "out.npy")
+        differences.append(np.abs(found - wanted).max() / np.abs(wanted).max())
+        if not differences[-1] < 1e-5:
+            raise SystemExit(f"cl-fft and {peer} differ by {differences[-1]:.1e} on {rows.shape}")
+        show(f"fft {len(rows)} x {rows.shape[1]}, kernels", ours, peer, theirs)
+        return float(ours / theirs)
+
+    # One short row shows the latency of a launch, which both sides' times include.
+    compare(noise[np.newaxis, :8])
+    ratios = [compare(noise.reshape(-1, 1 << bits)) for bits in range(3, 18)]
+    print(
+        f"cl-fft takes {geometric_mean(ratios):.2f} of {peer}'s time in the geometric mean, "
+        f"from {min(ratios):.2f} to {max(ratios):.2f}.\n"
+        f"Their results differ by up to {max(differences):.1e} of the largest value."
+    )
 
 
 def bandwidth(bench: Bench, options: argparse.Namespace) -> None:
@@ -123,10 +143,12 @@ def main() -> None:
     parser.add_argument("groups", nargs="*", help=f"of {', '.join(groups)} (default: all)")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--rounds", type=int, default=20, help="the shortest counts")
-    parser.add_argument("--points", type=int, default=1 << 20, help="in each batch of FFTs")
+    parser.add_argument("--points", type=int, help="in each batch of FFTs: a multiple of 131072")
     options = parser.parse_args()
     if unknown := set(options.groups) - set(groups):
         parser.error(f"there is no group {unknown.pop()}")
+    if options.points is not None and (options.points <= 0 or options.points % 131072):
+        parser.error("--points must be a positive multiple of 131072, the longest FFT")
 
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(options.build, Path(folder))
