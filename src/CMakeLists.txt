@@ -11,10 +11,6 @@ function(sources_in variable)
     set(${variable} ${found} PARENT_SCOPE)
 endfunction()
 
-sources_in(common base finding protocol os)
-add_library(clsan-common STATIC ${common})
-target_link_libraries(clsan-common PUBLIC PkgConfig::JANSSON PkgConfig::XXHASH Threads::Threads)
-
 # Makes NAME.c, which holds the files as the string NAME.
 function(embed name files)
     add_custom_command(OUTPUT ${name}.c DEPENDS ${files} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM
@@ -22,65 +18,68 @@ function(embed name files)
                                ${ARGN} -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 endfunction()
 
+# Makes the library clsan-FOLDER of the sources in that folder, less those in its subfolders.
+function(add_folder folder)
+    cmake_parse_arguments(PARSE_ARGV 1 its "" "" "SOURCES;LIBRARIES")
+    file(GLOB found CONFIGURE_DEPENDS ${folder}/*.c)
+    add_library(clsan-${folder} STATIC ${found} ${its_SOURCES})
+    target_link_libraries(clsan-${folder} PUBLIC ${its_LIBRARIES})
+endfunction()
+
+# Makes one of the programs of protocol/programs.h.
+function(add_part name)
+    cmake_parse_arguments(PARSE_ARGV 1 its "" "" "SOURCES;LIBRARIES")
+    add_executable(${name} ${its_SOURCES})
+    target_link_libraries(${name} ${its_LIBRARIES})
+    install(TARGETS ${name} DESTINATION lib/clsan)
+endfunction()
+
+# What all processes share, from the bottom.
+add_subdirectory(os/linux)
+add_subdirectory(inject)
+add_folder(base LIBRARIES clsan-os PkgConfig::JANSSON PkgConfig::XXHASH)
+add_folder(finding LIBRARIES clsan-base)
+add_folder(capture LIBRARIES clsan-base)
+file(GLOB profiles CONFIGURE_DEPENDS limits/shipped/*.txt)
+embed(shipped_profiles "${profiles}")
+add_folder(limits SOURCES shipped_profiles.c LIBRARIES clsan-base)
+add_folder(protocol LIBRARIES clsan-capture clsan-finding)
+add_folder(diagnostics LIBRARIES clsan-protocol clsan-limits)
+add_library(clsan-common ALIAS clsan-protocol)
+add_library(clsan-formats ALIAS clsan-diagnostics)
+
+add_subdirectory(layer)
+add_subdirectory(rewrite)
+
+# The command, from the bottom.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/kinds/*.md)
 embed(kind_pages "${pages}")
 set(page head.html page.css body.html format.js findings.js source.js times.js end.html)
 list(TRANSFORM page PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/report/page/)
 embed(report_page "${page}")
-sources_in(command cli supervise report advice)
-add_executable(clsan ${command} kind_pages.c report_page.c)
-target_link_libraries(clsan clsan-common PkgConfig::DW)
-target_compile_definitions(clsan PRIVATE CLSAN_CLANG="${CLSAN_CLANG}")
-set_target_properties(clsan PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_folder(report SOURCES kind_pages.c report_page.c LIBRARIES clsan-protocol clsan-os-symbols m)
+add_folder(supervise LIBRARIES clsan-report)
 
-add_subdirectory(layer)
-add_subdirectory(rewrite)
-
-sources_in(preload inject/preload)
-add_library(clsan-preload MODULE ${preload})
-add_library(clsan-audit MODULE inject/loader/audit.c)
-add_library(clsan-loader MODULE inject/loader/shim.c)
-target_link_options(clsan-loader PRIVATE -Wl,-soname,libOpenCL.so.1 -Wl,-z,nodelete
-                    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/loader/versions.map)
-foreach(guest clsan-preload clsan-audit clsan-loader)
-    target_link_libraries(${guest} ${CMAKE_DL_LIBS} Threads::Threads)
-    set_target_properties(${guest} PROPERTIES UNSANITIZED ON)
-endforeach()
-
-# A driver may need a newer libgcc than the system's, and must be free to load its own.
-target_link_options(clsan-preload PRIVATE -static-libgcc)
-
-add_executable(clsan-trial trial/trial.c)
-target_link_libraries(clsan-trial PkgConfig::OPENCL)
-
-embed(speeds_code ${CMAKE_CURRENT_SOURCE_DIR}/speeds/speeds.cl)
-add_executable(clsan-speeds speeds/speeds.c speeds_code.c)
-target_link_libraries(clsan-speeds PkgConfig::OPENCL)
-
-file(GLOB profiles CONFIGURE_DEPENDS limits/shipped/*.txt)
-embed(shipped_profiles "${profiles}")
-file(GLOB formats CONFIGURE_DEPENDS capture/*.c diagnostics/*.c limits/*.c)
-add_library(clsan-formats STATIC ${formats} shipped_profiles.c)
-target_link_libraries(clsan-formats PUBLIC clsan-common)
+add_folder(advice LIBRARIES clsan-supervise)
+embed(speeds_code ${CMAKE_CURRENT_SOURCE_DIR}/advice/program/speeds.cl)
+add_part(clsan-speeds SOURCES advice/program/main.c speeds_code.c LIBRARIES PkgConfig::OPENCL)
 
 # An exported capture carries the launcher's own text.
-set(launcher compare/launcher/launch.h compare/launcher/launch.c)
-list(TRANSFORM launcher PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+set(launcher launch.h launch.c)
+list(TRANSFORM launcher PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/compare/replayer/)
 embed(launcher_code "${launcher}")
-file(GLOB replay CONFIGURE_DEPENDS compare/*.c)
-target_sources(clsan PRIVATE ${replay} launcher_code.c)
+add_folder(compare SOURCES compare/replayer/plan.c launcher_code.c LIBRARIES clsan-supervise)
+sources_in(replayer compare/replayer)
+add_part(clsan-replay SOURCES ${replayer} LIBRARIES clsan-capture PkgConfig::OPENCL)
 
-add_executable(clsan-replay compare/program/main.c compare/launcher/launch.c compare/plan.c compare/modes.c)
-add_executable(clsan-lint lint/program/main.c)
-target_link_libraries(clsan-replay PkgConfig::OPENCL)
-target_link_libraries(clsan m)
-foreach(user clsan clsan-replay clsan-lint)
-    target_link_libraries(${user} clsan-formats)
-endforeach()
+add_folder(doctor LIBRARIES clsan-supervise)
+target_compile_definitions(clsan-doctor PRIVATE CLSAN_CLANG="${CLSAN_CLANG}")
+add_part(clsan-self-test SOURCES doctor/program/main.c LIBRARIES PkgConfig::OPENCL)
 
-install(TARGETS clsan-replay clsan-lint DESTINATION lib/clsan)
+add_part(clsan-lint SOURCES lint/main.c LIBRARIES clsan-diagnostics)
 
+sources_in(cli cli)
+add_executable(clsan ${cli})
+target_link_libraries(clsan clsan-advice clsan-compare clsan-doctor clsan-limits)
+set_target_properties(clsan PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS clsan DESTINATION bin)
-install(TARGETS clsan-speeds DESTINATION lib/clsan)
-install(TARGETS clsan-trial clsan-preload clsan-audit clsan-loader
-        DESTINATION lib/clsan)

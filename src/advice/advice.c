@@ -1,7 +1,8 @@
 #include "advice/advice.h"
 
 #include "advice/causes.h"
-#include "advice/recipes.h"
+#include "advice/sources.h"
+#include "report/print.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,8 +17,8 @@ static json_t *add_finding(json_t *advice, const struct activity *at, const char
 {
     json_t *finding = finding_new("performance", SEVERITY_NOTE, "%s", message);
     finding_set(finding, "key", "%s", cause);
-    json_object_set(finding, "stack", json_object_get(at->facts, "stack"));
-    json_object_set(finding, "folder", json_object_get(at->facts, "folder"));
+    json_object_set(finding, "stack", json_object_get(at->description, "stack"));
+    json_object_set(finding, "folder", json_object_get(at->description, "folder"));
     return json_array_append_new(advice, finding) == 0 ? finding : NULL;
 }
 
@@ -49,8 +50,8 @@ json_t *advise(const struct suspect *suspect, const char *cause, const char *for
 /* What a kernel's launches would have taken with no checks, or else no less than that. */
 static double own_total(const struct activity *at)
 {
-    return at->rehearsed && at->rehearsed < at->like_first
-               ? (double)at->total * (double)at->rehearsed / (double)at->like_first
+    return at->native_time && at->native_time < at->like_first
+               ? (double)at->total * (double)at->native_time / (double)at->like_first
                : (double)at->total;
 }
 
@@ -88,7 +89,7 @@ static void advise_on_transfers(const struct times *times, json_t *advice)
     json_t *finding = add_finding(advice, heaviest, "transfers", text_string(&message));
     finding_add_note(finding, NULL, "the largest part is %s, in %lld call%s of %s with %s each",
                      time_figure((double)heaviest->total).text, heaviest->calls,
-                     plural(heaviest->calls), string_at(heaviest->facts, "name"),
+                     plural(heaviest->calls), heaviest->name,
                      bytes_figure((double)heaviest->bytes / (double)heaviest->calls).text);
     finding_set(finding, "hint", "%s",
                 bytes / (double)calls < 64 << 10
@@ -102,15 +103,14 @@ static void advise_on_builds(const struct times *times, json_t *advice)
 {
     json_t *done = json_object();
     EACH_ACTIVITY (at, times) {
-        const char *program = string_at(at->facts, "program");
+        const char *program = at->program;
         if (!*program || json_object_get(done, program))
             continue;
         json_object_set_new(done, program, json_true());
         const struct activity *busiest = at;
         json_int_t calls = 0, total = 0, longest = 0;
         EACH_ACTIVITY (other, times) {
-            if (other->class != CLASS_BUILD ||
-                strcmp(string_at(other->facts, "program"), program) != 0)
+            if (other->class != CLASS_BUILD || strcmp(other->program, program) != 0)
                 continue;
             busiest = other->calls > busiest->calls ? other : busiest;
             calls += other->calls;
@@ -148,7 +148,7 @@ static void advise_on_allocations(const struct times *times, json_t *advice)
         text_format(&message,
                     "memory is allocated and released in a loop: %lld calls of %s, for %s in "
                     "all, take %s with their releases",
-                    at->calls, string_at(at->facts, "name"), bytes_figure((double)at->bytes).text,
+                    at->calls, at->name, bytes_figure((double)at->bytes).text,
                     time_figure(time).text);
         json_t *finding = add_finding(advice, at, "reallocated", text_string(&message));
         json_object_set_new(finding, "count", json_integer(at->calls));
@@ -159,33 +159,31 @@ static void advise_on_allocations(const struct times *times, json_t *advice)
     }
 }
 
-static double product_of(const json_t *sizes)
+static double product_of(struct sizes sizes)
 {
-    double product = sizes ? 1 : 0;
-    for (size_t i = 0; i < json_array_size(sizes); i++)
-        product *= json_number_value(json_array_get(sizes, i));
+    double product = sizes.count ? 1 : 0;
+    for (size_t i = 0; i < sizes.count; i++)
+        product *= (double)sizes.sides[i];
     return product;
 }
 
 static void examine(const struct activity *at, json_t *advice)
 {
-    const json_t *device = json_object_get(at->facts, "on");
     struct suspect suspect = {.activity = at,
-                              .device = device,
-                              .name = string_at(at->facts, "name"),
-                              .items = product_of(json_object_get(at->facts, "global")),
-                              .group = product_of(json_object_get(at->facts, "local")),
-                              .units = (double)integer_at(device, "units"),
-                              .multiple = (double)integer_at(at->facts, "multiple"),
-                              .is_cpu = json_is_true(json_object_get(device, "is_cpu")),
-                              .time = (double)(at->rehearsed ? at->rehearsed : at->like_first),
-                              .is_checked = at->has_checks && !at->rehearsed,
+                              .name = at->name,
+                              .items = product_of(at->global),
+                              .group = product_of(at->local),
+                              .units = (double)at->device.units,
+                              .multiple = (double)at->multiple,
+                              .is_cpu = at->device.is_cpu,
+                              .time = (double)(at->native_time ? at->native_time : at->like_first),
+                              .is_checked = at->has_checks && !at->native_time,
                               .advice = advice};
     if (suspect.time < shortest_launch || suspect.items < 1 || suspect.units < 1)
         return;
     suspect.multiple = suspect.multiple < 1 ? 1 : suspect.multiple;
     suspect.groups = suspect.group > 0 ? suspect.items / suspect.group : 0;
-    suspect.survey = survey_launch(at->facts);
+    suspect.survey = survey_launch(at);
     advise_on_range(&suspect);
     advise_on_code(&suspect);
     json_decref(suspect.survey);
@@ -202,8 +200,7 @@ static void advise_on_kernels(const struct times *times, json_t *advice)
     const double least = least_share * total_of(times, CLASS_KERNEL);
     struct text heavy = {0};
     EACH_ACTIVITY (at, times)
-        if (at->class == CLASS_KERNEL && at->calls && own_total(at) >= least &&
-            !json_is_true(json_object_get(at->facts, "is_mixed")))
+        if (at->class == CLASS_KERNEL && at->calls && own_total(at) >= least && !at->is_mixed)
             text_add_bytes(&heavy, at, sizeof *at);
     const size_t count = heavy.length / sizeof(struct activity);
     if (count)
@@ -213,12 +210,37 @@ static void advise_on_kernels(const struct times *times, json_t *advice)
     text_free(&heavy);
 }
 
-json_t *advice_from(const struct times *times)
+static void tell_missing_times(struct run *run)
 {
-    json_t *advice = json_array();
+    const long long missing = (long long)session->timed - run->report.times.ended;
+    if (missing > 0) {
+        complain("the times of %lld command%s are missing: the program ended before they were in",
+                 missing, plural(missing));
+    } else if (run->report.launches && !launches_timed(&run->report.times)) {
+        json_t *finding = finding_new("unchecked", SEVERITY_NOTE,
+                                      "the driver gave no true time for any launch, so there is no "
+                                      "advice on kernels or transfers");
+        finding_set(finding, "key", "no times");
+        finding_set(finding, "hint", "%s", "");
+        run_add(run, finding);
+    }
+}
+
+void add_advice(struct run *run)
+{
+    const struct times *times = &run->report.times;
+    struct text table = {0};
+    json_t *advice = json_array(), *finding;
+    size_t index;
+    if (run->report.is_a_profile)
+        add_times_table(&table, times);
+    print_text(&table);
+    tell_missing_times(run);
     advise_on_kernels(times, advice);
     advise_on_transfers(times, advice);
     advise_on_builds(times, advice);
     advise_on_allocations(times, advice);
-    return advice;
+    json_array_foreach (advice, index, finding)
+        run_add(run, json_incref(finding));
+    json_decref(advice);
 }

@@ -6,7 +6,6 @@
 /* The launches of one kernel with one range. */
 struct suspect {
     const struct activity *activity;
-    const json_t *device;
     const char *name;
     double items, group; /* `group` is 0 if the driver chooses */
     double groups, units, multiple;
@@ -25,7 +24,7 @@ void advise_on_code(const struct suspect *suspect);
 json_t *advise(const struct suspect *suspect, const char *cause, const char *format, ...)
     PRINTF_LIKE(3);
 
-/* A test of speeds.cl. */
+/* A test of program/speeds.cl. */
 struct test {
     struct text options;
     size_t bytes, struct_bytes, range[3], groups[2];
@@ -39,5 +38,5 @@ struct speeds {
 /* Runs a test on the suspect's device, unless the cache has its result, and frees its options. */
 struct speeds measure(const struct suspect *suspect, struct test *test);
 
-/* Runs one of clsan's other programs, named by the first argument, and appends what it prints. */
+/* Runs one of clsan's other programs under a time limit. `output` is empty if it fails. */
 bool run_part(const char *const *arguments, struct span input, struct text *output);

@@ -182,8 +182,9 @@ static struct speeds measure_stride(const struct suspect *suspect, const json_t 
 {
     const size_t most = suspect->is_cpu ? 64 << 20 : 256 << 20,
                  wanted = suspect->is_cpu ? 1 << 22 : 1 << 25;
-    const json_t *argument = json_array_get(json_object_get(suspect->activity->facts, "arguments"),
-                                            (size_t)integer_at(access, "argument"));
+    const json_t *argument =
+        json_array_get(json_object_get(suspect->activity->description, "arguments"),
+                       (size_t)integer_at(access, "argument"));
     const size_t given = (size_t)integer_at(argument, "bytes"),
                  size = given && given < most ? given : most;
     const double stride = stride_of(suspect, access), widest = (double)most / TEST_GROUP;

@@ -7,10 +7,10 @@ enum { GOOD_GROUP = 256, FEWEST_ROUNDS = 1000 };
 static const double long_on_a_cpu = 1e6, long_on_a_gpu = 2e5;
 static const double least_filled = 0.6, least_ratio = 1.5, least_share = 0.1;
 
-static void add_shape(struct text *out, const json_t *sizes)
+static void add_shape(struct text *out, struct sizes sizes)
 {
-    for (size_t i = 0; i < json_array_size(sizes); i++)
-        text_format(out, "%s%lld", i ? "x" : "", json_integer_value(json_array_get(sizes, i)));
+    for (size_t i = 0; i < sizes.count; i++)
+        text_format(out, "%s%lld", i ? "x" : "", sizes.sides[i]);
 }
 
 static double rounded_up(double value, double multiple)
@@ -59,12 +59,11 @@ static bool advise_on_count(const struct suspect *suspect)
 /* Each side of the driver's choice divides the range's, so this is the most that it can be. */
 static double largest_choice(const struct suspect *suspect)
 {
-    const json_t *facts = suspect->activity->facts, *global = json_object_get(facts, "global");
-    const json_int_t largest = integer_at(facts, "largest_group");
+    const struct activity *launch = suspect->activity;
     double product = 1;
-    for (size_t i = 0; i < json_array_size(global); i++) {
-        json_int_t side = largest;
-        while (side > 1 && json_integer_value(json_array_get(global, i)) % side)
+    for (size_t i = 0; i < launch->global.count; i++) {
+        json_int_t side = launch->largest_group;
+        while (side > 1 && launch->global.sides[i] % side)
             side--;
         product *= (double)side;
     }
@@ -85,13 +84,13 @@ static struct speeds measure_group(const struct suspect *suspect, size_t group, 
  * matters only if they are short. */
 static void advise_on_group(const struct suspect *suspect)
 {
-    const json_t *facts = suspect->activity->facts;
+    const struct activity *launch = suspect->activity;
     const double group = suspect->group > 0 ? suspect->group : largest_choice(suspect);
     const double lanes = rounded_up(group, suspect->multiple);
     if (group < 1 || group / lanes > least_filled || suspect->items < 4 * lanes ||
         (suspect->group <= 0 && group > suspect->multiple))
         return;
-    const json_int_t largest = integer_at(facts, "largest_group");
+    const json_int_t largest = launch->largest_group;
     const size_t good = largest > 0 && largest < GOOD_GROUP ? (size_t)largest : GOOD_GROUP;
     const struct speeds speeds = measure_group(suspect, (size_t)group, good);
     const double ratio = speeds.fast > 0 ? speeds.slow / speeds.fast : 0;
@@ -99,7 +98,7 @@ static void advise_on_group(const struct suspect *suspect)
                                                        least_share * suspect->time))
         return;
     struct text size = {0};
-    add_shape(&size, json_object_get(facts, suspect->group > 0 ? "local" : "global"));
+    add_shape(&size, suspect->group > 0 ? launch->local : launch->global);
     json_t *finding =
         suspect->group > 0
             ? advise(suspect, "group size",

@@ -51,3 +51,10 @@ struct span fields_next(struct span *list)
     fields_take(list, &field);
     return field;
 }
+
+const char **fields_array(struct span list, struct text *room)
+{
+    for (struct span field; fields_take(&list, &field);)
+        text_add_bytes(room, (const void *)&field.bytes, sizeof field.bytes);
+    return text_grow(room, sizeof(char *)) ? (const char **)room->bytes : NULL;
+}

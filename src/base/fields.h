@@ -25,3 +25,6 @@ bool fields_take(struct span *list, struct span *field);
 
 /* The same, where a missing field may read as an empty one. */
 struct span fields_next(struct span *list);
+
+/* Gives the fields as an array of strings that ends in NULL, which `room` holds; or NULL. */
+const char **fields_array(struct span list, struct text *room);

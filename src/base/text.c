@@ -104,6 +104,11 @@ bool starts_with_any_case(const char *string, const char *prefix)
     return true;
 }
 
+bool is_same_any_case(const char *string, const char *other)
+{
+    return starts_with_any_case(string, other) && !string[strlen(other)];
+}
+
 const char *find_any_case(const char *string, const char *part)
 {
     while (!starts_with_any_case(string, part))

@@ -16,6 +16,10 @@ struct text {
     bool failed;
 };
 
+/* Goes through a text that is an array of that type. */
+#define EACH_IN(type, at, text) \
+    for (type *at = (type *)(text).bytes; at && (char *)at < (text).bytes + (text).length; at++)
+
 /* Appends `length` zeros and gives their address, or NULL. */
 void *text_grow(struct text *text, size_t length);
 
@@ -34,7 +38,8 @@ void text_free(struct text *text);
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
 
-/* These two take capitals and small letters for the same. */
+/* These three take capitals and small letters for the same. */
+bool is_same_any_case(const char *string, const char *other);
 bool starts_with_any_case(const char *string, const char *prefix);
 const char *find_any_case(const char *string, const char *part);
 

@@ -21,7 +21,7 @@ bool option_has_path(const char *option);
 
 /* A file that is written in pieces. With no folder, it is only summed. */
 struct capture_file {
-    int descriptor, error;
+    int stream, error;
     size_t size;
     void *sum;
     const char *name;

@@ -4,21 +4,18 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 enum { COPY_BYTES = 1 << 20, MOST_NAMESAKES = 100000 };
 
-static int open_in(const char *folder, const char *name, int flags)
+static int open_in(const char *folder, const char *name, enum os_opening opening)
 {
     struct text path = {0};
     text_format(&path, "%s/%s", folder, name);
-    const int file = open(text_string(&path), flags | O_NOFOLLOW | O_CLOEXEC, 0666);
+    const int file = os_open(text_string(&path), opening);
     text_free(&path);
     return file;
 }
@@ -26,14 +23,9 @@ static int open_in(const char *folder, const char *name, int flags)
 int capture_open_file(const char *folder, const json_t *entry)
 {
     const char *name = string_at(entry, "file");
-    struct stat status;
-    const int file = strchr(name, '/') ? -1 : open_in(folder, name, O_RDONLY | O_NONBLOCK);
-    if (file >= 0 && fstat(file, &status) == 0 && S_ISREG(status.st_mode))
-        return file;
-    if (file >= 0)
-        close(file);
-    if (file >= 0 || strchr(name, '/'))
-        errno = EINVAL;
+    if (os_file_name(name) == name)
+        return open_in(folder, name, OS_TO_READ_PLAIN);
+    errno = EINVAL;
     return -1;
 }
 
@@ -41,17 +33,16 @@ bool capture_read_file(const char *folder, const json_t *entry, struct text *con
 {
     const int file = capture_open_file(folder, entry);
     const bool is_read = file >= 0 && read_all(file, LARGEST_CAPTURE_TEXT, contents);
-    if (file >= 0)
-        close(file);
+    os_close(file);
     return is_read;
 }
 
 struct capture_file capture_file_begin(const char *folder, const char *name)
 {
-    struct capture_file file = {.descriptor = -1, .sum = XXH3_createState(), .name = name};
+    struct capture_file file = {.stream = -1, .sum = XXH3_createState(), .name = name};
     if (folder)
-        file.descriptor = open_in(folder, name, O_WRONLY | O_CREAT | O_TRUNC);
-    if (!file.sum || (folder && file.descriptor < 0))
+        file.stream = open_in(folder, name, OS_TO_REWRITE);
+    if (!file.sum || (folder && file.stream < 0))
         file.error = errno;
     else
         XXH3_64bits_reset(file.sum);
@@ -64,13 +55,13 @@ void capture_file_add(struct capture_file *file, struct span bytes)
         return;
     file->size += bytes.length;
     XXH3_64bits_update(file->sum, bytes.bytes, bytes.length);
-    if (file->descriptor >= 0 && !write_all(file->descriptor, bytes))
+    if (file->stream >= 0 && !write_all(file->stream, bytes))
         file->error = errno;
 }
 
 json_t *capture_file_end(struct capture_file *file)
 {
-    if (file->descriptor >= 0 && close(file->descriptor) != 0)
+    if (!os_close(file->stream))
         file->error = errno;
     json_t *entry =
         file->error
@@ -96,13 +87,13 @@ json_t *capture_copy_file(const char *from, const json_t *entry, const char *to,
         return NULL;
     struct capture_file file = capture_file_begin(to, name);
     char *block = malloc(COPY_BYTES);
-    ssize_t got = -1;
-    while (block && !file.error && (got = read(source, block, COPY_BYTES)) > 0)
+    ptrdiff_t got = -1;
+    while (block && !file.error && (got = os_read(source, block, COPY_BYTES)) > 0)
         capture_file_add(&file, (struct span){block, (size_t)got});
     if (got < 0 && !file.error)
         file.error = errno;
     free(block);
-    close(source);
+    os_close(source);
     return capture_file_end(&file);
 }
 
@@ -144,7 +135,8 @@ bool capture_publish(const char *draft, const char *folder, const char *name, st
     char plain[80];
     snprintf(plain, sizeof plain, "%s", name);
     for (char *at = plain; *at; at++)
-        *at = isascii(*at) && (isalnum((unsigned char)*at) || *at == '-') ? *at : (char)'_';
+        *at = (unsigned char)*at < 128 && (isalnum((unsigned char)*at) || *at == '-') ? *at
+                                                                                      : (char)'_';
     for (int count = 1; count < MOST_NAMESAKES; count++) {
         text_free(path);
         text_format(path, "%s/%s", folder, plain);

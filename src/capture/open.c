@@ -3,11 +3,11 @@
 #include "capture/capture.h"
 #include "capture/directives.h"
 #include "capture/types.h"
+#include "os/file.h"
+#include "os/memory.h"
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { LARGEST_MANIFEST = 8 << 20, MOST_ITEMS = 8192, LARGEST_ELEMENT = 1 << 30 };
 
@@ -72,18 +72,18 @@ static bool refuse_file(struct reading *reading, const char *name)
 static bool check_file(struct reading *reading, const json_t *entry, json_int_t most)
 {
     const char *name = string_at(entry, "file");
-    struct stat status = {0};
+    struct os_status status = {0};
     if (!*name || !has_number(reading, entry, "size", 0, most))
         return is_damaged(reading, "file");
     const int file = capture_open_file(reading->folder, entry);
     if (file < 0)
         return refuse_file(reading, name);
-    fstat(file, &status);
-    close(file);
-    if (status.st_size != integer_at(entry, "size"))
+    os_stream_status(file, &status);
+    os_close(file);
+    if ((json_int_t)status.size != integer_at(entry, "size"))
         return refuse(reading, "it is %s: `%.80s` has %lld bytes, and should have %lld%s",
-                      status.st_size < integer_at(entry, "size") ? "truncated" : "damaged", name,
-                      (long long)status.st_size, integer_at(entry, "size"),
+                      (json_int_t)status.size < integer_at(entry, "size") ? "truncated" : "damaged",
+                      name, (long long)status.size, integer_at(entry, "size"),
                       ends_with(name, ".cl")
                           ? "; if it was edited or its line ends were changed, restore it, and "
                             "give a new source with `clsan replay --source`"
@@ -274,25 +274,23 @@ static json_t *parse(struct reading *reading, const json_t *entry)
 
 json_t *capture_open(const char *folder, bool verifies, struct text *problem)
 {
-    struct reading reading = {folder, verifies, (json_int_t)sysconf(_SC_PHYS_PAGES) * getpagesize(),
-                              problem};
+    struct reading reading = {folder, verifies, (json_int_t)os_physical_memory(), problem};
     json_t *entry = json_pack("{ss}", "file", CAPTURE_FILE), *capture = NULL;
-    struct stat status = {0};
+    struct os_status status = {0};
     const int file = capture_open_file(folder, entry);
     if (file < 0 && errno == ENOTDIR)
         refuse(&reading, "a capture is a folder, with a " CAPTURE_FILE " in it");
     else if (file < 0 && errno == ENOENT)
-        refuse(&reading,
-               access(folder, F_OK) == 0 ? "it has no " CAPTURE_FILE : "there is no such folder");
+        refuse(&reading, os_path_is(folder, OS_EXISTS) ? "it has no " CAPTURE_FILE
+                                                       : "there is no such folder");
     else if (file < 0)
         refuse_file(&reading, CAPTURE_FILE);
-    else if (fstat(file, &status) != 0 || status.st_size > LARGEST_MANIFEST)
+    else if (!os_stream_status(file, &status) || status.size > LARGEST_MANIFEST)
         refuse(&reading, "its " CAPTURE_FILE " is longer than the limit of %d MiB",
                LARGEST_MANIFEST >> 20);
     else
         capture = parse(&reading, entry);
-    if (file >= 0)
-        close(file);
+    os_close(file);
     json_decref(entry);
     if (capture && check_capture(&reading, capture))
         return capture;

@@ -88,6 +88,6 @@ const struct section checks_section = {
          take_no_proofs},
         {0}},
     (const struct command_entry[]){
-        {"doctor", "", "try the set-up on each device", run_doctor},
-        {"explain", "WHAT", "explain a kind of finding, or an error code", run_explain},
+        {"doctor", "", "try the set-up on each device", command_doctor},
+        {"explain", "WHAT", "explain a kind of finding, or an error code", command_explain},
         {0}}};

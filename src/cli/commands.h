@@ -1,9 +1,15 @@
-/* The forms of the command. Each takes the arguments from its own name on, and gives the exit
- * status. */
+/* The forms of the command. Each takes the arguments from its own name on, which end in NULL, and
+ * gives the exit status. */
 #pragma once
 
-int run_program(int count, char **arguments);
-int run_profile(int count, char **arguments);
-int run_report(int count, char **arguments);
-int run_doctor(int count, char **arguments);
-int run_explain(int count, char **arguments);
+int command_run(char **arguments);
+int command_profile(char **arguments);
+int command_lint(char **arguments);
+int command_replay(char **arguments);
+int command_report(char **arguments);
+int command_doctor(char **arguments);
+int command_explain(char **arguments);
+int command_devices(char **arguments);
+int command_compare(char **arguments);
+int command_reduce(char **arguments);
+int command_export(char **arguments);

@@ -1,6 +1,8 @@
 /* clsan devices */
-#include "cli/triage.h"
-#include "compare/trial.h"
+#include "compare/devices.h"
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "limits/profile.h"
 #include "report/print.h"
 
 #include <stdio.h>
@@ -13,23 +15,21 @@ static const char usage[] =
 
 static void add_devices(struct text *out)
 {
-    json_t *devices = list_devices();
-    const json_t *device;
-    size_t index;
+    const struct devices *devices = list_devices();
     text_add(out, "Devices, for --device:\n");
-    json_array_foreach (devices, index, device) {
+    for (size_t index = 0; index < devices->count; index++) {
+        const struct device *device = &devices->items[index];
         struct text line = {0};
-        text_format(&line, "  %zu  %s: %s; %s, driver %s", index, string_at(device, "type"),
-                    string_at(device, "name"), string_at(device, "platform"),
-                    string_at(device, "driver"));
+        text_format(&line, "  %zu  %s: %s; %s, driver %s", index, device->type, device->name,
+                    device->platform, device->driver);
         add_shown(out, text_string(&line));
         text_add(out, "\n");
         text_free(&line);
     }
-    if (!json_array_size(devices))
+    if (!devices->count)
         text_format(out, "  %s; try `clsan doctor`\n",
-                    devices ? "none" : "a driver crashed or hung while they were listed");
-    json_decref(devices);
+                    !devices->has_failed ? "none"
+                                         : "a driver crashed or hung while they were listed");
 }
 
 static void add_profiles(struct text *out)
@@ -88,13 +88,13 @@ static bool add_profile(struct text *out, const char *given)
     return true;
 }
 
-int run_devices(int count, char **arguments)
+int command_devices(char **arguments)
 {
     struct sorted_arguments sorted =
         sort_arguments(arguments, &(struct own_option){0}, false, usage);
     struct text out = {0};
     bool is_done = true;
-    if (count > 2)
+    if (arguments[1] && arguments[2])
         refuse_usage(usage);
     if (sorted.operands.length) {
         is_done = add_profile(&out, arguments[1]);

@@ -14,10 +14,10 @@ static bool explain_code(const char *given)
 {
     char *end;
     const long number = strtol(given, &end, 10);
-    const char *name = given + (strncasecmp(given, "CL_", 3) == 0 ? 3 : 0);
+    const char *name = given + (starts_with_any_case(given, "CL_") ? 3 : 0);
     for (const struct code *code = codes; code->name; code++) {
         if ((!*end && (number == code->number || number == -code->number)) ||
-            strcasecmp(name, code->name + 3) == 0) {
+            is_same_any_case(name, code->name + 3)) {
             printf("%s (%d): %s.\nRun the program under clsan to see the call and its numbers.\n",
                    code->name, code->number, code->meaning);
             return true;
@@ -26,11 +26,12 @@ static bool explain_code(const char *given)
     return false;
 }
 
-int run_explain(int count, char **arguments)
+int command_explain(char **arguments)
 {
-    if (count == 2 && explain_code(arguments[1]))
+    const char *what = arguments[1] && !arguments[2] ? arguments[1] : NULL;
+    if (what && explain_code(what))
         return EXIT_SUCCESS;
-    const struct span page = page_of(count == 2 ? arguments[1] : "");
+    const struct span page = page_of(what ? what : "");
     if (page.length) {
         fwrite(page.bytes, 1, page.length, stdout);
         return EXIT_SUCCESS;

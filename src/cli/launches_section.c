@@ -1,29 +1,27 @@
 /* The options that choose launches, stop at them or time them. */
 #include "cli/commands.h"
 #include "cli/sections.h"
+#include "os/strings.h"
 #include "report/print.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
-#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
 static void take_kernel(struct options *options, const char *pattern)
 {
-    regex_t compiled;
     char problem[200];
     if (!*pattern || strlen(pattern) > LONGEST_PATTERN)
         refuse_argument("--kernel takes a regular expression of 1 to 4095 bytes, not", pattern);
-    const int code = regcomp(&compiled, pattern, PATTERN_FLAGS);
-    if (code) {
-        regerror(code, &compiled, problem, sizeof problem);
+    struct os_pattern *compiled = os_pattern_new(pattern, problem, sizeof problem);
+    if (!compiled) {
         complain("--kernel=`%s` is not a regular expression: %s", pattern, problem);
         exit(EXIT_USAGE);
     }
-    regfree(&compiled);
-    memcpy(options->settings.reporting.kernels, pattern, strlen(pattern) + 1);
+    os_pattern_free(compiled);
+    memcpy(options->settings.kernels, pattern, strlen(pattern) + 1);
 }
 
 /* Gives 0 for a number that is too large. */
@@ -41,7 +39,7 @@ static unsigned long long take_number(const char **at, unsigned long long otherw
 
 static void take_launches(struct options *options, const char *list)
 {
-    struct reporting_settings *settings = &options->settings.reporting;
+    struct settings *settings = &options->settings;
     const char *at = list;
     settings->range_count = 0;
     do {
@@ -63,12 +61,12 @@ static void take_launches(struct options *options, const char *list)
 static void take_break(struct options *options, const char *unused)
 {
     (void)unused;
-    options->settings.reporting.breaks = true;
+    options->settings.breaks = true;
 }
 
 static void take_trace(struct options *options, const char *path)
 {
-    options->outputs[OUTPUT_TRACE] = path;
+    options->report.outputs[OUTPUT_TRACE] = path;
 }
 
 const struct section launches_section = {
@@ -82,5 +80,5 @@ const struct section launches_section = {
         {0}},
     (const struct command_entry[]){{"profile", "PROGRAM",
                                     "time kernels and transfers with no checks, and give advice",
-                                    run_profile},
+                                    command_profile},
                                    {0}}};

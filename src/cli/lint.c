@@ -1,11 +1,11 @@
 /* clsan lint: a run whose program is clsan-lint, so that every kind of report works for it. */
+#include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/triage.h"
 #include "report/print.h"
+#include "supervise/parts.h"
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char usage[] =
     "clsan lint [OPTIONS] FILE.cl... [-- BUILD_OPTIONS]\n\n"
@@ -25,7 +25,7 @@ static void add_build_option(struct text *options, const char *word)
     text_format(options, is_one_value ? "%.*s\"%s\" " : "%.*s%s ", lead, word, word + lead);
 }
 
-int run_lint(int count, char **arguments)
+int command_lint(char **arguments)
 {
     struct sorted_arguments sorted =
         sort_arguments(arguments, &(struct own_option){0}, true, usage);
@@ -41,13 +41,12 @@ int run_lint(int count, char **arguments)
     add_argument(&sorted.general, text_string(&options));
     for (char **file = arguments_in(&sorted.operands); *file; file++) {
         add_argument(&sorted.general, *file);
-        if (access(*file, R_OK) != 0) {
+        if (!os_path_is(*file, OS_READABLE)) {
             complain("cannot read `%s`: %s", *file, strerror(errno));
             status = EXIT_USAGE;
         }
     }
-    count = (int)(sorted.general.length / sizeof(char *));
-    status = status ? status : run_program(count, arguments_in(&sorted.general));
+    status = status ? status : command_run(arguments_in(&sorted.general));
     sorted_free(&sorted);
     text_free(&options);
     return status;

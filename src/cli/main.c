@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/sections.h"
-#include "report/symbols.h"
+#include "os/symbols.h"
 
 #include <string.h>
 
@@ -10,13 +10,13 @@ static int dispatch(int count, char **arguments)
     for (const struct section *const *section = sections; *section; section++)
         for (const struct command_entry *command = (*section)->commands; command->name; command++)
             if (strcmp(name, command->name) == 0)
-                return command->run(count - 1, arguments + 1);
-    return run_program(count, arguments);
+                return command->run(arguments + 1);
+    return command_run(arguments);
 }
 
 int main(int count, char **arguments)
 {
     const int status = dispatch(count, arguments);
-    symbols_close();
+    os_forget_symbols();
     return status;
 }

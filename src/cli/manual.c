@@ -101,7 +101,7 @@ static void show_kinds(void)
     struct text kinds = {0};
     add_kinds(&kinds, " ");
     puts(".SH KINDS OF FINDING");
-    for (char *rest = kinds.bytes, *kind; (kind = strsep(&rest, " "));) {
+    for (char *rest = kinds.bytes, *kind; (kind = split_off(&rest, " "));) {
         struct text summary = {0};
         add_kind_summary(&summary, kind);
         show_item(stdout, kind, text_string(&summary));

@@ -7,10 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define OPTIONS_VARIABLE "CLSAN_OPTIONS"
-
-const struct section *const sections[] = {&checks_section, &launches_section, &reports_section,
-                                          &triage_section, &about_section,    NULL};
+const struct section *const sections[] = {&checks_section,  &launches_section, &reports_section,
+                                          &drivers_section, &about_section,    NULL};
 
 /* Those that `clsan report` takes. The variable's files are the runs' own, and not for it. */
 static const char merging[] = "json sarif html log suppressions gen-suppressions error-exitcode "
@@ -76,21 +74,19 @@ static void take_variable(enum purpose purpose, struct options *options)
     if (!pointers.length) {
         if (given && !words_split(given, &words))
             refuse_argument("a quote is not closed in", given);
-        for (struct span list = span_of(&words), word; fields_take(&list, &word);)
-            text_add_bytes(&pointers, (const void *)&word.bytes, sizeof word.bytes);
-        text_grow(&pointers, sizeof(char *));
+        fields_array(span_of(&words), &pointers);
     }
     for (char **next = (char **)pointers.bytes; !pointers.failed && *next;)
         next = take_option(purpose, next, options);
     is_in_variable = false;
 }
 
-struct options parse_options(enum purpose purpose, int count, char **arguments)
+struct options parse_options(enum purpose purpose, char **arguments)
 {
     struct options options = {.settings.checks =
                                   purpose == TO_PROFILE ? GROUP_PERFORMANCE : GROUPS_DEFAULT,
-                              .error_status = EXIT_FOUND};
-    char **next = arguments + (count > 0), **kept = options.program = next;
+                              .report.error_status = EXIT_FOUND};
+    char **next = arguments + (*arguments != NULL), **kept = options.program = next;
     take_variable(purpose, &options);
     while (*next && strcmp(*next, "--") != 0) {
         if (**next == '-' && (*next)[1])

@@ -1,34 +1,13 @@
 /* The options of a run. */
 #pragma once
-#include "protocol/session.h"
-
-/* clsan's own exit statuses. The last two are the shell's. */
-enum {
-    EXIT_USAGE = 2,
-    EXIT_FOUND = 66,
-    EXIT_SETUP = 125,
-    EXIT_CANNOT_RUN = 126,
-    EXIT_NOT_FOUND = 127
-};
-
-enum output {
-    OUTPUT_LOG,
-    OUTPUT_JSON,
-    OUTPUT_SARIF,
-    OUTPUT_HTML,
-    OUTPUT_TRACE,
-    OUTPUT_SUPPRESSIONS,
-    OUTPUTS
-};
+#include "protocol/programs.h"
+#include "protocol/settings.h"
+#include "report/outputs.h"
 
 struct options {
     struct settings settings;
-    const char *outputs[OUTPUTS]; /* paths, as they were given; or NULL */
-    bool prints_suppressions;
-    json_t *suppressions; /* the caller's to free; or NULL */
-    int error_status;
-    bool fails_unchecked;
-    char **program; /* and its arguments */
+    struct report_options report; /* its suppressions are the caller's to free */
+    char **program;               /* and its arguments */
 };
 
 enum purpose {
@@ -39,4 +18,4 @@ enum purpose {
 
 /* Takes CLSAN_OPTIONS, then the arguments. On --help, --version or a mistake, it prints and exits.
  */
-struct options parse_options(enum purpose purpose, int count, char **arguments);
+struct options parse_options(enum purpose purpose, char **arguments);

@@ -1,7 +1,8 @@
 /* clsan replay: a run whose program is clsan-replay. */
+#include "capture/modes.h"
+#include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/triage.h"
-#include "compare/modes.h"
+#include "compare/compare.h"
 
 #include <stdio.h>
 
@@ -12,7 +13,7 @@ static const char usage[] =
     "  --check=none      without checks; the other options of a run apply too\n"
     "  --source=FILE.cl  with this source in place of the capture's, to try a fix\n";
 
-int run_replay(int count, char **arguments)
+int command_replay(char **arguments)
 {
     const char *source = "";
     struct sorted_arguments sorted = sort_arguments(
@@ -27,8 +28,7 @@ int run_replay(int count, char **arguments)
     const char *const program[] = {"--", replayer.bytes, folder.bytes, "-1", mode, source, ""};
     for (size_t i = 0; i < COUNT_OF(program); i++)
         add_argument(&sorted.general, program[i]);
-    count = (int)(sorted.general.length / sizeof(char *));
-    const int status = run_program(count, arguments_in(&sorted.general));
+    const int status = command_run(arguments_in(&sorted.general));
     sorted_free(&sorted);
     return status;
 }

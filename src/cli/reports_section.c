@@ -7,35 +7,36 @@
 
 static void take_json(struct options *options, const char *path)
 {
-    options->outputs[OUTPUT_JSON] = path;
+    options->report.outputs[OUTPUT_JSON] = path;
 }
 
 static void take_sarif(struct options *options, const char *path)
 {
-    options->outputs[OUTPUT_SARIF] = path;
+    options->report.outputs[OUTPUT_SARIF] = path;
 }
 
 static void take_html(struct options *options, const char *path)
 {
-    options->outputs[OUTPUT_HTML] = path;
+    options->report.outputs[OUTPUT_HTML] = path;
 }
 
 static void take_log(struct options *options, const char *path)
 {
-    options->outputs[OUTPUT_LOG] = path;
+    options->report.outputs[OUTPUT_LOG] = path;
 }
 
 static void take_suppressions(struct options *options, const char *path)
 {
-    options->suppressions = options->suppressions ? options->suppressions : json_array();
-    if (!suppressions_load(options->suppressions, path))
+    options->report.suppressions =
+        options->report.suppressions ? options->report.suppressions : json_array();
+    if (!suppressions_load(options->report.suppressions, path))
         exit(EXIT_USAGE);
 }
 
 static void take_generating(struct options *options, const char *path)
 {
-    options->outputs[OUTPUT_SUPPRESSIONS] = path;
-    options->prints_suppressions = !path;
+    options->report.outputs[OUTPUT_SUPPRESSIONS] = path;
+    options->report.prints_suppressions = !path;
 }
 
 static void take_status(struct options *options, const char *text)
@@ -44,13 +45,13 @@ static void take_status(struct options *options, const char *text)
     const long status = strtol(text, &end, 10);
     if (end == text || *end || status < 0 || status > 255)
         refuse_argument("--error-exitcode takes a number from 0 to 255, not", text);
-    options->error_status = (int)status;
+    options->report.error_status = (int)status;
 }
 
 static void take_fail_unchecked(struct options *options, const char *unused)
 {
     (void)unused;
-    options->fails_unchecked = true;
+    options->report.fails_unchecked = true;
 }
 
 const struct section reports_section = {
@@ -70,5 +71,5 @@ const struct section reports_section = {
         {0}},
     (const struct command_entry[]){{"report", "FILE...",
                                     "merge JSON reports, into text or --json, --sarif and --html",
-                                    run_report},
+                                    command_report},
                                    {0}}};

@@ -13,7 +13,7 @@ struct option_entry {
 struct command_entry {
     const char *name, *operands, *help;
     /* Takes the arguments from its own name on, and gives the exit status. */
-    int (*run)(int count, char **arguments);
+    int (*run)(char **arguments);
 };
 
 struct section {
@@ -22,7 +22,7 @@ struct section {
     const struct command_entry *commands;
 };
 
-extern const struct section checks_section, launches_section, reports_section, triage_section,
+extern const struct section checks_section, launches_section, reports_section, drivers_section,
     about_section;
 
 /* Ends with NULL. */

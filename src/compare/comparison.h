@@ -1,7 +1,8 @@
 /* A capture's runs on every device and in every mode, and what they show. */
 #pragma once
+#include "compare/devices.h"
 #include "compare/differences.h"
-#include "compare/trial.h"
+#include "supervise/replay.h"
 
 enum { MOST_ROWS = 64 };
 
@@ -14,21 +15,20 @@ enum verdict {
 };
 
 struct row {
-    struct trial trial; /* its device is -1 for the results that the capture holds */
+    struct replay replay; /* its device is -1 for the results that the capture holds */
     const char *device;
     struct difference difference; /* from the reference */
 };
 
 struct comparison {
     const char *folder; /* an absolute path */
-    const json_t *capture, *devices;
+    const json_t *capture;
     double seconds;
-    bool shows_progress;
 
     struct row rows[MOST_ROWS];
     size_t count;
     const struct row *reference; /* what most rows agree with; NULL if none has results */
-    struct trial check;
+    struct replay check;
     struct text source; /* of all units */
     bool uses_floats;
 
@@ -37,8 +37,8 @@ struct comparison {
     const struct row *suspect, *sound; /* for VERDICT_DRIVER; the second may be NULL */
 };
 
-/* Fills in all but the first four members. */
-void compare(struct comparison *comparison);
+/* Runs the capture in `folder` on all devices, for at most `seconds` each time. */
+struct comparison *compare(const char *folder, const json_t *capture, double seconds);
 void comparison_free(struct comparison *comparison);
 
 /* The second half of that. */
@@ -52,8 +52,8 @@ bool has_results(const struct comparison *comparison, const struct row *row);
 /* Whether a finding is of behaviour that the language leaves undefined. */
 bool is_undefined(const json_t *finding);
 
-/* Whether a checked trial ran to its end, with every check applied. */
-bool is_fully_checked(const struct trial *trial);
+/* Whether a checked replay ran to its end, with every check applied. */
+bool is_fully_checked(const struct replay *replay);
 
 const char *verdict_name(enum verdict verdict);
 

@@ -2,14 +2,13 @@
 
 #include "capture/capture.h"
 #include "capture/types.h"
+#include "os/file.h"
+#include "os/memory.h"
 
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* One integer in this many may be off by one. */
 enum { ROUNDED_SHARE = 16, SAMPLES = 4096 };
@@ -35,14 +34,13 @@ static struct span map_results(const json_t *capture, struct results results, si
     json_t *entry = results.is_capture ? json_incref(json_object_get(memory, "after"))
                                        : json_pack("{so}", "file", json_sprintf("%zu", index));
     const int file = capture_open_file(results.folder, entry);
-    struct stat status;
-    void *bytes = file >= 0 && fstat(file, &status) == 0 && (size_t)status.st_size == size
-                      ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0)
-                      : MAP_FAILED;
-    if (file >= 0)
-        close(file);
+    struct os_status status;
+    const void *bytes = file >= 0 && os_stream_status(file, &status) && status.size == size
+                            ? os_map(file, size)
+                            : NULL;
+    os_close(file);
     json_decref(entry);
-    return bytes == MAP_FAILED ? (struct span){NULL, 0} : (struct span){bytes, size};
+    return (struct span){bytes, bytes ? size : 0};
 }
 
 static uint64_t bits_at(const char *bytes, size_t size)
@@ -205,7 +203,7 @@ struct difference compare_results(const json_t *capture, struct results found,
         json_decref(layout);
         for (size_t j = 0; j < COUNT_OF(both); j++)
             if (both[j].bytes)
-                munmap((void *)both[j].bytes, both[j].length);
+                os_unmap(both[j].bytes, both[j].length);
     }
     if (tally.nudged > 1 && tally.nudged > tally.difference.total / ROUNDED_SHARE)
         tally.difference.likeness = LIKE_APART;

@@ -1,227 +1,100 @@
-#include "compare/export.h"
-
-#include "compare/plan.h"
+/* Writes the folder of `clsan export`. */
+#include "base/files.h"
+#include "capture/capture.h"
+#include "compare/compare.h"
+#include "compare/exported_texts.h"
 #include "report/print.h"
+#include "supervise/child.h"
 
-#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* launcher/launch.h and launch.c, end to end. */
-extern const char launcher_code[];
-#define OWN_HEADER "#include \"launch.h\"\n"
-
-const char exported_makefile[] = "# `make run DEVICE=1` picks another device.\n"
-                                 "LDLIBS = -lOpenCL\n\n"
-                                 "reproduce: reproduce.c\n\n"
-                                 "run: reproduce\n\t./reproduce $(DEVICE)\n\n"
-                                 ".PHONY: run\n";
-
-/* An octal escape ends after three digits, and a '?' could start a trigraph. */
-static void add_literal(struct text *out, const char *bytes, size_t length)
+/* The files get names of clsan's own, so that a capture cannot supply a Makefile. */
+static bool copy_as(const char *from, json_t *entry, const char *to, const char *stem,
+                    size_t number, const char *extension)
 {
-    text_add(out, "\"");
-    for (const unsigned char *at = (const unsigned char *)bytes; length--; at++)
-        text_format(out, isascii(*at) && isprint(*at) && !strchr("\"\\?", *at) ? "%c" : "\\%03o",
-                    *at);
-    text_add(out, "\"");
+    char name[64];
+    if (!entry)
+        return true;
+    snprintf(name, sizeof name, "%s-%zu%s", stem, number, extension);
+    if (strcmp(stem, "kernel") == 0 && number == 1)
+        snprintf(name, sizeof name, "kernel.cl");
+    json_t *copy = capture_copy_file(from, entry, to, name);
+    return copy && json_object_update_new(entry, copy) == 0;
 }
 
-static void add_member(struct text *out, const char *member, const char *string)
+static bool write_text(const char *folder, const char *name, struct text *text)
 {
-    if (!string)
-        return;
-    text_format(out, ".%s = ", member);
-    add_literal(out, string, strlen(string));
-    text_add(out, ", ");
+    json_t *entry = text->failed ? NULL : capture_write_file(folder, name, span_of(text));
+    const bool is_written = entry;
+    json_decref(entry);
+    text_free(text);
+    return is_written;
 }
 
-static void add_sizes(struct text *out, const char *member, const size_t sizes[3])
+static bool write_report(const char *from, const json_t *capture, const char *to, double seconds)
 {
-    text_format(out, ".%s = {%zuu, %zuu, %zuu}, ", member, sizes[0], sizes[1], sizes[2]);
-}
-
-static void add_memory(struct text *out, const struct launch_memory *memory)
-{
-    text_add(out, "    {");
-    add_member(out, "name", memory->name);
-    text_format(out, ".size = %zu, .flags = %u, ", memory->size, (unsigned)memory->flags);
-    if (memory->is_svm)
-        text_add(out, ".is_svm = 1, ");
-    if (memory->image_type) {
-        text_format(out, ".image_type = %#x, .format = {%#x, %#x}, ", memory->image_type,
-                    memory->format.image_channel_order, memory->format.image_channel_data_type);
-        add_sizes(out, "lengths", memory->lengths);
-    }
-    add_member(out, "scalar", memory->scalar);
-    add_member(out, "before", memory->before);
-    add_member(out, "after", memory->after);
-    text_add(out, "},\n");
-}
-
-static void add_argument(struct text *out, const struct launch_argument *argument)
-{
-    static const char *const kinds[] = {"VALUE", "LOCAL", "NULL", "MEMORY", "SAMPLER"};
-    text_format(out, "    {.kind = LAUNCH_%s, .size = %zu", kinds[argument->kind], argument->size);
-    if (argument->kind == LAUNCH_VALUE) {
-        text_add(out, ", .bytes = ");
-        add_literal(out, argument->bytes, argument->size);
-    } else if (argument->kind == LAUNCH_MEMORY) {
-        text_format(out, ", .memory = %zu, .offset = %zu, .flags = %u", argument->memory,
-                    argument->offset, (unsigned)argument->flags);
-    } else if (argument->kind == LAUNCH_SAMPLER) {
-        text_format(out, ", .normalized = %u, .addressing = %#x, .filter = %#x",
-                    argument->normalized, argument->addressing, argument->filter);
-    }
-    text_add(out, "},\n");
-}
-
-static void add_plan(struct text *out, const struct launch_plan *plan)
-{
-    text_add(out, "\nstatic const struct launch_unit units[] = {\n");
-    for (size_t i = 0; i < plan->unit_count; i++) {
-        text_add(out, "    {");
-        add_member(out, "file", plan->units[i].file);
-        add_member(out, "options", plan->units[i].options);
-        text_add(out, "},\n");
-    }
-    text_add(out,
-             plan->memory_count ? "};\n\nstatic const struct launch_memory objects[] = {\n" : "");
-    for (size_t i = 0; i < plan->memory_count; i++)
-        add_memory(out, &plan->memory[i]);
-    text_add(out, plan->argument_count
-                      ? "};\n\nstatic const struct launch_argument arguments[] = {\n"
-                      : "");
-    for (size_t i = 0; i < plan->argument_count; i++)
-        add_argument(out, &plan->arguments[i]);
-    text_add(out, "};\n\nstatic const struct launch_plan captured = {\n    ");
-    add_member(out, "device", plan->device);
-    add_member(out, "kernel", plan->kernel);
-    add_member(out, "link_options", plan->link_options);
-    text_format(out, "\n    .dimensions = %u, ", plan->dimensions);
-    add_sizes(out, "offset", plan->offset);
-    add_sizes(out, "global", plan->global);
-    add_sizes(out, "local", plan->local);
-    text_format(out, "\n    .unit_count = %zu, .units = units,\n", plan->unit_count);
-    if (plan->memory_count)
-        text_format(out, "    .memory_count = %zu, .memory = objects,\n", plan->memory_count);
-    if (plan->argument_count)
-        text_format(out, "    .argument_count = %zu, .arguments = arguments,\n",
-                    plan->argument_count);
-    text_add(out, "};\n\n");
-}
-
-void add_exported_program(struct text *out, json_t *capture)
-{
-    const struct launch_plan plan = plan_of(capture, "");
-    const char *cut = strstr(launcher_code, OWN_HEADER);
-    text_add(out, "/* Runs the launch that report.md describes: cc reproduce.c -lOpenCL && ./a.out "
-                  "[DEVICE_NUMBER] */\n\n");
-    text_add_bytes(out, launcher_code, (size_t)(cut - launcher_code));
-    add_plan(out, &plan);
-    text_add(out, cut + strlen(OWN_HEADER));
-    text_add(out, "\nint main(int count, char **words)\n{\n"
-                  "    launch_run(&captured, count > 1 ? atol(words[1]) : -1, (struct "
-                  "launch_observer){NULL, NULL});\n"
-                  "    stop(EXIT_SUCCESS);\n}\n");
-}
-
-static void add_fact(struct text *out, const char *label, const char *value)
-{
-    if (!*value)
-        return;
-    text_format(out, "%-10s", label);
-    add_shown(out, value);
-    text_add(out, "\n");
-}
-
-static void add_identity(struct text *out, const json_t *device)
-{
-    static const char *const members[] = {"name",    "vendor",   "platform", "driver",
-                                          "version", "language", "as"};
-    for (size_t i = 0; i < COUNT_OF(members); i++)
-        add_fact(out, members[i], string_at(device, members[i]));
-}
-
-void add_exported_device(struct text *out, const json_t *capture)
-{
-    const json_t *device = json_object_get(capture, "device"), *value;
-    const char *name;
-    add_identity(out, device);
-    json_object_foreach (json_object_get(device, "limits"), name, value) {
-        add_shown(out, name);
-        text_format(out, " %lld\n", json_integer_value(value));
-    }
-    add_fact(out, "CL_DEVICE_EXTENSIONS ", string_at(device, "extensions"));
-}
-
-/* Markdown shows an indented block as it is. It frees the lines. */
-static void add_block(struct text *out, const char *heading, struct text *lines)
-{
-    if (lines->length)
-        text_format(out, "\n## %s\n\n", heading);
-    for (char *rest = lines->bytes, *line; (line = strsep(&rest, "\n")) && rest;)
-        text_format(out, "%s%s\n", *line ? "    " : "", line);
-    text_free(lines);
-}
-
-static void add_launch(struct text *lines, const json_t *capture)
-{
-    static const char *const parts[] = {"global", "local", "offset"};
-    const json_t *item;
-    size_t index;
-    add_fact(lines, "kernel", string_at(capture, "kernel"));
-    json_array_foreach (json_object_get(capture, "units"), index, item)
-        add_fact(lines, "options", string_at(item, "options"));
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        struct text sizes = {0};
-        json_array_foreach (json_object_get(json_object_get(capture, "range"), parts[i]), index,
-                            item)
-            text_format(&sizes, "%s%lld", index ? " x " : "", json_integer_value(item));
-        add_fact(lines, parts[i], text_string(&sizes));
-        text_free(&sizes);
-    }
-    json_array_foreach (json_object_get(capture, "arguments"), index, item) {
-        struct text words = {0};
-        text_format(&words, "%zu: %s %s (%s", index, string_at(item, "name"),
-                    string_at(item, "type"), string_at(item, "kind"));
-        if (json_object_get(item, "size"))
-            text_format(&words, ", %lld bytes)", integer_at(item, "size"));
-        else
-            text_format(&words, "%s%.64s)", *string_at(item, "bytes") ? ", bytes " : "",
-                        string_at(item, "bytes"));
-        add_fact(lines, "argument", text_string(&words));
-        text_free(&words);
-    }
-}
-
-void add_exported_report(struct text *out, const json_t *capture,
-                         const struct comparison *comparison)
-{
-    struct text lines = {0};
-    const json_t *finding;
-    size_t index;
-    text_add(out,
-             "# An OpenCL kernel, ready to run\n\n"
-             "`make run` builds and runs it, and needs only a C compiler and OpenCL. It prints a "
-             "checksum of each\n"
-             "memory object, and the first value that differs from what the original run gave.\n\n"
-             "**This folder holds the user's source code and data.** Look through it before you "
-             "share it.\n");
+    struct comparison *comparison = list_devices()->count ? compare(from, capture, seconds) : NULL;
+    struct text report = {0};
+    add_exported_report(&report, capture, interruption() ? NULL : comparison);
     if (comparison)
-        add_comparison(&lines, comparison);
-    add_block(out, "What happens on the machine that wrote this", &lines);
-    json_array_foreach (json_object_get(capture, "findings"), index, finding)
-        add_fact(&lines, "error", string_at(finding, "message"));
-    add_block(out, "What clsan found in the original run", &lines);
-    add_identity(&lines, json_object_get(capture, "device"));
-    add_block(out, "The device", &lines);
-    add_launch(&lines, capture);
-    add_block(out, "The launch", &lines);
-    text_add(out, "\n## Files\n\n"
-                  "| file | holds |\n| --- | --- |\n"
-                  "| `kernel*.cl` | the source, with what it includes |\n"
-                  "| `reproduce.c`, `Makefile` | the host program |\n"
-                  "| `before-*.bin`, `after-*.bin` | each memory object before the original "
-                  "launch, and after it |\n"
-                  "| `device.txt` | the device's limits and extensions |\n");
+        comparison_free(comparison);
+    return write_text(to, "report.md", &report);
+}
+
+static bool write_export(const char *from, json_t *capture, const char *to, double seconds)
+{
+    struct text program = {0}, device = {0}, makefile = {0};
+    json_t *item;
+    size_t index;
+    bool is_written = write_report(from, capture, to, seconds);
+    json_array_foreach (json_object_get(capture, "units"), index, item)
+        is_written = is_written &&
+                     copy_as(from, json_object_get(item, "source"), to, "kernel", index + 1, ".cl");
+    json_array_foreach (json_object_get(capture, "memory"), index, item)
+        is_written = is_written &&
+                     copy_as(from, json_object_get(item, "before"), to, "before", index, ".bin") &&
+                     copy_as(from, json_object_get(item, "after"), to, "after", index, ".bin");
+    add_exported_program(&program, capture);
+    add_exported_device(&device, capture);
+    text_add(&makefile, exported_makefile);
+    return write_text(to, "reproduce.c", &program) + write_text(to, "device.txt", &device) +
+                   write_text(to, "Makefile", &makefile) ==
+               3 &&
+           is_written;
+}
+
+static void note_entry(const char *name, void *is_empty)
+{
+    (void)name;
+    *(bool *)is_empty = false;
+}
+
+/* An empty folder that is there already is used as it is. */
+static bool make_empty(const char *path)
+{
+    bool is_empty = true;
+    if (!make_folders(path) || !os_list_folder(path, note_entry, &is_empty))
+        return false;
+    errno = ENOTEMPTY;
+    return is_empty;
+}
+
+int export_capture(const char *given, const char *to, double seconds)
+{
+    struct path folder;
+    json_t *capture = open_given_capture(given, &folder);
+    const bool is_written = make_empty(to) && write_export(folder.bytes, capture, to, seconds);
+    if (is_written && interruption())
+        complain("stopped early, so the report has no comparison");
+    if (is_written)
+        complain("wrote `%s`; `make -C %s run` runs it. It holds your source code and your data: "
+                 "look through it before you share it",
+                 to, to);
+    else
+        complain("cannot export to `%s`: %s", to, strerror(errno));
+    json_decref(capture);
+    return interruption() ? 128 + interruption() : is_written ? EXIT_SUCCESS : EXIT_USAGE;
 }

@@ -12,14 +12,14 @@ const char *verdict_name(enum verdict verdict)
 
 static const char *build_of(const struct row *row)
 {
-    return row->trial.device < 0 ? "in the capture" : mode_name(row->trial.mode);
+    return row->replay.device < 0 ? "in the capture" : mode_name(row->replay.mode);
 }
 
 static void add_result(struct text *out, const struct comparison *comparison, const struct row *row)
 {
     const struct difference *difference = &row->difference;
-    if (row->trial.outcome != OUTCOME_RAN) {
-        text_add(out, text_string(&row->trial.words));
+    if (row->replay.outcome != OUTCOME_RAN) {
+        text_add(out, text_string(&row->replay.words));
     } else if (!difference->likeness) {
         text_add(out, row == comparison->reference ? "the reference"
                       : comparison->reference      ? "the same"
@@ -45,9 +45,9 @@ void add_comparison(struct text *out, const struct comparison *comparison)
     for (const struct row *row = comparison->rows; row < comparison->rows + comparison->count;
          row++) {
         struct text result = {0};
-        if (row == comparison->rows || row[-1].trial.device != row->trial.device) {
-            if (row->trial.device >= 0)
-                text_format(out, "device %d, ", row->trial.device);
+        if (row == comparison->rows || row[-1].replay.device != row->replay.device) {
+            if (row->replay.device >= 0)
+                text_format(out, "device %d, ", row->replay.device);
             add_shown(out, row->device);
             text_add(out, "\n");
         }
@@ -77,7 +77,7 @@ json_t *comparison_json(const struct comparison *comparison)
         json_array_append_new(
             runs,
             json_pack("{ss ss ss so sI sI}", "device", row->device, "build", build_of(row),
-                      "outcome", outcomes[row->trial.outcome], "result",
+                      "outcome", outcomes[row->replay.outcome], "result",
                       json_text(span_of(&result)), "differing", (json_int_t)row->difference.count,
                       "most_ulps",
                       (json_int_t)(row->difference.most_ulps >> 63 ? ~0ULL >> 1

@@ -11,9 +11,9 @@ enum { HANG_FACTOR = 10 };
     for (const struct row *at = (comparison)->rows; at < (comparison)->rows + (comparison)->count; \
          at++)
 
-static void attest(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2);
+static void add_evidence(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2);
 
-static void attest(struct comparison *comparison, const char *format, ...)
+static void add_evidence(struct comparison *comparison, const char *format, ...)
 {
     struct text sentence = {0};
     va_list arguments;
@@ -24,7 +24,7 @@ static void attest(struct comparison *comparison, const char *format, ...)
     text_free(&sentence);
 }
 
-static bool attest_findings(struct comparison *comparison, const json_t *holder, const char *when)
+static bool cite_findings(struct comparison *comparison, const json_t *holder, const char *when)
 {
     const json_t *finding;
     size_t index;
@@ -32,15 +32,15 @@ static bool attest_findings(struct comparison *comparison, const json_t *holder,
         const json_t *place = json_array_get(json_object_get(finding, "source"), 0);
         place = place ? place : finding;
         if (is_undefined(finding))
-            attest(comparison, "%s, %s at %s:%lld: %s", when, string_at(finding, "kind"),
-                   string_at(place, "file"), integer_at(place, "line"),
-                   string_at(finding, "message"));
+            add_evidence(comparison, "%s, %s at %s:%lld: %s", when, string_at(finding, "kind"),
+                         string_at(place, "file"), integer_at(place, "line"),
+                         string_at(finding, "message"));
     }
     return json_array_size(comparison->evidence);
 }
 
 /* A finding below an error may still be why results differ. */
-static bool attest_check(struct comparison *comparison)
+static bool cite_check(struct comparison *comparison)
 {
     const json_t *finding;
     size_t index;
@@ -48,20 +48,21 @@ static bool attest_check(struct comparison *comparison)
     json_array_foreach (json_object_get(comparison->check.report, "findings"), index, finding) {
         const bool is_unset = strcmp(string_at(finding, "kind"), "uninitialized-read") == 0;
         if (is_unset || word_in(string_at(finding, "kind"), "unchecked data-race")) {
-            attest(comparison, "%s: %s",
-                   is_unset
-                       ? "the kernel copies unset bytes, which may be anything, into its results"
-                       : "clsan notes",
-                   string_at(finding, "message"));
+            add_evidence(
+                comparison, "%s: %s",
+                is_unset ? "the kernel copies unset bytes, which may be anything, into its results"
+                         : "clsan notes",
+                string_at(finding, "message"));
             is_clear = false;
         }
     }
     if (is_clear)
-        attest(comparison, "clsan checked the launch and found no undefined behaviour");
+        add_evidence(comparison, "clsan checked the launch and found no undefined behaviour");
     else if (comparison->check.words.length)
-        attest(comparison, "clsan could not check the launch: %s", comparison->check.words.bytes);
+        add_evidence(comparison, "clsan could not check the launch: %s",
+                     comparison->check.words.bytes);
     else if (!is_fully_checked(&comparison->check))
-        attest(comparison, "clsan could not check the launch in full");
+        add_evidence(comparison, "clsan could not check the launch in full");
     return is_clear;
 }
 
@@ -70,9 +71,9 @@ static const struct row *sound_beside(const struct comparison *comparison, const
 {
     const struct row *found = NULL;
     EACH_ROW (row, comparison)
-        if (row->trial.outcome == OUTCOME_RAN && row->trial.device >= 0 &&
-            (!found || (found->trial.device != broken->trial.device &&
-                        row->trial.device == broken->trial.device)))
+        if (row->replay.outcome == OUTCOME_RAN && row->replay.device >= 0 &&
+            (!found || (found->replay.device != broken->replay.device &&
+                        row->replay.device == broken->replay.device)))
             found = row;
     return found;
 }
@@ -85,13 +86,14 @@ static enum verdict blame(struct comparison *comparison, const struct row *suspe
     return VERDICT_DRIVER;
 }
 
-static void attest_breakage(struct comparison *comparison, const struct row *row,
-                            const struct row *sound)
+static void cite_breakage(struct comparison *comparison, const struct row *row,
+                          const struct row *sound)
 {
-    attest(comparison, "%s (%s): %s", row->device, mode_name(row->trial.mode),
-           text_string(&row->trial.words));
+    add_evidence(comparison, "%s (%s): %s", row->device, mode_name(row->replay.mode),
+                 text_string(&row->replay.words));
     if (sound)
-        attest(comparison, "it runs on %s (%s)", sound->device, mode_name(sound->trial.mode));
+        add_evidence(comparison, "it runs on %s (%s)", sound->device,
+                     mode_name(sound->replay.mode));
 }
 
 /* No source excuses a compiler's crash, nor its refusing with one option what it takes with
@@ -100,11 +102,11 @@ static const struct row *broken_compiler(const struct comparison *comparison)
 {
     EACH_ROW (row, comparison) {
         const struct row *sound = sound_beside(comparison, row);
-        if (is_broken(&row->trial) && row->trial.is_compiling)
+        if (is_broken(&row->replay) && row->replay.is_compiling)
             return row;
-        if (row->trial.outcome == OUTCOME_FAILED && !row->trial.has_built &&
-            row->trial.mode == MODE_PLAIN && sound && sound->trial.device == row->trial.device &&
-            sound->trial.mode == MODE_UNOPTIMISED)
+        if (row->replay.outcome == OUTCOME_FAILED && !row->replay.has_built &&
+            row->replay.mode == MODE_PLAIN && sound && sound->replay.device == row->replay.device &&
+            sound->replay.mode == MODE_UNOPTIMISED)
             return row;
     }
     return NULL;
@@ -113,17 +115,18 @@ static const struct row *broken_compiler(const struct comparison *comparison)
 static enum verdict judge_broken_run(struct comparison *comparison, const struct row *row)
 {
     const struct row *sound = sound_beside(comparison, row);
-    attest_breakage(comparison, row, sound);
-    const bool is_clear = attest_check(comparison);
-    if (row->trial.outcome == OUTCOME_HUNG &&
-        (!sound || sound->trial.device != row->trial.device ||
-         row->trial.mode == MODE_UNOPTIMISED ||
-         sound->trial.took * HANG_FACTOR > comparison->seconds)) {
-        attest(comparison, "the kernel may be endless, or only slow; --time-limit gives it longer");
+    cite_breakage(comparison, row, sound);
+    const bool is_clear = cite_check(comparison);
+    if (row->replay.outcome == OUTCOME_HUNG &&
+        (!sound || sound->replay.device != row->replay.device ||
+         row->replay.mode == MODE_UNOPTIMISED ||
+         sound->replay.took * HANG_FACTOR > comparison->seconds)) {
+        add_evidence(comparison,
+                     "the kernel may be endless, or only slow; --time-limit gives it longer");
         return VERDICT_UNDECIDED;
     }
-    if (row->trial.mode == MODE_FAST_MATH && comparison->uses_floats) {
-        attest(comparison, "fast math may change what a loop or an index depends on");
+    if (row->replay.mode == MODE_FAST_MATH && comparison->uses_floats) {
+        add_evidence(comparison, "fast math may change what a loop or an index depends on");
         return VERDICT_UNDECIDED;
     }
     return is_clear && sound ? blame(comparison, row, sound) : VERDICT_UNDECIDED;
@@ -137,11 +140,11 @@ static bool mentions(const struct comparison *comparison, const char *word)
 static struct row run_again(const struct comparison *comparison, const struct row *row,
                             enum mode mode)
 {
-    struct row again = {.trial = {.capture = comparison->folder,
-                                  .device = row->trial.device,
-                                  .mode = mode,
-                                  .seconds = comparison->seconds}};
-    run_trial(&again.trial);
+    struct row again = {.replay = {.capture = comparison->folder,
+                                   .device = row->replay.device,
+                                   .mode = mode,
+                                   .seconds = comparison->seconds}};
+    run_replay(&again.replay);
     return again;
 }
 
@@ -154,11 +157,11 @@ static bool is_apart(const struct comparison *comparison, const struct row *one,
 
 static bool is_steady(const struct comparison *comparison, const struct row *row)
 {
-    if (row->trial.device < 0)
+    if (row->replay.device < 0)
         return true;
-    struct row again = run_again(comparison, row, row->trial.mode);
+    struct row again = run_again(comparison, row, row->replay.mode);
     const bool is_same = has_results(comparison, &again) && !is_apart(comparison, &again, row);
-    trial_free(&again.trial);
+    replay_free(&again.replay);
     return is_same;
 }
 
@@ -166,39 +169,39 @@ static bool is_steady(const struct comparison *comparison, const struct row *row
 static bool is_fusing(const struct comparison *comparison, const struct row *odd,
                       const struct row *usual)
 {
-    if (!comparison->uses_floats || odd->trial.device < 0 || usual->trial.device < 0)
+    if (!comparison->uses_floats || odd->replay.device < 0 || usual->replay.device < 0)
         return false;
     struct row one = run_again(comparison, odd, MODE_UNFUSED), other = {0};
-    const bool is_one_device = odd->trial.device == usual->trial.device;
+    const bool is_one_device = odd->replay.device == usual->replay.device;
     if (!is_one_device)
         other = run_again(comparison, usual, MODE_UNFUSED);
-    const struct row *unoptimised = odd->trial.mode == MODE_UNOPTIMISED ? odd : usual;
+    const struct row *unoptimised = odd->replay.mode == MODE_UNOPTIMISED ? odd : usual;
     const struct row *goal = is_one_device ? unoptimised : &other;
     const bool agree = has_results(comparison, &one) && has_results(comparison, goal) &&
                        !is_apart(comparison, &one, goal) &&
-                       (is_one_device || odd->trial.mode != MODE_UNOPTIMISED);
-    trial_free(&one.trial);
-    trial_free(&other.trial);
+                       (is_one_device || odd->replay.mode != MODE_UNOPTIMISED);
+    replay_free(&one.replay);
+    replay_free(&other.replay);
     return agree;
 }
 
 /* Whether the kernel makes much of a change of rounding, on the device that is trusted. */
 static bool is_sensitive(const struct comparison *comparison, const struct row *usual)
 {
-    if (!comparison->uses_floats || usual->trial.device < 0)
+    if (!comparison->uses_floats || usual->replay.device < 0)
         return false;
     struct row unfused = run_again(comparison, usual, MODE_UNFUSED);
     bool has_moved = is_apart(comparison, &unfused, usual);
     EACH_ROW (row, comparison)
-        has_moved |= row->trial.device == usual->trial.device &&
-                     row->trial.mode == MODE_FAST_MATH && is_apart(comparison, row, usual);
-    trial_free(&unfused.trial);
+        has_moved |= row->replay.device == usual->replay.device &&
+                     row->replay.mode == MODE_FAST_MATH && is_apart(comparison, row, usual);
+    replay_free(&unfused.replay);
     return has_moved;
 }
 
 /* What the specification leaves to each device; NULL if the kernel has none of it. */
-static const char *licence(const struct comparison *comparison, const struct row *odd,
-                           const struct row *usual)
+static const char *allowed_difference(const struct comparison *comparison, const struct row *odd,
+                                      const struct row *usual)
 {
     const bool chooses_group =
         !json_object_get(json_object_get(comparison->capture, "range"), "local");
@@ -209,7 +212,7 @@ static const char *licence(const struct comparison *comparison, const struct row
                "likes";
     if (mentions(comparison, "sub_group"))
         return "the kernel uses sub-groups, whose size the compiler chooses";
-    if (odd->trial.device == usual->trial.device)
+    if (odd->replay.device == usual->replay.device)
         return NULL;
     if (chooses_group &&
         (mentions(comparison, "get_local_") || mentions(comparison, "get_group_id") ||
@@ -224,23 +227,25 @@ static enum verdict judge_apart(struct comparison *comparison, const struct row 
                                 const struct row *usual)
 {
     const struct difference difference = rows_differ(comparison, odd, usual);
-    attest(comparison, "%s (%s) stands apart from %s (%s) in %llu value%s: %s", odd->device,
-           odd->trial.device < 0 ? "captured" : mode_name(odd->trial.mode), usual->device,
-           mode_name(usual->trial.mode), difference.count, plural(difference.count),
-           difference.first);
-    if (!attest_check(comparison))
+    add_evidence(comparison, "%s (%s) stands apart from %s (%s) in %llu value%s: %s", odd->device,
+                 odd->replay.device < 0 ? "captured" : mode_name(odd->replay.mode), usual->device,
+                 mode_name(usual->replay.mode), difference.count, plural(difference.count),
+                 difference.first);
+    if (!cite_check(comparison))
         return VERDICT_UNDECIDED;
     if (!is_steady(comparison, odd) || !is_steady(comparison, usual)) {
-        attest(comparison, "the results change from one run to the next");
+        add_evidence(comparison, "the results change from one run to the next");
         return VERDICT_UNDECIDED;
     }
     if (is_fusing(comparison, odd, usual)) {
-        attest(comparison, "they agree with `#pragma OPENCL FP_CONTRACT OFF`: the kernel magnifies "
-                           "the rounding of a fused multiply-add");
+        add_evidence(comparison,
+                     "they agree with `#pragma OPENCL FP_CONTRACT OFF`: the kernel magnifies "
+                     "the rounding of a fused multiply-add");
         return VERDICT_ROUNDING;
     }
-    const char *reason = licence(comparison, odd, usual);
-    attest(comparison, "%s", reason ? reason : "each gives the same results when it is run again");
+    const char *reason = allowed_difference(comparison, odd, usual);
+    add_evidence(comparison, "%s",
+                 reason ? reason : "each gives the same results when it is run again");
     return reason ? VERDICT_UNDECIDED : blame(comparison, odd, usual);
 }
 
@@ -248,10 +253,9 @@ static enum verdict judge_apart(struct comparison *comparison, const struct row 
  * its device only where that is not here. */
 static bool is_strict(const struct comparison *comparison, const struct row *row)
 {
-    const bool is_loose = row->trial.mode == MODE_FAST_MATH || row->trial.mode == MODE_CAPTURED;
+    const bool is_loose = row->replay.mode == MODE_FAST_MATH || row->replay.mode == MODE_CAPTURED;
     return has_results(comparison, row) && !(is_loose && comparison->uses_floats) &&
-           (row->trial.device >= 0 ||
-            captured_device(comparison->capture, comparison->devices) < 0);
+           (row->replay.device >= 0 || captured_device(comparison->capture) < 0);
 }
 
 static enum verdict judge_results(struct comparison *comparison)
@@ -262,59 +266,61 @@ static enum verdict judge_results(struct comparison *comparison)
         if (!is_strict(comparison, row) || row->difference.likeness != LIKE_APART)
             continue;
         EACH_ROW (other, comparison)
-            if (is_strict(comparison, other) && other->trial.device == row->trial.device &&
+            if (is_strict(comparison, other) && other->replay.device == row->replay.device &&
                 other->difference.likeness != LIKE_APART)
                 return judge_apart(comparison, row, other);
         return judge_apart(comparison, row, comparison->reference);
     }
     EACH_ROW (row, comparison) {
-        ran += row->trial.outcome == OUTCOME_RAN && row->trial.device >= 0;
+        ran += row->replay.outcome == OUTCOME_RAN && row->replay.device >= 0;
         if (row->difference.likeness > (worst ? worst->difference.likeness : LIKE_SAME))
             worst = row;
     }
     if (ran < 2) {
-        attest(comparison, "%s configuration ran, so there is nothing to compare",
-               ran ? "only one" : "no");
+        add_evidence(comparison, "%s configuration ran, so there is nothing to compare",
+                     ran ? "only one" : "no");
         return VERDICT_UNDECIDED;
     }
     if (!comparison->reference) {
-        attest(comparison, "it compiles in %zu configurations; the capture has no data to compare",
-               ran);
+        add_evidence(comparison,
+                     "it compiles in %zu configurations; the capture has no data to compare", ran);
         return VERDICT_AGREE;
     }
     const bool is_far = worst && worst->difference.likeness == LIKE_APART;
     const bool is_unexplained =
-        is_far && worst->trial.device < 0 && worst->trial.mode != MODE_FAST_MATH;
+        is_far && worst->replay.device < 0 && worst->replay.mode != MODE_FAST_MATH;
     if (is_unexplained)
-        attest(comparison, "no replay gives the results in the capture, even on its device: %s",
-               worst->difference.first);
+        add_evidence(comparison,
+                     "no replay gives the results in the capture, even on its device: %s",
+                     worst->difference.first);
     else if (worst)
-        attest(comparison, "%s: %s",
-               is_far ? "only fast math stands apart, as it may"
-                      : "the results differ only by rounding",
-               worst->difference.first);
+        add_evidence(comparison, "%s: %s",
+                     is_far ? "only fast math stands apart, as it may"
+                            : "the results differ only by rounding",
+                     worst->difference.first);
     else
-        attest(comparison, "%zu configurations give the same results", ran);
-    attest_check(comparison);
+        add_evidence(comparison, "%zu configurations give the same results", ran);
+    cite_check(comparison);
     return is_unexplained ? VERDICT_UNDECIDED : worst ? VERDICT_ROUNDING : VERDICT_AGREE;
 }
 
 static enum verdict judge(struct comparison *comparison)
 {
-    if (attest_findings(comparison, comparison->check.report, "in the replay") ||
-        attest_findings(comparison, comparison->capture, "when it was captured"))
+    if (cite_findings(comparison, comparison->check.report, "in the replay") ||
+        cite_findings(comparison, comparison->capture, "when it was captured"))
         return VERDICT_PROGRAM;
     const struct row *broken = broken_compiler(comparison);
     if (broken) {
-        attest_breakage(comparison, broken, sound_beside(comparison, broken));
-        attest(comparison, "that is in the driver's compiler, before the kernel runs");
-        if (broken->trial.outcome == OUTCOME_HUNG)
-            attest(comparison,
-                   "a compiler that is only slow looks the same; --time-limit gives it longer");
+        cite_breakage(comparison, broken, sound_beside(comparison, broken));
+        add_evidence(comparison, "that is in the driver's compiler, before the kernel runs");
+        if (broken->replay.outcome == OUTCOME_HUNG)
+            add_evidence(
+                comparison,
+                "a compiler that is only slow looks the same; --time-limit gives it longer");
         return blame(comparison, broken, sound_beside(comparison, broken));
     }
     EACH_ROW (row, comparison)
-        if (is_broken(&row->trial))
+        if (is_broken(&row->replay))
             return judge_broken_run(comparison, row);
     return judge_results(comparison);
 }
@@ -322,7 +328,7 @@ static enum verdict judge(struct comparison *comparison)
 void reach_verdict(struct comparison *comparison)
 {
     comparison->verdict = judge(comparison);
-    if (json_array_size(comparison->devices) == 1 &&
+    if (list_devices()->count == 1 &&
         (comparison->verdict == VERDICT_AGREE || comparison->verdict == VERDICT_ROUNDING))
-        attest(comparison, "there is only one device here; a second driver would say more");
+        add_evidence(comparison, "there is only one device here; a second driver would say more");
 }

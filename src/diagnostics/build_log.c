@@ -2,10 +2,10 @@
 
 #include "base/files.h"
 #include "capture/directives.h"
+#include "os/strings.h"
 #include "protocol/rewriting.h"
 
 #include <ctype.h>
-#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -123,20 +123,17 @@ json_t *read_log_line(const char *line, const struct compiled *compiled, struct 
     static const char *const forms[] = {
         "^([Ee]rror: |ERROR: |warning: )?([^:]*):([0-9]+):([0-9]+)( <[^>]*>)?: ((fatal )?error: )?",
         "^()\"([^\"]*)\", line ([0-9]+)():( catastrophic)? error: "};
-    regmatch_t parts[5];
+    struct os_match parts[5];
     bool is_found = false;
     for (size_t i = 0; i < COUNT_OF(forms) && !is_found; i++) {
-        regex_t pattern;
-        if (regcomp(&pattern, forms[i], REG_EXTENDED) != 0)
-            continue;
-        is_found = regexec(&pattern, line, COUNT_OF(parts), parts, 0) == 0;
-        regfree(&pattern);
+        struct os_pattern *pattern = os_pattern_new(forms[i], NULL, 0);
+        is_found = pattern && os_pattern_find(pattern, line, parts, COUNT_OF(parts));
+        os_pattern_free(pattern);
     }
-    text_add(message, line + (is_found ? parts[0].rm_eo : 0));
-    char *file =
-        is_found ? strndup(line + parts[2].rm_so, (size_t)(parts[2].rm_eo - parts[2].rm_so)) : NULL;
-    json_t *site = file ? site_of((struct place){file, strtol(line + parts[3].rm_so, NULL, 10),
-                                                 strtol(line + parts[4].rm_so, NULL, 10)},
+    text_add(message, line + (is_found ? parts[0].end : 0));
+    char *file = is_found ? strndup(line + parts[2].start, parts[2].end - parts[2].start) : NULL;
+    json_t *site = file ? site_of((struct place){file, strtol(line + parts[3].start, NULL, 10),
+                                                 strtol(line + parts[4].start, NULL, 10)},
                                   compiled)
                         : NULL;
     free(file);

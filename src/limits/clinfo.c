@@ -2,9 +2,9 @@
 
 #include "base/json.h"
 #include "limits/listing.h"
+#include "os/strings.h"
 
 #include <ctype.h>
-#include <iconv.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -18,14 +18,10 @@ static void add_as_utf8(struct span contents, struct text *text)
         text_add_bytes(text, contents.bytes, contents.length);
         return;
     }
-    iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-16");
-    size_t room = 2 * contents.length;
-    char *from = (char *)contents.bytes, *to = text_grow(text, room);
-    if ((intptr_t)converter == -1)
-        return;
+    const size_t room = 2 * contents.length;
+    char *to = text_grow(text, room);
     if (to)
-        iconv(converter, &from, &contents.length, &to, &room);
-    iconv_close(converter);
+        os_to_utf8("UTF-16", contents.bytes, contents.length, to, room);
 }
 
 /* Takes off what pasting adds or changes, and the "[POCL/0]" of --raw. Gives the next line. */

@@ -106,7 +106,7 @@ static const struct label {
 static const char *value_after(const char *line, const char *label)
 {
     const size_t length = strlen(label);
-    if (strncasecmp(line, label, length) != 0 ||
+    if (!starts_with_any_case(line, label) ||
         (label[length - 1] != ':' && !strchr(" :", line[length])))
         return NULL;
     return line + length + strspn(line + length, " :");
@@ -186,7 +186,7 @@ static cl_device_type type_in(const char *value)
     static const char *const names[] = {"CPU", "GPU", "ACCELERATOR", "CUSTOM"};
     cl_device_type type = 0;
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        type |= strcasestr(value, names[i]) ? CL_DEVICE_TYPE_CPU << i : 0;
+        type |= find_any_case(value, names[i]) ? CL_DEVICE_TYPE_CPU << i : 0;
     return type;
 }
 

@@ -5,10 +5,8 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { LARGEST_FILE = 4 << 20 };
 
@@ -95,7 +93,7 @@ int version_in(const char *text)
 int version_asked(const char *options)
 {
     int version = 0;
-    while ((options = strcasestr(options, "-cl-std=CL")))
+    while ((options = find_any_case(options, "-cl-std=CL")))
         version = version_at(options += strlen("-cl-std=CL"));
     return version;
 }
@@ -123,7 +121,7 @@ static long take_choice(struct text *path)
 {
     char *colon = strrchr(path->bytes, ':');
     if (!colon || !colon[1] || colon[1 + strspn(colon + 1, "0123456789")] ||
-        access(path->bytes, F_OK) == 0)
+        os_path_is(path->bytes, OS_EXISTS))
         return -1;
     *colon = '\0';
     return strtol(colon + 1, NULL, 10);
@@ -135,11 +133,10 @@ static bool read_given(const char *path, struct text *contents, struct text *pro
     bool found = false;
     for (size_t i = 0; !found && shipped_profile_name(i, &name); i++) {
         text_format(&names, "%s%s", i ? ", " : "", text_string(&name));
-        if ((found = strcasecmp(path, text_string(&name)) == 0))
+        if ((found = is_same_any_case(path, text_string(&name))))
             text_add_bytes(contents, shipped_at(i).bytes, shipped_at(i).length);
     }
-    const int file = found ? -1 : open(path, O_RDONLY | O_CLOEXEC);
-    if (!found && !(found = file >= 0 && read_all(file, LARGEST_FILE, contents))) {
+    if (!found && !(found = read_path(path, LARGEST_FILE, contents))) {
         if (errno == ENOENT)
             text_format(problem, "there is no such file or profile; the profiles are %s",
                         text_string(&names));
@@ -148,8 +145,6 @@ static bool read_given(const char *path, struct text *contents, struct text *pro
         else
             text_add(problem, strerror(errno));
     }
-    if (file >= 0)
-        close(file);
     text_free(&name);
     text_free(&names);
     return found;

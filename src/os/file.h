@@ -69,10 +69,12 @@ bool os_make_folder(const char *path, bool is_private);
 /* Makes a private folder. `path` ends in XXXXXX, which it replaces with what makes the name new. */
 bool os_make_unique_folder(char *path);
 
+bool os_remove_empty_folder(const char *path);
+
 /* Removes a folder and all that is in it, following no link. */
 void os_remove_folder(const char *path);
 
-/* Calls `visit` with the name of each entry, in no order. */
+/* Calls `visit`, unless that is NULL, with the name of each entry, in no order. */
 bool os_list_folder(const char *path, void (*visit)(const char *name, void *data), void *data);
 
 bool os_is_absolute(const char *path);

@@ -52,7 +52,8 @@ bool os_is_alive(int process);
 void os_end_tree(int root);
 
 enum os_signal_kind {
-    OS_SIGNAL_CRASH,     /* the process did something wrong */
+    OS_SIGNAL_BAD_ADDRESS,
+    OS_SIGNAL_CRASH,     /* the process did something else that is wrong */
     OS_SIGNAL_INTERRUPT, /* the user asked it to end */
     OS_SIGNAL_OTHER
 };

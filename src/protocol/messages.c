@@ -182,7 +182,7 @@ void send_spans(const struct time_span *spans, size_t count)
     }
 }
 
-bool receive_message(int channel, struct message *message)
+bool receive_message(int channel, struct received_message *message)
 {
     static struct {
         struct message_head head;
@@ -194,7 +194,8 @@ bool receive_message(int channel, struct message *message)
             continue;
         const bool needs_json =
             kind == MESSAGE_FINDING || kind == MESSAGE_RISKY_CALL || kind == MESSAGE_ACTIVITY;
-        *message = (struct message){whole.head, {whole.body, got - sizeof whole.head}, NULL};
+        *message =
+            (struct received_message){whole.head, {whole.body, got - sizeof whole.head}, NULL};
         whole.body[message->body.length] = '\0';
         if (needs_json || kind == MESSAGE_BREAK)
             message->json = json_loadb(whole.body, message->body.length, JSON_ALLOW_NUL, NULL);

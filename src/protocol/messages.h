@@ -63,11 +63,11 @@ extern atomic_bool session_has_error;
 void session_stop_if_owed(void);
 
 /* A message as the command has it. */
-struct message {
+struct received_message {
     struct message_head head;
     struct span body; /* a NUL follows; it lasts until the next message is received */
     json_t *json;     /* the body, if that is a finding or an activity; the receiver owns it */
 };
 
 /* Takes the next sound message from the channel. False if none is waiting. */
-bool receive_message(int channel, struct message *message);
+bool receive_message(int channel, struct received_message *message);

@@ -9,7 +9,6 @@
 #include "protocol/settings.h"
 
 #define SESSION_VARIABLE "CLSAN_SESSION"
-#define STATE_FILE "state"
 
 #define session_state whereabouts
 struct session_state {
@@ -52,7 +51,8 @@ struct session_state {
 /* NULL until session_join has succeeded. */
 extern struct session_state *session;
 
-/* Maps the state of the session in `folder`. */
+/* Each maps the state of the session in `folder`. The first makes it, all zeros. */
+bool session_make(const char *folder);
 bool session_join(const char *folder);
 
 const char *session_folder(void);

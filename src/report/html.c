@@ -24,7 +24,8 @@ static bool holds(const char *text, const json_t *place)
     const char *before = string_at(place, "before"), *marked = string_at(place, "marked");
     struct text words = {0};
     text_format(&words, "%s%s", before + (starts_with(before, "...") ? 3 : 0), marked);
-    const bool found = *marked && memmem(text, strcspn(text, "\r\n"), words.bytes, words.length);
+    const bool found =
+        *marked && span_find((struct span){text, strcspn(text, "\r\n")}, span_of(&words));
     text_free(&words);
     return found;
 }

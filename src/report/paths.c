@@ -1,15 +1,15 @@
 #include "report/paths.h"
 
 #include "base/json.h"
+#include "os/file.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* The shell's name for the folder may go through a link, which the kernel's does not. */
 static const char *from_here(const char *path)
 {
-    char *names[] = {get_current_dir_name(), realpath(".", NULL)};
+    char *names[] = {os_working_folder(), os_real_path(".")};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (names[i] && starts_with(path, names[i]) && path[strlen(names[i])] == '/')
             path += strlen(names[i]) + 1;
@@ -23,10 +23,10 @@ static const char *from_here(const char *path)
 json_t *shown_path(const char *folder, const char *path)
 {
     struct text joined = {0};
-    if (*path && *path != '/' && folder && *folder == '/')
+    if (*path && !os_is_absolute(path) && folder && os_is_absolute(folder))
         text_format(&joined, "%s/", folder);
     text_add(&joined, path);
-    char *resolved = strstr(text_string(&joined), "./") ? realpath(joined.bytes, NULL) : NULL;
+    char *resolved = strstr(text_string(&joined), "./") ? os_real_path(joined.bytes) : NULL;
     json_t *shown = json_textf("%s", from_here(resolved ? resolved : text_string(&joined)));
     free(resolved);
     text_free(&joined);
@@ -37,15 +37,15 @@ json_t *shown_path(const char *folder, const char *path)
 void rebase_sources(json_t *finding)
 {
     const char *folder = string_at(finding, "folder");
-    char *own = realpath(".", NULL);
+    char *own = os_real_path(".");
     const bool is_elsewhere = *folder && own && strcmp(folder, own) != 0;
     json_t *place;
     size_t index;
     free(own);
     json_array_foreach (is_elsewhere ? json_object_get(finding, "source") : NULL, index, place) {
         json_t *shown = shown_path(folder, string_at(place, "file"));
-        if (shown && *string_at(place, "file") != '/' &&
-            access(json_string_value(shown), F_OK) == 0)
+        if (shown && !os_is_absolute(string_at(place, "file")) &&
+            os_path_is(json_string_value(shown), OS_EXISTS))
             json_object_set(place, "file", shown);
         json_decref(shown);
     }

@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define PLAIN "0"
 #define BOLD "0;1"
@@ -17,7 +16,7 @@ enum { MOST_CALLERS = 3 };
 
 static const char *const severity_colours[] = {"1;36", "1;33", "1;31"};
 
-static int findings_to = STDERR_FILENO, complaints_to = STDERR_FILENO;
+static int findings_to = OS_ERRORS, complaints_to = OS_ERRORS;
 
 void print_to(int findings, int complaints)
 {
@@ -28,7 +27,8 @@ void print_to(int findings, int complaints)
 static void colour(struct text *out, const char *code)
 {
     const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    if (isatty(findings_to) && !(refusal && *refusal) && !(terminal && !strcmp(terminal, "dumb")))
+    if (os_is_terminal(findings_to) && !(refusal && *refusal) &&
+        !(terminal && !strcmp(terminal, "dumb")))
         text_format(out, "\033[%sm", code);
 }
 
@@ -265,13 +265,13 @@ static void add_unused(struct text *out, const struct report *report)
     json_decref(unused);
 }
 
-void print_summary(const struct report *report, bool attached)
+void print_summary(const struct report *report)
 {
     struct text out = {0};
     add_unused(&out, report);
     colour(&out, BOLD);
     text_add(&out, "clsan: ");
-    if (attached)
+    if (!report->is_unattached)
         add_summary(&out, report);
     else
         text_add(&out, "nothing was checked: the program made no OpenCL call that clsan could see. "

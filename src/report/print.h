@@ -8,9 +8,8 @@ void print_to(int findings, int complaints);
 
 void print_finding(const json_t *finding);
 
-/* The unused suppressions, and the closing line. `attached` says whether the layer ever reported
- * in. */
-void print_summary(const struct report *report, bool attached);
+/* The unused suppressions, and the closing line. */
+void print_summary(const struct report *report);
 
 /* Appends the words of the closing line. */
 void add_summary(struct text *out, const struct report *report);

@@ -136,11 +136,18 @@ static const json_t *add_finding(struct report *report, json_t *finding)
     return is_new ? finding : NULL;
 }
 
-const json_t *report_add(struct report *report, json_t *message)
+const json_t *report_add(struct report *report, json_t *finding)
 {
-    const json_t *added = message ? add_finding(report, message) : NULL;
-    json_decref(message);
+    const json_t *added = finding ? add_finding(report, finding) : NULL;
+    json_decref(finding);
     return added;
+}
+
+void report_add_device(struct report *report, struct span name)
+{
+    json_t *clean = json_text(name);
+    json_object_set_new(report->devices, json_string_value(clean), json_true());
+    json_decref(clean);
 }
 
 void report_merge(struct report *report, json_t *finding, bool is_suppressed)

@@ -14,20 +14,21 @@ struct report {
     struct times times;
     size_t counts[SEVERITIES];
     unsigned long long launches, checked, sampled, left_out;
-    size_t merged;     /* how many stored reports it is made of */
-    bool is_interim;   /* its program is still running */
-    bool is_a_profile; /* its launches were only timed */
-    bool is_a_lint;    /* it has no launches to speak of */
-    /* Gets each message that is not a finding. May be NULL. */
-    void (*heard)(struct report *report, const struct message *message);
+    size_t merged;      /* how many stored reports it is made of */
+    bool is_interim;    /* its program is still running */
+    bool is_a_profile;  /* its launches were only timed */
+    bool is_a_lint;     /* it has no launches to speak of */
+    bool is_unattached; /* the layer never reported in */
 };
 
 struct report report_new(void);
 void report_free(struct report *report);
 
-/* Takes a message of the layer's. Gives the finding if it is the first at its place, and is not
+/* Takes a finding of the layer's, or NULL. Gives it if it is the first at its place, and is not
  * suppressed; else NULL. */
-const json_t *report_add(struct report *report, json_t *message);
+const json_t *report_add(struct report *report, json_t *finding);
+
+void report_add_device(struct report *report, struct span name);
 
 /* Adds a finding that has its lines and its ranks already, and does not take it. */
 void report_merge(struct report *report, json_t *finding, bool is_suppressed);

@@ -5,9 +5,7 @@
 #include "report/words.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { FORMAT_VERSION = 1, LARGEST_REPORT_MIB = 256 };
 
@@ -209,9 +207,7 @@ static json_t *parse_file(const char *path, struct text *problem)
     struct text text = {0};
     json_error_t error;
     json_t *root = NULL;
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    const bool is_read =
-        descriptor >= 0 && read_all(descriptor, (size_t)LARGEST_REPORT_MIB << 20, &text);
+    const bool is_read = read_path(path, (size_t)LARGEST_REPORT_MIB << 20, &text);
     const struct span json = without_byte_order_mark(span_of(&text));
     if (!is_read && errno == EFBIG)
         text_format(problem, "it is larger than the limit of %d MiB", LARGEST_REPORT_MIB);
@@ -223,8 +219,6 @@ static json_t *parse_file(const char *path, struct text *problem)
         text_add(problem, "it is in UTF-16; save it as UTF-8");
     else if (!(root = json_loadb(json.bytes, json.length, JSON_ALLOW_NUL, &error)))
         text_format(problem, "it is not whole JSON: line %d: %s", error.line, error.text);
-    if (descriptor >= 0)
-        close(descriptor);
     text_free(&text);
     return root;
 }

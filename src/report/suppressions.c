@@ -1,17 +1,15 @@
 #include "report/suppressions.h"
 
 #include "base/files.h"
+#include "os/strings.h"
 #include "report/pages.h"
 #include "report/print.h"
 #include "report/words.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { LARGEST_FILE_MIB = 16, LONGEST_QUOTED = 60 };
 
@@ -20,7 +18,7 @@ enum { LARGEST_FILE_MIB = 16, LONGEST_QUOTED = 60 };
 
 static bool matches(const char *pattern, const char *text)
 {
-    return fnmatch(pattern, text, 0) == 0;
+    return os_wildcards_match(pattern, text);
 }
 
 static bool names_a_kind(const char *pattern)
@@ -28,7 +26,7 @@ static bool names_a_kind(const char *pattern)
     struct text kinds = {0};
     bool found = false;
     add_kinds(&kinds, " ");
-    for (char *rest = kinds.bytes, *kind; (kind = strsep(&rest, " "));)
+    for (char *rest = kinds.bytes, *kind; (kind = split_off(&rest, " "));)
         found |= matches(pattern, kind);
     text_free(&kinds);
     return found;
@@ -133,8 +131,7 @@ static bool take_lines(json_t *suppressions, const char *path, const char *rest)
 bool suppressions_load(json_t *suppressions, const char *path)
 {
     struct text text = {0};
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    bool done = descriptor >= 0 && read_all(descriptor, LARGEST_FILE_MIB << 20, &text);
+    bool done = read_path(path, LARGEST_FILE_MIB << 20, &text);
     if (!done && errno == EFBIG)
         complain("`%s` is larger than the limit of %d MiB for suppressions", path,
                  LARGEST_FILE_MIB);
@@ -143,8 +140,6 @@ bool suppressions_load(json_t *suppressions, const char *path)
     else if (!(done = strlen(text_string(&text)) == text.length))
         complain("`%s` has NUL bytes, as UTF-16 has; save it as UTF-8", path);
     done = done && take_lines(suppressions, path, text_string(&text));
-    if (descriptor >= 0)
-        close(descriptor);
     text_free(&text);
     return done;
 }
@@ -247,7 +242,7 @@ static const char *lasting_part(const char *file)
 {
     while (starts_with(file, "../") || starts_with(file, "./"))
         file = strchr(file, '/') + 1;
-    return *file == '/' ? basename(file) : file;
+    return os_is_absolute(file) ? os_file_name(file) : file;
 }
 
 /* A line of the host's may be in a helper that many calls share, so the message narrows it. The

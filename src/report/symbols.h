@@ -9,5 +9,3 @@ json_t *symbolise(const json_t *stack);
 
 /* The host of a replay is clsan's own. Its lines would mean nothing to the user, so it has none. */
 bool is_the_replayer(const char *module);
-
-void symbols_close(void);

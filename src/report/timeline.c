@@ -6,7 +6,7 @@
 enum { MOST_ON_A_PAGE = 20000 };
 
 struct row {
-    unsigned lane;
+    unsigned track;
     json_int_t end;
 };
 
@@ -24,10 +24,10 @@ static int by_start(const void *left, const void *right)
 
 static json_t *new_row(const struct times *times, unsigned number)
 {
-    const struct lane *lanes = (const struct lane *)times->lanes.bytes, *own = lanes + number;
+    const struct track *tracks = (const struct track *)times->tracks.bytes, *own = tracks + number;
     unsigned ordinal = 1;
-    for (const struct lane *lane = lanes; lane < own; lane++)
-        ordinal += lane->process == own->process && lane->is_host == own->is_host;
+    for (const struct track *track = tracks; track < own; track++)
+        ordinal += track->process == own->process && track->is_host == own->is_host;
     return json_pack("{so sI}", "name",
                      json_textf("%s %u", own->is_host ? "host thread" : "queue", ordinal),
                      "process", own->process);
@@ -41,7 +41,7 @@ static struct layout lay_out(const struct times *times)
     struct row *rows = calloc(count + 1, sizeof *rows);
     for (; rows && layout.spans && layout.count < count; layout.count++) {
         struct timed_span span = ((const struct timed_span *)times->spans.bytes)[layout.count];
-        span.start += ((const struct lane *)times->lanes.bytes)[span.lane].shift;
+        span.start += ((const struct track *)times->tracks.bytes)[span.track].shift;
         layout.spans[layout.count] = span;
     }
     if (layout.count)
@@ -52,13 +52,13 @@ static struct layout lay_out(const struct times *times)
     for (size_t i = 0; i < layout.count; i++) {
         struct timed_span *span = &layout.spans[i];
         while (span->row < used &&
-               (rows[span->row].lane != span->lane || rows[span->row].end > span->start))
+               (rows[span->row].track != span->track || rows[span->row].end > span->start))
             span->row++;
         if (span->row == used) {
-            json_array_append_new(layout.rows, new_row(times, span->lane));
+            json_array_append_new(layout.rows, new_row(times, span->track));
             used++;
         }
-        rows[span->row] = (struct row){span->lane, capped_sum(span->start, span->length)};
+        rows[span->row] = (struct row){span->track, capped_sum(span->start, span->length)};
     }
     free(rows);
     return layout;
@@ -75,8 +75,8 @@ json_t *times_timeline(const struct times *times)
     json_t *spans = json_array(), *names = json_array();
     const size_t shown = layout.count < MOST_ON_A_PAGE ? layout.count : MOST_ON_A_PAGE;
     EACH_ACTIVITY (activity, times)
-        json_array_append_new(names, json_pack("[ss]", string_at(activity->facts, "name"),
-                                               class_name(activity->class)));
+        json_array_append_new(names,
+                              json_pack("[ss]", activity->name, class_name(activity->class)));
     for (const struct timed_span *span = layout.spans; span && span < layout.spans + shown; span++)
         json_array_append_new(
             spans, json_pack("[iiII]", span->row, span->activity, span->start, span->length));
@@ -89,13 +89,14 @@ static void add_event(struct text *out, const struct times *times, const struct 
                       const struct timed_span *span)
 {
     const struct activity *activity = activity_of(times, span);
-    json_t *details = json_pack("{sO* sO*}", "global", json_object_get(activity->facts, "global"),
-                                "local", json_object_get(activity->facts, "local"));
+    json_t *details =
+        json_pack("{sO* sO*}", "global", json_object_get(activity->description, "global"), "local",
+                  json_object_get(activity->description, "local"));
     if (span->bytes)
         json_object_set_new(details, "bytes", json_integer(span->bytes));
     if (span->flags & SPAN_WITH_CHECKS)
         json_object_set_new(details, "with_checks", json_true());
-    json_t *name = json_string(string_at(activity->facts, "name"));
+    json_t *name = json_string(activity->name);
     text_format(out,
                 ",\n{\"ph\":\"X\",\"pid\":%lld,\"tid\":%u,\"ts\":%.3f,\"dur\":%.3f,"
                 "\"cat\":\"%s\",\"name\":",

@@ -16,12 +16,41 @@ const char *class_name(enum activity_class class)
 void times_free(struct times *times)
 {
     EACH_ACTIVITY (activity, times)
-        json_decref(activity->facts);
+        json_decref(activity->description);
     text_free(&times->activities);
     text_free(&times->spans);
-    text_free(&times->lanes);
-    json_decref(times->lane_numbers);
+    text_free(&times->tracks);
+    json_decref(times->track_numbers);
     json_decref(times->stored_rows);
+}
+
+static struct sizes sizes_in(const json_t *list)
+{
+    struct sizes sizes = {0};
+    for (; sizes.count < json_array_size(list) && sizes.count < COUNT_OF(sizes.sides);
+         sizes.count++)
+        sizes.sides[sizes.count] = json_integer_value(json_array_get(list, sizes.count));
+    return sizes;
+}
+
+/* With NULL, the strings are empty. */
+static void describe(struct activity *activity, json_t *description)
+{
+    const json_t *device = json_object_get(description, "on");
+    activity->description = json_incref(description);
+    activity->class = (size_t)integer_at(description, "class") % CLASSES;
+    activity->name = string_at(description, "name");
+    activity->program = string_at(description, "program");
+    activity->sources =
+        string_at(description, json_object_get(description, "recipe") ? "recipe" : "sources");
+    activity->is_mixed = json_is_true(json_object_get(description, "is_mixed"));
+    activity->global = sizes_in(json_object_get(description, "global"));
+    activity->local = sizes_in(json_object_get(description, "local"));
+    activity->multiple = integer_at(description, "multiple");
+    activity->largest_group = integer_at(description, "largest_group");
+    activity->device = (struct timed_device){
+        string_at(device, "name"), string_at(device, "identity"), integer_at(device, "units"),
+        json_is_true(json_object_get(device, "is_cpu"))};
 }
 
 /* Another thread's spans may come before the message that says what they are. */
@@ -29,30 +58,33 @@ static struct activity *activity_numbered(struct times *times, json_int_t number
 {
     if (number < 0 || number >= MOST_ACTIVITIES)
         return NULL;
-    const size_t needed = (size_t)(number + 1) * sizeof(struct activity);
-    if (needed > times->activities.length &&
-        !text_grow(&times->activities, needed - times->activities.length))
-        return NULL;
+    while (times->activities.length / sizeof(struct activity) <= (size_t)number) {
+        struct activity *added = text_grow(&times->activities, sizeof *added);
+        if (!added)
+            return NULL;
+        describe(added, NULL);
+    }
     return (struct activity *)times->activities.bytes + number;
 }
 
 /* A command is queued after its call begins, so the largest difference is the nearest to true. */
-static unsigned lane_of(struct times *times, json_int_t process, const struct time_span *given,
-                        bool is_host)
+static unsigned track_of(struct times *times, json_int_t process, const struct time_span *given,
+                         bool is_host)
 {
     char key[48];
-    const struct lane lane = {process, given->called - given->queued, is_host};
+    const struct track track = {process, given->called - given->queued, is_host};
     snprintf(key, sizeof key, "%lld %lld", process, (json_int_t)given->track);
-    times->lane_numbers = times->lane_numbers ? times->lane_numbers : json_object();
-    if (!json_object_get(times->lane_numbers, key)) {
-        json_object_set_new(times->lane_numbers, key,
-                            json_integer((json_int_t)(times->lanes.length / sizeof lane)));
-        text_add_bytes(&times->lanes, &lane, sizeof lane);
+    times->track_numbers = times->track_numbers ? times->track_numbers : json_object();
+    if (!json_object_get(times->track_numbers, key)) {
+        json_object_set_new(times->track_numbers, key,
+                            json_integer((json_int_t)(times->tracks.length / sizeof track)));
+        text_add_bytes(&times->tracks, &track, sizeof track);
     }
-    const unsigned number = (unsigned)integer_at(times->lane_numbers, key);
-    struct lane *known = times->lanes.failed ? NULL : (struct lane *)times->lanes.bytes + number;
-    if (known && lane.shift > known->shift)
-        known->shift = lane.shift;
+    const unsigned number = (unsigned)integer_at(times->track_numbers, key);
+    struct track *known =
+        times->tracks.failed ? NULL : (struct track *)times->tracks.bytes + number;
+    if (known && track.shift > known->shift)
+        known->shift = track.shift;
     return number;
 }
 
@@ -81,24 +113,18 @@ static void add_span(struct times *times, json_int_t process, const struct time_
         activity->like_first = least_of(activity->like_first, length);
     const struct timed_span span = {
         .activity = (unsigned)given->activity,
-        .lane = lane_of(times, process, given, activity->class >= CLASS_BUILD),
+        .track = track_of(times, process, given, activity->class >= CLASS_BUILD),
         .flags = (unsigned)given->flags,
         .start = given->start,
         .length = length,
         .bytes = given->bytes};
-    if (times->spans.length / sizeof span < MOST_SPANS && !times->lanes.failed)
+    if (times->spans.length / sizeof span < MOST_SPANS && !times->tracks.failed)
         text_add_bytes(&times->spans, &span, sizeof span);
     else
         times->unkept++;
 }
 
-static void describe(struct activity *activity, json_t *description)
-{
-    activity->facts = json_incref(description);
-    activity->class = (size_t)integer_at(description, "class") % CLASSES;
-}
-
-void times_hear(struct times *times, const struct message *message)
+void times_take(struct times *times, const struct received_message *message)
 {
     struct activity *activity;
     struct time_span span;
@@ -110,11 +136,11 @@ void times_hear(struct times *times, const struct message *message)
     }
     if (message->head.kind == MESSAGE_ACTIVITY &&
         (activity = activity_numbered(times, integer_at(message->json, "activity"))) &&
-        !activity->facts)
+        !activity->description)
         describe(activity, message->json);
     if (message->head.kind == MESSAGE_NATIVE_TIME &&
         (activity = activity_numbered(times, message->head.subject)))
-        activity->rehearsed = message->head.value;
+        activity->native_time = message->head.value;
 }
 
 static void add_row(json_t *rows, const json_t *row)
@@ -158,10 +184,10 @@ json_t *times_rows(const struct times *times)
 {
     json_t *rows = times->stored_rows ? json_deep_copy(times->stored_rows) : json_object(), *row;
     EACH_ACTIVITY (at, times) {
-        row = json_pack("{ss ss sb sI sI sI sI sI}", "what", class_name(at->class), "name",
-                        string_at(at->facts, "name"), "with_checks", at->has_checks, "calls",
-                        at->calls, "total_ns", at->total, "bytes", at->bytes, "shortest_ns",
-                        at->shortest, "longest_ns", at->longest);
+        row =
+            json_pack("{ss ss sb sI sI sI sI sI}", "what", class_name(at->class), "name", at->name,
+                      "with_checks", at->has_checks, "calls", at->calls, "total_ns", at->total,
+                      "bytes", at->bytes, "shortest_ns", at->shortest, "longest_ns", at->longest);
         if (at->calls)
             add_row(rows, row);
         json_decref(row);

@@ -4,13 +4,30 @@
 #include "protocol/messages.h"
 #include "report/figures.h"
 
+/* The sizes of a launch's range, or of its work-groups. There are none if the driver chooses. */
+struct sizes {
+    size_t count;
+    json_int_t sides[3];
+};
+
 /* Times are in nanoseconds. */
 struct activity {
-    json_t *facts; /* its message; NULL for a number that is not in use */
+    json_t *description; /* NULL for a number that is not in use; the strings are its own */
     enum activity_class class;
+    const char *name, *program, *sources;
+    bool is_mixed;
+
+    struct sizes global, local;
+    json_int_t multiple, largest_group;
+    struct timed_device {
+        const char *name, *identity;
+        json_int_t units;
+        bool is_cpu;
+    } device;
+
     json_int_t calls, total, shortest, longest, bytes;
-    json_int_t like_first; /* the shortest of the launches with the first one's arguments */
-    json_int_t rehearsed;  /* or 0 */
+    json_int_t like_first;  /* the shortest of the launches with the first one's arguments */
+    json_int_t native_time; /* or 0 */
     bool has_checks;
     json_int_t after_release; /* calls that came after a release, since the call before */
     json_int_t releases_seen;
@@ -19,19 +36,17 @@ struct activity {
 /* Zero-initialise one to begin. */
 struct times {
     struct text activities; /* an array, by number */
-    struct text spans, lanes;
-    json_t *lane_numbers, *stored_rows;
+    struct text spans, tracks;
+    json_t *track_numbers, *stored_rows;
     json_int_t releases, ended, unkept; /* the last are spans past the limit of a trace */
 };
 
 void times_free(struct times *times);
 
 /* Takes in a message, if it is about time. */
-void times_hear(struct times *times, const struct message *message);
+void times_take(struct times *times, const struct received_message *message);
 
-#define EACH_ACTIVITY(at, times)                                             \
-    for (struct activity *at = (struct activity *)(times)->activities.bytes; \
-         at && (char *)at < (times)->activities.bytes + (times)->activities.length; at++)
+#define EACH_ACTIVITY(at, times) EACH_IN (struct activity, at, (times)->activities)
 
 /* The "times" of a JSON report: a row for each kernel and function, the longest first. */
 json_t *times_rows(const struct times *times);
@@ -44,7 +59,7 @@ void times_add_row(struct times *times, const json_t *row);
 /* Appends a table of those rows. */
 void add_times_table(struct text *out, const struct times *times);
 
-/* For the page: {lanes: [name], names: [[name, class]], spans: [[lane, name, start, length]],
+/* For the page: {lanes: [name], names: [[name, class]], spans: [[track, name, start, length]],
  * omitted}. */
 json_t *times_timeline(const struct times *times);
 
@@ -56,11 +71,11 @@ void add_trace(struct text *out, const struct times *times);
 enum { MOST_SPANS = 1 << 20 };
 
 struct timed_span {
-    unsigned activity, lane, row, flags;
+    unsigned activity, track, row, flags;
     json_int_t start, length, bytes;
 };
 
-struct lane {
+struct track {
     json_int_t process, shift; /* `shift` takes its clock to the host's */
     bool is_host;
 };

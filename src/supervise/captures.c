@@ -1,35 +1,32 @@
-/* The folder of --capture, before and after a run. */
+#include "supervise/captures.h"
+
 #include "base/files.h"
 #include "capture/capture.h"
 #include "report/print.h"
-#include "supervise/aftermath.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-bool prepare_captures(struct triage_settings *settings)
+bool prepare_captures(struct settings *settings)
 {
-    char given[PATH_MAX];
-    memcpy(given, settings->captures, sizeof given);
+    const char *given = settings->captures;
     if (!*given && (*settings->captured_kernels || settings->capture_limit)) {
         complain("--capture-kernel and --capture-limit need --capture=DIR");
         return false;
     }
     if (!*given)
         return true;
-    DIR *listing =
-        make_folders(given) && realpath(given, settings->captures) && access(given, W_OK) == 0
-            ? opendir(given)
-            : NULL;
-    if (listing)
-        closedir(listing);
+    char *real = make_folders(given) ? os_real_path(given) : NULL;
+    const bool is_usable =
+        real && os_path_is(real, OS_WRITABLE) && os_list_folder(real, NULL, NULL);
+    if (is_usable)
+        snprintf(settings->captures, sizeof settings->captures, "%s", real);
     else
         complain("cannot write captures to `%s`: %s", given, strerror(errno));
-    return listing;
+    free(real);
+    return is_usable;
 }
 
 static void add_findings(json_t *capture, const struct run *run)
@@ -45,14 +42,14 @@ static void add_findings(json_t *capture, const struct run *run)
 }
 
 /* A draft that is whole is of a launch that never finished. What it wrote afterwards is dropped. */
-static void rescue(const char *draft, const struct run *run, struct whereabouts *whereabouts)
+static void rescue(const char *draft, const struct run *run)
 {
     struct text problem = {0}, name = {0}, path = {0};
     json_t *capture = capture_open(draft, false, &problem);
     for (size_t i = 0; i < json_array_size(json_object_get(capture, "memory")); i++) {
         text_format(&path, "%s/after-%zu.bin", draft, i);
         if (!json_object_get(json_array_get(json_object_get(capture, "memory"), i), "after"))
-            unlink(text_string(&path));
+            remove(text_string(&path));
         text_free(&path);
     }
     if (capture) {
@@ -61,10 +58,10 @@ static void rescue(const char *draft, const struct run *run, struct whereabouts 
                     string_at(capture, "kernel"));
     }
     if (capture && capture_save(draft, capture) &&
-        capture_publish(draft, run->settings.triage.captures, text_string(&name), &path)) {
-        snprintf(whereabouts->first_capture, sizeof whereabouts->first_capture, "%s",
-                 basename(path.bytes));
-        whereabouts->captured++;
+        capture_publish(draft, run->settings.captures, text_string(&name), &path)) {
+        snprintf(session->first_capture, sizeof session->first_capture, "%s",
+                 os_file_name(path.bytes));
+        session->captured++;
     }
     json_decref(capture);
     text_free(&problem);
@@ -73,40 +70,34 @@ static void rescue(const char *draft, const struct run *run, struct whereabouts 
 }
 
 /* The drafts of a clsan that was killed are removed too. */
-static void sweep(const struct run *run, struct whereabouts *whereabouts)
+static void clear_draft(const char *name, void *data)
 {
-    const char *folder = run->settings.triage.captures;
-    DIR *listing = opendir(folder);
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        if (!starts_with(entry->d_name, DRAFT_PREFIX))
-            continue;
-        const int owner = (int)strtol(entry->d_name + strlen(DRAFT_PREFIX), NULL, 10);
-        struct text draft = {0};
-        text_format(&draft, "%s/%s", folder, entry->d_name);
-        if (owner == getpid())
-            rescue(text_string(&draft), run, whereabouts);
-        if (owner == getpid() || is_dead(owner))
-            remove_folder(text_string(&draft));
-        text_free(&draft);
-    }
-    if (listing)
-        closedir(listing);
+    const struct run *run = data;
+    if (!starts_with(name, DRAFT_PREFIX))
+        return;
+    const int owner = (int)strtol(name + strlen(DRAFT_PREFIX), NULL, 10);
+    struct text draft = {0};
+    text_format(&draft, "%s/%s", run->settings.captures, name);
+    if (owner == os_process_id())
+        rescue(text_string(&draft), run);
+    if (owner == os_process_id() || !os_is_alive(owner))
+        os_remove_folder(text_string(&draft));
+    text_free(&draft);
 }
 
-void settle_captures(const struct run *run, const struct meeting *meeting)
+void finish_captures(const struct run *run)
 {
-    const struct triage_settings *settings = &run->settings.triage;
-    struct whereabouts *whereabouts = meeting->whereabouts;
+    const struct settings *settings = &run->settings;
     if (!*settings->captures)
         return;
-    sweep(run, whereabouts);
-    const unsigned long long count = whereabouts->captured;
-    if (settings->is_trial)
+    os_list_folder(settings->captures, clear_draft, (void *)run);
+    const unsigned long long count = session->captured;
+    if (settings->is_nested)
         return;
     if (count)
         complain("captured %llu launch%s, with %s data; next, try `clsan compare %s/%.*s`", count,
                  count == 1 ? "" : "es", count == 1 ? "its" : "their", settings->captures,
-                 (int)sizeof whereabouts->first_capture, whereabouts->first_capture);
+                 (int)sizeof session->first_capture, session->first_capture);
     else if (*settings->captured_kernels)
         complain("no launch of a kernel that matches `%s` was captured",
                  settings->captured_kernels);

@@ -1,28 +1,40 @@
 #include "supervise/parts.h"
 
-#include "cli/options.h"
+#include "os/process.h"
 #include "report/print.h"
 
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 struct path command_path(void)
 {
-    struct path self = {0};
-    if (readlink("/proc/self/exe", self.bytes, sizeof self.bytes - 1) < 0) {
+    struct path self;
+    char *found = os_own_program();
+    if (!found) {
         complain("/proc is not mounted");
         exit(EXIT_SETUP);
     }
+    snprintf(self.bytes, sizeof self.bytes, "%s", found);
+    free(found);
     return self;
+}
+
+struct path parts_folder(void)
+{
+    struct path self = command_path(), folder;
+    for (int i = 0; i < 2; i++) {
+        const size_t name_at = (size_t)(os_file_name(self.bytes) - self.bytes);
+        self.bytes[name_at ? name_at - 1 : 0] = '\0';
+    }
+    snprintf(folder.bytes, sizeof folder.bytes, "%.*s/lib/clsan", OS_PATH_BYTES - 16, self.bytes);
+    return folder;
 }
 
 struct path part_path(const char *file)
 {
-    struct path self = command_path(), path;
-    snprintf(path.bytes, sizeof path.bytes, "%s/lib/clsan/%s", dirname(dirname(self.bytes)), file);
-    if (access(path.bytes, R_OK) != 0) {
+    struct path path;
+    if (snprintf(path.bytes, sizeof path.bytes, "%s/%s", parts_folder().bytes, file) < 0 ||
+        !os_path_is(path.bytes, OS_READABLE)) {
         complain("%s is missing; build or install clsan again", path.bytes);
         exit(EXIT_SETUP);
     }

@@ -1,19 +1,12 @@
-/* Where clsan's other files are: in ../lib/clsan, from the command's own folder. */
+/* Where the command and its other files are. If one is missing, these say so and exit. */
 #pragma once
-#include <linux/limits.h>
-
-#define REWRITER_FILE "clsan-rewrite"
-#define TRIAL_FILE "clsan-trial"
-#define REPLAY_FILE "clsan-replay"
-#define LINT_FILE "clsan-lint"
-#define PRELOAD_FILE "libclsan-preload.so"
-#define AUDIT_FILE "libclsan-audit.so"
+#include "os/file.h"
+#include "protocol/programs.h"
 
 struct path {
-    char bytes[PATH_MAX];
+    char bytes[OS_PATH_BYTES];
 };
 
-/* If the file is missing, it says so and exits. */
-struct path part_path(const char *file);
-
 struct path command_path(void);
+struct path parts_folder(void);
+struct path part_path(const char *file);

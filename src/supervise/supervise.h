@@ -1,28 +1,33 @@
 /* Runs a program in a session of its own, and gathers its findings. */
 #pragma once
+#include "os/process.h"
 #include "protocol/session.h"
 #include "report/report.h"
 
 struct run {
     char *const *program;
     struct settings settings;
-    int output; /* the program's standard output */
-    /* Either may be NULL. The second is called soon after the start and after new findings. */
-    void (*found)(const json_t *finding);
-    void (*progressed)(const struct run *run);
+    int output;           /* the program's standard output */
+    bool prints_findings; /* as they come */
+    /* If set, it is called soon after the start and after new findings. */
+    void (*progressed)(const struct report *report);
 
     struct report report;
-    json_t *trials; /* findings that a later success may yet make notes */
-    json_t *risks;  /* by thread, the finding of a call that the driver still has */
-    bool was_attached;
-    bool is_hung;                  /* a finding says so, and the program is ended for it */
-    unsigned long long unfinished; /* launches whose results never came */
-    int status;                    /* from wait() */
+    struct os_ending ending;
+    bool is_hung; /* a finding says so, and the program is ended for it */
+
+    json_t *retried;   /* findings that a later success may yet make notes */
+    struct text risky; /* the calls that the driver still has, and that may crash it */
 };
 
 /* Gives 0 once the program has ended. If it could not start, it says why and gives the exit status
- * for that. */
+ * for that. The session lasts until run_free. */
 int supervise(struct run *run);
 
-/* Adds a finding of the command's own. */
-void run_add(struct run *run, json_t *message);
+void run_free(struct run *run);
+
+/* Takes a finding, as if the program had sent it. */
+void run_add(struct run *run, json_t *finding);
+
+/* Adds notes on the launches that no finding accounts for. */
+void run_add_shortfalls(struct run *run);

@@ -1,5 +1,5 @@
 /* See handover.h, and rtld-audit(7). It runs in a namespace of its own, in every process. */
-#include "inject/loader/handover.h"
+#include "os/linux/handover.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

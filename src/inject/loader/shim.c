@@ -1,5 +1,5 @@
 /* See handover.h. */
-#include "inject/loader/handover.h"
+#include "os/linux/handover.h"
 
 #include <CL/cl_layer.h>
 #include <dlfcn.h>

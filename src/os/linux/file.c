@@ -81,6 +81,11 @@ bool os_make_unique_folder(char *path)
     return mkdtemp(path);
 }
 
+bool os_remove_empty_folder(const char *path)
+{
+    return rmdir(path) == 0;
+}
+
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *where)
 {
     (void)status, (void)type, (void)where;
@@ -98,7 +103,7 @@ bool os_list_folder(const char *path, void (*visit)(const char *name, void *data
     DIR *listing = opendir(path);
     if (!listing)
         return false;
-    for (const struct dirent *entry; (entry = readdir(listing));)
+    for (const struct dirent *entry; visit && (entry = readdir(listing));)
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
             visit(entry->d_name, data);
     closedir(listing);

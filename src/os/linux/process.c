@@ -101,8 +101,9 @@ void os_end_tree(int root)
 
 enum os_signal_kind os_signal_kind(int signal)
 {
-    if (signal == SIGSEGV || signal == SIGABRT || signal == SIGBUS || signal == SIGILL ||
-        signal == SIGFPE || signal == SIGTRAP)
+    if (signal == SIGSEGV || signal == SIGBUS)
+        return OS_SIGNAL_BAD_ADDRESS;
+    if (signal == SIGABRT || signal == SIGILL || signal == SIGFPE || signal == SIGTRAP)
         return OS_SIGNAL_CRASH;
     return signal == SIGINT || signal == SIGTERM ? OS_SIGNAL_INTERRUPT : OS_SIGNAL_OTHER;
 }

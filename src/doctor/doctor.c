@@ -1,0 +1,105 @@
+#include "doctor/doctor.h"
+
+#include "base/files.h"
+#include "supervise/parts.h"
+#include "supervise/supervise.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { LONGEST_OUTPUT = 1 << 20 };
+
+/* Runs program/main.c, and keeps what it prints. */
+static bool run_self_test(const char *argument, struct run *run, struct text *output)
+{
+    struct path test = part_path(SELF_TEST_FILE);
+    char *const program[] = {test.bytes, (char *)argument, NULL};
+    *run = (struct run){.program = program,
+                        .settings.checks = GROUP_BOUNDS,
+                        .output = os_open_temporary("", 0),
+                        .report = report_new()};
+    const bool ran = supervise(run) == 0;
+    os_rewind(run->output);
+    read_all(run->output, LONGEST_OUTPUT, output);
+    os_close(run->output);
+    run->program = NULL;
+    return ran;
+}
+
+static const json_t *first_of_kind(const struct report *report, const char *kind)
+{
+    const json_t *finding;
+    const char *identity;
+    json_object_foreach (report->findings, identity, finding)
+        if (strcmp(string_at(finding, "kind"), kind) == 0)
+            return finding;
+    return NULL;
+}
+
+/* Prints what is wrong, if anything. */
+static bool diagnose(const struct run *run, const char *output)
+{
+    const json_t *unchecked = first_of_kind(&run->report, "unchecked");
+    if (run->ending.signal)
+        printf("  problem: the driver crashed on a small kernel (%s)\n"
+               "  fix: update the driver, or leave it out with OCL_ICD_VENDORS\n",
+               os_signal_name(run->ending.signal));
+    else if (run->report.is_unattached)
+        printf("  problem: the OpenCL loader did not load clsan's layer\n"
+               "  fix: install ocl-icd 2.3 or later, and put its libOpenCL.so.1 first in "
+               "LD_LIBRARY_PATH\n");
+    else if (unchecked)
+        printf("  problem: %s\n  fix: if that names the rewriter or preprocessing, install "
+               "%s again and rebuild clsan\n",
+               string_at(unchecked, "message"), CLSAN_CLANG);
+    else if (run->ending.status)
+        printf("  problem: %s  fix: repair or update the driver; `clinfo` shows its state\n",
+               output);
+    else if (!first_of_kind(&run->report, "out-of-bounds") || run->report.checked != 1)
+        printf("  problem: a planted fault was not found\n"
+               "  fix: report this to clsan's developers, with the output of `clinfo`\n");
+    else
+        return true;
+    return false;
+}
+
+static bool examine(unsigned index, const char *name)
+{
+    char number[16];
+    struct run run;
+    struct text output = {0};
+    snprintf(number, sizeof number, "%u", index);
+    printf("%s\n", name);
+    fflush(stdout);
+    const bool is_well =
+        run_self_test(number, &run, &output) && diagnose(&run, text_string(&output));
+    if (is_well)
+        printf("  ok: a planted fault was found, and the kernel's other results were right\n");
+    run_free(&run);
+    text_free(&output);
+    return is_well;
+}
+
+bool examine_set_up(void)
+{
+    struct run run;
+    struct text names = {0};
+    unsigned devices = 0, well = 0;
+    const bool ran = run_self_test("list", &run, &names);
+    run_free(&run);
+    for (char *rest = names.bytes, *name; (name = split_off(&rest, "\n")) && *name;)
+        well += examine(devices++, name);
+    text_free(&names);
+    if (ran && run.ending.signal)
+        printf("problem: a driver crashed while the devices were listed (%s)\n"
+               "fix: find it by giving OCL_ICD_VENDORS a folder with one .icd file at a time\n",
+               os_signal_name(run.ending.signal));
+    else if (ran && !devices)
+        printf("problem: there is no OpenCL device\n"
+               "fix: install your device's driver, or PoCL for the CPU (pocl-opencl-icd on Debian "
+               "and Ubuntu); check OCL_ICD_VENDORS if it is set, which for the CUDA toolkit's "
+               "loader must end in a slash\n");
+    else if (ran)
+        printf("clsan works on %u of %u device%s\n", well, devices, plural(devices));
+    return devices && well == devices;
+}

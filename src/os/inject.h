@@ -1,0 +1,14 @@
+/* Getting the layer into a program that knows nothing of it, and into that program's children. */
+#pragma once
+#include <stdbool.h>
+
+/* The libraries that it takes. It ends in NULL. */
+extern const char *const os_injected_files[];
+
+/* A folder for temporary files in which os_inject's `scratch` may be. */
+const char *os_injection_base(void);
+
+/* Calls `set` for each variable that the program must be started with. The libraries are in
+ * `parts`. `scratch` is a private folder that lasts as long as the program. */
+bool os_inject(const char *parts, const char *scratch,
+               void (*set)(const char *name, const char *value, void *data), void *data);

@@ -1,0 +1,22 @@
+/* The programs that the command runs. They are in ../lib/clsan, from its own folder. */
+#pragma once
+
+#define REWRITER_FILE "clsan-rewrite"
+#define REPLAY_FILE "clsan-replay"
+#define LINT_FILE "clsan-lint"
+#define SELF_TEST_FILE "clsan-self-test"
+#define SPEEDS_FILE "clsan-speeds"
+
+/* Set for a clsan that another one runs. */
+#define NESTED_VARIABLE "CLSAN_NESTED"
+
+#define OPTIONS_VARIABLE "CLSAN_OPTIONS"
+
+/* clsan's own exit statuses. The last two are the shell's. */
+enum {
+    EXIT_USAGE = 2,
+    EXIT_FOUND = 66,
+    EXIT_SETUP = 125,
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127
+};

@@ -1,0 +1,104 @@
+#include "supervise/child.h"
+
+#include "base/files.h"
+#include "os/clock.h"
+#include "protocol/programs.h"
+#include "report/print.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { TICK_MS = 200, STARTING_S = 120, LARGEST_SMALL_FILE = 16 << 20 };
+
+static char scratch[OS_PATH_BYTES];
+static int interrupting_signal;
+
+int interruption(void)
+{
+    return interrupting_signal;
+}
+
+static void remove_scratch(void)
+{
+    os_remove_folder(scratch);
+}
+
+void make_scratch(struct text *path)
+{
+    static unsigned count;
+    if (!*scratch) {
+        os_hold_signals();
+        snprintf(scratch, sizeof scratch, "%s/clsan-XXXXXX", os_temporary_folder());
+        if (os_make_unique_folder(scratch))
+            atexit(remove_scratch);
+    }
+    text_format(path, "%s/%u", scratch, count++);
+    if (!os_make_folder(text_string(path), true)) {
+        complain("cannot make %s: %s; set TMPDIR to another folder", scratch, strerror(errno));
+        exit(EXIT_SETUP);
+    }
+}
+
+void read_in(const char *folder, const char *name, struct text *contents)
+{
+    struct text path = {0};
+    text_format(&path, "%s/%s", folder, name);
+    read_file(text_string(&path), LARGEST_SMALL_FILE, contents);
+    text_free(&path);
+}
+
+/* What it leaves in TMPDIR when it is killed goes with the scratch folder. */
+static int start(const struct child *child)
+{
+    struct text path = {0}, temporary = {0};
+    text_format(&path, "%s/log", child->folder);
+    text_format(&temporary, "TMPDIR=%s", child->folder);
+    const char *const variables[] = {NESTED_VARIABLE "=1", OPTIONS_VARIABLE, temporary.bytes, NULL};
+    const int log = os_open(text_string(&path), OS_TO_APPEND);
+    const struct os_command command = {.arguments = child->arguments,
+                                       .variables = variables,
+                                       .folder = child->folder,
+                                       .streams = {-1, log, log},
+                                       .is_helper = true};
+    const int process = log < 0 ? -1 : os_start(&command);
+    os_close(log);
+    text_free(&path);
+    text_free(&temporary);
+    return process;
+}
+
+static bool has_started(const struct child *child)
+{
+    struct text contents = {0};
+    if (child->start_file)
+        read_in(child->folder, child->start_file, &contents);
+    const bool has = !child->start_file || contents.length;
+    text_free(&contents);
+    return has;
+}
+
+bool run_child(struct child *child)
+{
+    double deadline = os_seconds() + STARTING_S;
+    bool is_timed = false;
+    const int pid = interrupting_signal ? -1 : start(child);
+    child->is_late = false;
+    while (pid > 0 && os_wait(pid, false, &child->ending) == 0) {
+        os_await(NULL, 0, TICK_MS);
+        for (int signal; (signal = os_take_signal(0));)
+            interrupting_signal = signal;
+        if (child->tick)
+            child->tick(child->data);
+        if (!is_timed && (is_timed = has_started(child)))
+            deadline = os_seconds() + child->seconds;
+        child->is_late = os_seconds() > deadline;
+        if (child->is_late || interrupting_signal) {
+            os_end_tree(pid);
+            os_wait(pid, true, &child->ending);
+            break;
+        }
+    }
+    return pid > 0 && !interrupting_signal;
+}

@@ -1,0 +1,154 @@
+#include "supervise/listen.h"
+
+#include "report/print.h"
+#include "report/suppressions.h"
+
+#include <string.h>
+
+enum { MESSAGES_AT_ONCE = 1024, MOST_RETRIED = 4096 };
+
+struct risky_call {
+    int64_t process, thread;
+    json_t *finding; /* NULL once it has returned */
+};
+
+static bool is_error(const json_t *finding)
+{
+    return severity_named(string_at(finding, "severity")) == SEVERITY_ERROR;
+}
+
+static void add_now(struct run *run, json_t *finding)
+{
+    const json_t *added = report_add(&run->report, finding);
+    if (!added || !run->prints_findings)
+        return;
+    print_finding(added);
+    session->stops_owed += is_error(added) && !json_object_get(added, "retry_key");
+}
+
+/* Ends the wait of the findings that have this key, which become notes; or of all, as they are. */
+static void end_retries(struct run *run, const char *key)
+{
+    for (size_t i = 0; i < json_array_size(run->retried);) {
+        json_t *finding = json_array_get(run->retried, i);
+        if (key && strcmp(string_at(finding, "retry_key"), key) != 0) {
+            i++;
+            continue;
+        }
+        if (key) {
+            finding_set(finding, "severity", "%s", severity_name(SEVERITY_NOTE));
+            finding_add_note(finding, NULL, "the program then tried again, with success");
+        }
+        add_now(run, json_incref(finding));
+        json_array_remove(run->retried, i);
+    }
+}
+
+/* A failure that was ignored comes out before the error that it leads to. */
+void run_add(struct run *run, json_t *finding)
+{
+    if (json_object_get(finding, "retry_key") && json_array_size(run->retried) < MOST_RETRIED) {
+        run->retried = run->retried ? run->retried : json_array();
+        json_array_append_new(run->retried, finding);
+        return;
+    }
+    if (is_error(finding)) {
+        run->is_hung |= strcmp(string_at(finding, "kind"), "kernel-hang") == 0;
+        end_retries(run, NULL);
+    }
+    add_now(run, finding);
+}
+
+/* Each is printed once. */
+static void tell_notice(struct span notice)
+{
+    static struct text told;
+    for (struct span list = span_of(&told), earlier; fields_take(&list, &earlier);)
+        if (strcmp(earlier.bytes, notice.bytes) == 0)
+            return;
+    complain("%s", notice.bytes);
+    fields_add(&told, notice);
+}
+
+static void note_risky_call(struct run *run, const struct received_message *message)
+{
+    struct risky_call *place = NULL;
+    EACH_IN (struct risky_call, call, run->risky) {
+        if (call->process == message->head.process && call->thread == message->head.subject) {
+            json_decref(call->finding);
+            call->finding = NULL;
+        }
+        place = place || call->finding ? place : call;
+    }
+    if (message->json && (place || (place = text_grow(&run->risky, sizeof *place))))
+        *place = (struct risky_call){message->head.process, message->head.subject,
+                                     json_incref(message->json)};
+}
+
+/* A failure that the program may yet try again is not printed until that is known, and by then its
+ * call is over. */
+static void answer_break(const struct run *run, bool has_debugger, json_t *failure)
+{
+    static bool has_explained;
+    if (!has_debugger && !has_explained)
+        complain("--break finds no debugger to stop; that goes inside, as in `clsan --break gdb "
+                 "--args PROGRAM`");
+    has_explained |= !has_debugger;
+    if (has_debugger && failure) {
+        symbolise_finding(failure);
+        if (!suppress(run->report.suppressions, failure)) {
+            complain("stopping at a failed call: %s", string_at(failure, "message"));
+            session->stops_owed++;
+        }
+    }
+    session->breaks_answered++;
+}
+
+static void take(struct run *run, const struct received_message *message)
+{
+    switch (message->head.kind) {
+    case MESSAGE_FINDING:
+        run_add(run, json_incref(message->json));
+        break;
+    case MESSAGE_DEVICE:
+        report_add_device(&run->report, message->body);
+        break;
+    case MESSAGE_NOTICE:
+        tell_notice(message->body);
+        break;
+    case MESSAGE_RISKY_CALL:
+    case MESSAGE_CALL_RETURNED:
+        note_risky_call(run, message);
+        break;
+    case MESSAGE_RETRY_SUCCEEDED:
+        end_retries(run, message->body.bytes);
+        break;
+    case MESSAGE_BREAK:
+        answer_break(run, message->head.value, message->json);
+        break;
+    default:
+        times_take(&run->report.times, message);
+    }
+}
+
+void take_messages(struct run *run, int channel)
+{
+    struct received_message message;
+    for (int i = 0; i < MESSAGES_AT_ONCE && receive_message(channel, &message); i++) {
+        take(run, &message);
+        json_decref(message.json);
+    }
+    run->report.checked = session->checked;
+    run->report.sampled = session->sampled;
+    run->report.left_out = session->left_out;
+    run->report.launches = session->launches;
+    run->report.is_unattached = !session->attached;
+}
+
+void add_waiting_findings(struct run *run)
+{
+    end_retries(run, NULL);
+    EACH_IN (struct risky_call, call, run->risky)
+        add_now(run, call->finding);
+    text_free(&run->risky);
+}

@@ -1,0 +1,114 @@
+#include "supervise/replay.h"
+
+#include "base/files.h"
+#include "os/clock.h"
+#include "supervise/child.h"
+#include "supervise/parts.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { LONGEST_WORDS = 100 };
+
+/* The compiler's first error, or else the launcher's last line. */
+static void add_complaint(const char *log, struct text *words)
+{
+    const char *line = find_any_case(log, "error: ");
+    for (const char *at = log; !line && (at = strstr(at, " failed with ")); at++)
+        for (line = at; line > log && line[-1] != '\n';)
+            line--;
+    const size_t length = line ? strcspn(line, "\n") : 0;
+    text_format(words, "%s%.*s", line ? ": " : "",
+                (int)(length < LONGEST_WORDS ? length : LONGEST_WORDS), line ? line : "");
+}
+
+/* LLVM ends the process with a status of its own at a fatal error. The launcher always says why it
+ * does so. Under clsan, the status tells of a signal as a shell's does. */
+static void judge(struct replay *replay, const struct child *child, const char *stages,
+                  const char *log)
+{
+    const int status = child->ending.status;
+    const bool has_run = strstr(stages, "run") || strstr(stages, "read") || strstr(stages, "sent");
+    const char *place = has_run             ? "while it ran"
+                        : replay->has_built ? "as the launch started"
+                        : *stages           ? "in the build"
+                                            : "before the build";
+    replay->signal = replay->is_checked && status > 128 ? status - 128 : child->ending.signal;
+    replay->is_compiling = *stages && !has_run;
+    if (child->is_late) {
+        replay->outcome = OUTCOME_HUNG;
+        text_format(&replay->words, "no end in %g s %s", replay->seconds, place);
+    } else if (replay->signal ||
+               (status && replay->is_compiling && !strstr(log, " failed with "))) {
+        replay->outcome = OUTCOME_CRASHED;
+        text_format(&replay->words, "crash %s (%s)", place,
+                    replay->signal ? os_signal_name(replay->signal)
+                                   : "the driver ended the process");
+    } else if (status) {
+        replay->outcome = OUTCOME_FAILED;
+        text_add(&replay->words, replay->has_built ? "failure" : "no build");
+        add_complaint(log, &replay->words);
+    }
+}
+
+void run_replay(struct replay *replay)
+{
+    const struct path self = command_path(), replayer = part_path(REPLAY_FILE);
+    struct text stages = {0}, log = {0}, report = {0};
+    char device[16], mode[16];
+    make_scratch(&replay->folder);
+    snprintf(device, sizeof device, "%d", replay->device);
+    snprintf(mode, sizeof mode, "%d", replay->mode);
+    const char *const arguments[] = {self.bytes,
+                                     "--json=report.json",
+                                     "--error-exitcode=0",
+                                     "--check=-leak",
+                                     "--",
+                                     replayer.bytes,
+                                     replay->capture,
+                                     device,
+                                     mode,
+                                     replay->source ? replay->source : "",
+                                     ".",
+                                     NULL};
+    struct child child = {.arguments = arguments + (replay->is_checked ? 0 : 5),
+                          .folder = replay->folder.bytes,
+                          .seconds = replay->seconds,
+                          .start_file = "stage"};
+    const double start = os_seconds();
+    const bool has_ended = run_child(&child);
+    replay->took = os_seconds() - start;
+    read_in(replay->folder.bytes, "stage", &stages);
+    read_in(replay->folder.bytes, "log", &log);
+    read_in(replay->folder.bytes, "report.json", &report);
+    replay->report = json_loads(text_string(&report), 0, NULL);
+    replay->has_built = strstr(text_string(&stages), "start");
+    replay->outcome = has_ended ? OUTCOME_RAN : OUTCOME_FAILED;
+    if (has_ended)
+        judge(replay, &child, text_string(&stages), text_string(&log));
+    /* With an error found, clsan's status says nothing of the program's. */
+    if (has_ended && replay->outcome == OUTCOME_RAN && replay->is_checked &&
+        strstr(text_string(&log), " failed with ")) {
+        replay->outcome = OUTCOME_FAILED;
+        text_add(&replay->words, "failure");
+        add_complaint(text_string(&log), &replay->words);
+    }
+    text_free(&stages);
+    text_free(&log);
+    text_free(&report);
+}
+
+void replay_free(struct replay *replay)
+{
+    if (replay->folder.length)
+        os_remove_folder(replay->folder.bytes);
+    text_free(&replay->folder);
+    text_free(&replay->words);
+    json_decref(replay->report);
+    replay->report = NULL;
+}
+
+bool is_broken(const struct replay *replay)
+{
+    return replay->outcome == OUTCOME_CRASHED || replay->outcome == OUTCOME_HUNG;
+}
