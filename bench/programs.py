@@ -30,7 +30,7 @@ PROGRAMS = {
     "OpenCV": f"env OPENCV_OPENCL_DEVICE=:ALL:0 /usr/bin/python3 -c {shlex.quote(OPENCV)}",
     "CLBlast": "clblast_test_xaxpy",
     "clFFT": "clFFT-client --all -x 4096 -p 10",
-    "PyOpenCL": f"{PYTEST} /usr/share/doc/python-pyopencl-doc/examples/test_wrapper.py -k sub_buffers",
+    "PyOpenCL": f"{PYTEST} /usr/share/doc/python-pyopencl-doc/examples/test_wrapper.py -k can_build_and_run",
     "pyFAI": f"{PYTEST} /usr/lib/python3/dist-packages/pyFAI/opencl/test/test_ocl_histo.py"
     " -k test_histogram1d",
     # The hash is the MD5 of "zzzz", which comes late in the search.

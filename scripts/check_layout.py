@@ -59,7 +59,7 @@ INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
 
 def folder_of(path: str) -> str | None:
     named = [name for name in PLACES if path == name or path.startswith(name + "/")]
-    return max(named, key=len, default=None)
+    return max(named, key=len) if named else None
 
 
 def judge_own_header(path: str, header: str) -> str | None:
