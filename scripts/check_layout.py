@@ -12,7 +12,7 @@ from pathlib import Path
 
 # Each column's rows, from the top. A name stands for all that is under it and has no name here.
 COLUMNS = {
-    "command": ["cli", "compare advice lint", "supervise", "report"],
+    "command": ["cli", "compare advice lint doctor", "supervise", "report"],
     "layer": [
         "layer/entry.c",
         "layer/api layer/hazards layer/leaks layer/emulate layer/portability layer/record"
@@ -38,7 +38,7 @@ COLUMNS = {
         "rewrite/util",
     ],
     "inject": ["inject"],
-    "shared": ["protocol", "capture limits solver", "finding", "device base", "os"],
+    "shared": ["diagnostics", "protocol", "capture limits solver", "finding", "device base", "os"],
 }
 PLACES = {
     folder: (column, depth)
