@@ -15,7 +15,7 @@ INPUTS = {
     "odd.npy": noise(5, 1000, dtype=np.complex64),
     "line.npy": noise(1000, dtype=np.complex64),
     "sound.npy": noise(3000, 2),
-    "stack.npy": noise(2, 20, 21),
+    "stack.npy": noise(2, 21, 21),
 }
 # Each job costs a twin's build, so by default one stands for each application.
 USUAL = [
@@ -61,7 +61,7 @@ def both_ways(run, job, *options):
 
 @pytest.mark.parametrize("job", JOBS)
 def test_on_this_device(run, job):
-    found, native = both_ways(run, job, "--check=all")
+    found, native = both_ways(run, job, "--check=all", "--exhaustive")
     assert found.tobytes() == native.tobytes()
 
 

@@ -122,9 +122,17 @@ def test_wide_and_signed_samples_keep_their_values(run, dtype):
     values = noise(2, 9, 11) * (1e6 if "4" in dtype else 30)
     values = (np.abs(values) if "u" in dtype else values).astype(dtype)
     tifffile.imwrite(run.folder / "in.tif", values, photometric="minisblack")
-    app(run, "gray", "in.tif", "out.tif")
+    assert app(run, "gray", "in.tif", "out.tif").errors == ""
     found = tifffile.imread(run.folder / "out.tif")
     assert found.dtype == np.float32 and np.allclose(found, values, rtol=1e-6, atol=0)
+
+
+def test_twelve_bits_are_unpacked(run):
+    tifffile.imwrite(run.folder / "in.tif", np.uint8([[0xFF, 0xF1, 0x11], [0x00, 0x0A, 0xAA]]))
+    with tifffile.TiffFile(run.folder / "in.tif", mode="r+b") as file:
+        file.pages[0].tags["BitsPerSample"].overwrite(12)
+        file.pages[0].tags["ImageWidth"].overwrite(2)
+    assert compute(run, "gray", "in.tif").tolist() == [[0xFFFF, 0x1111], [0, 0xAAAA]]
 
 
 @pytest.mark.parametrize("imagej", [True, False])

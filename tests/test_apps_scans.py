@@ -186,6 +186,9 @@ def test_other_ways_to_give_the_beam(run):
         (["--flat=rows.npy", "--dark=20"], 20 + (beam - 20) * share),
     ):
         assert error(reconstruct(run, *options, values)[1], wanted) < 1e-4
+    assert (
+        error(reconstruct(run, "--flat=row.npy", beam * np.exp(-STACK))[1], reference(STACK)) < 1e-4
+    )
     np.save(run.folder / "in.npy", 4000 * share)
     app(run, "tomography", "reconstruct", "--flat=4000", "in.npy", "out.png")
     assert (
@@ -222,12 +225,14 @@ def test_refusals(run):
         file.write(STACK[1, :9])
     save_folder(run.folder / "mixed", STACK)
     (run.folder / "mixed/slice7.tif").rename(run.folder / "mixed/dark7.tif")
+    np.save(run.folder / "frame.npy", STACK[0])
     np.save(run.folder / "flat.npy", np.ones((4, SIDE)))
     for cause, status, *words in (
         ("page 2 is 64x9, and the first is 64x48", 1, "uneven.tif", "o.tif"),
         ("not of one numbered series", 1, "mixed", "o.tif"),
         ("6 pages, and only .tif", 1, STACK, "o.png"),
         ("a row for each of its 6 slices", 1, "--flat=flat.npy", STACK, "o.tif"),
+        ("give --projections", 1, "--flat=frame.npy", STACK, "o.tif"),
         ("has one page", 1, "--projections", STACK[0], "o.tif"),
         ("from 0 to 63, not `64`", 2, "--center=64", STACK, "o.tif"),
         ("not `31,5`", 2, "--center=31,5", STACK, "o.tif"),

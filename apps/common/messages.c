@@ -87,8 +87,17 @@ void misuse(const char *format, ...)
 
 void note(const char *format, ...)
 {
-    if (verbosity >= NORMAL)
+    // Each of a thousand pages may give cause for the same note.
+    enum { MOST_ALIKE = 3 };
+    static const char *last;
+    static size_t alike;
+    alike = format == last ? alike + 1 : 1;
+    last = format;
+    if (verbosity == VERBOSE || (verbosity == NORMAL && alike <= MOST_ALIKE))
         SAY(format);
+    else if (verbosity == NORMAL && alike == MOST_ALIKE + 1)
+        fprintf(stderr, "%s: --verbose shows more notes like these\n",
+                program_invocation_short_name);
 }
 
 void detail(const char *format, ...)

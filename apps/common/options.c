@@ -69,8 +69,9 @@ static void set(const struct setting *setting, const char *given)
 static void print_settings(const struct setting *settings)
 {
     enum { INDENT = 20 };
-    putchar('\n');
-    for (const struct setting *s = settings; s->name; s++) {
+    if (settings)
+        putchar('\n');
+    for (const struct setting *s = settings; s && s->name; s++) {
         int used = printf("  --%s%s%s", s->name, s->value ? "=" : "", s->value ? s->value : "");
         if (used >= INDENT) {
             putchar('\n');
@@ -85,8 +86,7 @@ static void answer_questions(const struct command_line *line)
     if (help) {
         fputs(line->usage, stdout);
         print_settings(line->settings);
-        if (line->more)
-            print_settings(line->more);
+        print_settings(line->more);
         print_settings(shared);
     } else if (version) {
         printf("%s %s\n", program_invocation_short_name, VERSION);

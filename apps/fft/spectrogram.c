@@ -29,7 +29,8 @@ static void finish_row(struct canvas *canvas, size_t length, size_t row, size_t 
         double power = DBL_MIN;
         for (size_t bin = column * canvas->across;
              bin < smaller((column + 1) * canvas->across, canvas->bins); bin++) {
-            double *sum = &canvas->sums[(canvas->lowest + bin) % length];
+            const size_t point = canvas->lowest + bin;
+            double *sum = &canvas->sums[point < length ? point : point - length];
             power = fmax(power, *sum * canvas->scale / (double)transforms);
             *sum = 0;
         }

@@ -43,7 +43,9 @@ static struct layout read_layout(TIFF *tiff, const char *path)
     const unsigned format = tiff_short(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
     if (format > SAMPLEFORMAT_VOID)
         fail("%s: a picture cannot hold complex numbers", path);
-    const char kind = format == SAMPLEFORMAT_IEEEFP ? 'f' : format == SAMPLEFORMAT_INT ? 'i' : 'u';
+    const char kind = (char)(format == SAMPLEFORMAT_IEEEFP ? 'f'
+                             : format == SAMPLEFORMAT_INT  ? 'i'
+                                                           : 'u');
     const size_t bits = layout.bits;
     if (bits != 16 && bits != 32 && bits != 64 && !(kind == 'u' && bits < 16) &&
         !(kind == 'i' && bits == 8))

@@ -33,14 +33,17 @@ static int on_error(TIFF *tiff, void *path, const char *module, const char *form
     fail("%s: the TIFF file is truncated or damaged: %s", (const char *)path, message);
 }
 
-// Most warnings are about tags that are not used here.
+// Most warnings are about tags that are not used here, but two decoders only warn of bad data.
 static int on_warning(TIFF *tiff, void *path, const char *module, const char *format, va_list list)
 {
     char message[256];
     if (module && !strcmp(module, "JPEGLib"))
         return on_error(tiff, path, module, format, list);
     vsnprintf(message, sizeof message, format, list);
-    detail("libtiff: %s", message);
+    if (module && !strncmp(module, "Fax", strlen("Fax")))
+        note("%s may be damaged: %s", (const char *)path, message);
+    else
+        detail("libtiff: %s", message);
     return true;
 }
 
@@ -108,7 +111,7 @@ static void list_pages(struct tiff_reader *reader, bool as_slices, bool ignores_
                               tiff_short(tiff, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE;
         const size_t planes = by_plane ? tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL, 1) : 1;
         if (planes > 1 && !reader->count)
-            note("%s: the %zu planes of a page are taken as slices, not as colours", reader->path,
+            note("%s: the %zu planes of a page are taken as pages, not as colours", reader->path,
                  planes);
         for (size_t plane = 0; plane < planes; plane++)
             add_page(reader, (struct page){TIFFCurrentDirOffset(tiff),

@@ -22,7 +22,7 @@ static const char usage[] =
     "Usage: cl-gray [OPTIONS] IN OUT\n"
     "Turns a colour picture gray: (r + g + b) / 3, rounded down.\n"
     "IN is .jpg, .tif, .png, .ppm, .pgm, .bmp, .npy or, with --width, raw 24-bit RGB.\n"
-    "OUT is .jpg, .tif, .png, .pgm or .npy. Each page of a TIFF file is turned.\n";
+    "OUT is .jpg, .tif, .png, .pgm or .npy. Each page of a TIFF file is converted.\n";
 
 static struct array read_raw(const char *path)
 {
@@ -44,17 +44,17 @@ static struct array read_raw(const char *path)
     return picture;
 }
 
-// Wider integers become the narrowest picture that holds them, if one does.
-static void narrow_integers(struct array *picture)
+// The narrowest type of a picture that holds wider integers, or else F32.
+static enum type narrowest_type(const struct array *picture)
 {
     double brightest = 0;
     for (size_t i = 0, count = array_values(picture); i < count; i++) {
         const double value = array_get(picture, i);
         if (value < 0 || value > UINT16_MAX)
-            return;
+            return F32;
         brightest = value > brightest ? value : brightest;
     }
-    array_convert(picture, brightest > UINT8_MAX ? U16 : U8, 1);
+    return brightest > UINT8_MAX ? U16 : U8;
 }
 
 static bool is_raw(const char *path)
@@ -102,15 +102,15 @@ static void convert(const struct array *colour, struct array *gray)
 static void convert_page(struct picture_reader *reader, struct array *colour,
                          struct picture_writer *writer)
 {
-    // Integers are scaled to 1 even for a TIFF file of floats, so only an array has no white.
-    const bool is_float = !colour->is_whole;
-    const bool needs_white = !picture_writer_keeps_values(writer, is_float) ||
-                             (!is_float && !picture_writer_is_array(writer));
-    const double level = needs_white ? white_of(&white, reader, colour) : 1;
-    if (colour->is_whole && colour->type >= F32)
-        narrow_integers(colour);
-    if (colour->type == F64)
-        array_convert_checked(colour, F32, 1, reader->path);
+    // The pages of a stack are not narrowed, since they would then differ in type.
+    const enum type type = colour->type < F32                      ? colour->type
+                           : colour->is_whole && !reader->is_stack ? narrowest_type(colour)
+                                                                   : F32;
+    // A TIFF file of floats gets integers scaled to 1, so of those only an array needs no white.
+    const bool keeps_values =
+        type == F32 ? picture_writer_keeps_values(writer, true) : picture_writer_is_array(writer);
+    const double level = keeps_values ? 1 : white_of(&white, reader, colour);
+    array_convert_checked(colour, type, 1, reader->path);
     picture_set_channels(colour, 3);
 
     struct array gray =

@@ -11,13 +11,18 @@
 // A pixel is dead if the beam raises it by less than this share of what it does to a typical one.
 #define DEAD_SHARE 0.05
 
-// Both frames are F32, with a row for each slice.
+// Both frames are F32, with a row for each slice or one for all.
 struct calibration {
     const char *path;
     struct array dark, gain; // flat - dark, or NaN for a dead pixel
-    size_t dead;
+    size_t slices, dead;
     size_t *unusable; // values of living pixels, for each slice, since one may be read twice
 };
+
+static float *row_for(const struct array *frame, size_t slice)
+{
+    return picture_row(frame, frame->shape[ROWS] > 1 ? slice : 0);
+}
 
 static void add_row(struct array *sum, size_t slice, const struct array *frame, size_t row,
                     double weight)
@@ -37,8 +42,11 @@ static bool is_sorted_by_slice(const struct slices *frames, const struct slices 
         !(by_frame || by_slice || frames->rows == 1 || scan->count == 1))
         fail("%s: a frame is %zux%zu, and must have the scan's %zu columns and a row for each of "
              "its "
-             "%zu slices",
-             frames->path, frames->columns, frames->rows, scan->columns, scan->count);
+             "%zu slices%s",
+             frames->path, frames->columns, frames->rows, scan->columns, scan->count,
+             scan->kind == SINOGRAMS && frames->rows == scan->rows
+                 ? "; give --projections if each page of the scan is an angle"
+                 : "");
     if (by_frame && by_slice && scan->count > 1 && scan->kind == SINOGRAMS)
         note("%s has as many pages as rows; each page is taken as a frame, with a row for each "
              "slice",
@@ -46,19 +54,21 @@ static bool is_sorted_by_slice(const struct slices *frames, const struct slices 
     return !by_frame && by_slice;
 }
 
-static void average_frames(const char *path, const struct slices *scan, struct array *mean)
+static struct array average_frames(const char *path, const struct slices *scan)
 {
     struct slices *frames = slices_open(path, SINOGRAMS);
-    const bool by_slice = is_sorted_by_slice(frames, scan) || scan->count == 1;
-    const double weight = (double)(by_slice || frames->rows > 1 ? scan->count : 1) /
-                          (double)(frames->count * frames->rows);
+    const bool by_slice = is_sorted_by_slice(frames, scan);
+    const size_t rows = by_slice || frames->rows > 1 ? scan->count : 1;
+    const double weight = (double)rows / (double)(frames->count * frames->rows);
+    struct array mean = picture_make(path, F64, rows, scan->columns, 1);
     for (size_t page = 0; page < frames->count; page++) {
         struct array frame = slices_read(frames, page, AS_STORED);
-        for (size_t i = 0; i < (by_slice ? frames->rows : scan->count); i++)
-            add_row(mean, by_slice ? page % scan->count : i, &frame, i % frames->rows, weight);
+        for (size_t row = 0; row < frames->rows; row++)
+            add_row(&mean, (by_slice ? page : row) % rows, &frame, row, weight);
         array_free(&frame);
     }
     slices_close(frames);
+    return mean;
 }
 
 static bool has_one_axis(const char *path)
@@ -72,22 +82,22 @@ static bool has_one_axis(const char *path)
 
 static struct array read_frame(const char *text, const struct slices *scan)
 {
-    struct array mean = picture_make(text, F64, scan->count, scan->columns, 1);
     char *end;
     const double number = strtod(text, &end);
+    struct array mean;
     if (end != text && !*end) {
-        for (size_t i = 0, count = array_values(&mean); i < count; i++)
+        mean = picture_make(text, F32, 1, scan->columns, 1);
+        for (size_t i = 0; i < scan->columns; i++)
             array_set(&mean, i, number);
     } else if (has_one_axis(text)) {
-        struct array row = npy_read(text);
+        const struct array row = npy_read(text);
         if (row.shape[0] != scan->columns)
             fail("%s has %zu values, and the scan has %zu columns", text, row.shape[0],
                  scan->columns);
-        for (size_t slice = 0; slice < scan->count; slice++)
-            add_row(&mean, slice, &row, 0, 1);
-        array_free(&row);
+        mean =
+            (struct array){row.type, .rank = 3, .shape = {1, scan->columns, 1}, .data = row.data};
     } else {
-        average_frames(text, scan, &mean);
+        mean = average_frames(text, scan);
     }
     array_convert(&mean, F32, 1);
     return mean;
@@ -119,13 +129,20 @@ static size_t mark_dead(float *gain, size_t columns)
 struct calibration *calibration_read(const char *flat, const char *dark, const struct slices *scan)
 {
     struct calibration *made = allocate(1, sizeof *made);
-    *made = (struct calibration){scan->path, read_frame(dark, scan), read_frame(flat, scan),
+    *made = (struct calibration){scan->path, read_frame(dark, scan), .slices = scan->count,
                                  .unusable = allocate(scan->count, sizeof *made->unusable)};
-    const size_t pixels = array_values(&made->gain);
-    for (size_t i = 0; i < pixels; i++)
-        array_set(&made->gain, i, array_get(&made->gain, i) - array_get(&made->dark, i));
-    for (size_t slice = 0; slice < scan->count; slice++)
-        made->dead += mark_dead(picture_row(&made->gain, slice), scan->columns);
+    struct array bright = read_frame(flat, scan);
+    const size_t rows = larger(bright.shape[ROWS], made->dark.shape[ROWS]),
+                 pixels = rows * scan->columns;
+    made->gain = picture_make(flat, F32, rows, scan->columns, 1);
+    for (size_t row = 0; row < rows; row++) {
+        float *gain = row_for(&made->gain, row);
+        const float *high = row_for(&bright, row), *low = row_for(&made->dark, row);
+        for (size_t i = 0; i < scan->columns; i++)
+            gain[i] = high[i] - low[i];
+        made->dead += mark_dead(gain, scan->columns);
+    }
+    array_free(&bright);
     if (made->dead > pixels / 10 * 9)
         fail("--flat=%s is no brighter than --dark=%s in %zu of %zu pixels; are they swapped?",
              flat, dark, made->dead, pixels);
@@ -148,8 +165,8 @@ static void interpolate_gaps(float *row, size_t columns)
 void counts_to_attenuation(struct calibration *calibration, struct array *sinogram, size_t slice)
 {
     const size_t columns = sinogram->shape[COLUMNS];
-    const float *dark = picture_row(&calibration->dark, slice),
-                *gain = picture_row(&calibration->gain, slice);
+    const float *dark = row_for(&calibration->dark, slice),
+                *gain = row_for(&calibration->gain, slice);
     size_t unusable = 0;
     for (size_t angle = 0; angle < sinogram->shape[ROWS]; angle++) {
         float *row = picture_row(sinogram, angle);
@@ -169,7 +186,7 @@ void calibration_close(struct calibration *calibration)
     if (!calibration)
         return;
     size_t unusable = 0;
-    for (size_t slice = 0; slice < calibration->gain.shape[ROWS]; slice++)
+    for (size_t slice = 0; slice < calibration->slices; slice++)
         unusable += calibration->unusable[slice];
     if (calibration->dead)
         note("%zu of the detector's pixels hardly answer to the beam, and were interpolated",
