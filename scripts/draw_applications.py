@@ -78,6 +78,24 @@ def fft() -> None:
         panel.set(xlabel="Hz", ylabel="mean power over the noise's", ylim=(0, 5))
 
 
+def spectrogram() -> None:
+    rate = 240_000
+    seconds = np.arange(10 * rate) / rate
+    swing = 60 * np.sin(2 * np.pi * 300 * seconds) * np.sin(seconds)
+    signal = 0.2 * np.exp(1j * (swing - 2 * np.pi * 60_000 * seconds))
+    signal += 0.02 * np.exp(2j * np.pi * (10_000 * seconds + 2000 * seconds**2))
+    signal += 0.1 * (seconds * 1.5 % 1 < 0.3) * np.exp(2j * np.pi * 90_000 * seconds)
+    with tempfile.TemporaryDirectory() as folder:
+        parts = signal.view(float) + 0.03 * RANDOM.normal(size=2 * len(signal))
+        np.round(127.5 * parts + 127.5).astype(np.uint8).tofile(f"{folder}/band.cu8")
+        words = ["--quiet", "--height=200", "band.cu8", "band.png"]
+        subprocess.run([PROGRAMS.resolve() / "cl-fft", *words], cwd=folder, check=True)
+        picture = pyplot.imread(f"{folder}/band.png")
+    _, panel = pyplot.subplots(figsize=(8, 2.9), layout="constrained")
+    panel.imshow(picture, extent=(-rate / 2000, rate / 2000, 10, 0), aspect="auto")
+    panel.set(xlabel="kHz", ylabel="s")
+
+
 def resample() -> None:
     seconds = np.arange(8 * 96000) / 96000
     sweep = np.sin(2 * np.pi * 3000 * seconds**2)
@@ -116,7 +134,7 @@ def vector() -> None:
 
 def main() -> None:
     pyplot.rcParams["font.size"] = 9
-    for draw in tomography, laplacian, fft, resample, gray, vector:
+    for draw in tomography, laplacian, fft, spectrogram, resample, gray, vector:
         draw()
         path = ROOT / "docs" / "applications" / f"{draw.__name__}.png"
         pyplot.savefig(path, dpi=90, pil_kwargs={"optimize": True})
