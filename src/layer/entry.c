@@ -39,25 +39,34 @@ static void pin_loader(void)
 
 static void attach(const cl_icd_dispatch *target, size_t bytes)
 {
-    static void (*const families[])(cl_icd_dispatch *) = {
-        hook_contexts,     hook_memory,      hook_svm,          hook_programs,
-        hook_binaries,     hook_kernels,     hook_launches,     hook_handles,
-        hook_waits,        hook_user_events, hook_unset_making, hook_unset_transfers,
-        hook_triage_above, hook_performance};
     /* Outermost first. */
     static observer *const observers[] = {
-        observe_extensions,
-    };
-    memcpy(&driver, target, bytes);
-    hooked = driver;
+        /* Their times include all that the other observers do. */
+        observe_launch_times, observe_transfer_times, observe_allocation_times,
+        /* It waits for a launch, which must not count as the compiler's time. */
+        observe_breaks, observe_calls_in_flight,
+        /* These see the program's own source, options and sizes. */
+        observe_programs, observe_portable_limits, observe_portable_builds, observe_polling,
+        observe_emulated_limits, observe_emulated_builds,
+        /* These see what the driver gets. */
+        observe_builds_and_launches, observe_unset_memory, observe_unset_transfers, observe_waits,
+        /* It makes the launch itself, so no observer below sees one. */
+        observe_launches,
+        /* A new object is known by the time that the observers above see it. */
+        observe_extensions, observe_objects, observe_binaries, observe_kernels,
+        observe_queue_profiling, observe_build_times};
+    static observer *const of_driver[] = {observe_device_lists, observe_emulated_queries,
+                                          observe_queue_queries};
+    memcpy(&native_driver, target, bytes);
+    hooked = driver = native_driver;
     pin_loader();
     const char *folder = getenv(SESSION_VARIABLE);
-    if (!folder || !session_join(folder))
+    if (!folder || !session_join(folder) ||
+        !dispatch_attach(LEVEL_DRIVER, of_driver, COUNT_OF(of_driver), &native_driver, &driver))
         return;
-    hook_triage_below(&driver);
     unconverted = driver;
-    for (size_t i = 0; i < COUNT_OF(families); i++)
-        families[i](&unconverted);
+    hook_handles(&unconverted);
+    hook_user_events(&unconverted);
     if (!dispatch_attach(LEVEL_PROGRAM, observers, COUNT_OF(observers), &unconverted, &hooked))
         return;
     hook_rules(&hooked);

@@ -3,7 +3,6 @@
 #include "layer/objects/unseen.h"
 
 #include "layer/call/call.h"
-#include "layer/launch/launch.h"
 #include "layer/objects/context.h"
 #include "layer/observers.h"
 
@@ -58,37 +57,8 @@ static void fetch(struct call *call, const struct clGetExtensionFunctionAddress_
     }
 }
 
-static void set_foreign_pointer(struct call *call)
-{
-    const struct call_parameter *parameters = call->function->parameters;
-    cl_kernel kernel = call_pointer(call, &parameters[0]);
-    HELD struct context *context =
-        object_find(&context_class, QUERY(cl_context, clGetKernelInfo, kernel, CL_KERNEL_CONTEXT));
-    if (context)
-        context->has_foreign_memory = true;
-    call->status = set_pointer_argument((pointer_setter *)call->callee, kernel,
-                                        (cl_uint)call_number(call, &parameters[1]),
-                                        call_pointer(call, &parameters[2]));
-}
-
-static void count_recorded(struct call *call, const struct clCommandNDRangeKernelKHR_args *args)
-{
-    (void)call;
-    count_foreign_launch(args->kernel, "it was recorded in a command buffer");
-}
-
-static void track_program(struct call *call, const struct clCreateProgramWithILKHR_args *args)
-{
-    track_opaque_program(call->result, args->context, FROM_IL);
-}
-
 void observe_extensions(void)
 {
     AFTER(clGetExtensionFunctionAddressForPlatform, fetch_for_platform);
     AFTER(clGetExtensionFunctionAddress, fetch);
-    AROUND(clSetKernelArgMemPointerINTEL, set_foreign_pointer);
-    AROUND(clSetKernelArgSVMPointerARM, set_foreign_pointer);
-    AROUND(clSetKernelArgDevicePointerEXT, set_foreign_pointer);
-    ON_SUCCESS(clCommandNDRangeKernelKHR, count_recorded);
-    ON_SUCCESS(clCreateProgramWithILKHR, track_program);
 }

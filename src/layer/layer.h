@@ -9,26 +9,10 @@
 #include "protocol/session.h"
 
 /* Each puts its functions into `table`. They call down through `driver`. */
-void hook_contexts(cl_icd_dispatch *table);
-void hook_memory(cl_icd_dispatch *table);
-void hook_svm(cl_icd_dispatch *table);
-void hook_programs(cl_icd_dispatch *table);
-void hook_binaries(cl_icd_dispatch *table);
-void hook_kernels(cl_icd_dispatch *table);
-void hook_launches(cl_icd_dispatch *table);
-void hook_waits(cl_icd_dispatch *table);
 void hook_user_events(cl_icd_dispatch *table);
-void hook_unset_making(cl_icd_dispatch *table);
-void hook_unset_transfers(cl_icd_dispatch *table);
 void hook_handles(cl_icd_dispatch *table);
 
 /* Each puts its functions in front of all that is in `table`. The first is given `driver`. */
-void hook_triage_below(cl_icd_dispatch *table);
-void hook_triage_above(cl_icd_dispatch *table);
-void hook_performance(cl_icd_dispatch *table);
 void hook_rules(cl_icd_dispatch *table);
 
 void watch_leaks(void);
-
-/* While there is one, a command may never run unless the program goes on. */
-bool has_open_user_events(void);

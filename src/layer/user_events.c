@@ -1,5 +1,6 @@
 /* Counts the user events that are not yet set. */
 #include "layer/layer.h"
+#include "layer/objects/handles.h"
 
 static cl_icd_dispatch next;
 static atomic_long open_events;

@@ -113,7 +113,7 @@ static unsigned version_of(const struct kernel *kernel)
 
 static void check_setting(struct call *call, struct kernel *kernel)
 {
-    const json_t *parameter = json_array_get(parameters_of(kernel), call->arguments[1].number);
+    const json_t *parameter = json_array_get(parameters_of_json(kernel), call->arguments[1].number);
     const struct setting set = {parameter, string_at(parameter, "name"), call->arguments[2].number,
                                 call->arguments[3].pointer};
     const char *kind = string_at(parameter, "kind");
@@ -132,7 +132,7 @@ static void check_setting(struct call *call, struct kernel *kernel)
 
 static bool takes_no_pointer(struct kernel *kernel, size_t index)
 {
-    const json_t *parameter = json_array_get(parameters_of(kernel), index);
+    const json_t *parameter = json_array_get(parameters_of_json(kernel), index);
     return parameter && (strcmp(string_at(parameter, "kind"), "pointer") != 0 ||
                          strcmp(string_at(parameter, "space"), "local") == 0);
 }
@@ -145,11 +145,11 @@ static void check_pointer(struct call *call, struct kernel *kernel)
                  "a memory object goes to clSetKernelArg",
                  "gives a memory object for argument %zu, in place of an SVM pointer", NUMBER(1));
     else if (takes_no_pointer(kernel, NUMBER(1)) &&
-             (confirm_parameters(kernel) || takes_no_pointer(kernel, NUMBER(1))))
+             (confirm_parameters_json(kernel) || takes_no_pointer(kernel, NUMBER(1))))
         WITHHOLD(call, "kernel-argument", CL_INVALID_ARG_VALUE,
                  "use clSetKernelArg, or check the index",
                  "gives an SVM pointer for `%s`, which is not a global or constant pointer",
-                 string_at(json_array_get(parameters_of(kernel), NUMBER(1)), "name"));
+                 string_at(json_array_get(parameters_of_json(kernel), NUMBER(1)), "name"));
 }
 
 void check_argument(struct call *call)
@@ -172,7 +172,7 @@ void check_argument(struct call *call)
                  "gives %p for argument %zu, which is not an address", POINTER(3), NUMBER(1));
     } else {
         check_setting(call, kernel);
-        if (call->finding && !confirm_parameters(kernel)) {
+        if (call->finding && !confirm_parameters_json(kernel)) {
             json_decref(call->finding);
             call->finding = NULL;
             call->is_withheld = false;

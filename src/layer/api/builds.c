@@ -1,7 +1,6 @@
 /* Programs that do not build, with the driver's log at the user's line. */
 #include "layer/api/call.h"
-#include "layer/emulate/demands.h"
-#include "layer/portability/review.h"
+#include "layer/twins/remarks.h"
 #include "lint/log.h"
 #include "lint/remarks.h"
 
@@ -126,7 +125,7 @@ static void explain_log(struct call *call)
 /* A call that --as-device made fail, and that no other rule explains. */
 static void explain_refusal(struct call *call)
 {
-    json_t *refusal = take_refusal();
+    json_t *refusal = NULL;
     if (refusal) {
         json_t *finding =
             object_to(call, string_at(refusal, "kind"), call->status, string_at(refusal, "hint"),

@@ -4,6 +4,7 @@
 #include "layer/objects/blocks.h"
 #include "layer/objects/mappings.h"
 #include "layer/objects/memory.h"
+#include "layer/objects/unseen.h"
 
 enum function {
 #define SIGNATURE(name, letters) ID_##name,

@@ -87,8 +87,6 @@ static void follow_objects(const struct call *call, struct command *command)
         track_sampler(call->result, first);
     else if (made == 'E')
         track_event(call->result, first, call->function == ID_clCreateUserEvent, command);
-    else if (made == 'M' && starts_with(call->name, "clCreateFrom"))
-        track_shared_memory(call->result, POINTER(0));
     else if (event && call->status == CL_SUCCESS)
         track_event(*event, first, false, command);
     else if (made == 'x' && first && !first->references)

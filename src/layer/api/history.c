@@ -1,7 +1,7 @@
 /* What became of handles that are no longer, or never were, alive. */
 #include "layer/api/call.h"
 
-#include <pthread.h>
+#include "os/thread.h"
 #include <stdio.h>
 
 enum { MOST_REMEMBERED = HANDLES_KEPT, LONGEST_CAUSE = 200 };
@@ -11,7 +11,7 @@ struct grave {
     struct stack made, released;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct os_lock lock;
 static struct grave graves[MOST_REMEMBERED];
 static size_t buried;
 
@@ -21,25 +21,25 @@ static struct failure {
     struct stack stack;
 } failures['Z' + 1];
 
-GUARD_FORKS(lock)
+OS_GUARD_FORKS(lock)
 
 void note_release(const struct object *object)
 {
     struct grave grave = {object->handle, object->made, {{0}, 0}};
     stack_capture(&grave.released);
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     graves[buried++ % MOST_REMEMBERED] = grave;
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
 }
 
 bool add_history(json_t *finding, const void *handle)
 {
     struct grave found = {0};
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     for (size_t age = 1; age <= buried && age <= MOST_REMEMBERED && !found.handle; age++)
         if (graves[(buried - age) % MOST_REMEMBERED].handle == handle)
             found = graves[(buried - age) % MOST_REMEMBERED];
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
     if (found.handle && finding) {
         finding_add_note(finding, &found.made, "it was made at");
         finding_add_note(finding, &found.released, "its last reference was released at");
@@ -55,16 +55,16 @@ void note_failure(const struct call *call)
     snprintf(failure.cause, sizeof failure.cause, "%s",
              call->finding ? string_at(call->finding, "message") : call->name);
     stack_capture(&failure.stack);
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     failures[(int)call->letters[-1]] = failure;
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
 }
 
 void add_failure(json_t *finding, char letter)
 {
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     const struct failure failure = failures[(int)letter];
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
     if (*failure.cause)
         finding_add_note(finding, &failure.stack, "a call that failed gave NULL (%s) at",
                          failure.cause);

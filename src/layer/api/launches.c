@@ -1,8 +1,9 @@
 /* clEnqueueNDRangeKernel and clEnqueueTask. */
 #include "layer/api/shared.h"
 #include "layer/api/signature.h"
-#include "layer/launching.h"
 #include "layer/objects/handles.h"
+
+bool has_required_size(const struct range *range, const size_t required[3]);
 
 static bool is_launch(const struct call *call)
 {
@@ -10,13 +11,18 @@ static bool is_launch(const struct call *call)
            call->objects[0] && call->objects[1];
 }
 
-struct range range_of_launch(const struct call *call)
+struct range range_of_call(const struct call *call)
 {
-    return range_of(&(struct launching){.is_task = call->function == ID_clEnqueueTask,
-                                        .dimensions = (cl_uint)NUMBER(2),
-                                        .offset = POINTER(3),
-                                        .global = POINTER(4),
-                                        .local = POINTER(5)});
+    struct range range = {.dimensions = 1, .global = {1, 1, 1}, .local = {1}};
+    if (call->function == ID_clEnqueueTask)
+        return range;
+    range.dimensions = NUMBER(2) < 3 ? NUMBER(2) : 3;
+    for (size_t i = 0; i < range.dimensions; i++) {
+        range.offset[i] = POINTER(3) ? ((size_t *)POINTER(3))[i] : 0;
+        range.global[i] = POINTER(4) ? ((size_t *)POINTER(4))[i] : 0;
+        range.local[i] = POINTER(5) ? ((size_t *)POINTER(5))[i] : 0;
+    }
+    return range;
 }
 
 /* Most arguments need no look at the signature. */
@@ -33,7 +39,7 @@ static void check_set(struct call *call, struct kernel *kernel, cl_uint index)
     const bool is_unset = argument->form == ARGUMENT_UNSET && !sets_arguments_unseen;
     if (!is_unset && !argument->pointer && (!memory || is_plainly_sound(kernel, memory)))
         return;
-    const json_t *parameter = json_array_get(parameters_of(kernel), index);
+    const json_t *parameter = json_array_get(parameters_of_json(kernel), index);
     const char *name = string_at(parameter, "name"), *title = text_string(&kernel->name);
     if (is_unset) {
         json_t *finding = WITHHOLD(call, "kernel-argument", CL_INVALID_KERNEL_ARGS,
@@ -219,17 +225,17 @@ void check_launch(struct call *call)
     struct kernel *kernel = call->objects[1];
     if (call->function == ID_clEnqueueNDRangeKernel)
         check_shape(call);
-    pthread_mutex_lock(&kernel->lock);
+    os_lock(&kernel->lock);
     for (cl_uint i = 0; i < kernel->count && !call->is_withheld; i++)
         check_set(call, kernel, i);
     if (!call->is_withheld)
         check_local_memory(call, kernel);
-    pthread_mutex_unlock(&kernel->lock);
+    os_unlock(&kernel->lock);
     if (call->finding)
         add_signature(call->finding, kernel);
     if (call->is_withheld)
         return;
-    const struct range range = range_of_launch(call);
+    const struct range range = range_of_call(call);
     if (call->function == ID_clEnqueueNDRangeKernel)
         check_global_size(call, &range);
     check_group(call, &range);
@@ -242,9 +248,9 @@ static void explain_constants(struct call *call, struct kernel *kernel)
     cl_device_id device = ((struct queue *)call->objects[0])->device;
     const cl_ulong limit =
         QUERY(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
-    pthread_mutex_lock(&kernel->lock);
+    os_lock(&kernel->lock);
     for (cl_uint i = 0; i < kernel->count; i++) {
-        const json_t *parameter = json_array_get(parameters_of(kernel), i);
+        const json_t *parameter = json_array_get(parameters_of_json(kernel), i);
         const struct memory *memory = kernel->arguments[i].memory;
         if (memory && limit && memory->facts.size > limit &&
             strcmp(string_at(parameter, "space"), "constant") == 0)
@@ -253,7 +259,7 @@ static void explain_constants(struct call *call, struct kernel *kernel)
                 "gives %zu bytes for `%s`, and CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE allows %llu",
                 memory->facts.size, string_at(parameter, "name"), (unsigned long long)limit);
     }
-    pthread_mutex_unlock(&kernel->lock);
+    os_unlock(&kernel->lock);
 }
 
 void explain_launch(struct call *call)
@@ -261,7 +267,7 @@ void explain_launch(struct call *call)
     if (!is_launch(call))
         return;
     struct kernel *kernel = call->objects[1];
-    const struct range range = range_of_launch(call);
+    const struct range range = range_of_call(call);
     if (!product_of(range.global, range.dimensions) &&
         call->status != CL_INVALID_PROGRAM_EXECUTABLE)
         MISTAKE(

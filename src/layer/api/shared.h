@@ -51,7 +51,7 @@ void check_pattern(struct call *call, const void *pattern, size_t pattern_size, 
 /* Objects unless a kernel's pointer argument is one that the device can follow. */
 void check_svm_argument(struct call *call, const struct argument *argument, const char *name);
 
-struct range range_of_launch(const struct call *call);
+struct range range_of_call(const struct call *call);
 
 static inline bool has_several(cl_bitfield bits)
 {

@@ -8,8 +8,8 @@
 
 /* The kernel has one for each argument. */
 struct setter {
-    pthread_t thread; /* that set it last */
-    pthread_t loser;  /* whose value that replaced before any launch had used it, or 0 */
+    uintptr_t thread; /* that set it last */
+    uintptr_t loser;  /* whose value that replaced before any launch had used it, or 0 */
     bool is_used, has_winner_launched, has_loser_launched;
     struct stack replaced;
 };
@@ -30,30 +30,30 @@ static bool differs(const struct call *call, const struct argument *argument)
 
 static void note_setting(const struct call *call, struct kernel *kernel)
 {
-    pthread_mutex_lock(&kernel->lock);
+    os_lock(&kernel->lock);
     if (!kernel->setters.length)
         text_grow(&kernel->setters, kernel->count * sizeof(struct setter));
     struct setter *setter =
         kernel->setters.length ? (struct setter *)kernel->setters.bytes + NUMBER(1) : NULL;
     if (setter) {
-        const bool robs = setter->thread && setter->thread != pthread_self() && !setter->is_used &&
+        const bool robs = setter->thread && setter->thread != os_thread_key() && !setter->is_used &&
                           differs(call, &kernel->arguments[NUMBER(1)]);
         setter->loser = robs ? setter->thread : 0;
-        setter->thread = pthread_self();
+        setter->thread = os_thread_key();
         setter->is_used = setter->has_winner_launched = setter->has_loser_launched = false;
         if (robs)
             stack_capture(&setter->replaced);
     }
-    pthread_mutex_unlock(&kernel->lock);
+    os_unlock(&kernel->lock);
 }
 
 void check_sharing(struct call *call)
 {
     struct kernel *kernel = call->objects[0];
-    pthread_t nobody = 0;
+    uintptr_t nobody = 0;
     if (!changes_kernel(call) || !kernel)
         return;
-    call->is_setting = atomic_compare_exchange_strong(&kernel->setter, &nobody, pthread_self());
+    call->is_setting = atomic_compare_exchange_strong(&kernel->setter, &nobody, os_thread_key());
     if (!call->is_setting)
         finding_set(object_to(call, "kernel-argument", 0, HINT,
                               "changes kernel `%s` while another thread is changing it",
@@ -83,11 +83,11 @@ static void warn_of(const struct kernel *kernel, size_t index, const struct stac
 static void note_launch(struct kernel *kernel)
 {
     bool has_warned = false;
-    pthread_mutex_lock(&kernel->lock);
+    os_lock(&kernel->lock);
     EACH_IN (struct setter, setter, kernel->setters) {
         setter->is_used = true;
-        setter->has_winner_launched |= setter->thread == pthread_self();
-        setter->has_loser_launched |= setter->loser == pthread_self();
+        setter->has_winner_launched |= setter->thread == os_thread_key();
+        setter->has_loser_launched |= setter->loser == os_thread_key();
         if (!setter->loser || !setter->has_winner_launched || !setter->has_loser_launched)
             continue;
         if (!has_warned)
@@ -96,7 +96,7 @@ static void note_launch(struct kernel *kernel)
         has_warned = true;
         setter->loser = 0;
     }
-    pthread_mutex_unlock(&kernel->lock);
+    os_unlock(&kernel->lock);
 }
 
 void follow_sharing(struct call *call)

@@ -9,10 +9,10 @@ static struct twin *twin_of(struct kernel *kernel)
     struct program *program = (struct program *)kernel->object.parent;
     if (!program)
         return NULL;
-    pthread_mutex_lock(&program->lock);
+    os_lock(&program->lock);
     cl_device_id device =
         program->builds && !program->builds->next ? program->builds->device : NULL;
-    pthread_mutex_unlock(&program->lock);
+    os_unlock(&program->lock);
     return device ? twin_for(program, device, text_string(&kernel->name)) : NULL;
 }
 
@@ -28,35 +28,35 @@ static void parse(struct kernel *kernel)
                               : json_null());
 }
 
-const json_t *parameters_of(struct kernel *kernel)
+const json_t *parameters_of_json(struct kernel *kernel)
 {
-    pthread_mutex_lock(&kernel->lock);
+    os_lock(&kernel->lock);
     if (!kernel->signatures)
         parse(kernel);
     const json_t *parameters = json_array_get(kernel->signatures, 0);
-    pthread_mutex_unlock(&kernel->lock);
+    os_unlock(&kernel->lock);
     return json_is_array(parameters) ? parameters : NULL;
 }
 
-bool confirm_parameters(struct kernel *kernel)
+bool confirm_parameters_json(struct kernel *kernel)
 {
-    const json_t *before = parameters_of(kernel);
+    const json_t *before = parameters_of_json(kernel);
     for (bool is_amended = true; is_amended;) {
         HELD struct twin *twin = twin_of(kernel);
         is_amended = twin && twin_amend((struct program *)kernel->object.parent, twin);
     }
-    pthread_mutex_lock(&kernel->lock);
+    os_lock(&kernel->lock);
     parse(kernel);
     const bool is_same = json_equal(before, json_array_get(kernel->signatures, 0));
     if (is_same)
         json_array_remove(kernel->signatures, 0);
-    pthread_mutex_unlock(&kernel->lock);
+    os_unlock(&kernel->lock);
     return is_same;
 }
 
 void add_signature(json_t *finding, struct kernel *kernel)
 {
-    const json_t *parameters = parameters_of(kernel), *parameter;
+    const json_t *parameters = parameters_of_json(kernel), *parameter;
     struct text list = {0};
     size_t index;
     finding_set(finding, "kernel", "%s", text_string(&kernel->name));

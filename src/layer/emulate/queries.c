@@ -1,105 +1,12 @@
-/* Answers queries as the device of --as-device would, and hides all devices but that of --device.
- */
-#include "layer/record/triage.h"
-
-enum { MOST_PLATFORMS = 32, MOST_DEVICES = 64 };
-
-static cl_platform_id chosen_platform;
-static cl_device_id chosen_device;
-
-static cl_int answer(struct span bytes, size_t room, void *value, size_t *needed)
-{
-    if (value && room < bytes.length)
-        return CL_INVALID_VALUE;
-    if (value && bytes.length)
-        memcpy(value, bytes.bytes, bytes.length);
-    if (needed)
-        *needed = bytes.length;
-    return CL_SUCCESS;
-}
-
-static cl_int list_one(void *handle, cl_uint room, void *list, cl_uint *count)
-{
-    if ((!list && !count) || (list && !room))
-        return CL_INVALID_VALUE;
-    if (list)
-        *(void **)list = handle;
-    if (count)
-        *count = 1;
-    return CL_SUCCESS;
-}
-
-static void find_chosen(void)
-{
-    cl_platform_id platforms[MOST_PLATFORMS] = {0};
-    unsigned left = session->settings.triage.device - 1;
-    native_driver.clGetPlatformIDs(MOST_PLATFORMS, platforms, NULL);
-    for (int i = 0; i < MOST_PLATFORMS && platforms[i] && !chosen_device; i++) {
-        cl_device_id devices[MOST_DEVICES] = {0};
-        native_driver.clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, NULL);
-        for (int j = 0; j < MOST_DEVICES && devices[j]; j++) {
-            if (left-- == 0) {
-                chosen_platform = platforms[i];
-                chosen_device = devices[j];
-            }
-        }
-    }
-}
-
-static bool has_chosen(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (session->settings.triage.device)
-        pthread_once(&once, find_chosen);
-    return chosen_device;
-}
-
-static cl_int get_platforms(cl_uint room, cl_platform_id *list, cl_uint *count)
-{
-    return has_chosen() ? list_one(chosen_platform, room, (void *)list, count)
-                        : native_driver.clGetPlatformIDs(room, list, count);
-}
-
-/* The type to ask the driver for; 0 if there is no such device. What is no type at all goes on. */
-static cl_device_type type_to_ask(cl_device_type type)
-{
-    const cl_device_type known = CL_DEVICE_TYPE_CUSTOM * 2 - 1;
-    if (type == CL_DEVICE_TYPE_DEFAULT || type & ~known)
-        return type;
-    return !worn_profile() || type & worn_profile()->type ? CL_DEVICE_TYPE_ALL : 0;
-}
-
-static cl_int get_devices(cl_platform_id platform, cl_device_type type, cl_uint room,
-                          cl_device_id *list, cl_uint *count)
-{
-    if (type && !type_to_ask(type)) {
-        if (count)
-            *count = 0;
-        return CL_DEVICE_NOT_FOUND;
-    }
-    if (type && has_chosen())
-        return list_one(chosen_device, room, (void *)list, count);
-    return native_driver.clGetDeviceIDs(platform, type ? type_to_ask(type) : 0, room, list, count);
-}
-
-static cl_context create_from_type(const cl_context_properties *properties, cl_device_type type,
-                                   void (*notify)(const char *, const void *, size_t, void *),
-                                   void *data, cl_int *status)
-{
-    if (type && !type_to_ask(type)) {
-        if (status)
-            *status = CL_DEVICE_NOT_FOUND;
-        return NULL;
-    }
-    if (type && has_chosen())
-        return native_driver.clCreateContext(properties, 1, &chosen_device, notify, data, status);
-    return native_driver.clCreateContextFromType(properties, type ? type_to_ask(type) : 0, notify,
-                                                 data, status);
-}
+/* Answers queries as the device of --as-device would, never above what the real one can do. This is
+ * at LEVEL_DRIVER, so that the rules of calls judge by the same answers. */
+#include "layer/call/answer.h"
+#include "layer/objects/emulation.h"
+#include "layer/observers.h"
 
 static void lower_number(struct text *value, size_t at, size_t size, enum limit limit)
 {
-    const struct profile *profile = worn_profile();
+    const struct profile *profile = emulated_profile();
     cl_ulong number = 0;
     if (!profile->is_known[limit] || value->length < at + size)
         return;
@@ -120,8 +27,8 @@ static void lower_version(struct text *value, int version)
 static void keep_words(struct text *value)
 {
     struct text kept = {0};
-    for (char *rest = value->bytes, *word; (word = strsep(&rest, " "));)
-        if (profile_has(worn_profile(), word))
+    for (char *rest = value->bytes, *word; (word = split_off(&rest, " "));)
+        if (profile_has(emulated_profile(), word))
             text_format(&kept, "%s%s", kept.length ? " " : "", word);
     text_add_bytes(&kept, "", 1);
     text_free(value);
@@ -134,9 +41,10 @@ static void keep_entries(struct text *value, bool are_versions)
     size_t kept = 0;
     for (size_t i = 0; i < value->length / sizeof *entries; i++) {
         const cl_version version = entries[i].version;
-        if (are_versions ? profile_compiles(worn_profile(), (int)(CL_VERSION_MAJOR(version) * 100 +
-                                                                  CL_VERSION_MINOR(version) * 10))
-                         : profile_has(worn_profile(), entries[i].name))
+        if (are_versions
+                ? profile_compiles(emulated_profile(), (int)(CL_VERSION_MAJOR(version) * 100 +
+                                                             CL_VERSION_MINOR(version) * 10))
+                : profile_has(emulated_profile(), entries[i].name))
             entries[kept++] = entries[i];
     }
     value->length = kept * sizeof *entries;
@@ -165,16 +73,16 @@ static void lower_features(cl_device_info name, struct text *value)
                     {CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT,
                      "__opencl_c_work_group_collective_functions"}};
     for (size_t i = 0; i < COUNT_OF(optional); i++)
-        if (optional[i].name == name && !profile_has(worn_profile(), optional[i].ability))
+        if (optional[i].name == name && !profile_has(emulated_profile(), optional[i].ability))
             clear_bits(value, ~(cl_ulong)0);
     for (int i = 0; i < LIMITS; i++)
         if (limit_facts[i].query == name && limit_facts[i].size)
             lower_number(value, 0, limit_facts[i].size, i);
 }
 
-static void disguise(cl_device_info name, struct text *value)
+static void lower_answer(cl_device_info name, struct text *value)
 {
-    const struct profile *profile = worn_profile();
+    const struct profile *profile = emulated_profile();
     switch (name) {
     case CL_DEVICE_NAME:
         value->length = strlen(text_string(value));
@@ -224,58 +132,52 @@ static int version_of_query(cl_device_info name)
     return name < CL_DEVICE_IL_VERSION ? 200 : name < CL_DEVICE_NUMERIC_VERSION ? 210 : 300;
 }
 
-static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, void *value,
-                              size_t *needed)
+static void query_device(struct call *call, const struct clGetDeviceInfo_args *args)
 {
+    const cl_device_info name = args->param_name;
     struct text own = {0};
     size_t size = 0;
-    cl_int status = native_driver.clGetDeviceInfo(device, name, 0, NULL, &size);
-    if (status == CL_SUCCESS && version_of_query(name) > worn_profile()->version)
-        return CL_INVALID_VALUE;
-    if (status != CL_SUCCESS || !size || !text_grow(&own, size))
-        return native_driver.clGetDeviceInfo(device, name, room, value, needed);
-    status = native_driver.clGetDeviceInfo(device, name, size, own.bytes, NULL);
-    disguise(name, &own);
-    status = status ? status : answer(span_of(&own), room, value, needed);
+    const bool is_known =
+        native_driver.clGetDeviceInfo(args->device, name, 0, NULL, &size) == CL_SUCCESS;
+    if (is_known && version_of_query(name) > emulated_profile()->version) {
+        call->status = CL_INVALID_VALUE;
+    } else if (!is_known || !size || !text_grow(&own, size)) {
+        call_continue(call);
+    } else if (!(call->status =
+                     native_driver.clGetDeviceInfo(args->device, name, size, own.bytes, NULL))) {
+        lower_answer(name, &own);
+        answer_query(call, span_of(&own));
+    }
     text_free(&own);
-    return status;
 }
 
-static cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, size_t room,
-                                void *value, size_t *needed)
+static void query_platform(struct call *call, const struct clGetPlatformInfo_args *args)
 {
-    const int version = worn_profile()->platform_version;
+    const cl_platform_info name = args->param_name;
+    const int version = emulated_profile()->platform_version;
     if (version < 300 &&
         (name == CL_PLATFORM_NUMERIC_VERSION || name == CL_PLATFORM_EXTENSIONS_WITH_VERSION))
-        return CL_INVALID_VALUE;
-    const cl_int status = native_driver.clGetPlatformInfo(platform, name, room, value, needed);
-    if (status == CL_SUCCESS && value && name == CL_PLATFORM_VERSION)
-        lower_version(&(struct text){.bytes = value}, version);
-    return status;
+        call->status = CL_INVALID_VALUE;
+    else
+        call_continue(call);
+    if (call->status == CL_SUCCESS && args->param_value && name == CL_PLATFORM_VERSION)
+        lower_version(&(struct text){.bytes = args->param_value}, version);
 }
 
-static cl_int get_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name,
-                             size_t room, void *value, size_t *needed)
+static void lower_group_size(struct call *call, const struct clGetKernelWorkGroupInfo_args *args)
 {
-    const cl_int status =
-        native_driver.clGetKernelWorkGroupInfo(kernel, device, name, room, value, needed);
-    if (status == CL_SUCCESS && value &&
-        (name == CL_KERNEL_WORK_GROUP_SIZE || name == CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE))
-        lower_number(&(struct text){.bytes = value, .length = room}, 0, sizeof(size_t),
-                     LIMIT_GROUP);
-    return status;
+    (void)call;
+    if (args->param_value && (args->param_name == CL_KERNEL_WORK_GROUP_SIZE ||
+                              args->param_name == CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE))
+        lower_number(&(struct text){.bytes = args->param_value, .length = args->param_value_size},
+                     0, sizeof(size_t), LIMIT_GROUP);
 }
 
-void hook_disguise(cl_icd_dispatch *table)
+void observe_emulated_queries(void)
 {
-    if (worn_profile() || session->settings.triage.device) {
-        table->clGetPlatformIDs = get_platforms;
-        table->clGetDeviceIDs = get_devices;
-        table->clCreateContextFromType = create_from_type;
-    }
-    if (worn_profile()) {
-        table->clGetDeviceInfo = get_device_info;
-        table->clGetPlatformInfo = get_platform_info;
-        table->clGetKernelWorkGroupInfo = get_group_info;
-    }
+    if (!emulated_profile())
+        return;
+    AROUND(clGetDeviceInfo, query_device);
+    AROUND(clGetPlatformInfo, query_platform);
+    ON_SUCCESS(clGetKernelWorkGroupInfo, lower_group_size);
 }

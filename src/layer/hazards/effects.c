@@ -4,9 +4,9 @@
 #include "layer/api/signature.h"
 #include "layer/hazards/loans.h"
 #include "layer/hazards/storage.h"
-#include "layer/launch/footprint.h"
 #include "layer/objects/handles.h"
 #include "layer/objects/svm.h"
+#include "layer/plan/plan.h"
 
 static void lend(struct passage *passage, struct loan loan)
 {
@@ -139,18 +139,18 @@ static void use_arguments(const struct call *call, struct passage *passage)
     struct kernel *kernel = call->objects[1];
     if (!kernel)
         return;
-    const struct range range = range_of_launch(call);
-    const json_t *parameters = parameters_of(kernel);
+    const struct range range = range_of_call(call);
+    const json_t *parameters = parameters_of_json(kernel);
     text_add_bytes(&passage->command->names, text_string(&kernel->name),
                    strlen(text_string(&kernel->name)) + 1);
-    pthread_mutex_lock(&kernel->lock);
+    os_lock(&kernel->lock);
     const struct footprint *footprints =
-        launch_footprints(kernel, ((struct queue *)call->objects[0])->device, &range);
+        plan_footprints(kernel, ((struct queue *)call->objects[0])->device, &range);
     for (cl_uint i = 0; i < kernel->count; i++)
         if (kernel->arguments[i].memory || kernel->arguments[i].pointer)
             use_argument(passage, &kernel->arguments[i], json_array_get(parameters, i),
                          footprints ? &footprints[i] : NULL);
-    pthread_mutex_unlock(&kernel->lock);
+    os_unlock(&kernel->lock);
 }
 
 static void use_freed(const struct call *call, struct passage *passage)

@@ -3,7 +3,7 @@
 #include "layer/hazards/alarms.h"
 #include "layer/hazards/loans.h"
 
-#include <pthread.h>
+#include "os/thread.h"
 #include <utlist.h>
 
 struct record {
@@ -13,18 +13,18 @@ struct record {
     struct command *held;    /* a list */
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct os_lock lock;
 static _Thread_local bool has_lock;
 static struct clock known, last;
 static bool has_learnt;
 static struct command *gates; /* a list of the closed ones that have followers, each held */
 static atomic_size_t closed_gates;
 
-GUARD_FORKS(lock)
+OS_GUARD_FORKS(lock)
 
 void order_lock(void)
 {
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     has_lock = true;
 }
 
@@ -34,7 +34,7 @@ void order_unlock(void)
         settle_loans();
     struct text alarms = take_alarms();
     has_learnt = has_lock = false;
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
     tell_alarms(&alarms);
 }
 

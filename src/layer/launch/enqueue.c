@@ -1,15 +1,15 @@
 /* Launches a kernel's twin in its place or, where that cannot be, the original. */
-#include "base/json.h"
 #include "finding/kinds.h"
-#include "layer/launch/pending.h"
-#include "layer/launch/stand_in.h"
-#include "layer/launch/timing.h"
-#include "layer/launching.h"
-#include "layer/objects/devices.h"
-#include "layer/selection.h"
-#include "layer/shadows/bitmaps.h"
+#include "layer/call/launching.h"
+#include "layer/launch/batches.h"
+#include "layer/launch/in_flight.h"
+#include "layer/launch/prepare.h"
+#include "layer/launch/selection.h"
+#include "layer/launch/watchdog.h"
+#include "layer/observers.h"
+#include "layer/shadows/init_plan.h"
 
-#include <stdlib.h>
+static struct selection selection;
 
 /* Names the device in the closing line. The command merges the repeats. */
 static void announce(cl_device_id device)
@@ -20,49 +20,54 @@ static void announce(cl_device_id device)
         return;
     last = device;
     add_device_text(&name, device, CL_DEVICE_NAME);
-    session_send(json_pack("{so}", "device", json_text(span_of(&name))));
+    send_device(text_string(&name));
     text_free(&name);
 }
 
 /* The launch also waits for the commands that get its shadows ready. */
-static cl_int enqueue_stand_in(struct launch *launch, const struct stand_in *stand_in,
-                               const struct launching *given)
+static cl_int enqueue_prepared(struct launch *launch, cl_kernel twin, const struct launching *given)
 {
     struct text *waits = &launch->shadows.waits;
     struct launching call = *given;
-    if (waits->length && !call.wait_count == !call.waits) {
-        text_add_bytes(waits, (const void *)call.waits, call.wait_count * sizeof(cl_event));
-        call.waits = (const cl_event *)waits->bytes;
-        call.wait_count = (cl_uint)(waits->length / sizeof(cl_event));
+    if (waits->length && !call.waits.count == !call.waits.events) {
+        text_add_bytes(waits, (const void *)call.waits.events, call.waits.count * sizeof(cl_event));
+        call.waits = (struct wait_list){(cl_uint)(waits->length / sizeof(cl_event)),
+                                        (const cl_event *)waits->bytes};
     }
     if (waits->failed)
         return CL_OUT_OF_HOST_MEMORY;
-    if (launch->twin->pace != PACE_BRIEF)
-        fetch_untimed_reports();
-    cl_event lent = !call.event && !given->wait_count && may_go_untimed(launch, stand_in)
-                        ? report_lend_event(launch->report)
-                        : NULL;
-    const cl_int status = pass_launch(&driver, &call, stand_in->handle, lent ? NULL : &launch->ran);
-    launch->is_untimed = lent && status == CL_SUCCESS;
+    if (!is_brief(launch))
+        fetch_untimed_batches();
+    cl_event shared = !call.event && !given->waits.count && may_go_untimed(launch)
+                          ? fault_buffer_share_event(launch->faults)
+                          : NULL;
+    const cl_int status = enqueue_launch(&call, twin, shared ? NULL : &launch->ran);
+    launch->is_untimed = shared && status == CL_SUCCESS;
     if (launch->is_untimed)
-        launch->ran = lent;
-    else if (lent)
-        driver.clReleaseEvent(lent);
+        launch->ran = shared;
+    else if (shared)
+        driver.clReleaseEvent(shared);
     return status;
 }
 
-/* Gives NULL, or why the twin did not run. */
+/* Gives NULL, or why the twin did not run. The caller has the kernel's lock. */
 static const char *enqueue_twin(struct launch *launch, const struct launching *call, cl_int *status)
 {
-    struct stand_in *stand_in;
+    struct planner *planner = planner_for(call->kernel, call->device);
+    if (!planner)
+        return NO_MEMORY_FOR_TWIN;
+    struct twin_kernel *twin = &planner->twin_kernel;
     do {
-        const char *refusal = ready_stand_in(launch, call->queue, &stand_in);
+        const char *refusal = prepare_launch(launch, planner, call->queue);
         if (refusal)
             return refusal;
-        *status = enqueue_stand_in(launch, stand_in, call);
-    } while (*status == CL_OUT_OF_RESOURCES && make_room_for_group(stand_in, &launch->range));
-    stand_in->launches++;
-    stand_in->repeats++;
+        launch->slowdown = slowdown_of(&launch->shadows, twin->variant);
+        *status = enqueue_prepared(launch, twin->handle, call);
+    } while (
+        *status == CL_OUT_OF_RESOURCES &&
+        twin_kernel_make_room(twin, launch->plan.twin, call->device, launch->plan.range.local));
+    planner->plan.launches++;
+    planner->plan.repeats++;
     return *status == CL_SUCCESS ? NULL
                                  : "the driver has not the resources for its checked copy at this "
                                    "work-group size";
@@ -70,14 +75,14 @@ static const char *enqueue_twin(struct launch *launch, const struct launching *c
 
 static void note_gaps(struct launch *launch)
 {
-    size_t index;
-    const json_t *gap;
-    json_array_foreach (json_object_get(launch->twin->manifest, "gaps"), index, gap) {
-        json_t *site = twin_site(launch->twin, (unsigned)integer_at(gap, "site"));
-        note_unchecked(launch, site, "has a part that is not checked: %s",
-                       string_at(gap, "reason"));
+    const struct manifest *manifest = &launch->plan.twin->manifest;
+    for (size_t i = 0; i < manifest->gaps.count; i++) {
+        const struct gap *gap = &manifest->gaps.rows[i];
+        json_t *site = gap->site < manifest->sites.count
+                           ? place_json(&manifest->sites.rows[gap->site].place)
+                           : NULL;
+        note_unchecked(launch, site, "has a part that is not checked: %s", gap->reason);
         json_decref(site);
-        launch->is_partial = true;
     }
     if (launch->shadows.shortfall)
         note_unchecked(launch, NULL, "is not checked for races, or for unset local memory: %s",
@@ -86,120 +91,120 @@ static void note_gaps(struct launch *launch)
         note_unchecked(launch, NULL,
                        "is not checked for unset values in a buffer whose shadow does not fit, or "
                        "is on another device");
-    launch->is_partial |= launch->shadows.shortfall || launch->shadows.lacks_bitmap;
-    for (cl_uint i = 0; i < launch->kernel->count; i++) {
-        if (launch->arguments[i].word >> CLSAN_FLAGS_SHIFT & CLSAN_TRUSTED) {
-            const json_t *declared =
-                twin_arguments(launch->twin, text_string(&launch->kernel->name));
+    launch->is_partial =
+        manifest->gaps.count || launch->shadows.shortfall || launch->shadows.lacks_bitmap;
+    for (cl_uint i = 0; i < launch->plan.kernel->count; i++) {
+        if (flags_of(&launch->plan.arguments[i]) & CLSAN_TRUSTED) {
             note_unchecked(launch, NULL,
                            "is not checked against the size of `%s`, which points into neither a "
                            "buffer nor an SVM allocation",
-                           string_at(json_array_get(declared, i), "name"));
+                           argument_name(&launch->plan, i));
             launch->is_partial = true;
         }
     }
 }
 
-/* Program-scope variables live in the twin or in the original, whichever ran first. */
-static cl_int run_original(struct launch *launch, const struct launching *call, const char *refusal,
-                           cl_int twin_status)
+static cl_int enqueue_original(const struct launching *call, cl_event *event)
 {
-    if (twin_shares_variables(launch->twin) && launch->twin->has_run) {
+    fetch_untimed_batches();
+    const cl_int status = enqueue_launch(call, call->handle, event);
+    if (status == CL_SUCCESS)
+        note_unseen_writes(call->kernel, call->queue);
+    return status;
+}
+
+/* Program-scope variables live in the twin or in the original, whichever ran first. */
+static cl_int fall_back(struct launch *launch, const struct launching *call, const char *refusal,
+                        cl_int twin_status)
+{
+    struct twin *twin = launch->plan.twin;
+    if (twin_shares_variables(twin) && twin->has_run) {
         note_unchecked(launch, NULL,
                        "could not be launched beside the kernels that it shares "
                        "variables with: %s",
                        refusal);
         return twin_status;
     }
-    fetch_untimed_reports();
-    const cl_int status = pass_launch(&driver, call, launch->kernel->object.handle, &launch->ran);
+    const cl_int status = enqueue_original(call, &launch->ran);
     if (status != CL_SUCCESS)
         return status;
-    if (twin_shares_variables(launch->twin))
-        launch->twin->is_shunned = true;
-    note_unseen_writes(launch->kernel, call->queue);
+    if (twin_shares_variables(twin))
+        twin->original_has_run = true;
     note_unchecked(launch, NULL, "ran unchecked: %s", refusal);
     launch_unbind(launch);
-    session->excused++;
+    session->unchecked++;
     launch->slowdown = 1;
     return status;
 }
 
-static cl_int run(struct launch *launch, const struct launching *call)
+static void run_checked(struct call *call, const struct launching *launching, struct launch *launch)
 {
-    struct kernel *kernel = launch->kernel;
-    cl_int status = CL_INVALID_KERNEL_ARGS;
-    pthread_mutex_lock(&kernel->lock);
-    const char *refusal = enqueue_twin(launch, call, &status);
-    pthread_mutex_unlock(&kernel->lock);
-    if (refusal && (status = run_original(launch, call, refusal, status)) != CL_SUCCESS) {
+    call->status = CL_INVALID_KERNEL_ARGS;
+    os_lock(&launching->kernel->lock);
+    const char *refusal = enqueue_twin(launch, launching, &call->status);
+    os_unlock(&launching->kernel->lock);
+    if (refusal &&
+        (call->status = fall_back(launch, launching, refusal, call->status)) != CL_SUCCESS) {
         launch_free(launch);
-        return status;
+        return;
     }
     session->launches++;
-    if (call->event)
-        driver.clRetainEvent(*call->event = launch->ran);
+    if (launching->event)
+        driver.clRetainEvent(*launching->event = launch->ran);
     if (!refusal) {
-        launch->twin->has_run = true;
+        call->ran_twin = launch->plan.twin->has_run = true;
         session->sampled += launch->shadows.is_sampled;
         note_gaps(launch);
-        report_launched(launch->report, launch->ran);
-        note_writes(launch, call->queue);
+        fault_buffer_launched(launch->faults, launch->ran);
+        note_writes(&launch->shadows, &launch->plan, launching->queue, launch->ran);
     }
     watch_launch(launch);
-    return CL_SUCCESS;
 }
 
-static cl_int launch_kernel(cl_kernel handle, const struct launching *call)
+/* A kernel that shares program-scope variables is always checked, since they live in its twin. */
+static bool is_left_out(const struct launching *call)
 {
-    HELD struct kernel *kernel = object_find(&kernel_class, handle);
-    cl_device_id device = QUERY(cl_device_id, clGetCommandQueueInfo, call->queue, CL_QUEUE_DEVICE);
+    const char *name = text_string(&call->kernel->name);
+    if (selection_takes(&selection, name))
+        return false;
+    HELD struct twin *twin = twin_for(program_of(call->kernel), call->device, name);
+    return !twin_shares_variables(twin);
+}
+
+static void launch_kernel(struct call *call)
+{
+    const struct launching launching = launching_of(call);
     const bool is_wanted =
         session->settings.checks & GROUPS_ON_DEVICE || session->settings.kernel_timeout > 0;
-    const bool is_left_out = kernel && device && is_wanted && !is_launch_chosen(kernel, device);
-    const struct range range = range_of(call);
+    const bool can_check = is_wanted && launching.kernel && launching.device;
+    const bool is_skipped = can_check && is_left_out(&launching);
+    const struct range range = range_of_launch(call);
     struct launch *launch =
-        kernel && device && is_wanted && !is_left_out ? launch_new(kernel, &range) : NULL;
-    if (device)
-        announce(device);
+        can_check && !is_skipped ? launch_new(launching.kernel, launching.device, &range) : NULL;
+    if (launching.device)
+        announce(launching.device);
     if (launch) {
-        launch->device = device;
-        stack_capture(&launch->stack);
-        start_timing(launch);
-        return run(launch, call);
-    }
-    fetch_untimed_reports();
-    const cl_int status = pass_launch(&driver, call, handle, call->event);
-    if (status == CL_SUCCESS)
-        note_unseen_writes(kernel, call->queue);
-    if (status == CL_SUCCESS && is_left_out) {
-        count_left_out_launch();
-    } else if (status == CL_SUCCESS && is_wanted) {
-        count_foreign_launch(handle, "clsan did not see it made");
-    } else if (status == CL_SUCCESS) {
+        run_checked(call, &launching, launch);
+    } else if ((call->status = enqueue_original(&launching, launching.event)) != CL_SUCCESS) {
+        return;
+    } else if (is_wanted && !is_skipped) {
+        count_foreign_launch(launching.handle, "clsan did not see it made");
+    } else {
         session->launches++;
-        session->checked++;
+        ++*(is_skipped ? &session->unchecked : &session->checked);
+        session->left_out += is_skipped;
     }
-    return status;
 }
 
-static cl_int launch_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                           const size_t *offset, const size_t *global, const size_t *local,
-                           cl_uint wait_count, const cl_event *waits, cl_event *event)
+static void count_recorded(struct call *call, const struct clCommandNDRangeKernelKHR_args *args)
 {
-    return launch_kernel(kernel, &(struct launching){queue, NULL, NULL, false, dimensions, offset,
-                                                     global, local, wait_count, waits, event});
+    (void)call;
+    count_foreign_launch(args->kernel, "it was recorded in a command buffer");
 }
 
-static cl_int launch_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
-                          const cl_event *waits, cl_event *event)
+void observe_launches(void)
 {
-    return launch_kernel(kernel, &(struct launching){queue, NULL, NULL, true, 0, NULL, NULL, NULL,
-                                                     wait_count, waits, event});
-}
-
-void hook_launches(cl_icd_dispatch *table)
-{
-    table->clEnqueueNDRangeKernel = launch_range;
-    table->clEnqueueTask = launch_task;
+    selection = selection_of(&session->settings, &session->matched);
+    hook_launches(PHASE_AROUND, launch_kernel);
+    ON_SUCCESS(clCommandNDRangeKernelKHR, count_recorded);
 }

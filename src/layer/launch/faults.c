@@ -7,7 +7,7 @@
 /* Some checks are made for another group's sake. */
 static bool is_wanted(const struct launch *launch, unsigned kind)
 {
-    const struct clsan_fault_buffer *seen = launch->report->seen;
+    const struct clsan_fault_buffer *seen = launch->faults->seen;
     if (kind >= CLSAN_RACE)
         return session->settings.checks & GROUP_RACE;
     if (kind == CLSAN_UNSET_USE)
@@ -21,8 +21,8 @@ static void tell(struct launch *launch, const struct clsan_record *record, unsig
                    kind = (record->key - 1) % CLSAN_FAULT_KINDS;
     if (!is_wanted(launch, kind))
         return;
-    json_t *site =
-        kind >= CLSAN_RACE ? watched_site(launch->twin, number) : twin_site(launch->twin, number);
+    json_t *site = kind >= CLSAN_RACE ? watched_site(launch->plan.twin, number)
+                                      : twin_site(launch->plan.twin, number);
     const struct fault fault = {launch, record, site, kind};
     if (fault.kind == CLSAN_UNKNOWN_TARGET) {
         note_unchecked(launch, site,
@@ -51,10 +51,10 @@ static int by_key(const void *left, const void *right)
 void tell_faults(struct launch *launch)
 {
     struct text found = {0};
-    for (unsigned i = 0; i < launch->report->seen->capacity; i++) {
-        if (!report_records(launch->report)[i].key)
+    for (unsigned i = 0; i < launch->faults->seen->capacity; i++) {
+        if (!fault_records(launch->faults)[i].key)
             continue;
-        struct clsan_record record = report_records(launch->report)[i];
+        struct clsan_record record = fault_records(launch->faults)[i];
         const unsigned long long count =
             count_of(&record) - (launch->told && launch->told[i] ? launch->told[i] - 1 : 0);
         record.count = (unsigned)count;
@@ -68,13 +68,13 @@ void tell_faults(struct launch *launch)
         qsort(records, count, sizeof *records, by_key);
     for (size_t i = 0; i < count; i++)
         tell(launch, &records[i], count_of(&records[i]));
-    if (launch->report->seen->overflowed || found.failed) {
+    if (launch->faults->seen->overflowed || found.failed) {
         note_unchecked(launch, NULL,
                        "has faults at more than the %u places that one launch can report",
-                       launch->report->seen->capacity);
+                       launch->faults->seen->capacity);
         launch->is_partial = true;
     }
-    if (launch->report->seen->lost_count) {
+    if (launch->faults->seen->lost_count) {
         note_unchecked(launch, NULL,
                        "is not checked for races or unset values to its end: it passes more "
                        "barriers than its shadows can count");
@@ -85,10 +85,10 @@ void tell_faults(struct launch *launch)
 
 void tell_faults_so_far(struct launch *launch)
 {
-    const unsigned capacity = launch->report->seen->capacity;
+    const unsigned capacity = launch->faults->seen->capacity;
     for (unsigned i = 0; i < capacity; i++) {
         const struct clsan_record record =
-            ((volatile struct clsan_record *)report_records(launch->report))[i];
+            ((volatile struct clsan_record *)fault_records(launch->faults))[i];
         if (!record.key ||
             (!launch->told && !(launch->told = calloc(capacity, sizeof *launch->told))))
             continue;

@@ -1,6 +1,7 @@
 #include "layer/launch/pinned.h"
 
-#include <pthread.h>
+#include "os/thread.h"
+
 #include <stdlib.h>
 #include <utlist.h>
 
@@ -8,25 +9,25 @@ enum { SMALLEST = 4096, MOST_BYTES = 8 << 20, NVIDIA = 0x10de };
 
 /* It maps on a queue of its own, which no event of the program's can hold up. */
 struct pinned_pool {
-    struct target target;
+    struct device_context on;
     cl_command_queue queue;
     size_t bytes, users;
     struct pinned *idle;
     struct pinned_pool *next;
 };
 
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static struct os_lock pinned_lock = OS_RECURSIVE_LOCK;
 static struct pinned_pool *pools;
 
-static struct pinned_pool *pool_for(struct target target)
+static struct pinned_pool *pool_for(struct device_context on)
 {
     struct pinned_pool *pool;
     LL_FOREACH (pools, pool)
-        if (pool->target.context == target.context && pool->target.device == target.device)
+        if (pool->on.context == on.context && pool->on.device == on.device)
             return pool;
     if ((pool = calloc(1, sizeof *pool))) {
-        pool->target = target;
-        pool->queue = driver.clCreateCommandQueue(target.context, target.device, 0, NULL);
+        pool->on = on;
+        pool->queue = driver.clCreateCommandQueue(on.context, on.device, 0, NULL);
         LL_PREPEND(pools, pool);
     }
     return pool;
@@ -37,7 +38,7 @@ static struct pinned *block_new(struct pinned_pool *pool, size_t size)
     struct pinned *block =
         pool->queue && pool->bytes + size <= MOST_BYTES ? malloc(sizeof *block) : NULL;
     cl_mem buffer =
-        block ? driver.clCreateBuffer(pool->target.context, CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL)
+        block ? driver.clCreateBuffer(pool->on.context, CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL)
               : NULL;
     char *bytes =
         buffer ? driver.clEnqueueMapBuffer(pool->queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
@@ -54,16 +55,16 @@ static struct pinned *block_new(struct pinned_pool *pool, size_t size)
     return NULL;
 }
 
-struct pinned *pinned_take(struct target target, size_t size)
+struct pinned *pinned_take(struct device_context on, size_t size)
 {
-    if (QUERY(cl_uint, clGetDeviceInfo, target.device, CL_DEVICE_VENDOR_ID) != NVIDIA)
+    if (QUERY(cl_uint, clGetDeviceInfo, on.device, CL_DEVICE_VENDOR_ID) != NVIDIA)
         return NULL;
     size_t rounded = SMALLEST;
     while (rounded < size)
         rounded *= 2;
     struct pinned *block = NULL;
-    pthread_mutex_lock(&lock);
-    struct pinned_pool *pool = pool_for(target);
+    os_lock(&pinned_lock);
+    struct pinned_pool *pool = pool_for(on);
     if (pool)
         LL_SEARCH_SCALAR(pool->idle, block, size, rounded);
     if (block)
@@ -72,16 +73,16 @@ struct pinned *pinned_take(struct target target, size_t size)
         block = block_new(pool, rounded);
     if (block)
         pool->users++;
-    pthread_mutex_unlock(&lock);
+    os_unlock(&pinned_lock);
     return block;
 }
 
 void pinned_give_back(struct pinned *block)
 {
-    pthread_mutex_lock(&lock);
+    os_lock(&pinned_lock);
     LL_PREPEND(block->pool->idle, block);
     block->pool->users--;
-    pthread_mutex_unlock(&lock);
+    os_unlock(&pinned_lock);
 }
 
 static void pool_free(struct pinned_pool *pool)
@@ -102,14 +103,14 @@ static void pool_free(struct pinned_pool *pool)
 
 void free_idle_pinned(cl_context context)
 {
-    pthread_mutex_lock(&lock);
+    os_lock(&pinned_lock);
     for (struct pinned_pool **link = &pools, *pool; (pool = *link);) {
-        if (pool->target.context == context && !pool->users) {
+        if (pool->on.context == context && !pool->users) {
             *link = pool->next;
             pool_free(pool);
         } else {
             link = &pool->next;
         }
     }
-    pthread_mutex_unlock(&lock);
+    os_unlock(&pinned_lock);
 }

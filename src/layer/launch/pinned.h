@@ -2,7 +2,7 @@
  * NVIDIA's driver, which adds 40 to 100 µs to each wait. Other drivers get none: to map it blocks,
  * and a launch may be made in a callback, on the thread that would have to do the mapping. */
 #pragma once
-#include "layer/twins/macros.h"
+#include "layer/objects/devices.h"
 
 struct pinned {
     char *bytes;
@@ -13,7 +13,7 @@ struct pinned {
 };
 
 /* At least `size` bytes; or NULL, as when the context has its share. */
-struct pinned *pinned_take(struct target target, size_t size);
+struct pinned *pinned_take(struct device_context on, size_t size);
 
 void pinned_give_back(struct pinned *block);
 

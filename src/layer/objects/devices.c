@@ -23,6 +23,49 @@ cl_device_svm_capabilities svm_abilities(cl_device_id device)
     return QUERY(cl_device_svm_capabilities, clGetDeviceInfo, device, CL_DEVICE_SVM_CAPABILITIES);
 }
 
+bool is_cpu(cl_device_id device)
+{
+    return QUERY(cl_device_type, clGetDeviceInfo, device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
+}
+
+bool has_native_extension(cl_device_id device, const char *name)
+{
+    struct text extensions = {0};
+    NATIVE_QUERY_BYTES(&extensions, clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS);
+    const bool has = word_in(name, text_string(&extensions));
+    text_free(&extensions);
+    return has;
+}
+
+struct text devices_meant(cl_context context, cl_uint count, const cl_device_id *listed)
+{
+    struct text devices = {0};
+    if (listed)
+        text_add_bytes(&devices, (const void *)listed, count * sizeof(cl_device_id));
+    else
+        QUERY_BYTES(&devices, clGetContextInfo, context, CL_CONTEXT_DEVICES);
+    return devices;
+}
+
+cl_device_id device_of_queue(cl_command_queue queue)
+{
+    return NATIVE_QUERY(cl_device_id, clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
+}
+
+bool is_out_of_order(cl_command_queue queue)
+{
+    return NATIVE_QUERY(cl_command_queue_properties, clGetCommandQueueInfo, queue,
+                        CL_QUEUE_PROPERTIES) &
+           CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+}
+
+cl_int event_state(cl_event event)
+{
+    cl_int state = CL_INVALID_EVENT;
+    driver.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    return state;
+}
+
 cl_device_id root_device(cl_device_id device)
 {
     for (;;) {

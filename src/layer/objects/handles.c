@@ -1,6 +1,7 @@
 #include "layer/objects/handles.h"
 
 #include "layer/hazards/hangs.h"
+#include "layer/layer.h"
 #include "layer/objects/context.h"
 
 typedef void event_function(cl_event, cl_int, void *);
@@ -105,9 +106,36 @@ static cl_int set_callback(cl_event handle, cl_int when, event_function *functio
     return status;
 }
 
-COUNT_REFERENCES(queue, cl_command_queue, CommandQueue)
-COUNT_REFERENCES(event, cl_event, Event)
-COUNT_REFERENCES(sampler, cl_sampler, Sampler)
+static cl_int retain_queue(cl_command_queue handle)
+{
+    object_retain(&queue_class, handle);
+    return driver.clRetainCommandQueue(handle);
+}
+static cl_int release_queue(cl_command_queue handle)
+{
+    object_release(&queue_class, handle);
+    return driver.clReleaseCommandQueue(handle);
+}
+static cl_int retain_event(cl_event handle)
+{
+    object_retain(&event_class, handle);
+    return driver.clRetainEvent(handle);
+}
+static cl_int release_event(cl_event handle)
+{
+    object_release(&event_class, handle);
+    return driver.clReleaseEvent(handle);
+}
+static cl_int retain_sampler(cl_sampler handle)
+{
+    object_retain(&sampler_class, handle);
+    return driver.clRetainSampler(handle);
+}
+static cl_int release_sampler(cl_sampler handle)
+{
+    object_release(&sampler_class, handle);
+    return driver.clReleaseSampler(handle);
+}
 
 void hook_handles(cl_icd_dispatch *table)
 {

@@ -2,6 +2,8 @@
 #pragma once
 #include "layer/objects/registry.h"
 
+bool has_open_user_events(void);
+
 /* The parent is the context. */
 struct queue {
     struct object object;

@@ -15,42 +15,46 @@ struct argument {
     size_t frees_before;    /* svm_freed_count when it did */
 };
 
-/* This kernel's checked stand-in on one device. */
-struct stand_in {
-    cl_device_id device;
-    size_t required[3]; /* by reqd_work_group_size, or zeros */
-    struct twin *twin;  /* held */
-    const struct variant *variant;
-    cl_kernel handle;                         /* NULL if there is none */
-    size_t largest_group;                     /* that the driver has needed room made for */
-    struct text roles;                        /* see launch/binding.c */
-    struct text premises, proved, footprints; /* of the last launch */
-    unsigned launches, repeats; /* so far with its range, and with all of its premises */
-    struct stand_in *next;
-};
-
-/* Lets go of all that it has of its twin. */
-void stand_in_clear(struct stand_in *stand_in);
-
 /* The parent is the program, if the layer saw that made. */
 struct kernel {
     struct object object;
     struct text name;
     cl_uint count;
-    pthread_mutex_t lock; /* of all below; recursive, for a driver that calls back in a launch */
-    json_t *signatures;   /* see rules/signature.h: the current one first */
+    struct os_lock lock; /* of all below */
     struct argument *arguments;
+    size_t changes;       /* how often one of them has been set */
     struct text settings; /* fields: a cl_kernel_exec_info and its value, in turn */
-    struct stand_in *stand_ins;
-    struct text setters;       /* see rules/sharing.c */
-    _Atomic(pthread_t) setter; /* the thread that is changing it now, or 0; needs no lock */
+    cl_device_id required_on;
+    size_t required[3];                 /* see required_group_size */
+    struct text planners;               /* held objects, one for each device: see plan/plan.h */
+    const struct parameter *parameters; /* see plan/parameters.c */
+    struct text parsed_twins;           /* held objects, which have those */
+    json_t *signatures;                 /* see api/signature.h */
+    struct text setters;                /* see api/sharing.c */
+    atomic_uintptr_t setter; /* the thread that is changing it now, or 0; needs no lock */
 };
 
 extern const struct object_class kernel_class;
 
-/* Has the driver's `setter` take a pointer argument, and notes it. */
-cl_int set_pointer_argument(pointer_setter *setter, cl_kernel handle, cl_uint index,
-                            const void *pointer);
+static inline struct program *program_of(const struct kernel *kernel)
+{
+    return (struct program *)kernel->object.parent;
+}
+
+/* `original` is the kernel that it is a clone of, or NULL. */
+void track_kernel(cl_kernel handle, const struct kernel *original);
+
+/* These note what the driver has accepted. */
+void note_argument(struct kernel *kernel, cl_uint index, size_t size, const void *value);
+void note_pointer_argument(struct kernel *kernel, cl_uint index, const void *pointer,
+                           pointer_setter *setter);
+void note_kernel_setting(struct kernel *kernel, cl_kernel_exec_info name, struct span value);
+
+/* The argument's bytes as a handle, or NULL if they have another size. */
+void *handle_in(const struct argument *argument);
+
+/* Gives what reqd_work_group_size asks for, or zeros; and whether it asks. */
+bool required_group_size(struct kernel *kernel, cl_device_id device, size_t sizes[3]);
 
 /* Gives another kernel the same argument. */
 cl_int replay_argument(const struct argument *argument, cl_kernel to, cl_uint index);

@@ -1,12 +1,12 @@
 #include "layer/objects/mappings.h"
 
-#include <pthread.h>
+#include "os/thread.h"
 
 /* Equal mappings are one entry with a count, and so are the abandoned ones of one call and size. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct os_lock lock;
 static struct text open, abandoned;
 
-GUARD_FORKS(lock)
+OS_GUARD_FORKS(lock)
 
 static bool is_same(const struct mapping *a, const struct mapping *b)
 {
@@ -35,22 +35,22 @@ static void remove_open(struct mapping *at)
 
 void mapping_open(const struct mapping *mapping)
 {
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     add(&open, mapping);
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
 }
 
 static bool find(bool (*fits)(const struct mapping *, const struct mapping *),
                  const struct mapping *wanted, struct mapping *found)
 {
     const struct mapping *best = NULL;
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     EACH_IN (struct mapping, at, open)
         if (!best && fits(at, wanted))
             best = at;
     if (best)
         *found = *best;
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
     return best;
 }
 
@@ -87,7 +87,7 @@ bool mapping_against(const struct mapping *other, struct mapping *found)
 
 void mapping_close(const struct mapping *mapping)
 {
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     EACH_IN (struct mapping, at, open) {
         if (is_same(at, mapping)) {
             if (--at->count == 0)
@@ -95,12 +95,12 @@ void mapping_close(const struct mapping *mapping)
             break;
         }
     }
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
 }
 
 void mappings_abandon(const void *owner)
 {
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     for (size_t i = open.length / sizeof(struct mapping); i-- > 0;) {
         struct mapping *at = (struct mapping *)open.bytes + i;
         if (at->owner == owner) {
@@ -111,13 +111,13 @@ void mappings_abandon(const void *owner)
             remove_open(at);
         }
     }
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
 }
 
 void mappings_list(struct text *list)
 {
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     text_add_bytes(list, open.bytes, open.length);
     text_add_bytes(list, abandoned.bytes, abandoned.length);
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
 }

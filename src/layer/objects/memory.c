@@ -11,7 +11,7 @@ static void retire(struct object *object)
 static void destroy(struct object *object)
 {
     const struct memory *memory = (struct memory *)object;
-    object_drop(memory->contents);
+    object_drop(memory->init_state);
     object_drop(memory->storage);
     object_drop(memory->lent);
 }
@@ -49,16 +49,14 @@ struct memory_facts memory_facts_of(cl_mem handle)
 }
 
 /* An object that shares another's bytes inherits its access, unless it has its own. */
-static cl_mem track(cl_mem handle, cl_context context, cl_mem shared)
+void track_memory(cl_mem handle, cl_context context, cl_mem shared)
 {
     const cl_mem_flags access = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
-    if (!handle)
-        return NULL;
     HELD struct memory *whole = object_find(&memory_class, shared);
     HELD struct context *owner = object_find(&context_class, context);
     HELD struct memory *memory = object_new(&memory_class, whole ? (void *)whole : owner);
     if (!memory)
-        return handle;
+        return;
     memory->facts = memory_facts_of(handle);
     if (whole && !(memory->facts.flags & access))
         memory->facts.flags |= whole->facts.flags & access;
@@ -72,12 +70,6 @@ static cl_mem track(cl_mem handle, cl_context context, cl_mem shared)
         memory->row_pitch = shared ? QUERY(size_t, clGetImageInfo, handle, CL_IMAGE_ROW_PITCH) : 0;
     }
     object_publish(memory, handle);
-    return handle;
-}
-
-void track_shared_memory(cl_mem handle, cl_context context)
-{
-    track(handle, context, NULL);
 }
 
 struct memory *whole_of(struct memory *memory, size_t *offset)
@@ -86,79 +78,4 @@ struct memory *whole_of(struct memory *memory, size_t *offset)
          memory = (struct memory *)memory->object.parent)
         *offset += memory->facts.is_part ? memory->facts.offset : 0;
     return memory;
-}
-
-static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
-                            cl_int *status)
-{
-    return track(driver.clCreateBuffer(context, flags, size, host, status), context, NULL);
-}
-
-static cl_mem create_buffer_with(cl_context context, const cl_mem_properties *properties,
-                                 cl_mem_flags flags, size_t size, void *host, cl_int *status)
-{
-    return track(
-        driver.clCreateBufferWithProperties(context, properties, flags, size, host, status),
-        context, NULL);
-}
-
-static cl_mem create_part(cl_mem whole, cl_mem_flags flags, cl_buffer_create_type type,
-                          const void *region, cl_int *status)
-{
-    return track(driver.clCreateSubBuffer(whole, flags, type, region, status), NULL, whole);
-}
-
-static cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_format *format,
-                           const cl_image_desc *shape, void *host, cl_int *status)
-{
-    cl_mem image = driver.clCreateImage(context, flags, format, shape, host, status);
-    return track(image, context, image ? shape->buffer : NULL);
-}
-
-static cl_mem create_image_with(cl_context context, const cl_mem_properties *properties,
-                                cl_mem_flags flags, const cl_image_format *format,
-                                const cl_image_desc *shape, void *host, cl_int *status)
-{
-    cl_mem image =
-        driver.clCreateImageWithProperties(context, properties, flags, format, shape, host, status);
-    return track(image, context, image ? shape->buffer : NULL);
-}
-
-static cl_mem create_image_2d(cl_context context, cl_mem_flags flags, const cl_image_format *format,
-                              size_t width, size_t height, size_t pitch, void *host, cl_int *status)
-{
-    return track(driver.clCreateImage2D(context, flags, format, width, height, pitch, host, status),
-                 context, NULL);
-}
-
-static cl_mem create_image_3d(cl_context context, cl_mem_flags flags, const cl_image_format *format,
-                              size_t width, size_t height, size_t depth, size_t row_pitch,
-                              size_t slice_pitch, void *host, cl_int *status)
-{
-    return track(driver.clCreateImage3D(context, flags, format, width, height, depth, row_pitch,
-                                        slice_pitch, host, status),
-                 context, NULL);
-}
-
-static cl_mem create_pipe(cl_context context, cl_mem_flags flags, cl_uint packet_size,
-                          cl_uint packets, const cl_pipe_properties *properties, cl_int *status)
-{
-    return track(driver.clCreatePipe(context, flags, packet_size, packets, properties, status),
-                 context, NULL);
-}
-
-COUNT_REFERENCES(memory, cl_mem, MemObject)
-
-void hook_memory(cl_icd_dispatch *table)
-{
-    table->clCreateBuffer = create_buffer;
-    table->clCreateBufferWithProperties = create_buffer_with;
-    table->clCreateSubBuffer = create_part;
-    table->clCreateImage = create_image;
-    table->clCreateImageWithProperties = create_image_with;
-    table->clCreateImage2D = create_image_2d;
-    table->clCreateImage3D = create_image_3d;
-    table->clCreatePipe = create_pipe;
-    table->clRetainMemObject = retain_memory;
-    table->clReleaseMemObject = release_memory;
 }

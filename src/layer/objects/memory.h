@@ -19,21 +19,21 @@ struct memory_facts {
 struct memory {
     struct object object;
     struct memory_facts facts;
-    struct object *contents;  /* held, or NULL: which of its bytes have been written */
-    struct object *storage;   /* held, or NULL: see hazards/storage.h */
-    struct object *lent;      /* held, or NULL: see hazards/loans.h */
-    char *host;               /* under CL_MEM_USE_HOST_PTR, unless it shares another's bytes */
-    size_t row_pitch;         /* of an image that shares another's bytes */
-    bool has_levels;          /* of a mipmap */
-    atomic_bool has_callback; /* for its destruction */
+    struct object *init_state; /* held, or NULL: see shadows/init_state.h */
+    struct object *storage;    /* held, or NULL: see hazards/storage.h */
+    struct object *lent;       /* held, or NULL: see hazards/loans.h */
+    char *host;                /* under CL_MEM_USE_HOST_PTR, unless it shares another's bytes */
+    size_t row_pitch;          /* of an image that shares another's bytes */
+    bool has_levels;           /* of a mipmap */
+    atomic_bool has_callback;  /* for its destruction */
 };
 
 extern const struct object_class memory_class;
 
 struct memory_facts memory_facts_of(cl_mem handle);
 
-/* For an object that is made of another interface's. It takes NULL. */
-void track_shared_memory(cl_mem handle, cl_context context);
+/* `shared` is the object whose bytes it shares, or NULL. */
+void track_memory(cl_mem handle, cl_context context, cl_mem shared);
 
 /* The object that owns its bytes. Adds to `offset` where they start there. */
 struct memory *whole_of(struct memory *memory, size_t *offset);

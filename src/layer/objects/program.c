@@ -1,18 +1,22 @@
 #include "layer/objects/program.h"
 
 #include "layer/objects/context.h"
-#include "layer/objects/devices.h"
-#include "layer/twins/twin.h"
 
 #include <stdlib.h>
 #include <utlist.h>
 
-void build_drop_twins(struct build *build)
+void build_inputs_free(struct build_inputs *inputs)
 {
-    struct twin *twin, *next;
-    LL_FOREACH_SAFE (build->twins, twin, next)
-        object_drop(twin);
-    build->twins = NULL;
+    text_free(&inputs->refusal);
+    text_free(&inputs->link_options);
+    text_free(&inputs->units);
+}
+
+struct build_inputs refused_inputs(const char *reason)
+{
+    struct build_inputs inputs = {0};
+    text_add(&inputs.refusal, reason);
+    return inputs;
 }
 
 static void retire(struct object *object)
@@ -20,8 +24,8 @@ static void retire(struct object *object)
     struct program *program = (struct program *)object;
     struct build *build, *next;
     LL_FOREACH_SAFE (program->builds, build, next) {
-        build_drop_twins(build);
-        text_free(&build->recipe);
+        objects_drop(&build->twins);
+        build_inputs_free(&build->inputs);
         free(build);
     }
     program->builds = NULL;
@@ -36,10 +40,8 @@ struct program *program_new(cl_context context)
 {
     HELD struct context *owner = object_find(&context_class, context);
     struct program *program = object_new(&program_class, owner);
-    if (program) {
+    if (program)
         program->context = context;
-        pthread_mutex_init(&program->lock, NULL);
-    }
     return program;
 }
 
@@ -55,37 +57,41 @@ struct build *program_build(const struct program *program, cl_device_id device)
     return build;
 }
 
-void refusing_recipe(struct text *recipe, const char *reason)
+static struct build_inputs copy_of(const struct build_inputs *inputs)
 {
-    fields_add_string(recipe, reason);
-    fields_add_string(recipe, "");
-    fields_add_string(recipe, "");
+    struct build_inputs copy = {.is_linked = inputs->is_linked};
+    text_add(&copy.refusal, text_string(&inputs->refusal));
+    text_add(&copy.link_options, text_string(&inputs->link_options));
+    text_add_bytes(&copy.units, inputs->units.bytes, inputs->units.length);
+    return copy;
 }
 
-void program_recipe(struct program *program, cl_device_id device, struct text *recipe)
+struct build_inputs program_inputs(struct program *program, cl_device_id device)
 {
-    pthread_mutex_lock(&program->lock);
+    if (!program)
+        return refused_inputs("clsan did not see its program made");
+    os_lock(&program->lock);
     const struct build *build = program_build(program, device);
-    if (build)
-        text_add_bytes(recipe, build->recipe.bytes, build->recipe.length);
-    else
-        refusing_recipe(recipe, "clsan did not see its program built for this device");
-    pthread_mutex_unlock(&program->lock);
+    const struct build_inputs inputs =
+        build ? copy_of(&build->inputs)
+              : refused_inputs("clsan did not see its program built for this device");
+    os_unlock(&program->lock);
+    return inputs;
 }
 
-void program_set_recipe(struct program *program, cl_device_id device, struct span recipe)
+void program_set_inputs(struct program *program, cl_device_id device, struct build_inputs inputs)
 {
     struct build *build;
-    pthread_mutex_lock(&program->lock);
+    os_lock(&program->lock);
     LL_SEARCH_SCALAR(program->builds, build, device, device);
     if (!build && (build = calloc(1, sizeof *build))) {
         build->device = device;
         LL_APPEND(program->builds, build);
     }
+    build_inputs_free(build ? &build->inputs : &inputs);
     if (build) {
-        build_drop_twins(build);
-        text_free(&build->recipe);
-        text_add_bytes(&build->recipe, recipe.bytes, recipe.length);
+        objects_drop(&build->twins);
+        build->inputs = inputs;
     }
-    pthread_mutex_unlock(&program->lock);
+    os_unlock(&program->lock);
 }

@@ -1,13 +1,10 @@
 #include "layer/objects/registry.h"
 
-#include <pthread.h>
+#include "layer/objects/locks.h"
+
 #include <stdlib.h>
 
-/* It is never held across a call of the driver, which may call back into the program. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct object *alive;
-
-GUARD_FORKS(lock)
 
 void *object_hold(void *object)
 {
@@ -29,6 +26,21 @@ void object_drop(void *object)
 void object_drop_variable(void *variable)
 {
     object_drop(*(void **)variable);
+}
+
+void objects_drop(struct text *array)
+{
+    EACH_IN (void *, object, *array)
+        object_drop(*object);
+    text_free(array);
+}
+
+bool objects_append(struct text *array, void *object)
+{
+    void **place = text_grow(array, sizeof object);
+    if (place)
+        *place = object_hold(object);
+    return place;
 }
 
 void *object_new(const struct object_class *class, void *parent)
@@ -81,7 +93,7 @@ void object_publish(void *new_object, void *handle)
     struct object *object = new_object;
     object->handle = handle;
     object->references = 1;
-    take_lock();
+    os_lock(&objects_lock);
     /* One that was released through an extension, out of the layer's sight. */
     struct object *stale = find(handle);
     if (stale)
@@ -94,45 +106,45 @@ void object_publish(void *new_object, void *handle)
         if (object->parent)
             object->parent->dependents++;
     }
-    give_lock();
+    os_unlock(&objects_lock);
     retire(stale, dead);
 }
 
 void *object_find(const struct object_class *class, const void *handle)
 {
-    take_lock();
+    os_lock(&objects_lock);
     struct object *object = find(handle);
     object = object && (!class || object->class == class) ? object_hold(object) : NULL;
-    give_lock();
+    os_unlock(&objects_lock);
     return object;
 }
 
 void objects_each(void (*visit)(const struct object *, void *), void *data)
 {
-    take_lock();
+    os_lock(&objects_lock);
     for (const struct object *object = alive; object; object = object->hh.next)
         visit(object, data);
-    give_lock();
+    os_unlock(&objects_lock);
 }
 
 void object_retain(const struct object_class *class, const void *handle)
 {
-    take_lock();
+    os_lock(&objects_lock);
     struct object *object = find(handle);
     if (object && object->class == class)
         object->references++;
-    give_lock();
+    os_unlock(&objects_lock);
 }
 
 void object_release(const struct object_class *class, const void *handle)
 {
     unsigned dead = 0;
-    take_lock();
+    os_lock(&objects_lock);
     struct object *object = find(handle);
     if (object && object->class == class && object->references) {
         object->references--;
         dead = unlist(object);
     }
-    give_lock();
+    os_unlock(&objects_lock);
     retire(object, dead);
 }

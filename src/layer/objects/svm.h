@@ -8,8 +8,8 @@ struct allocation {
     uintptr_t base;
     size_t size;
     cl_svm_mem_flags flags;
-    struct object *contents; /* held, or NULL: which of its bytes have been written */
-    struct object *storage;  /* held, or NULL: see hazards/storage.h */
+    struct object *init_state; /* held, or NULL: see shadows/init_state.h */
+    struct object *storage;    /* held, or NULL: see hazards/storage.h */
 };
 
 /* What is remembered of one that has been freed. */
@@ -18,6 +18,8 @@ struct freed_allocation {
     size_t size, number; /* the first to be freed has number 1 */
     struct stack made, freed;
 };
+
+void track_allocation(cl_context context, void *base, size_t size, cl_svm_mem_flags flags);
 
 /* The allocation that `address` is in or just past, held; or NULL. */
 struct allocation *svm_find(uintptr_t address);
@@ -28,10 +30,11 @@ void svm_forget(const void *base);
 /* Whether `address` was in one of the last allocations to be freed, and then the latest such. */
 bool svm_find_freed(uintptr_t address, struct freed_allocation *found);
 
-/* How many have been freed so far. */
+/* How many have been freed so far; and how many have been made or freed. */
 size_t svm_freed_count(void);
+size_t svm_change_count(void);
 
-/* Calls `visit`, which must not use this module, for each live allocation. */
+/* Calls `visit`, which must find no object or allocation, for each live allocation. */
 void svm_each(void (*visit)(const struct object *, void *), void *data);
 
 extern const struct object_class allocation_class;

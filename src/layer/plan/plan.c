@@ -1,319 +1,221 @@
 #include "layer/plan/plan.h"
 
 #include "finding/kinds.h"
+#include "solver/verdicts.h"
 
-enum {
-    LARGEST_SHIFT = 4,
-    LARGEST_GROUP = 1 << 14,
-    ALL_GROUPS_UP_TO = 64,
-    /* Launches of one kernel over one range, after which its sample is a single group; and with the
-     * same arguments too, after which only one launch in IDLE_SAMPLE has that. */
-    FULL_SAMPLES = 32,
-    EVERY_SAMPLE = 128,
-    IDLE_SAMPLE = 16
-};
+#include <stdlib.h>
 
-/* The bytes of one buffer or allocation that have a trail. */
-struct area {
-    uintptr_t memory;
-    size_t start, end, word;
-    unsigned shift;
-};
-
-static unsigned bits_for(unsigned long long count)
+void planner_reset(struct planner *planner)
 {
-    return count > 1 ? 64 - (unsigned)__builtin_clzll(count - 1) : 0;
+    twin_kernel_clear(&planner->twin_kernel);
+    object_drop(planner->plan.twin);
+    planner->plan.twin = NULL;
+    planner->plan.launches = 0;
+    planner->is_surveyed = planner->is_solved = false;
 }
 
-static size_t words_for(size_t bytes, unsigned shift)
+static void destroy(struct object *object)
 {
-    return (bytes + (1U << shift) - 1) >> shift;
+    struct planner *planner = (struct planner *)object;
+    planner_reset(planner);
+    free(planner->plan.arguments);
+    text_free(&planner->proved);
+    text_free(&planner->givens);
+    text_free(&planner->footprints);
 }
 
-static size_t saturated_product(size_t a, size_t b)
+static const struct object_class planner_class = {.size = sizeof(struct planner),
+                                                  .destroy = destroy};
+
+struct planner *planner_for(struct kernel *kernel, cl_device_id device)
 {
-    return __builtin_mul_overflow(a, b, &a) ? SIZE_MAX : a;
+    EACH_IN (struct planner *, known, kernel->planners)
+        if ((*known)->device == device)
+            return *known;
+    HELD struct planner *planner = object_new(&planner_class, NULL);
+    if (!planner)
+        return NULL;
+    planner->device = device;
+    planner->plan.kernel = kernel;
+    planner->plan.arguments = calloc(kernel->count + 1, sizeof(struct launch_argument));
+    return planner->plan.arguments &&
+                   text_grow(&planner->givens, kernel->count * sizeof(struct given)) &&
+                   text_grow(&planner->footprints, kernel->count * sizeof(struct footprint)) &&
+                   objects_append(&kernel->planners, planner)
+               ? planner
+               : NULL;
 }
 
-/* At most; the driver may choose a group of one. */
-static size_t groups_in(const struct range *range)
+static const char *find_twin(struct planner *planner)
 {
-    size_t groups = 1;
-    for (size_t i = 0; i < range->dimensions && i < 3; i++)
-        groups = saturated_product(groups, range->local[i]
-                                               ? range->global[i] / range->local[i] +
-                                                     (range->global[i] % range->local[i] != 0)
-                                               : range->global[i]);
-    return groups;
-}
-
-/* 0 if the driver chooses. */
-static size_t group_size_in(const struct range *range)
-{
-    size_t size = 1;
-    for (size_t i = 0; i < range->dimensions && i < 3; i++)
-        size = saturated_product(size, range->local[i]);
-    return size;
-}
-
-/* False if a word has no room for them. */
-static bool choose_widths(struct clsan_widths *widths, const struct targets *targets, size_t ranks,
-                          bool has_time)
-{
-    enum {
-        FIELD_BITS = 64 - CLSAN_FIELDS_SHIFT,
-        DIGEST_BITS = 8,
-        SHORT_DIGEST_BITS = 4,
-        TIME_BITS = 14
-    };
-    const int site = (int)bits_for(targets->watched_count), rank = (int)bits_for(ranks),
-              rest = FIELD_BITS - site - rank;
-    const int wanted = site > DIGEST_BITS ? site : DIGEST_BITS;
-    const int extra = rest - (has_time ? TIME_BITS : 0) >= wanted ? wanted : SHORT_DIGEST_BITS;
-    *widths = (struct clsan_widths){
-        site, extra, rank, targets->has_sub_groups && rest > extra ? (rest - extra) / 2 : 0};
-    return rest >= extra && rank <= 32;
-}
-
-static struct area *area_of(const struct launch *launch, uintptr_t memory)
-{
-    struct area *areas = (struct area *)launch->shadows.areas.bytes;
-    for (size_t i = 0; i < launch->shadows.areas.length / sizeof *areas; i++)
-        if (areas[i].memory == memory)
-            return &areas[i];
+    struct plan *plan = &planner->plan;
+    if (!plan->twin) {
+        const char *name = text_string(&plan->kernel->name);
+        if (!(plan->twin = twin_for(program_of(plan->kernel), planner->device, name)))
+            return NO_MEMORY_FOR_TWIN;
+        plan->signature = manifest_kernel(&plan->twin->manifest, name);
+    }
+    if (plan->twin->refusal.length)
+        return plan->twin->refusal.bytes;
+    if (plan->twin->original_has_run)
+        return "it shares variables with a kernel that ran unchecked";
+    if ((plan->signature ? plan->signature->count : 0) != plan->kernel->count)
+        return "the driver and the rewriter count its arguments differently";
     return NULL;
 }
 
-static void add_area(struct launch *launch, struct area given)
+static const struct parameter *parameter_at(const struct plan *plan, size_t index)
 {
-    struct area *area = area_of(launch, given.memory);
-    if (given.start >= given.end)
-        return;
-    if (!area) {
-        text_add_bytes(&launch->shadows.areas, &given, sizeof given);
-        return;
+    return manifest_parameter(&plan->twin->manifest, plan->signature, index);
+}
+
+static const char *check_arguments(const struct plan *plan)
+{
+    for (cl_uint i = 0; i < plan->kernel->count; i++) {
+        const struct argument *argument = &plan->kernel->arguments[i];
+        if (argument->form == ARGUMENT_UNSET)
+            return "one of its arguments was never set";
+        if (argument->memory && !argument->memory->object.is_alive &&
+            parameter_at(plan, i)->kind != PARAMETER_VALUE)
+            return "one of its arguments has been released";
     }
-    area->start = given.start < area->start ? given.start : area->start;
-    area->end = given.end > area->end ? given.end : area->end;
+    return NULL;
 }
 
-/* Accesses that are all atomic, or all reads, cannot conflict. */
-static bool can_conflict(const struct launch *launch, const struct bound *bound)
+static struct given given_by(const struct plan *plan, cl_uint index)
 {
-    unsigned kinds = 0;
-    for (cl_uint i = 0; i < launch->kernel->count; i++)
-        if (launch->arguments[i].identity == bound->identity)
-            kinds |= launch->twin->targets.each[target_of_argument(i)].kinds;
-    return bound->footprint.may_race && kinds == CLSAN_KIND;
-}
-
-/* A pointer of lost origin may lead into any SVM allocation. */
-static void add_allocations(struct launch *launch)
-{
-    const struct reached *svm = &launch->twin->targets.each[CLSAN_REGION_SVM];
-    struct text list = {0};
-    if (svm->kinds == CLSAN_KIND)
-        svm_list(launch->twin->target.context, &list);
-    const struct clsan_range *ranges = (const void *)list.bytes;
-    for (size_t i = 0; i < list.length / sizeof *ranges; i++) {
-        add_area(launch, (struct area){ranges[i].base, 0, ranges[i].size, 0, svm->shift});
-        launch->shadows.trails |= 1UL << CLSAN_REGION_SVM;
+    const struct argument *set = &plan->kernel->arguments[index];
+    const struct launch_argument *argument = &plan->arguments[index];
+    const struct region_use *use = use_of_argument(plan->twin, index);
+    /* Only an address's low bits matter, and without the rest more launches are like the last. */
+    struct given given = {
+        .value = argument->word & CLSAN_LARGEST_SIZE,
+        .start = (set->pointer ? (uintptr_t)set->pointer : argument->facts.start) % 1024,
+        .forbidden = flags_of(argument),
+        .place = argument->place};
+    given.wild = use->is_opaque                   ? CLSAN_READ | CLSAN_WRITE
+                 : session->settings.skips_proofs ? use->mode
+                                                  : use->wild;
+    while (argument->identity && plan->arguments[given.memory++].identity != argument->identity)
+        continue;
+    if (!argument->has_word) {
+        given.width = (uint32_t)set->bytes.length;
+        if (given.width && given.width <= sizeof given.value &&
+            plan->twin->term_regions & region_bit(region_of_argument(index)))
+            memcpy(&given.value, set->bytes.bytes, given.width);
     }
-    text_free(&list);
+    return given;
 }
 
-/* Only what a launch can write has a trail. */
-static void find_areas(struct launch *launch)
+/* Gives whether the kept bytes were different. */
+static bool update(void *kept, const void *now, size_t size)
 {
-    add_allocations(launch);
-    for (cl_uint i = 0; i < launch->kernel->count; i++) {
-        const struct bound *bound = &launch->arguments[i];
-        const struct extent written = bound->footprint.written;
-        if (bound->identity && can_conflict(launch, bound))
-            add_area(launch, (struct area){bound->identity, bound->place + written.start,
-                                           bound->place + written.end, 0, LARGEST_SHIFT});
-    }
-    for (cl_uint i = 0; i < launch->kernel->count; i++) {
-        const struct reached *reached = &launch->twin->targets.each[target_of_argument(i)];
-        const size_t place = launch->arguments[i].place;
-        struct area *area = reached->mode ? area_of(launch, launch->arguments[i].identity) : NULL;
-        if (area) {
-            const unsigned shift = (unsigned)__builtin_ctzl(place | 1U << reached->shift);
-            area->shift = shift < area->shift ? shift : area->shift;
-            launch->shadows.trails |= 1UL << target_of_argument(i);
-        }
-    }
-    struct area *areas = (struct area *)launch->shadows.areas.bytes;
-    for (size_t i = 0; i < launch->shadows.areas.length / sizeof *areas; i++) {
-        areas[i].start = areas[i].start >> areas[i].shift << areas[i].shift;
-        areas[i].word = launch->shadows.words;
-        launch->shadows.words += words_for(areas[i].end - areas[i].start, areas[i].shift);
-    }
+    const bool differs = memcmp(kept, now, size) != 0;
+    if (differs)
+        memcpy(kept, now, size);
+    return differs;
 }
 
-static struct clsan_shadow_layout spot_in(const struct area *area, unsigned flags)
+static void survey(struct planner *planner)
 {
-    return (struct clsan_shadow_layout){
-        area->word | words_for(area->end - area->start, area->shift) << 32, area->start,
-        (cl_ulong)(area->shift | CLSAN_HAS_RACE_SHADOW | flags) << CLSAN_FORM_SHIFT};
-}
-
-/* The spot of an object that has its trail to itself, from word `*next` on. */
-static struct clsan_shadow_layout own_spot(struct launch *launch, unsigned target, size_t size,
-                                           bool is_local, size_t *next)
-{
-    const struct reached *reached = &launch->twin->targets.each[target];
-    const bool may_be_unset =
-        is_local && session->settings.checks & GROUP_UNINIT && reached->mode & CLSAN_READ;
-    const bool may_race = session->settings.checks & GROUP_RACE && reached->kinds == CLSAN_KIND &&
-                          !(is_local && group_size_in(&launch->range) == 1);
-    if (reached->is_opaque || (!may_be_unset && !may_race))
-        return (struct clsan_shadow_layout){0};
-    const struct area area = {0, 0, size, *next, reached->shift};
-    *next += words_for(size, area.shift);
-    launch->shadows.trails |= 1UL << target;
-    launch->shadows.unsets |= (uint64_t)may_be_unset << target;
-    return spot_in(&area, is_local ? CLSAN_IN_LOCAL : 0);
-}
-
-static void choose_sample(struct launch *launch, const struct stand_in *stand_in,
-                          struct clsan_plan *plan)
-{
-    enum { FEWEST_BITS = 3, MOST_BITS = 8, THINNING_BITS = 7 };
-    const unsigned all = bits_for(groups_in(&launch->range));
-    unsigned bits = all > THINNING_BITS + FEWEST_BITS ? all - THINNING_BITS : FEWEST_BITS;
-    bits = groups_in(&launch->range) <= ALL_GROUPS_UP_TO ? all
-           : bits < MOST_BITS                            ? bits
-                                                         : MOST_BITS;
-    if (session->settings.is_exhaustive)
-        bits = all < 31 ? all : 31;
-    else if (stand_in->repeats >= EVERY_SAMPLE && stand_in->repeats % IDLE_SAMPLE)
-        bits = CLSAN_NO_SAMPLE;
-    else if (stand_in->launches >= FULL_SAMPLES)
-        bits = 0;
-    plan->slot_bits = (unsigned char)bits;
-    plan->has_corners = bits && bits < all;
-    plan->seed = stand_in->launches - (stand_in->repeats >= EVERY_SAMPLE
-                                           ? stand_in->repeats - stand_in->repeats / IDLE_SAMPLE
-                                           : 0);
-    launch->shadows.is_sampled = bits < all || bits == CLSAN_NO_SAMPLE;
-    /* More than half of the slots are always in use. */
-    plan->turns = !launch->shadows.is_sampled || bits == CLSAN_NO_SAMPLE ? 1
-                  : bits                                                 ? 1U << (bits - 1)
-                                                                         : IDLE_SAMPLE;
-    if (bits != CLSAN_NO_SAMPLE)
-        launch->shadows.words +=
-            (((size_t)1 << bits) + (plan->has_corners ? CLSAN_CORNERS : 0)) * plan->slot_words;
-}
-
-/* The trails of global memory come first, and then a slot for each group in the sample. */
-static void lay_out(struct launch *launch, const struct stand_in *stand_in, struct clsan_plan *plan,
-                    struct clsan_shadow_layout *spots, bool has_global)
-{
-    const struct targets *targets = &launch->twin->targets;
-    const struct shared_variable *variables = (const void *)targets->variables.bytes;
-    if (has_global)
-        find_areas(launch);
-    for (size_t i = 0; has_global && i < targets->variable_count; i++)
-        if (!variables[i].is_local)
-            spots[i] = own_spot(launch, variables[i].target, variables[i].size, false,
-                                &launch->shadows.words);
-    plan->has_global_race_shadows = launch->shadows.words != 0;
-    size_t next = launch->shadows.words, spot = targets->variable_count;
-    for (size_t i = 0; i < targets->variable_count; i++)
-        if (variables[i].is_local)
-            spots[i] = own_spot(launch, variables[i].target, variables[i].size, true, &next);
-    for (cl_uint i = 0; i < launch->kernel->count; i++) {
-        struct bound *bound = &launch->arguments[i];
-        const struct area *area = area_of(launch, bound->identity);
-        if (bound->is_local)
-            spots[spot] = own_spot(launch, target_of_argument(i), bound->word, true, &next);
-        else if (area)
-            spots[spot] = spot_in(area, 0);
-        bound->trail_start = area ? area->start : 0;
-        spot += bound->has_word;
-    }
-    plan->slot_words = (unsigned)(next - launch->shadows.words);
-    if (plan->slot_words)
-        choose_sample(launch, stand_in, plan);
-}
-
-static size_t spot_count(const struct launch *launch)
-{
-    size_t words = 0;
-    for (cl_uint i = 0; i < launch->kernel->count; i++)
-        words += launch->arguments[i].has_word;
-    return launch->twin->targets.variable_count + (words ? words : 1);
-}
-
-static void drop_trails(struct launch *launch, const char *reason)
-{
-    struct clsan_plan *plan = (struct clsan_plan *)launch->shadows.plan.bytes;
-    memset(plan, 0, launch->shadows.plan.length);
-    plan->slot_bits = CLSAN_NO_SAMPLE;
-    text_free(&launch->shadows.areas);
-    launch->shadows.words = launch->shadows.is_sampled = 0;
-    launch->shadows.shortfall = reason;
-}
-
-void plan_trails(struct launch *launch, const struct stand_in *stand_in)
-{
-    const struct targets *targets = &launch->twin->targets;
-    const size_t size = group_size_in(&launch->range),
-                 items = saturated_product(groups_in(&launch->range), size ? size : 1);
-    struct clsan_plan *plan =
-        text_grow(&launch->shadows.plan,
-                  sizeof *plan + spot_count(launch) * sizeof(struct clsan_shadow_layout));
-    if (!plan)
-        return;
-    plan->slot_bits = CLSAN_NO_SAMPLE;
-    if (!(session->settings.checks & (GROUP_RACE | GROUP_UNINIT)))
-        return;
-    choose_widths(&plan->in_local, targets, size ? size : LARGEST_GROUP, true);
-    const bool fits = choose_widths(&plan->in_global, targets, items, targets->has_global_phases);
-    lay_out(launch, stand_in, plan, (struct clsan_shadow_layout *)(plan + 1),
-            session->settings.checks & GROUP_RACE && items > 1);
-    if (launch->shadows.trails && !launch->twin->has_wide_atomics)
-        drop_trails(launch, "the device has no 64-bit atomics");
-    else if (plan->has_global_race_shadows && !fits)
-        drop_trails(launch, "it has too many work-items to tell apart");
-    else if (launch->shadows.areas.failed)
-        drop_trails(launch, "there is no memory for its shadows");
-    if (launch->shadows.shortfall)
-        launch->shadows.trails = launch->shadows.unsets = 0;
-}
-
-void plan_ranges(const struct launch *launch, struct text *ranges)
-{
-    struct clsan_range *all = (struct clsan_range *)ranges->bytes;
-    for (size_t i = 0;
-         launch->shadows.trails >> CLSAN_REGION_SVM & 1 && i < ranges->length / sizeof *all; i++) {
-        const struct area *area = area_of(launch, all[i].base);
-        const struct clsan_shadow_layout spot =
-            area ? spot_in(area, 0) : (struct clsan_shadow_layout){0};
-        all[i].trail = spot.trail;
-        all[i].form = spot.form;
+    struct plan *plan = &planner->plan;
+    planner->is_surveyed = true;
+    planner->kernel_changes = plan->kernel->changes;
+    planner->svm_changes = svm_change_count();
+    for (cl_uint i = 0; i < plan->kernel->count; i++) {
+        plan->arguments[i] = survey_argument(&plan->kernel->arguments[i], parameter_at(plan, i));
+        const struct given given = given_by(plan, i);
+        if (update((struct given *)planner->givens.bytes + i, &given, sizeof given))
+            planner->is_solved = false;
     }
 }
 
-cl_int bind_trails(struct launch *launch, cl_kernel kernel, cl_uint index, cl_command_queue queue)
+static bool solve(struct planner *planner)
 {
-    struct shadows *shadows = &launch->shadows;
-    struct clsan_plan *plan = (struct clsan_plan *)shadows->plan.bytes;
-    if (!shadows->plan.length)
-        return CL_OUT_OF_HOST_MEMORY;
-    if (shadows->words && !(shadows->trail = trail_take(launch->twin->target, queue, shadows->words,
-                                                        &plan->epoch, &shadows->cleared)))
-        drop_trails(launch, "its shadow memory does not fit on the device");
-    if (shadows->cleared)
-        text_add_bytes(&shadows->waits, (const void *)&shadows->cleared, sizeof(cl_event));
-    struct clsan_shadow_layout *spot =
-        (struct clsan_shadow_layout *)(plan + 1) + launch->twin->targets.variable_count;
-    for (cl_uint i = 0; i < launch->kernel->count; i++)
-        if (launch->arguments[i].has_word)
-            spot++->form |= launch->arguments[i].place;
-    const cl_int status =
-        driver.clSetKernelArg(kernel, index, sizeof(cl_mem),
-                              shadows->trail ? (const void *)&shadows->trail->buffer : NULL);
-    return status ? status : driver.clSetKernelArg(kernel, index + 1, shadows->plan.length, plan);
+    const struct plan *plan = &planner->plan;
+    const struct problem *problem = &plan->twin->manifest.problem;
+    const struct given *givens = (const void *)planner->givens.bytes;
+    planner->proved.length = 0;
+    char *proved = text_grow(&planner->proved, problem->claim_count);
+    if (!proved)
+        return false;
+    const struct solution solution =
+        session->settings.skips_proofs
+            ? (struct solution){0}
+            : solve_terms(problem, &plan->range, whole_box(&plan->range), givens);
+    prove(problem, solution, &plan->range, givens, proved);
+    memset(planner->footprints.bytes, 0, planner->footprints.length);
+    if (session->settings.checks & (GROUP_RACE | GROUP_UNINIT | GROUP_HAZARD))
+        find_footprints(problem, solution, &plan->range, givens, plan->kernel->count,
+                        (struct footprint *)planner->footprints.bytes);
+    free_solution(solution);
+    return true;
+}
+
+const char *plan_launch(struct planner *planner, const struct range *range)
+{
+    struct plan *plan = &planner->plan;
+    const char *refusal = find_twin(planner);
+    if (refusal || (refusal = check_arguments(plan)))
+        return refusal;
+    if (!planner->is_surveyed || planner->kernel_changes != plan->kernel->changes ||
+        planner->svm_changes != svm_change_count())
+        survey(planner);
+    if (update(&plan->range, range, sizeof *range)) {
+        plan->launches = 0;
+        planner->is_solved = false;
+    }
+    if (!planner->is_solved) {
+        plan->repeats = 0;
+        if (!(planner->is_solved = solve(planner)))
+            return NO_MEMORY_FOR_TWIN;
+    }
+    for (cl_uint i = 0; i < plan->kernel->count; i++)
+        plan->arguments[i].footprint = ((const struct footprint *)planner->footprints.bytes)[i];
+    return NULL;
+}
+
+const struct footprint *plan_footprints(struct kernel *kernel, cl_device_id device,
+                                        const struct range *range)
+{
+    struct planner *planner = planner_for(kernel, device);
+    return planner && !plan_launch(planner, range) ? (const void *)planner->footprints.bytes : NULL;
+}
+
+void plan_copy(struct plan *to, const struct plan *from, bool with_arguments)
+{
+    object_drop(to->twin);
+    to->twin = object_hold(from->twin);
+    to->signature = from->signature;
+    to->launches = from->launches;
+    to->repeats = from->repeats;
+    for (cl_uint i = 0; with_arguments && i < from->kernel->count; i++) {
+        struct launch_argument *argument = &to->arguments[i];
+        *argument = from->arguments[i];
+        object_hold(argument->memory);
+        if (argument->is_svm)
+            argument->allocation = svm_find(argument->identity);
+    }
+}
+
+void plan_release(struct plan *plan)
+{
+    for (cl_uint i = 0; i < plan->kernel->count; i++) {
+        object_drop(plan->arguments[i].memory);
+        object_drop(plan->arguments[i].allocation);
+        plan->arguments[i] = (struct launch_argument){0};
+    }
+}
+
+const char *argument_name(const struct plan *plan, size_t index)
+{
+    return parameter_at(plan, index)->name;
+}
+
+unsigned long long items_in(const struct range *range)
+{
+    unsigned long long items = 1;
+    for (size_t i = 0; i < range->dimensions && i < COUNT_OF(range->global); i++)
+        items *= range->global[i];
+    return items;
 }

@@ -1,13 +1,55 @@
-/* Decides which objects of a launch need a trail, and lays the trails out: see device/shadows.h. */
+/* What is known of a launch before it runs: its twin, its arguments, the bytes that it can touch,
+ * and which of its checks cannot fail.
+ *
+ * A kernel has a planner for each device, which keeps the latest plan. Most launches are like the
+ * last, and several observers ask about each, so only what has changed is worked out again. For all
+ * but plan_release the caller has the kernel's lock. */
 #pragma once
-#include "layer/launch/launch.h"
+#include "layer/plan/arguments.h"
+#include "layer/twins/twin_kernel.h"
 
-/* For a launch whose arguments and footprints are known. It sets `trails` and the local part of
- * `unsets`, and leaves a plan that lacks only its epoch. */
-void plan_trails(struct launch *launch, const struct stand_in *stand_in);
+struct plan {
+    struct kernel *kernel;
+    struct twin *twin;                 /* held; NULL only for lack of memory */
+    const struct signature *signature; /* in its manifest */
+    struct range range;
+    unsigned launches, repeats;        /* so far with this range, and with these arguments too */
+    struct launch_argument *arguments; /* one for each of the kernel's */
+};
 
-/* Gives the list of SVM ranges their trails. */
-void plan_ranges(const struct launch *launch, struct text *ranges);
+struct planner {
+    struct object object;
+    cl_device_id device;
+    struct plan plan;
+    struct text proved; /* see `struct needs` */
+    struct twin_kernel twin_kernel;
 
-/* Takes the trail, and sets it and the plan as the two arguments from `index` on. */
-cl_int bind_trails(struct launch *launch, cl_kernel kernel, cl_uint index, cl_command_queue queue);
+    /* The rest is for plan.c. */
+    bool is_surveyed, is_solved;
+    size_t kernel_changes, svm_changes; /* at the survey */
+    struct text givens, footprints;     /* for each argument, to the solver and from it */
+};
+
+/* The kernel's own, which lasts as long as that is alive; or NULL for lack of memory. */
+struct planner *planner_for(struct kernel *kernel, cl_device_id device);
+
+/* Brings its plan up to date, for the arguments as they are set. Gives NULL, or why no twin can run
+ * the launch; then only the plan's twin is known. */
+const char *plan_launch(struct planner *planner, const struct range *range);
+
+/* Forgets its twin, for which there is now another. */
+void planner_reset(struct planner *planner);
+
+/* The footprint of each argument, which last while the caller has the lock; or NULL. */
+const struct footprint *plan_footprints(struct kernel *kernel, cl_device_id device,
+                                        const struct range *range);
+
+/* Makes a launch's own copy, which holds its arguments' objects. `to` has its kernel and room for
+ * its arguments. The second lets go of them, and keeps the twin. */
+void plan_copy(struct plan *to, const struct plan *from, bool with_arguments);
+void plan_release(struct plan *plan);
+
+/* The name of one of the kernel's parameters, in a plan that was not refused. */
+const char *argument_name(const struct plan *plan, size_t index);
+
+unsigned long long items_in(const struct range *range);

@@ -9,7 +9,7 @@ enum { PIECE_BYTES = 16 << 20 };
 
 struct copying {
     cl_command_queue queue;
-    const struct place *place;
+    const struct captured_bytes *place;
     char *piece;
     cl_mem staging; /* for an object that the host may not read */
 };
@@ -27,7 +27,7 @@ static cl_int read_staged(const struct copying *copying, cl_int status, cl_event
 
 static cl_int read_bytes(const struct copying *copying, size_t done, size_t size)
 {
-    const struct place *place = copying->place;
+    const struct captured_bytes *place = copying->place;
     cl_event copied = NULL;
     if (!place->handle)
         return driver.clEnqueueSVMMemcpy(copying->queue, CL_TRUE, copying->piece,
@@ -63,8 +63,8 @@ static cl_int read_pixels(const struct copying *copying, size_t done, size_t *si
     return read_staged(copying, status, copied, *size);
 }
 
-json_t *save_contents(cl_command_queue queue, const struct place *place, const char *folder,
-                      const char *name, struct text *refusal)
+json_t *save_contents(cl_command_queue queue, const struct captured_bytes *place,
+                      const char *folder, const char *name, struct text *refusal)
 {
     const size_t most = place->size < PIECE_BYTES ? place->size : PIECE_BYTES;
     struct copying copying = {queue, place, malloc(most), NULL};

@@ -4,5 +4,5 @@
 
 /* Blocks until it is done. With no folder it only sums them. Gives the file's entry; or NULL, and
  * `refusal` says why. */
-json_t *save_contents(cl_command_queue queue, const struct place *place, const char *folder,
-                      const char *name, struct text *refusal);
+json_t *save_contents(cl_command_queue queue, const struct captured_bytes *place,
+                      const char *folder, const char *name, struct text *refusal);

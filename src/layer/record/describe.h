@@ -1,9 +1,9 @@
 /* Describes a program or a launch as a capture does. */
 #pragma once
-#include "layer/record/triage.h"
+#include "layer/call/launching.h"
 
 /* Where the bytes of one of a capture's memory objects are. */
-struct place {
+struct captured_bytes {
     cl_mem handle; /* NULL for SVM */
     char *start;   /* of SVM */
     size_t offset, size;
@@ -15,8 +15,8 @@ struct place {
 json_t *describe_program(struct program *program, cl_device_id device, const char *folder,
                          bool is_thorough, struct text *refusal);
 
-/* Adds the range, the arguments and the memory objects, with no data, and appends a `struct place`
- * for each of those. */
+/* Adds the range, the arguments and the memory objects, with no data, and appends a `struct
+ * captured_bytes` for each of those. */
 bool describe_arguments(const struct launching *call, json_t *capture, struct text *places,
                         struct text *refusal);
 

@@ -1,10 +1,10 @@
-/* What the command needs to know of a launch, to give advice on it when the program has ended. */
-#include "base/json.h"
+#include "layer/timing/description.h"
+
 #include "base/store.h"
-#include "layer/objects/devices.h"
-#include "layer/timing/launches.h"
+#include "layer/timing/activities.h"
 #include "protocol/rewriting.h"
 
+#include <stdio.h>
 #include <xxhash.h>
 
 static json_t *sizes_json(const size_t *sizes, cl_uint count)
@@ -24,7 +24,7 @@ static json_t *device_json(cl_device_id device)
         "{so so si sb}", "name", json_text(span_of(&name)), "identity",
         json_textf("%llx", (unsigned long long)XXH3_64bits(identity.bytes, identity.length)),
         "units", QUERY(cl_uint, clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS), "is_cpu",
-        !!(QUERY(cl_device_type, clGetDeviceInfo, device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU));
+        is_cpu(device));
     text_free(&name);
     text_free(&identity);
     return facts;
@@ -33,7 +33,7 @@ static json_t *device_json(cl_device_id device)
 static json_t *arguments_json(struct kernel *kernel)
 {
     json_t *list = json_array();
-    pthread_mutex_lock(&kernel->lock);
+    os_lock(&kernel->lock);
     for (const struct argument *at = kernel->arguments; at < kernel->arguments + kernel->count;
          at++) {
         json_int_t value = 0;
@@ -46,7 +46,7 @@ static json_t *arguments_json(struct kernel *kernel)
                                         ? json_pack("{sI}", at->memory ? "bytes" : "value", value)
                                         : json_object());
     }
-    pthread_mutex_unlock(&kernel->lock);
+    os_unlock(&kernel->lock);
     return list;
 }
 
@@ -65,48 +65,48 @@ static void add_likely_macros(struct text *out, cl_device_id device, struct span
                 "__ENDIAN_LITTLE__=1\n__IMAGE_SUPPORT__=1\n",
                 version);
     add_device_text(&extensions, device, CL_DEVICE_EXTENSIONS);
-    for (char *rest = extensions.bytes, *name; (name = strsep(&rest, " "));)
+    for (char *rest = extensions.bytes, *name; (name = split_off(&rest, " "));)
         if (*name)
             text_format(out, "%s=1\n", name);
     text_free(&extensions);
 }
 
 /* It is too long for a message, and so goes through the cache: once for each program. */
-static json_t *shelve_recipe(struct program *program, cl_device_id device)
+static json_t *store_sources(struct program *program, cl_device_id device)
 {
-    const struct span memo = KEY_OF(program_print(program->object.handle), (uintptr_t)device);
+    const struct span stored = KEY_OF(program_hash(program->object.handle), (uintptr_t)device);
     char key[24] = "";
-    if (memo_get(memo, key, sizeof key))
+    if (table_get(stored, key, sizeof key))
         return json_string(key);
-    struct text recipe = {0}, macros = {0}, value = {0};
-    program_recipe(program, device, &recipe);
-    const struct span units = field_at(span_of(&recipe), RECIPE_UNITS);
+    struct build_inputs inputs = program_inputs(program, device);
+    struct text macros = {0}, value = {0};
+    const struct span units = span_of(&inputs.units);
     add_likely_macros(&macros, device, units);
     fields_add(&value, span_of(&macros));
     fields_add(&value, units);
     snprintf(key, sizeof key, "%llx", (unsigned long long)XXH3_64bits(value.bytes, value.length));
-    store_put(session->cache, RECIPE_SHELF, (struct span){key, strlen(key)}, span_of(&value));
-    memo_put(memo, key, sizeof key);
-    text_free(&recipe);
+    store_put(session->cache, SOURCES_CATEGORY, (struct span){key, strlen(key)}, span_of(&value));
+    table_put(stored, key, sizeof key);
+    build_inputs_free(&inputs);
     text_free(&macros);
     text_free(&value);
     return json_string(key);
 }
 
-void describe_launch(json_t *facts, const struct order *order)
+void describe_launch(json_t *description, const struct launching *launch)
 {
-    struct program *program = (struct program *)order->kernel->object.parent;
-    cl_kernel handle = order->kernel->object.handle;
+    struct program *program = program_of(launch->kernel);
+    cl_kernel handle = launch->kernel->object.handle;
     json_object_update_new(
-        facts, json_pack("{so so* so so sI sI so*}", "global",
-                         sizes_json(order->global, order->dimensions), "local",
-                         order->local ? sizes_json(order->local, order->dimensions) : NULL, "on",
-                         device_json(order->device), "arguments", arguments_json(order->kernel),
-                         "multiple",
-                         (json_int_t)QUERY(size_t, clGetKernelWorkGroupInfo, handle, order->device,
-                                           CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE),
-                         "largest_group",
-                         (json_int_t)QUERY(size_t, clGetKernelWorkGroupInfo, handle, order->device,
-                                           CL_KERNEL_WORK_GROUP_SIZE),
-                         "recipe", program ? shelve_recipe(program, order->device) : NULL));
+        description,
+        json_pack(
+            "{so so* so so sI sI so*}", "global", sizes_json(launch->global, launch->dimensions),
+            "local", launch->local ? sizes_json(launch->local, launch->dimensions) : NULL, "on",
+            device_json(launch->device), "arguments", arguments_json(launch->kernel), "multiple",
+            (json_int_t)QUERY(size_t, clGetKernelWorkGroupInfo, handle, launch->device,
+                              CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE),
+            "largest_group",
+            (json_int_t)QUERY(size_t, clGetKernelWorkGroupInfo, handle, launch->device,
+                              CL_KERNEL_WORK_GROUP_SIZE),
+            "sources", program ? store_sources(program, launch->device) : NULL));
 }

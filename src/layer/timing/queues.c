@@ -1,5 +1,8 @@
 /* Has every queue keep times, and hides that from a program which did not ask for them. */
-#include "layer/timing/timing.h"
+#include "finding/kinds.h"
+#include "layer/call/answer.h"
+#include "layer/observers.h"
+#include "layer/timing/table.h"
 
 enum { MOST_PROPERTIES = 32 };
 
@@ -10,37 +13,43 @@ struct request {
     cl_queue_properties list[MOST_PROPERTIES];
 };
 
-static cl_int (*driver_query)(cl_command_queue, cl_command_queue_info, size_t, void *, size_t *);
-
-static cl_command_queue note_queue(cl_command_queue queue, const struct request *request)
+/* The watchdog's check reads each launch's time too. */
+static bool needs_times(void)
 {
-    if (queue)
-        memo_put(KEY_OF((uintptr_t)queue), request, sizeof *request);
-    return queue;
+    return session->settings.times_commands || session->settings.checks & GROUP_SYNC;
 }
 
 static struct request request_for(cl_command_queue queue)
 {
     struct request request = {0};
-    memo_get(KEY_OF((uintptr_t)queue), &request, sizeof request);
+    table_get(KEY_OF((uintptr_t)queue), &request, sizeof request);
     return request;
 }
 
-static cl_command_queue create(cl_context context, cl_device_id device,
-                               cl_command_queue_properties flags, cl_int *status)
+/* If the driver refuses the changed arguments, it gets the program's own. */
+static void create_with(struct call *call, const void *changed, struct request *request)
 {
-    const struct request request = {.is_changed = !(flags & CL_QUEUE_PROFILING_ENABLE)};
-    cl_command_queue queue =
-        untimed.clCreateCommandQueue(context, device, flags | CL_QUEUE_PROFILING_ENABLE, status);
-    if (queue || !request.is_changed)
-        return note_queue(queue, &request);
-    return note_queue(untimed.clCreateCommandQueue(context, device, flags, status),
-                      &(struct request){0});
+    if (request->is_changed)
+        call_continue_with(call, changed);
+    if (!call->result) {
+        request->is_changed = false;
+        call_continue(call);
+    }
+    if (call->result)
+        table_put(KEY_OF((uintptr_t)call->result), request, sizeof *request);
 }
 
-static cl_command_queue create_with(cl_context context, cl_device_id device,
-                                    const cl_queue_properties *given, cl_int *status)
+static void create_from_flags(struct call *call, const struct clCreateCommandQueue_args *given)
 {
+    struct clCreateCommandQueue_args args = *given;
+    args.properties |= CL_QUEUE_PROFILING_ENABLE;
+    create_with(call, &args, &(struct request){.is_changed = args.properties != given->properties});
+}
+
+static void create_from_list(struct call *call,
+                             const struct clCreateCommandQueueWithProperties_args *args)
+{
+    const cl_queue_properties *given = args->properties;
     struct request request = {0};
     cl_queue_properties list[MOST_PROPERTIES + 2] = {0};
     size_t end = 0, flags = MOST_PROPERTIES;
@@ -56,67 +65,52 @@ static cl_command_queue create_with(cl_context context, cl_device_id device,
                          !(list[flags + 1] & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE));
     list[flags] = CL_QUEUE_PROPERTIES;
     list[flags + 1] |= CL_QUEUE_PROFILING_ENABLE;
-    cl_command_queue queue =
-        request.is_changed
-            ? untimed.clCreateCommandQueueWithProperties(context, device, list, status)
-            : NULL;
-    if (queue)
-        return note_queue(queue, &request);
-    return note_queue(untimed.clCreateCommandQueueWithProperties(context, device, given, status),
-                      &(struct request){0});
+    struct clCreateCommandQueueWithProperties_args changed = *args;
+    changed.properties = list;
+    create_with(call, &changed, &request);
 }
 
-static cl_int answer(__typeof__(driver_query) query, cl_command_queue queue,
-                     cl_command_queue_info name, size_t room, void *value, size_t *needed)
+static void hide_times(struct call *call, const struct clGetEventProfilingInfo_args *args)
 {
-    if (name != CL_QUEUE_PROPERTIES && name != CL_QUEUE_PROPERTIES_ARRAY)
-        return query(queue, name, room, value, needed);
-    const struct request request = request_for(queue);
-    const size_t size = request.count * sizeof *request.list;
-    if (request.is_changed && name == CL_QUEUE_PROPERTIES_ARRAY &&
-        query(queue, name, 0, NULL, &(size_t){0}) == CL_SUCCESS) {
-        if (value && room < size)
-            return CL_INVALID_VALUE;
-        if (value)
-            memcpy(value, request.list, size);
-        if (needed)
-            *needed = size;
-        return CL_SUCCESS;
-    }
-    const cl_int status = query(queue, name, room, value, needed);
-    if (request.is_changed && name == CL_QUEUE_PROPERTIES && status == CL_SUCCESS && value)
-        *(unsigned char *)value &= ~CL_QUEUE_PROFILING_ENABLE;
-    return status;
-}
-
-static cl_int answer_program(cl_command_queue queue, cl_command_queue_info name, size_t room,
-                             void *value, size_t *needed)
-{
-    return answer(untimed.clGetCommandQueueInfo, queue, name, room, value, needed);
-}
-
-/* The rules explain a failed query for times by what the program asked for. */
-static cl_int answer_layer(cl_command_queue queue, cl_command_queue_info name, size_t room,
-                           void *value, size_t *needed)
-{
-    return answer(driver_query, queue, name, room, value, needed);
-}
-
-static cl_int tell_time(cl_event event, cl_profiling_info name, size_t room, void *value,
-                        size_t *needed)
-{
-    if (request_for(QUERY(cl_command_queue, clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE))
+    if (request_for(QUERY(cl_command_queue, clGetEventInfo, args->event, CL_EVENT_COMMAND_QUEUE))
             .is_changed)
-        return CL_PROFILING_INFO_NOT_AVAILABLE;
-    return untimed.clGetEventProfilingInfo(event, name, room, value, needed);
+        call_answer(call, CL_PROFILING_INFO_NOT_AVAILABLE);
 }
 
-void hook_queue_profiling(cl_icd_dispatch *table)
+void observe_queue_profiling(void)
 {
-    table->clCreateCommandQueue = create;
-    table->clCreateCommandQueueWithProperties = create_with;
-    table->clGetCommandQueueInfo = answer_program;
-    table->clGetEventProfilingInfo = tell_time;
-    driver_query = driver.clGetCommandQueueInfo;
-    driver.clGetCommandQueueInfo = answer_layer;
+    if (!needs_times())
+        return;
+    AROUND(clCreateCommandQueue, create_from_flags);
+    AROUND(clCreateCommandQueueWithProperties, create_from_list);
+    BEFORE(clGetEventProfilingInfo, hide_times);
+}
+
+static void hide_properties(struct call *call, const struct clGetCommandQueueInfo_args *args)
+{
+    const cl_command_queue_info name = args->param_name;
+    if (name != CL_QUEUE_PROPERTIES && name != CL_QUEUE_PROPERTIES_ARRAY) {
+        call_continue(call);
+        return;
+    }
+    const struct request request = request_for(args->command_queue);
+    if (request.is_changed && name == CL_QUEUE_PROPERTIES_ARRAY &&
+        native_driver.clGetCommandQueueInfo(args->command_queue, name, 0, NULL, &(size_t){0}) ==
+            CL_SUCCESS) {
+        answer_query(
+            call, (struct span){(const char *)request.list, request.count * sizeof *request.list});
+        return;
+    }
+    call_continue(call);
+    if (request.is_changed && name == CL_QUEUE_PROPERTIES && call->status == CL_SUCCESS &&
+        args->param_value)
+        *(unsigned char *)args->param_value &= ~CL_QUEUE_PROFILING_ENABLE;
+}
+
+/* It is at LEVEL_DRIVER, since the rules explain a failed query for times by what the program asked
+ * for. */
+void observe_queue_queries(void)
+{
+    if (needs_times())
+        AROUND(clGetCommandQueueInfo, hide_properties);
 }

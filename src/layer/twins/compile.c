@@ -1,19 +1,21 @@
 #include "layer/twins/compile.h"
 
 #include "base/files.h"
-#include "layer/record/attempts.h"
+#include "layer/twins/macros.h"
+#include "os/process.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-static void refuse(struct target target, cl_program program, cl_int status, struct text *refusal)
+struct compile_listener compile_listener;
+
+static void refuse(struct device_context on, cl_program program, cl_int status,
+                   struct text *refusal)
 {
     enum { LONGEST_COMPLAINT = 200 };
     struct text log = {0};
     if (program)
-        QUERY_BYTES(&log, clGetProgramBuildInfo, program, target.device, CL_PROGRAM_BUILD_LOG);
-    const char *error = strcasestr(text_string(&log), "error");
+        QUERY_BYTES(&log, clGetProgramBuildInfo, program, on.device, CL_PROGRAM_BUILD_LOG);
+    const char *error = find_any_case(text_string(&log), "error");
     const size_t length = error ? strcspn(error, "\n") : 0;
     text_format(refusal, "the driver did not build its checked copy (%d%s%.*s)", status,
                 error ? ", " : "", (int)(length < LONGEST_COMPLAINT ? length : LONGEST_COMPLAINT),
@@ -30,70 +32,73 @@ static void keep_for_study(struct span text)
     const char *folder = getenv("CLSAN_KEEP_TWINS");
     struct text path = {0};
     if (folder) {
-        text_format(&path, "%s/twin-%d-%u.cl", folder, getpid(), count++);
+        text_format(&path, "%s/twin-%d-%u.cl", folder, os_process_id(), count++);
         replace_file(text_string(&path), text);
     }
     text_free(&path);
 }
 
-static cl_program compile_one(struct target target, struct span text, const char *options,
+static cl_program compile_one(struct device_context on, struct span text, const char *options,
                               bool is_whole, struct text *refusal)
 {
     cl_int status;
     keep_for_study(text);
     cl_program program =
-        driver.clCreateProgramWithSource(target.context, 1, &text.bytes, NULL, &status);
+        driver.clCreateProgramWithSource(on.context, 1, &text.bytes, NULL, &status);
     if (program)
-        status = is_whole ? driver.clBuildProgram(program, 1, &target.device, options, NULL, NULL)
-                          : driver.clCompileProgram(program, 1, &target.device, options, 0, NULL,
-                                                    NULL, NULL, NULL);
+        status = is_whole ? driver.clBuildProgram(program, 1, &on.device, options, NULL, NULL)
+                          : driver.clCompileProgram(program, 1, &on.device, options, 0, NULL, NULL,
+                                                    NULL, NULL);
     if (status == CL_SUCCESS)
         return program;
-    refuse(target, program, status, refusal);
+    refuse(on, program, status, refusal);
     return NULL;
 }
 
-static cl_program link_all(struct target target, const struct text *parts, const char *given,
+static cl_program link_all(struct device_context on, const struct text *parts, const char *given,
                            struct text *refusal)
 {
     struct text options = {0};
     cl_int status;
     add_twin_options(&options, given);
-    cl_program program = driver.clLinkProgram(target.context, 1, &target.device, options.bytes,
+    cl_program program = driver.clLinkProgram(on.context, 1, &on.device, options.bytes,
                                               parts->length / sizeof(cl_program),
                                               (cl_program *)parts->bytes, NULL, NULL, &status);
     text_free(&options);
     if (status == CL_SUCCESS)
         return program;
-    refuse(target, program, status, refusal);
+    refuse(on, program, status, refusal);
     return NULL;
 }
 
-cl_program compile_twin(struct target target, struct span recipe, struct span texts,
-                        const char *prefix, const char *extra_option, struct text *refusal)
+cl_program compile_twin(const struct twin *twin, const char *prefix, const char *extra_option,
+                        struct text *refusal)
 {
-    const struct span link = fields_next(&recipe);
+    struct span texts = twin->manifest.texts, unit_options = span_of(&twin->unit_options);
     struct text parts = {0};
     cl_program program = NULL;
-    if (!attempt_twin_begin())
+    if (compile_listener.begin && !compile_listener.begin())
         text_add(refusal, "its checked copy crashed this driver's compiler in an earlier run");
     for (struct span text; !refusal->length && fields_take(&texts, &text);) {
         struct text options = {0}, source = {0};
         text_format(&source, "%s%s", prefix, text.bytes);
-        add_twin_options(&options, fields_next(&recipe).bytes);
+        add_twin_options(&options, fields_next(&unit_options).bytes);
         text_format(&options, " -w %s", extra_option);
-        program =
-            compile_one(target, span_of(&source), text_string(&options), !link.length, refusal);
+        program = compile_one(twin->on, span_of(&source), text_string(&options), !twin->is_linked,
+                              refusal);
         text_free(&source);
         text_free(&options);
-        if (program && link.length)
+        if (program && twin->is_linked)
             text_add_bytes(&parts, (void *)&program, sizeof(cl_program));
     }
-    if (link.length)
-        program = refusal->length ? NULL : link_all(target, &parts, link.bytes + 1, refusal);
-    for (size_t i = 0; i < parts.length / sizeof(cl_program); i++)
-        driver.clReleaseProgram(((cl_program *)parts.bytes)[i]);
+    if (twin->is_linked)
+        program = refusal->length
+                      ? NULL
+                      : link_all(twin->on, &parts, text_string(&twin->link_options), refusal);
+    EACH_IN (cl_program, part, parts)
+        driver.clReleaseProgram(*part);
     text_free(&parts);
-    attempt_twin_end();
+    if (compile_listener.end)
+        compile_listener.end();
     return program;
 }

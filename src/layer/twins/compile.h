@@ -1,8 +1,15 @@
 /* Has the driver build a twin's source. */
 #pragma once
-#include "layer/twins/macros.h"
+#include "layer/twins/twin.h"
 
-/* `recipe` is a RECIPE_LINK and then the options of each of `texts`, which all get `prefix`. On
- * failure the result is NULL, and `refusal` has the driver's first complaint. */
-cl_program compile_twin(struct target target, struct span recipe, struct span texts,
-                        const char *prefix, const char *extra_option, struct text *refusal);
+/* Each unit gets `prefix` and `extra_option`. On failure the result is NULL, and `refusal` has the
+ * driver's first complaint. */
+cl_program compile_twin(const struct twin *twin, const char *prefix, const char *extra_option,
+                        struct text *refusal);
+
+/* Set by whoever wants to know when the compiler is at work on a twin, in case it crashes. They are
+ * called on the launching thread. `begin` gives false if this twin has crashed it before. */
+extern struct compile_listener {
+    bool (*begin)(void);
+    void (*end)(void);
+} compile_listener;

@@ -2,8 +2,7 @@
 
 #include "base/options.h"
 #include "base/store.h"
-#include "layer/emulate/dialect.h"
-#include "layer/objects/devices.h"
+#include "layer/objects/emulation.h"
 #include "protocol/rewriting.h"
 
 #include <ctype.h>
@@ -54,13 +53,13 @@ static void add_questions(struct text *source, const char *names)
     }
 }
 
-static void write_probe(struct target target, struct span more, struct text *source)
+static void write_probe(struct device_context on, struct span more, struct text *source)
 {
     struct text extensions = {0};
-    add_device_text(&extensions, target.device, CL_DEVICE_EXTENSIONS);
+    add_device_text(&extensions, on.device, CL_DEVICE_EXTENSIONS);
     /* A twin has no prologue, so these must be known as undefined, and not merely assumed so. */
-    add_hidden_macros(target.device, &extensions);
-    add_prologue(target.context, source);
+    add_hidden_macros(on.device, &extensions);
+    add_prologue(on.context, source);
     text_add(source, "#define CLSAN_TEXT(value) #value\n"
                      "#define CLSAN_VALUE(value) CLSAN_TEXT(value)\n"
                      "__constant char clsan_answer[] =\n");
@@ -84,12 +83,12 @@ static void write_probe(struct target target, struct span more, struct text *sou
 }
 
 /* On a queue of its own, which no event of the program's can hold up. */
-static bool run_kernel(struct target target, cl_kernel kernel, char *answer)
+static bool run_kernel(struct device_context on, cl_kernel kernel, char *answer)
 {
     const size_t one = 1;
-    cl_command_queue queue = driver.clCreateCommandQueue(target.context, target.device, 0, NULL);
+    cl_command_queue queue = driver.clCreateCommandQueue(on.context, on.device, 0, NULL);
     cl_mem buffer =
-        driver.clCreateBuffer(target.context, CL_MEM_COPY_HOST_PTR, ANSWER_BYTES, answer, NULL);
+        driver.clCreateBuffer(on.context, CL_MEM_COPY_HOST_PTR, ANSWER_BYTES, answer, NULL);
     const bool ran =
         queue && buffer && !driver.clSetKernelArg(kernel, 0, sizeof(cl_mem), (void *)&buffer) &&
         !driver.clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL) &&
@@ -101,15 +100,16 @@ static bool run_kernel(struct target target, cl_kernel kernel, char *answer)
     return ran;
 }
 
-static bool run_probe(struct target target, const char *source, const char *options, char *answer)
+static bool run_probe(struct device_context on, const char *source, const char *options,
+                      char *answer)
 {
-    cl_program program = driver.clCreateProgramWithSource(target.context, 1, &source, NULL, NULL);
+    cl_program program = driver.clCreateProgramWithSource(on.context, 1, &source, NULL, NULL);
     if (!program)
         return false;
-    cl_kernel kernel = driver.clBuildProgram(program, 1, &target.device, options, NULL, NULL)
+    cl_kernel kernel = driver.clBuildProgram(program, 1, &on.device, options, NULL, NULL)
                            ? NULL
                            : driver.clCreateKernel(program, "clsan_probe", NULL);
-    const bool ran = kernel && run_kernel(target, kernel, answer);
+    const bool ran = kernel && run_kernel(on, kernel, answer);
     if (kernel)
         driver.clReleaseKernel(kernel);
     driver.clReleaseProgram(program);
@@ -118,26 +118,27 @@ static bool run_probe(struct target target, const char *source, const char *opti
 
 static void add_without_parentheses(char *answer, struct text *macros)
 {
-    for (char *value; (value = strsep(&answer, "\n"));) {
-        text_add(macros, strsep(&value, "="));
+    for (char *value; (value = split_off(&answer, "\n"));) {
+        text_add(macros, split_off(&value, "="));
         if (value && strlen(value) >= 2)
             text_format(macros, "=%.*s", (int)strlen(value) - 2, value + 1);
         text_add(macros, "\n");
     }
 }
 
-bool probe_macros(struct target target, const char *options, struct span more, struct text *macros)
+bool probe_macros(struct device_context on, const char *options, struct span more,
+                  struct text *macros)
 {
     struct text source = {0}, own_options = {0}, key = {0}, answer = {0};
-    write_probe(target, more, &source);
+    write_probe(on, more, &source);
     add_twin_options(&own_options, options);
     text_add(&own_options, " -w");
-    add_device_identity(&key, target.device);
+    add_device_identity(&key, on.device);
     fields_add(&key, span_of(&own_options));
     fields_add(&key, span_of(&source));
     bool found = store_get(session->cache, "macros", span_of(&key), macros);
     if (!found && text_grow(&answer, ANSWER_BYTES) &&
-        run_probe(target, text_string(&source), text_string(&own_options), answer.bytes)) {
+        run_probe(on, text_string(&source), text_string(&own_options), answer.bytes)) {
         add_without_parentheses(answer.bytes, macros);
         found = !macros->failed;
         if (found)

@@ -1,16 +1,12 @@
 /* Asks a driver's compiler which macros it predefines. Its answers to queries can differ. */
 #pragma once
-#include "layer/layer.h"
-
-/* Where a program is built. */
-struct target {
-    cl_context context;
-    cl_device_id device;
-};
+#include "base/fields.h"
+#include "layer/objects/devices.h"
 
 /* Appends the options of a program's that a twin is built with. */
 void add_twin_options(struct text *out, const char *options);
 
 /* Appends the `macros` of protocol/rewriting.h, for the usual names and for `more`, a list of
  * fields. */
-bool probe_macros(struct target target, const char *options, struct span more, struct text *macros);
+bool probe_macros(struct device_context on, const char *options, struct span more,
+                  struct text *macros);

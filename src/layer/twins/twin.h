@@ -1,35 +1,30 @@
 /* A twin: the checked source of one kernel, or of all that share their program's variables. */
 #pragma once
 #include "layer/objects/program.h"
-#include "layer/twins/macros.h"
-#include "layer/twins/targets.h"
-#include "solver/claims.h"
+#include "protocol/manifest.h"
 
-/* How long its launches take. See launch/timing.c. */
-enum pace { PACE_UNKNOWN, PACE_BRIEF, PACE_UNEVEN };
+#define NO_MEMORY_FOR_TWIN "there is no memory for its checked copy"
 
 struct twin {
     struct object object; /* never published */
-    struct target target;
+    struct device_context on;
     struct text kernel;  /* the one that it was made for */
     struct text refusal; /* why there is no source, if so */
-    json_t *manifest;
-    struct text reply;  /* the rewriter's */
-    struct text recipe; /* as compile_twin takes it */
-    struct text terms, claims, touches, guards;
-    uint64_t in_terms; /* the arguments that those name, as targets */
-    struct targets targets;
+    struct text reply;   /* the rewriter's, which the manifest points into */
+    struct manifest manifest;
+    json_t *described;     /* the manifest, for wording/ */
+    uint64_t term_regions; /* of the arguments that the solver's terms name */
     bool has_wide_atomics; /* its device has */
-    unsigned site_count;
-    atomic_bool has_run, is_shunned; /* the second if an original ran in its place */
-    atomic_bool is_final;            /* amending its units would change nothing */
-    pthread_mutex_t building;        /* of `variants` */
+
+    /* As its program was built. */
+    bool is_linked;
+    struct text link_options, unit_options; /* the second has a field for each unit */
+
+    atomic_bool has_run, original_has_run;
+    atomic_bool is_final; /* amending its units would change nothing */
+    struct os_lock lock;  /* of `variants` */
     struct variant *variants;
-    struct slab *spare; /* these three are for launch/reports.c */
-    unsigned spare_count;
-    atomic_ulong clean_launches;
-    _Atomic(enum pace) pace;
-    struct twin *next;
+    struct object *_Atomic history; /* held, or NULL: see launch/history.h */
 };
 
 /* The twin that has this kernel, made if need be, and held. NULL only for lack of memory. */
@@ -39,16 +34,30 @@ struct twin *twin_for(struct program *program, cl_device_id device, const char *
  * True if twin_for will now give another. */
 bool twin_amend(struct program *program, struct twin *twin);
 
-/* The manifest's list of a kernel's arguments, or NULL. */
+/* It takes NULL. */
+static inline bool twin_shares_variables(const struct twin *twin)
+{
+    return twin && twin->manifest.facts.shares_variables;
+}
+
+static inline unsigned region_of_argument(size_t index)
+{
+    return index < CLSAN_REGION_LAST_ARGUMENT ? (unsigned)index : CLSAN_REGION_LAST_ARGUMENT;
+}
+
+/* In a set of regions. */
+static inline uint64_t region_bit(unsigned region)
+{
+    return (uint64_t)1 << region;
+}
+
+/* What the twin does with the memory of a kernel's argument. */
+static inline const struct region_use *use_of_argument(const struct twin *twin, size_t index)
+{
+    return &twin->manifest.facts.regions[region_of_argument(index)];
+}
+
+/* These three are for wording/. The caller owns a site. */
 const json_t *twin_arguments(const struct twin *twin, const char *kernel);
-
-bool twin_shares_variables(const struct twin *twin);
-
-/* The source of each unit, as fields. */
-struct span twin_texts(const struct twin *twin);
-
-/* The facts of a site, which the caller owns. */
 json_t *twin_site(const struct twin *twin, unsigned number);
-
-/* The same, by its number among those that trails name. */
 json_t *watched_site(const struct twin *twin, unsigned number);

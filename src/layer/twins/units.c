@@ -1,47 +1,12 @@
 #include "layer/twins/units.h"
 
-#include "base/store.h"
 #include "finding/kinds.h"
+#include "layer/twins/macros.h"
+#include "os/file.h"
+#include "protocol/rewriter_client.h"
 #include "protocol/rewriting.h"
 
 #include <stdlib.h>
-#include <unistd.h>
-
-/* Whether a rewriter that was stopped did not leave half of a field. */
-static bool is_whole(struct span list)
-{
-    struct span field;
-    while (fields_take(&list, &field))
-        continue;
-    return !list.length;
-}
-
-bool ask_rewriter(const char *verb, struct span first, struct span second, bool is_pure,
-                  struct text *reply, struct text *refusal)
-{
-    struct text request = {0}, answer = {0};
-    fields_add_string(&request, verb);
-    fields_add(&request, first);
-    fields_add(&request, second);
-    fields_add_string(&request, session->stamp);
-    const bool was_stored = is_pure && store_get(session->cache, verb, span_of(&request), &answer);
-    if (!was_stored && !request.failed)
-        session_ask(span_of(&request), &answer);
-    struct span rest = span_of(&answer);
-    const char *verdict = fields_next(&rest).bytes;
-    const bool is_done = strcmp(verdict, "ok") == 0 && is_whole(rest);
-    if (is_done)
-        text_add_bytes(reply, rest.bytes, rest.length);
-    else if (strcmp(verdict, "no") == 0)
-        text_add(refusal, fields_next(&rest).bytes);
-    else
-        text_add(refusal, "the rewriter crashed or ran out of time");
-    if (is_done && is_pure && !was_stored)
-        store_put(session->cache, verb, span_of(&request), span_of(&answer));
-    text_free(&request);
-    text_free(&answer);
-    return is_done;
-}
 
 static bool includes_files(struct span order)
 {
@@ -49,22 +14,22 @@ static bool includes_files(struct span order)
            strstr(field_at(order, ORDER_OPTIONS).bytes, "include");
 }
 
-static bool probe_for(struct target target, struct span order, struct span more,
+static bool probe_for(struct device_context on, struct span order, struct span more,
                       struct text *macros, struct text *refusal)
 {
-    const bool probed = probe_macros(target, field_at(order, ORDER_OPTIONS).bytes, more, macros);
+    const bool probed = probe_macros(on, field_at(order, ORDER_OPTIONS).bytes, more, macros);
     if (!probed)
         text_add(refusal, "the driver did not run the kernel that asks for its predefined macros");
     return probed;
 }
 
 /* Adds a unit to the list. */
-static bool preprocess(struct target target, struct span order, struct text *units,
+static bool preprocess(struct device_context on, struct span order, struct text *units,
                        struct text *refusal)
 {
     struct text macros = {0};
     const bool done =
-        probe_for(target, order, (struct span){"", 0}, &macros, refusal) &&
+        probe_for(on, order, (struct span){"", 0}, &macros, refusal) &&
         ask_rewriter("preprocess", span_of(&macros), order, !includes_files(order), units, refusal);
     text_free(&macros);
     return done;
@@ -73,7 +38,7 @@ static bool preprocess(struct target target, struct span order, struct text *uni
 static void write_order(const struct program *program, cl_device_id device, const char *options,
                         struct span headers, struct text *order)
 {
-    char *folder = get_current_dir_name();
+    char *folder = os_working_folder();
     const bool is_narrow = QUERY(cl_uint, clGetDeviceInfo, device, CL_DEVICE_ADDRESS_BITS) == 32;
     fields_add(order, span_of(&program->file));
     fields_add_string(order, folder ? folder : "/");
@@ -84,29 +49,28 @@ static void write_order(const struct program *program, cl_device_id device, cons
     free(folder);
 }
 
-void recipe_from_source(const struct program *program, cl_device_id device, const char *options,
-                        struct span headers, struct text *recipe)
+struct build_inputs inputs_from_source(const struct program *program, cl_device_id device,
+                                       const char *options, struct span headers)
 {
-    struct text order = {0}, units = {0}, refusal = {0};
+    struct build_inputs inputs = {0};
+    struct text order = {0};
     if (program->source.length > SOURCE_LIMIT)
-        text_format(&refusal, "its source is longer than the limit of %u MiB", SOURCE_LIMIT >> 20);
+        text_format(&inputs.refusal, "its source is longer than the limit of %u MiB",
+                    SOURCE_LIMIT >> 20);
     else
         write_order(program, device, options, headers, &order);
     if (order.length && session->settings.checks & (GROUPS_ON_DEVICE | GROUP_API) &&
         includes_files(span_of(&order))) {
-        preprocess((struct target){program->context, device}, span_of(&order), &units, &refusal);
+        preprocess((struct device_context){program->context, device}, span_of(&order),
+                   &inputs.units, &inputs.refusal);
     } else if (order.length) {
         struct text unit = {0};
         fields_add(&unit, span_of(&order));
-        fields_add(&units, span_of(&unit));
+        fields_add(&inputs.units, span_of(&unit));
         text_free(&unit);
     }
-    fields_add(recipe, span_of(&refusal));
-    fields_add_string(recipe, "");
-    fields_add(recipe, span_of(&units));
     text_free(&order);
-    text_free(&units);
-    text_free(&refusal);
+    return inputs;
 }
 
 static bool replace_if(bool is_done, struct text *units, struct text *fresh)
@@ -117,7 +81,7 @@ static bool replace_if(bool is_done, struct text *units, struct text *fresh)
     return is_done;
 }
 
-bool complete_units(struct target target, struct text *units, struct text *refusal)
+bool complete_units(struct device_context on, struct text *units, struct text *refusal)
 {
     struct text complete = {0};
     bool done = true;
@@ -125,7 +89,7 @@ bool complete_units(struct target target, struct text *units, struct text *refus
         if (field_at(unit, UNIT_MACROS).length)
             fields_add(&complete, unit);
         else
-            done = preprocess(target, field_at(unit, UNIT_ORDER), &complete, refusal);
+            done = preprocess(on, field_at(unit, UNIT_ORDER), &complete, refusal);
     }
     return replace_if(done, units, &complete);
 }
@@ -152,7 +116,7 @@ static void add_names(struct span unit, struct text *names)
         fields_add(names, (struct span){line, strcspn(line, "=\n")});
 }
 
-bool amend_units(struct target target, struct text *units)
+bool amend_units(struct device_context on, struct text *units)
 {
     struct text amended = {0}, refusal = {0};
     bool changed = false;
@@ -161,7 +125,7 @@ bool amend_units(struct target target, struct text *units)
                           assumed = field_at(unit, UNIT_ASSUMED);
         struct text names = {0}, macros = {0};
         add_names(unit, &names);
-        if (assumed.length && probe_for(target, order, span_of(&names), &macros, &refusal) &&
+        if (assumed.length && probe_for(on, order, span_of(&names), &macros, &refusal) &&
             defines_any(text_string(&macros), assumed))
             changed = ask_rewriter("amend", span_of(&macros), unit, !includes_files(order),
                                    &amended, &refusal);

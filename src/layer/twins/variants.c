@@ -1,6 +1,5 @@
 #include "layer/twins/variants.h"
 
-#include "base/json.h"
 #include "finding/kinds.h"
 #include "layer/twins/compile.h"
 #include "protocol/rewriting.h"
@@ -24,13 +23,14 @@ static bool serves(const struct variant *variant, const struct needs *needs)
 {
     return has_checks(variant, needs->proved) && variant->largest_group >= needs->largest_group &&
            (needs->has_required_size || !variant->takes_any_size) &&
-           !(needs->trails & ~variant->trails) && !(needs->unsets & ~variant->unsets);
+           !(needs->race_regions & ~variant->race_regions) &&
+           !(needs->init_regions & ~variant->init_regions);
 }
 
 static int excess_of(const struct variant *variant, const struct needs *needs)
 {
-    return __builtin_popcountl(variant->trails & ~needs->trails) +
-           __builtin_popcountl(variant->unsets & ~needs->unsets);
+    return __builtin_popcountl(variant->race_regions & ~needs->race_regions) +
+           __builtin_popcountl(variant->init_regions & ~needs->init_regions);
 }
 
 /* Left to itself, NVIDIA's compiler gives a kernel the hundred registers that the cold paths of its
@@ -39,11 +39,11 @@ static int excess_of(const struct variant *variant, const struct needs *needs)
 static size_t registers_for(const struct twin *twin, const struct variant *variant)
 {
     static const struct {
-        json_int_t words;
+        uint64_t words;
         size_t registers;
     } steps[] = {{4, 32}, {8, 40}, {16, 48}, {32, 64}, {72, 80}, {160, 128}};
-    const json_int_t words = integer_at(twin->manifest, "private_words");
-    const bool has_cold_paths = variant->trails || strchr(text_string(&variant->proved), '0');
+    const uint64_t words = twin->manifest.facts.private_words;
+    const bool has_cold_paths = variant->race_regions || strchr(text_string(&variant->proved), '0');
     for (size_t i = 0; has_cold_paths && i < COUNT_OF(steps); i++)
         if (words <= steps[i].words)
             return steps[i].registers;
@@ -54,7 +54,7 @@ static size_t registers_for(const struct twin *twin, const struct variant *varia
 static size_t register_limit(const struct twin *twin, const struct variant *variant)
 {
     const size_t in_all =
-        QUERY(cl_uint, clGetDeviceInfo, twin->target.device, CL_DEVICE_REGISTERS_PER_BLOCK_NV);
+        QUERY(cl_uint, clGetDeviceInfo, twin->on.device, CL_DEVICE_REGISTERS_PER_BLOCK_NV);
     const size_t wanted = in_all ? registers_for(twin, variant) : 0;
     const size_t room =
         variant->largest_group ? in_all / ((variant->largest_group + 127) / 128 * 128) / 8 * 8 : 0;
@@ -66,9 +66,8 @@ static void build(const struct twin *twin, struct variant *variant)
     struct text prefix = {0}, option = {0};
     for (size_t i = 0; i < variant->proved.length; i++)
         text_format(&prefix, "#define " PROVED_MACRO "%zu %c\n", i, variant->proved.bytes[i]);
-    text_format(&prefix,
-                "#define " RACE_SHADOWS_MACRO " %#lxul\n#define " INIT_SHADOWS_MACRO " %#lxul\n",
-                variant->trails, variant->unsets);
+    text_format(&prefix, "#define " RACE_SHADOWS_MACRO " %#lxul\n#define " INIT_SHADOWS_MACRO " %#lxul\n",
+                variant->race_regions, variant->init_regions);
     const size_t registers = register_limit(twin, variant);
     if (registers)
         text_format(&option, "-cl-nv-maxrregcount=%zu", registers);
@@ -76,8 +75,8 @@ static void build(const struct twin *twin, struct variant *variant)
     variant->takes_any_size &= registers != 0;
     if (variant->takes_any_size)
         text_add(&prefix, "#define reqd_work_group_size(x, y, z) unused\n");
-    variant->handle = compile_twin(twin->target, span_of(&twin->recipe), twin_texts(twin),
-                                   text_string(&prefix), text_string(&option), &variant->refusal);
+    variant->handle =
+        compile_twin(twin, text_string(&prefix), text_string(&option), &variant->refusal);
     text_free(&prefix);
     text_free(&option);
 }
@@ -97,11 +96,11 @@ static struct variant *variant_new(struct twin *twin, const struct needs *needs,
         variant->proved.bytes[i] =
             proved.bytes[i] == '1' && (!last || last->proved.bytes[i] == '1') && !gives_up ? '1'
                                                                                            : '0';
-    variant->trails = needs->trails;
-    variant->unsets = needs->unsets;
+    variant->race_regions = needs->race_regions;
+    variant->init_regions = needs->init_regions;
     for (; last && count >= EXACT_VARIANTS; last = last->next) {
-        variant->trails |= last->trails;
-        variant->unsets |= last->unsets;
+        variant->race_regions |= last->race_regions;
+        variant->init_regions |= last->init_regions;
     }
     variant->largest_group = needs->largest_group;
     variant->takes_any_size = needs->has_required_size;
@@ -114,10 +113,10 @@ static struct variant *variant_new(struct twin *twin, const struct needs *needs,
 static void widen_for_all(const struct twin *twin, struct needs *needs)
 {
     const unsigned checks = session->settings.checks;
-    const uint64_t own = needs->unsets & CLSAN_PRIVATE_REGIONS;
-    needs->trails =
+    const uint64_t own = needs->init_regions & CLSAN_PRIVATE_REGIONS;
+    needs->race_regions =
         checks & (GROUP_RACE | GROUP_UNINIT) && twin->has_wide_atomics ? ~CLSAN_PRIVATE_REGIONS : 0;
-    needs->unsets = checks & GROUP_UNINIT ? ~CLSAN_PRIVATE_REGIONS | own : 0;
+    needs->init_regions = checks & GROUP_UNINIT ? ~CLSAN_PRIVATE_REGIONS | own : 0;
     needs->is_large = needs->has_required_size = false;
 }
 
@@ -127,14 +126,14 @@ const struct variant *variant_for(struct twin *twin, struct needs needs)
     int count = 0;
     if (twin_shares_variables(twin))
         widen_for_all(twin, &needs);
-    pthread_mutex_lock(&twin->building);
+    os_lock(&twin->lock);
     for (variant = twin->variants; variant; variant = variant->next, count++)
         if (serves(variant, &needs) &&
             (!best || excess_of(variant, &needs) <= excess_of(best, &needs)))
             best = variant;
     if (!best || (needs.is_large && count < EXACT_VARIANTS && excess_of(best, &needs)))
         best = variant_new(twin, &needs, count);
-    pthread_mutex_unlock(&twin->building);
+    os_unlock(&twin->lock);
     return best;
 }
 

@@ -4,16 +4,16 @@
 
 /* What a launch needs of its twin. */
 struct needs {
-    struct span proved;      /* '1' for each claim whose check may be left out, else '0' */
-    uint64_t trails, unsets; /* the targets that have those shadows */
-    size_t largest_group;    /* that its registers must be limited to make room for, or 0 */
-    bool is_large;           /* it is worth a compilation to leave out shadows that it lacks */
-    bool has_required_size;  /* the kernel requires a work-group size, and the launch gives it */
+    struct span proved; /* '1' for each claim whose check may be left out, else '0' */
+    uint64_t race_regions, init_regions; /* those that have each kind of shadow */
+    size_t largest_group;   /* that its registers must be limited to make room for, or 0 */
+    bool is_large;          /* it is worth a compilation to leave out shadows that it lacks */
+    bool has_required_size; /* the kernel requires a work-group size, and the launch gives it */
 };
 
 struct variant {
     struct text proved;
-    uint64_t trails, unsets;
+    uint64_t race_regions, init_regions;
     size_t largest_group;
     bool takes_any_size; /* so it is only for launches that give the required one */
     cl_program handle;

@@ -3,7 +3,7 @@
 
 json_t *describe_divergence(const struct fault *fault)
 {
-    json_t *missed = twin_site(fault->launch->twin, (unsigned)fault->record->where);
+    json_t *missed = twin_site(fault->launch->plan.twin, (unsigned)fault->record->where);
     const json_t *branch = fault->site;
     const char *call = string_at(missed, "what"), *way = string_at(branch, "what");
     json_t *finding = kernel_error(
@@ -24,16 +24,16 @@ json_t *describe_divergence(const struct fault *fault)
 void add_longest_loop(json_t *finding, const struct launch *launch)
 {
     const struct clsan_record *longest = NULL;
-    for (unsigned i = 0; launch->report && i < launch->report->seen->capacity; i++) {
-        const struct clsan_record *record = &report_records(launch->report)[i];
+    for (unsigned i = 0; launch->faults && i < launch->faults->seen->capacity; i++) {
+        const struct clsan_record *record = &fault_records(launch->faults)[i];
         if (record->key && (record->key - 1) % CLSAN_FAULT_KINDS == CLSAN_STOPPED &&
             (!longest || record->where > longest->where))
             longest = record;
     }
     if (!longest)
         return;
-    json_t *site = twin_site(launch->twin, (longest->key - 1) / CLSAN_FAULT_KINDS);
+    json_t *site = twin_site(launch->plan.twin, (longest->key - 1) / CLSAN_FAULT_KINDS);
     finding_add_source(finding, site, "this loop had gone round %lu times", longest->where);
-    name_item(finding, &launch->range, longest->item);
+    name_item(finding, &launch->plan.range, longest->item);
     json_decref(site);
 }

@@ -4,8 +4,8 @@
 /* The record is a copy, so its key finds its samples. Without any, it is one itself. */
 static struct text samples_of(const struct fault *fault)
 {
-    const struct report *report = fault->launch->report;
-    const struct clsan_record *records = report_records(report);
+    const struct fault_buffer *report = fault->launch->faults;
+    const struct clsan_record *records = fault_records(report);
     const struct clsan_range *ranges = (const void *)(records + report->seen->capacity);
     const struct clsan_sample *all = (const void *)(ranges + report->seen->ranges);
     const size_t room = report->seen->samples;
@@ -32,12 +32,14 @@ static json_int_t size_of_object(const struct fault *fault, const struct subject
 
 void add_map(json_t *finding, const struct fault *fault, const struct subject *subject)
 {
-    const struct range *range = &fault->launch->range;
+    const struct range *range = &fault->launch->plan.range;
     const size_t *global = range->global, *offset = range->offset;
     const size_t first = offset[0] + global[0] * (offset[1] + global[1] * offset[2]);
     const json_int_t size = size_of_object(fault, subject);
     const size_t skipped =
-        fault->kind >= CLSAN_RACE && size ? subject->bound->trail_start - subject->bound->place : 0;
+        fault->kind >= CLSAN_RACE && size
+            ? race_shadow_start(&fault->launch->shadows, subject->bound) - subject->bound->place
+            : 0;
     const char *array = fault->kind == CLSAN_OUTSIDE ? string_at(fault->site, "array") : "";
     json_t *sizes = json_array(), *items = json_array(), *offsets = json_array();
     struct text samples = samples_of(fault);

@@ -17,7 +17,7 @@ static const char *act_of(const json_t *site)
 /* The other work-item's number, folded as a record's own is. */
 static size_t other_item(const struct fault *fault)
 {
-    const struct range *range = &fault->launch->range;
+    const struct range *range = &fault->launch->plan.range;
     const cl_ulong shape = fault->record->base;
     const size_t size[] = {shape & 0xffff, shape >> 16 & 0xffff, shape >> 32 & 0xffff},
                  items = size[0] * size[1] * size[2];
@@ -45,7 +45,8 @@ static void name_actor(struct text *out, const struct fault *fault, const json_t
         text_add(out, "an asynchronous copy");
     } else if (is_recorder || facts & CLSAN_RACE_RANK_KNOWN) {
         text_add(out, "work-item ");
-        add_ids(out, &fault->launch->range, is_recorder ? fault->record->item : other_item(fault));
+        add_ids(out, &fault->launch->plan.range,
+                is_recorder ? fault->record->item : other_item(fault));
     } else {
         text_add(out, facts & CLSAN_RACE_ACROSS_GROUPS ? "a work-item of another group"
                                                        : "another work-item of the group");
@@ -57,7 +58,8 @@ static void advise(json_t *finding, const struct fault *fault, const json_t *oth
 {
     const bool in_local = fault->record->extent & CLSAN_RACE_IN_LOCAL;
     const char *fence = in_local ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
-    const json_t *barriers = json_object_get(fault->launch->twin->manifest, "barriers"), *barrier;
+    const json_t *barriers = json_object_get(fault->launch->plan.twin->described, "barriers"),
+                 *barrier;
     const bool is_update =
         json_equal(fault->site, other) && integer_at(other, "mode") == (CLSAN_READ | CLSAN_WRITE);
     size_t index, lacking = 0;
@@ -82,7 +84,7 @@ static void advise(json_t *finding, const struct fault *fault, const json_t *oth
     json_array_foreach (barriers, index, barrier) {
         if (integer_at(barrier, "fences") & (in_local ? LOCAL_FENCE : GLOBAL_FENCE) || lacking++)
             continue;
-        json_t *site = twin_site(fault->launch->twin, (unsigned)integer_at(barrier, "site"));
+        json_t *site = twin_site(fault->launch->plan.twin, (unsigned)integer_at(barrier, "site"));
         finding_add_note(finding, NULL,
                          "the barrier at line %lld does not order %s memory: it lacks %s",
                          integer_at(site, "line"), in_local ? "local" : "global", fence);
@@ -124,11 +126,13 @@ static void excuse(json_t *finding, unsigned kind)
 json_t *describe_race(const struct fault *fault, const struct subject *subject)
 {
     const cl_ulong facts = fault->record->extent;
-    json_t *other = watched_site(fault->launch->twin,
+    json_t *other = watched_site(fault->launch->plan.twin,
                                  facts >> CLSAN_RACE_SITE_SHIFT & (CLSAN_MOST_WATCHED - 1));
-    const struct bound *bound = subject->bound;
+    const struct launch_argument *bound = subject->bound;
     const long long offset = (long long)fault->record->where +
-                             (bound ? (long long)bound->trail_start - (long long)bound->place : 0);
+                             (bound ? (long long)race_shadow_start(&fault->launch->shadows, bound) -
+                                          (long long)bound->place
+                                    : 0);
     const long long stride = integer_at(fault->site, "stride");
     const bool is_other_known = facts & CLSAN_RACE_SITE_KNOWN,
                is_own = facts & CLSAN_RACE_OWN_SITE || !is_other_known;

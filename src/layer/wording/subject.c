@@ -4,7 +4,7 @@
 struct subject subject_of(const struct fault *fault)
 {
     const struct launch *launch = fault->launch;
-    const json_t *manifest = launch->twin->manifest;
+    const json_t *manifest = launch->plan.twin->described;
     const unsigned object = fault->record->object & CLSAN_OBJECT_MASK;
     const unsigned part = fault->record->object >> CLSAN_PART_SHIFT;
     const unsigned first_variable = (unsigned)integer_at(manifest, "first_variable");
@@ -13,10 +13,11 @@ struct subject subject_of(const struct fault *fault)
         subject.declared =
             json_array_get(json_object_get(manifest, "variables"), object - first_variable);
     } else if (object >= CLSAN_FIRST_ARGUMENT &&
-               object - CLSAN_FIRST_ARGUMENT < launch->kernel->count) {
-        subject.bound = &launch->arguments[object - CLSAN_FIRST_ARGUMENT];
-        subject.declared = json_array_get(twin_arguments(launch->twin, launch->kernel->name.bytes),
-                                          object - CLSAN_FIRST_ARGUMENT);
+               object - CLSAN_FIRST_ARGUMENT < launch->plan.kernel->count) {
+        subject.bound = &launch->plan.arguments[object - CLSAN_FIRST_ARGUMENT];
+        subject.declared =
+            json_array_get(twin_arguments(launch->plan.twin, launch->plan.kernel->name.bytes),
+                           object - CLSAN_FIRST_ARGUMENT);
     }
     const char *part_name =
         json_string_value(json_array_get(json_object_get(manifest, "parts"), part - 1));
@@ -28,7 +29,7 @@ struct subject subject_of(const struct fault *fault)
     return subject;
 }
 
-static void introduce_memory(json_t *finding, const char *name, const struct bound *bound)
+static void introduce_memory(json_t *finding, const char *name, const struct launch_argument *bound)
 {
     const struct memory_facts *facts = &bound->facts;
     const struct stack *made = bound->memory ? &bound->memory->object.made : NULL;
@@ -48,7 +49,7 @@ void introduce(json_t *finding, const struct fault *fault, const struct subject 
 {
     const char *name = string_at(subject->declared, "name");
     const char *space = string_at(subject->declared, "space");
-    const struct bound *bound = subject->bound;
+    const struct launch_argument *bound = subject->bound;
     HELD struct allocation *allocation =
         (fault->record->object & CLSAN_OBJECT_MASK) == CLSAN_SVM && fault->kind < CLSAN_RACE
             ? svm_find(fault->record->base)

@@ -15,8 +15,9 @@ json_t *kernel_error(const struct fault *fault, const char *kind, const char *fo
     va_start(arguments, format);
     text_vformat(&rest, format, arguments);
     va_end(arguments);
-    json_t *finding = finding_new(kind, SEVERITY_ERROR, "kernel `%s` %s",
-                                  text_string(&fault->launch->kernel->name), text_string(&rest));
+    json_t *finding =
+        finding_new(kind, SEVERITY_ERROR, "kernel `%s` %s",
+                    text_string(&fault->launch->plan.kernel->name), text_string(&rest));
     text_free(&rest);
     return finding;
 }
@@ -94,9 +95,9 @@ json_t *describe_fault(const struct fault *fault)
     json_t *finding = describe(fault, &subject);
     if (fault->kind != CLSAN_NOT_FINITE)
         introduce(finding, fault, &subject);
-    name_item(finding, &fault->launch->range, fault->record->item);
+    name_item(finding, &fault->launch->plan.range, fault->record->item);
     add_map(finding, fault, &subject);
-    finding_set(finding, "kernel", "%s", text_string(&fault->launch->kernel->name));
+    finding_set(finding, "kernel", "%s", text_string(&fault->launch->plan.kernel->name));
     finding_set(finding, "key", "%u %s", fault->kind, verb_of(fault));
     finding_set(finding, "verb", "launched");
     finding_set_stack(finding, &fault->launch->stack);

@@ -2,6 +2,7 @@
 #pragma once
 #include "finding/finding.h"
 #include "layer/launch/launch.h"
+#include "layer/shadows/race_plan.h"
 
 struct fault {
     const struct launch *launch;
@@ -19,10 +20,10 @@ void add_longest_loop(json_t *finding, const struct launch *launch);
 
 /* The object that a record names. */
 struct subject {
-    struct text name;          /* as a sentence has it: "`picture`" */
-    const struct bound *bound; /* if it is an argument, or lies in one */
-    const json_t *declared;    /* the manifest's entry for the argument or the variable */
-    bool is_part;              /* an array in a struct */
+    struct text name;                    /* as a sentence has it: "`picture`" */
+    const struct launch_argument *bound; /* if it is an argument, or lies in one */
+    const json_t *declared;              /* the manifest's entry for the argument or the variable */
+    bool is_part;                        /* an array in a struct */
 };
 
 struct subject subject_of(const struct fault *fault);

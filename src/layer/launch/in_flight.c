@@ -1,0 +1,169 @@
+#include "layer/launch/in_flight.h"
+
+#include "layer/launch/batches.h"
+#include "layer/launch/faults.h"
+#include "layer/launch/watchdog.h"
+#include "layer/objects/locks.h"
+#include "layer/shadows/init_scans.h"
+#include "os/clock.h"
+
+#include <stdlib.h>
+#include <utlist.h>
+
+/* How hard a collection tries. */
+struct effort {
+    unsigned looks_past; /* this many unfinished launches */
+    unsigned wait_ms;    /* for another thread's collection, and for a fault buffer on its way */
+    bool waits_for_running;
+    bool peeks; /* at the faults and the time of those that still run */
+};
+
+static const struct effort at_launch = {.looks_past = 1};
+static const struct effort at_wait = {.looks_past = 16, .wait_ms = 100};
+static const struct effort in_background = {.looks_past = 4096, .peeks = true};
+static const struct effort at_exit = {~0U, .wait_ms = 1000, .waits_for_running = true,
+                                      .peeks = true};
+
+/* To ask after a launch costs some drivers half of what it costs to make one. So while many are in
+ * flight, only some of the new ones look for those that are over. */
+enum { WATCH_EVERY_MS = 100, MANY_LAUNCHES = 32 };
+
+/* Nobody waits long for it. */
+static struct os_lock collecting;
+static struct launch *in_flight;
+static atomic_size_t count;
+static atomic_bool is_watched, is_ending;
+
+static cl_int progress_of(const struct launch *launch)
+{
+    const cl_int status = launch->is_untimed ? CL_COMPLETE : event_state(launch->ran);
+    return status == CL_COMPLETE && launch->faults ? fault_buffer_state(launch->faults) : status;
+}
+
+static cl_int await_faults(const struct launch *launch, const struct effort *effort,
+                           double deadline)
+{
+    cl_int status = progress_of(launch);
+    if (status <= CL_COMPLETE || !effort->wait_ms)
+        return status;
+    if (!effort->waits_for_running && event_state(launch->ran) > CL_COMPLETE)
+        return status;
+    while ((status = progress_of(launch)) > CL_COMPLETE && os_seconds() < deadline)
+        os_sleep(0);
+    return status;
+}
+
+/* Whether the launch is over. */
+static bool collect_one(struct launch *launch, const struct effort *effort, double deadline,
+                        bool is_oldest)
+{
+    const cl_int status = await_faults(launch, effort, deadline);
+    if (status > CL_COMPLETE) {
+        if (effort->peeks && launch->faults && launch->faults->is_live)
+            tell_faults_so_far(launch);
+        if (effort->peeks)
+            watch_time(launch, is_oldest);
+        return false;
+    }
+    if (launch->faults && status == CL_COMPLETE) {
+        tell_faults(launch);
+    } else if (launch->faults) {
+        note_unchecked(launch, NULL, "gave no results: its launch ended with status %d", status);
+        launch->is_partial = true;
+    }
+    if (launch->faults)
+        ++*(launch->is_partial ? &session->unchecked : &session->checked);
+    if (status == CL_COMPLETE || event_state(launch->ran) != CL_COMPLETE)
+        judge_ending(launch, status);
+    /* With no event to say when the device is done with the fault buffer, it has to stay. */
+    if (status != CL_COMPLETE)
+        launch->faults = NULL;
+    return true;
+}
+
+static void collect(const struct effort *effort)
+{
+    const double deadline = os_seconds() + effort->wait_ms / 1e3;
+    if (!is_ending || effort == &at_exit)
+        collect_scans();
+    if (!count || !os_try_lock(&collecting, effort->wait_ms))
+        return;
+    os_lock(&launch_lists_lock);
+    struct launch *taken = in_flight, *launch, *next;
+    in_flight = NULL;
+    os_unlock(&launch_lists_lock);
+
+    unsigned unfinished = 0;
+    DL_FOREACH_SAFE (taken, launch, next) {
+        if (!taken || (is_ending && effort == &in_background))
+            break;
+        if (collect_one(launch, effort, deadline, !unfinished)) {
+            DL_DELETE(taken, launch);
+            launch_free(launch);
+            count--;
+        } else if (++unfinished == effort->looks_past) {
+            break;
+        }
+    }
+
+    os_lock(&launch_lists_lock);
+    DL_CONCAT(taken, in_flight);
+    in_flight = taken;
+    os_unlock(&launch_lists_lock);
+    os_unlock(&collecting);
+}
+
+void collect_finished(void)
+{
+    collect(&at_wait);
+}
+
+static void watch(void)
+{
+    while (os_sleep(WATCH_EVERY_MS * 1000), !is_ending) {
+        fetch_untimed_batches();
+        collect(&in_background);
+    }
+}
+
+/* PoCL compiles at a launch, and its compiler's own exit handlers are set later than ours. */
+static void drain(void)
+{
+    fetch_batches(true);
+    collect(&at_exit);
+}
+
+static void finish(void)
+{
+    is_ending = true;
+    drain();
+}
+
+/* The launches in flight are the parent's. */
+static void forget_after_fork(void)
+{
+    collecting = (struct os_lock){0};
+    forget_batches_after_fork();
+    in_flight = NULL;
+    count = 0;
+    is_watched = false;
+}
+
+void watch_launch(struct launch *launch)
+{
+    static _Thread_local unsigned long long launches;
+    if (!launches++ && os_is_main_thread())
+        os_before_exit_handlers(drain);
+    if (count < MANY_LAUNCHES / 4 || launches % MANY_LAUNCHES == 0)
+        collect(&at_launch);
+    os_lock(&launch_lists_lock);
+    DL_APPEND(in_flight, launch);
+    count++;
+    os_unlock(&launch_lists_lock);
+    if (!atomic_exchange(&is_watched, true)) {
+        /* It is set after the driver's exit handlers, and so runs before them. */
+        atexit(finish);
+        os_at_fork(NULL, NULL, forget_after_fork);
+        os_start_thread(watch);
+    }
+}

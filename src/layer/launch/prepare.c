@@ -1,0 +1,104 @@
+/* A twin takes the kernel's own arguments; its fault buffer; the words that say what each argument
+ * may reach, with the fault buffer's offset last; and then its shadows, if it has any. */
+#include "layer/launch/prepare.h"
+
+#include "layer/call/launching.h"
+#include "layer/launch/batches.h"
+#include "layer/objects/context.h"
+#include "layer/shadows/race_plan.h"
+
+enum { LARGE_LAUNCH = 1 << 16 };
+
+/* Whether a pointer that is in no known object may still be valid. */
+static bool reaches_anything(const struct plan *plan)
+{
+    const struct context *context = (struct context *)program_of(plan->kernel)->object.parent;
+    return !context || context->has_foreign_memory ||
+           svm_abilities(plan->twin->on.device) & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
+}
+
+static struct fault_buffer *take_fault_buffer(const struct launch *launch, cl_command_queue queue)
+{
+    const struct plan *plan = &launch->plan;
+    const bool searches = plan->twin->manifest.facts.needs_svm_ranges;
+    struct text ranges = {0};
+    bool needs_ranges = searches;
+    for (cl_uint i = 0; i < plan->kernel->count; i++)
+        needs_ranges |= flags_of(&plan->arguments[i]) & CLSAN_INTERIOR;
+    if (needs_ranges)
+        svm_list(plan->twin->on.context, &ranges);
+    add_svm_shadows(&launch->shadows, &ranges);
+    const struct fault_buffer_setup setup =
+        fault_buffer_setup_for(plan->twin, span_of(&ranges), searches && reaches_anything(plan));
+    struct fault_buffer *faults =
+        ranges.failed ? NULL : fault_buffer_take(plan->twin, queue, &setup);
+    text_free(&ranges);
+    return faults;
+}
+
+static const char *bind_fault_buffer(struct launch *launch, cl_kernel to, cl_command_queue queue)
+{
+    const cl_uint count = launch->plan.kernel->count;
+    const char *refusal = NULL;
+    struct text words = {0};
+    for (cl_uint i = 0; i < count; i++)
+        if (launch->plan.arguments[i].has_word)
+            text_add_bytes(&words, &launch->plan.arguments[i].word, sizeof(cl_ulong));
+    if ((launch->faults = take_fault_buffer(launch, queue)))
+        text_add_bytes(&words, &launch->faults->offset, sizeof(cl_ulong));
+    if (!launch->faults || words.failed)
+        refusal = "there is no memory for its report";
+    else if (fault_buffer_set_argument(launch->faults, to, count) ||
+             driver.clSetKernelArg(to, count + 1, words.length, words.bytes))
+        refusal = "the driver has no room for the two arguments that its checks add";
+    text_free(&words);
+    return refusal;
+}
+
+static const char *bind_arguments(struct launch *launch, const struct twin_kernel *to,
+                                  cl_command_queue queue)
+{
+    const struct kernel *kernel = launch->plan.kernel;
+    for (cl_uint i = 0; i < kernel->count; i++)
+        if (replay_argument(&kernel->arguments[i], to->handle, i) != CL_SUCCESS)
+            return "the driver did not take an argument for its checked copy";
+    replay_settings(kernel, to->handle);
+    if (shadows_bind(&launch->shadows, &launch->plan, to, kernel->count + 2, queue) != CL_SUCCESS)
+        return "the driver has no room for the arguments that its shadows add";
+    return bind_fault_buffer(launch, to->handle, queue);
+}
+
+static const char *choose_variant(struct launch *launch, struct planner *planner)
+{
+    const struct plan *plan = &launch->plan;
+    size_t required[3];
+    required_group_size(plan->kernel, launch->device, required);
+    shadows_plan(&launch->shadows, plan);
+    return twin_kernel_choose(
+        &planner->twin_kernel, plan->twin, launch_name(launch),
+        (struct needs){.proved = span_of(&planner->proved),
+                       .race_regions = launch->shadows.race_regions,
+                       .init_regions = launch->shadows.init_regions,
+                       .is_large = items_in(&plan->range) >= LARGE_LAUNCH,
+                       .has_required_size = has_required_size(&plan->range, required)});
+}
+
+/* A variant that the driver does not build may be one whose source assumed the wrong macros. */
+const char *prepare_launch(struct launch *launch, struct planner *planner, cl_command_queue queue)
+{
+    const struct twin_kernel *chosen = &planner->twin_kernel;
+    for (;;) {
+        if (launch->plan.twin)
+            launch_unbind(launch);
+        const char *refusal = plan_launch(planner, &launch->plan.range);
+        plan_copy(&launch->plan, &planner->plan, !refusal);
+        if (refusal)
+            return refusal;
+        if (!(refusal = choose_variant(launch, planner)))
+            return bind_arguments(launch, chosen, queue);
+        if (!chosen->variant || chosen->variant->handle ||
+            !twin_amend(program_of(launch->plan.kernel), launch->plan.twin))
+            return refusal;
+        planner_reset(planner);
+    }
+}

@@ -1,0 +1,241 @@
+#include "layer/launch/watchdog.h"
+
+#include "finding/finding.h"
+#include "layer/launch/batches.h"
+#include "layer/launch/faults.h"
+#include "layer/launch/history.h"
+#include "layer/objects/handles.h"
+#include "layer/wording/wording.h"
+#include "os/clock.h"
+
+/* How long a launch that was asked to stop is given to say where it is. */
+#define GRACE_S 1.0
+
+/* That of Windows, which is the shortest. */
+#define WATCHDOG_S 2.0
+
+/* A stream has this many launches over one range, each below this share of the watchdog. */
+enum { STREAM_LAUNCHES = 64, BRIEF_SHARE = 8192 };
+
+/* NVIDIA's code for a kernel that was killed. */
+enum { LAUNCH_FAILED_NV = -9999 };
+
+static double watchdog_limit(void)
+{
+    return session->settings.watchdog > 0 ? session->settings.watchdog : WATCHDOG_S;
+}
+
+/* From the benchmark, rounded up. */
+double slowdown_of(const struct shadows *shadows, const struct variant *variant)
+{
+    if (shadows->areas.length)
+        return 50;
+    if (shadows->race_regions || shadows->init_regions & ~CLSAN_PRIVATE_REGIONS ||
+        session->settings.checks & GROUP_NAN)
+        return 15;
+    return strchr(text_string(&variant->proved), '0') ? 3 : 1;
+}
+
+bool is_brief(const struct launch *launch)
+{
+    return history_of(launch->plan.twin)->duration == DURATION_BRIEF;
+}
+
+bool may_go_untimed(const struct launch *launch)
+{
+    for (cl_uint i = 0; i < launch->plan.kernel->count; i++)
+        if (launch->shadows.arguments[i].bitmap)
+            return false;
+    return session->settings.checks & GROUP_SYNC && is_brief(launch) &&
+           launch->plan.launches >= STREAM_LAUNCHES;
+}
+
+static double moment_of(cl_event event, cl_profiling_info name)
+{
+    return (double)QUERY(cl_ulong, clGetEventProfilingInfo, event, name) / 1e9;
+}
+
+/* 0 if the driver does not say. */
+static double seconds_of(const struct launch *launch)
+{
+    const cl_ulong start =
+        QUERY(cl_ulong, clGetEventProfilingInfo, launch->ran, CL_PROFILING_COMMAND_START);
+    const cl_ulong end =
+        QUERY(cl_ulong, clGetEventProfilingInfo, launch->ran, CL_PROFILING_COMMAND_END);
+    return start && end > start ? (double)(end - start) / 1e9 : 0;
+}
+
+static void send_about(json_t *finding, const struct launch *launch, const char *key)
+{
+    send_about_launch(finding, launch_name(launch), &launch->stack, key);
+}
+
+static void tell_hang(struct launch *launch)
+{
+    json_t *finding = finding_new(
+        "kernel-hang", SEVERITY_ERROR,
+        "kernel `%s` ran for more than the timeout of %g s, %s, in a launch of %llu work-items",
+        launch_name(launch), session->settings.kernel_timeout,
+        launch->faults ? "its checks included" : "without checks", items_in(&launch->plan.range));
+    add_longest_loop(finding, launch);
+    finding_set(finding, "hint",
+                "check that each loop's condition can become false, and the sizes and counts that "
+                "the host passes; if the launch is only long, raise --kernel-timeout");
+    launch->is_hung = true;
+    send_about(finding, launch, "timeout");
+}
+
+/* A CPU driver is still compiling while a launch is submitted. A GPU driver may never say more. */
+static bool is_running(const struct launch *launch, bool is_oldest)
+{
+    const cl_int state = event_state(launch->ran);
+    return state == CL_RUNNING || (state == CL_SUBMITTED && is_oldest && !is_cpu(launch->device) &&
+                                   !has_open_user_events());
+}
+
+void watch_time(struct launch *launch, bool is_oldest)
+{
+    const double timeout = session->settings.kernel_timeout;
+    if (timeout <= 0 || launch->is_hung || !is_running(launch, is_oldest))
+        return;
+    launch->running_since = launch->running_since > 0 ? launch->running_since : os_seconds();
+    const double overdue = os_seconds() - launch->running_since - timeout;
+    const bool is_live = launch->faults && launch->faults->is_live;
+    /* A copy to a buffer that is in use may wait for the launch. */
+    if (overdue > 0 && is_live)
+        *(volatile unsigned *)&launch->faults->seen->stop = 1;
+    launch->is_stopped |= overdue > 0;
+    if (overdue > GRACE_S || (overdue > 0 && !launch->faults)) {
+        if (is_live) {
+            tell_faults_so_far(launch);
+            tell_faults_so_far(launch);
+        }
+        tell_hang(launch);
+    }
+}
+
+static bool has_watchdog(cl_device_id device)
+{
+    cl_bool is_limited = !is_cpu(device);
+    driver.clGetDeviceInfo(device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, sizeof is_limited, &is_limited,
+                           NULL);
+    return is_limited;
+}
+
+/* The time without checks is worked out from the most that the launch's own checks are known to
+ * cost, so it is a lower bound. */
+static void judge_time(const struct launch *launch, double seconds)
+{
+    const double limit = watchdog_limit();
+    const double plain = seconds / launch->slowdown;
+    const char *name = launch_name(launch);
+    json_t *finding;
+    if (plain > limit) {
+        finding = finding_new("watchdog-risk", SEVERITY_WARNING,
+                              "kernel `%s` takes an estimated %.3g s or more without checks, and a "
+                              "watchdog of %g s would kill it",
+                              name, plain, limit);
+        finding_add_note(finding, NULL, "it took %.3g s here, for %llu work-items", seconds,
+                         items_in(&launch->plan.range));
+        finding_add_note(finding, NULL,
+                         "on a GPU that drives a display, Windows kills a launch after 2 s; Linux "
+                         "and macOS drivers do after 5 to 10 s");
+        finding_set(finding, "hint",
+                    "split it into %llu launches or more, by a global offset or by the rounds of "
+                    "its outer loop",
+                    (unsigned long long)(plain / limit * 4) + 1);
+    } else if (launch->slowdown > 1 && seconds > limit / 2 && has_watchdog(launch->device)) {
+        finding = finding_new("watchdog-risk", SEVERITY_WARNING,
+                              "kernel `%s` takes %.3g s with clsan's checks, which is near a "
+                              "watchdog of %g s; without them it is shorter",
+                              name, seconds, limit);
+        finding_set(
+            finding, "hint",
+            "check a smaller problem, or take out the dearest groups with --check=-race,-uninit");
+    } else if (seconds > limit) {
+        finding = finding_new("watchdog-risk", SEVERITY_NOTE,
+                              "kernel `%s` takes %.3g s with clsan's checks, so it may pass a "
+                              "watchdog of %g s without them",
+                              name, seconds, limit);
+        finding_set(finding, "hint", "`clsan profile` times it without checks");
+    } else {
+        return;
+    }
+    send_about(finding, launch, plain > limit ? "plain" : "checked");
+}
+
+static void tell_aborted(const struct launch *launch, cl_int status, unsigned finished)
+{
+    const unsigned long long items = items_in(&launch->plan.range);
+    const char *name = launch_name(launch);
+    json_t *finding = status ? finding_new("kernel-aborted", SEVERITY_ERROR,
+                                           "kernel `%s` was ended by the driver, with status %d, "
+                                           "in a launch of %llu work-items",
+                                           name, status, items)
+                             : finding_new("kernel-aborted", SEVERITY_ERROR,
+                                           "kernel `%s` finished only %llu of its %llu work-items, "
+                                           "and the driver reported success",
+                                           name, items - (unsigned)(items - finished), items);
+    finding_set(finding, "hint",
+                "its results are incomplete; a display driver's watchdog does this to a long "
+                "launch, so split the work into shorter ones");
+    send_about(finding, launch, "aborted");
+}
+
+/* A kernel that has once been long is timed at each launch from then on. */
+static void note_duration(const struct launch *launch, double seconds)
+{
+    struct history *history = launch->plan.twin ? history_of(launch->plan.twin) : NULL;
+    if (history && history->duration != DURATION_UNEVEN)
+        history->duration = seconds > 0 && seconds < watchdog_limit() / BRIEF_SHARE ? DURATION_BRIEF
+                            : seconds > watchdog_limit() / 2 ? DURATION_UNEVEN
+                                                             : DURATION_UNKNOWN;
+}
+
+/* It ran between the launch whose event it has, and the read of its fault buffer. */
+static void judge_untimed(const struct launch *launch)
+{
+    if (os_seconds() - launch->made_at <= watchdog_limit())
+        return;
+    cl_event read = fault_buffer_read(launch->faults);
+    const double before = moment_of(launch->ran, CL_PROFILING_COMMAND_END),
+                 asked = moment_of(read, CL_PROFILING_COMMAND_QUEUED);
+    const double seconds =
+        moment_of(read, CL_PROFILING_COMMAND_START) - (before > asked ? before : asked);
+    if (seconds <= watchdog_limit())
+        return;
+    note_duration(launch, seconds);
+    json_t *finding = finding_new("watchdog-risk", SEVERITY_NOTE,
+                                  "kernel `%s` has launches that were timed together, and with the "
+                                  "commands between them they took %.3g s, which passes a "
+                                  "watchdog of %g s",
+                                  launch_name(launch), seconds, watchdog_limit());
+    finding_set(finding, "hint", "`clsan profile` times each launch, without checks");
+    send_about(finding, launch, "together");
+}
+
+void judge_ending(struct launch *launch, cl_int status)
+{
+    const double seconds = status == CL_COMPLETE && !launch->is_untimed ? seconds_of(launch) : 0,
+                 timeout = session->settings.kernel_timeout;
+    if (launch->is_hung)
+        return;
+    if (launch->is_stopped || (launch->faults && launch->faults->seen->stop) ||
+        (timeout > 0 && seconds > timeout)) {
+        tell_hang(launch);
+    } else if (!(session->settings.checks & GROUP_SYNC)) {
+        return;
+    } else if (status == CL_OUT_OF_RESOURCES || status == LAUNCH_FAILED_NV) {
+        tell_aborted(launch, status, 0);
+    } else if (status == CL_COMPLETE) {
+        const unsigned finished = launch->faults ? fault_buffer_finished(launch->faults) : 0;
+        if (launch->faults && finished != (unsigned)items_in(&launch->plan.range))
+            tell_aborted(launch, status, finished);
+        if (launch->is_untimed) {
+            judge_untimed(launch);
+        } else {
+            note_duration(launch, seconds);
+            judge_time(launch, seconds);
+        }
+    }
+}

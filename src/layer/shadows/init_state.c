@@ -1,0 +1,218 @@
+#include "layer/shadows/init_state.h"
+
+#include "layer/objects/devices.h"
+#include "layer/objects/handles.h"
+
+#include <stdlib.h>
+
+/* A bitmap with more ranges to clear than this is given up. */
+enum { MOST_STALE = 256 };
+
+struct os_lock init_lock = OS_RECURSIVE_LOCK;
+atomic_bool writes_unseen;
+
+/* An in-order queue is one stream of commands, and any other queue is many. */
+static atomic_uint streams;
+
+void init_note_queue(cl_command_queue queue)
+{
+    streams += 1 + is_out_of_order(queue);
+}
+
+/* Only a user event can hold a command back for one that is enqueued after it. */
+bool order_is_in_doubt(void)
+{
+    return has_open_user_events() && streams > 1;
+}
+
+static void set_ready(struct init_state *state, cl_event event)
+{
+    if (state->ready)
+        driver.clReleaseEvent(state->ready);
+    state->ready = event;
+}
+
+void init_set_all(struct init_state *state)
+{
+    if (!state)
+        return;
+    if (state->bitmap)
+        driver.clReleaseMemObject(state->bitmap);
+    state->bitmap = NULL;
+    state->launches = 0;
+    set_ready(state, NULL);
+    text_free(&state->unset.list);
+    text_free(&state->stale.list);
+}
+
+static void destroy(struct object *object)
+{
+    init_set_all((struct init_state *)object);
+    text_free(&((struct init_state *)object)->writer);
+}
+
+static const struct object_class init_state_class = {.size = sizeof(struct init_state),
+                                                     .destroy = destroy};
+
+struct init_state *init_state_new(cl_context context, size_t size, bool is_written)
+{
+    struct init_state *state = object_new(&init_state_class, NULL);
+    if (state) {
+        state->context = context;
+        state->size = size;
+        state->element = 1;
+        byte_set_add(&state->unset, (struct byte_range){0, is_written ? 0 : size});
+    }
+    return state;
+}
+
+struct init_slice init_slice_of_svm(const struct allocation *allocation)
+{
+    return allocation ? (struct init_slice){(struct init_state *)allocation->init_state, 0,
+                                            allocation->size}
+                      : (struct init_slice){0};
+}
+
+struct init_slice init_slice_of(const struct memory *memory)
+{
+    if (!memory || memory->facts.type != CL_MEM_OBJECT_BUFFER || writes_unseen)
+        return (struct init_slice){0};
+    const struct memory *whole = memory->facts.is_part && memory->object.parent &&
+                                         memory->object.parent->class == &memory_class
+                                     ? (const struct memory *)memory->object.parent
+                                     : memory;
+    return (struct init_slice){(struct init_state *)whole->init_state, memory->facts.offset,
+                               memory->facts.size};
+}
+
+/* The bitmap is cleared in whole bytes, each of which stands for eight. */
+void init_set(struct init_state *state, struct byte_range range)
+{
+    if (!state || range.start >= range.end)
+        return;
+    byte_set_remove(&state->unset, range);
+    if (state->bitmap)
+        byte_set_add(&state->stale, (struct byte_range){range.start / 8, (range.end + 7) / 8});
+    if (!state->unset.list.length || state->stale.list.length > MOST_STALE * sizeof range)
+        init_set_all(state);
+}
+
+static cl_mem new_bitmap(const struct init_state *state)
+{
+    const size_t size = (state->size + 31) / 32 * sizeof(cl_uint);
+    unsigned char *bits = calloc(1, size);
+    size_t count;
+    const struct byte_range *unset = byte_set_ranges(&state->unset, &count);
+    for (size_t i = 0; bits && i < count; i++) {
+        size_t at = unset[i].start, end = unset[i].end;
+        for (; at < end && at % 8; at++)
+            bits[at / 8] |= 1U << at % 8;
+        for (; end > at && end % 8; end--)
+            bits[end / 8] |= 1U << (end - 1) % 8;
+        memset(bits + at / 8, 0xff, (end - at) / 8);
+    }
+    cl_mem bitmap =
+        bits ? driver.clCreateBuffer(state->context, CL_MEM_COPY_HOST_PTR, size, bits, NULL) : NULL;
+    free(bits);
+    return bitmap;
+}
+
+/* The queue is flushed, since another's command may have to wait for this one. */
+static bool clear_stale(struct init_state *state, const struct command_order *order)
+{
+    static const unsigned char zero = 0;
+    size_t count;
+    const struct byte_range *stale = byte_set_ranges(&state->stale, &count);
+    for (size_t i = 0; i < count; i++) {
+        cl_event done;
+        if (driver.clEnqueueFillBuffer(order->queue, state->bitmap, &zero, 1, stale[i].start,
+                                       stale[i].end - stale[i].start, state->ready != NULL,
+                                       state->ready ? &state->ready : NULL, &done) != CL_SUCCESS)
+            return false;
+        set_ready(state, done);
+    }
+    text_free(&state->stale.list);
+    return !count || driver.clFlush(order->queue) == CL_SUCCESS;
+}
+
+/* Two devices would each change a copy of the bitmap. */
+bool init_update_bitmap(struct init_state *state, const struct command_order *order,
+                        struct text *waits)
+{
+    cl_device_id device = device_of_queue(order->queue);
+    if (!state->bitmap) {
+        state->bitmap = new_bitmap(state);
+        state->device = device;
+    }
+    const cl_int progress = state->ready ? event_state(state->ready) : CL_COMPLETE;
+    if (progress == CL_COMPLETE)
+        set_ready(state, NULL);
+    if (!state->bitmap || state->device != device || progress < 0 || order_is_in_doubt() ||
+        !clear_stale(state, order)) {
+        init_set_all(state);
+        return false;
+    }
+    if (state->ready)
+        text_add_bytes(waits, (const void *)&state->ready, sizeof(cl_event));
+    return true;
+}
+
+static void copy_bitmap(struct init_slice to, struct init_slice from,
+                        const struct command_order *order)
+{
+    const size_t skipped = -to.offset % 8, bytes = to.size > skipped ? (to.size - skipped) / 8 : 0;
+    struct text waits = {0};
+    cl_event done;
+    if (!bytes || to.offset % 8 != from.offset % 8 ||
+        !init_update_bitmap(from.state, order, &waits))
+        return;
+    /* Readying the destination may replace the event that was just added. */
+    if (to.state == from.state)
+        waits.length = 0;
+    if (order->waits.events)
+        text_add_bytes(&waits, (const void *)order->waits.events,
+                       order->waits.count * sizeof(cl_event));
+    if (init_update_bitmap(to.state, order, &waits) && !waits.failed &&
+        driver.clEnqueueCopyBuffer(
+            order->queue, from.state->bitmap, to.state->bitmap, (from.offset + skipped) / 8,
+            (to.offset + skipped) / 8, bytes, (cl_uint)(waits.length / sizeof(cl_event)),
+            waits.length ? (const cl_event *)waits.bytes : NULL, &done) == CL_SUCCESS) {
+        set_ready(to.state, done);
+        driver.clFlush(order->queue);
+        byte_set_add(&to.state->unset,
+                     (struct byte_range){to.offset + skipped, to.offset + skipped + bytes * 8});
+    }
+    text_free(&waits);
+}
+
+void init_copy(struct init_slice to, struct init_slice from, const struct command_order *order)
+{
+    struct text unset = {0};
+    if (!to.state)
+        return;
+    if (from.state && !to.state->is_shared && !order_is_in_doubt())
+        byte_set_within(&from.state->unset, (struct byte_range){from.offset, from.offset + to.size},
+                        &unset);
+    init_set(to.state, (struct byte_range){to.offset, to.offset + to.size});
+    if (unset.length) {
+        to.state->generation++;
+        if (!to.state->writer.length && from.state->writer.length) {
+            text_add(&to.state->writer, from.state->writer.bytes);
+            to.state->element = from.state->element;
+            to.state->first_element =
+                (to.offset + from.state->element -
+                 (from.offset - from.state->first_element) % from.state->element) %
+                from.state->element;
+        }
+    }
+    if (unset.length && (from.state->bitmap || to.state->bitmap)) {
+        copy_bitmap(to, from, order);
+    } else {
+        const struct byte_range *all = (const void *)unset.bytes;
+        for (size_t i = 0; i < unset.length / sizeof *all; i++)
+            byte_set_add(&to.state->unset,
+                         (struct byte_range){all[i].start - from.offset + to.offset,
+                                             all[i].end - from.offset + to.offset});
+    }
+    text_free(&unset);
+}

@@ -1,0 +1,72 @@
+#include "layer/shadows/shadows.h"
+
+#include "layer/shadows/init_plan.h"
+#include "layer/shadows/race_buffers.h"
+#include "layer/shadows/race_plan.h"
+
+void shadows_plan(struct shadows *shadows, const struct plan *plan)
+{
+    plan_race_shadows(shadows, plan);
+    plan_init_shadows(shadows, plan);
+}
+
+static cl_int bind_race_shadows(struct shadows *shadows, const struct plan *plan, cl_kernel kernel,
+                                cl_uint index, cl_command_queue queue)
+{
+    struct clsan_plan *header = (struct clsan_plan *)shadows->layout.bytes;
+    if (!shadows->layout.length)
+        return CL_OUT_OF_HOST_MEMORY;
+    if (shadows->words &&
+        !(shadows->race_buffer = race_buffer_take(plan->twin->on, queue, shadows->words,
+                                                  &header->epoch, &shadows->cleared)))
+        drop_race_shadows(shadows, "its shadow memory does not fit on the device");
+    if (shadows->cleared)
+        text_add_bytes(&shadows->waits, (const void *)&shadows->cleared, sizeof(cl_event));
+    add_argument_places(shadows, plan);
+    const cl_int status = driver.clSetKernelArg(
+        kernel, index, sizeof(cl_mem),
+        shadows->race_buffer ? (const void *)&shadows->race_buffer->handle : NULL);
+    return status ? status
+                  : driver.clSetKernelArg(kernel, index + 1, shadows->layout.length, header);
+}
+
+cl_int shadows_bind(struct shadows *shadows, const struct plan *plan,
+                    const struct twin_kernel *kernel, cl_uint index, cl_command_queue queue)
+{
+    const struct variant *variant = kernel->variant;
+    if (!variant->race_regions && !(variant->init_regions & plan->twin->manifest.facts.buffers))
+        return CL_SUCCESS;
+    const cl_int status = bind_race_shadows(shadows, plan, kernel->handle, index, queue);
+    return status ? status : bind_init_shadows(shadows, plan, kernel, index + 2, queue);
+}
+
+static struct text emptied(struct text text)
+{
+    return (struct text){.bytes = text.bytes, .capacity = text.capacity};
+}
+
+void shadows_release(struct shadows *shadows, cl_uint argument_count)
+{
+    race_buffer_give_back(shadows->race_buffer);
+    if (shadows->cleared)
+        driver.clReleaseEvent(shadows->cleared);
+    for (cl_uint i = 0; i < argument_count; i++) {
+        struct argument_init *argument = &shadows->arguments[i];
+        if (argument->bitmap)
+            driver.clReleaseMemObject(argument->bitmap);
+        if (argument->ready)
+            driver.clReleaseEvent(argument->ready);
+        *argument = (struct argument_init){0};
+    }
+    *shadows = (struct shadows){.layout = emptied(shadows->layout),
+                                .areas = emptied(shadows->areas),
+                                .arguments = shadows->arguments,
+                                .waits = emptied(shadows->waits)};
+}
+
+void shadows_free(struct shadows *shadows)
+{
+    text_free(&shadows->layout);
+    text_free(&shadows->areas);
+    text_free(&shadows->waits);
+}

@@ -1,0 +1,18 @@
+/* Numbers the activities that spans belong to: see protocol/timing.h. */
+#pragma once
+#include "layer/timing/table.h"
+#include "protocol/timing.h"
+
+#include <CL/cl.h>
+#include <jansson.h>
+
+/* The number of the activity with this key, or -1 if there is no room. `description` gets that of a
+ * new one, which the caller completes and sends; or else NULL. */
+int64_t activity_for(struct span key, enum activity_class class, const char *name,
+                     json_t **description);
+
+bool is_known_activity(struct span key);
+
+/* What tells a program's source and options from all others, since its last build; or 0. */
+uint64_t program_hash(cl_program program);
+void set_program_hash(cl_program program, uint64_t hash);

@@ -1,0 +1,123 @@
+/* Follows the making, building, compiling and linking of programs from source, and keeps what each
+ * was built from. A callback may launch before the call returns, so that is kept first. */
+#include "layer/call/building.h"
+#include "layer/objects/emulation.h"
+#include "layer/observers.h"
+#include "layer/tracking/source_file.h"
+#include "layer/twins/units.h"
+#include "protocol/rewriting.h"
+
+static void program_made(struct call *call, const struct clCreateProgramWithSource_args *args)
+{
+    HELD struct program *program = program_new(args->context);
+    if (!program)
+        return;
+    /* Compilers read a NUL inside the text in different ways. One at its end is a common slip. */
+    for (cl_uint i = 0; i < args->count && program->source.length <= SOURCE_LIMIT; i++) {
+        const size_t given = args->lengths ? args->lengths[i] : 0;
+        const size_t room = given && given <= SOURCE_LIMIT ? given : SOURCE_LIMIT + 1;
+        text_add_bytes(&program->source, args->strings[i], length_within(args->strings[i], room));
+    }
+    program->has_source = true;
+    find_source_file(span_of(&program->source), &program->file);
+    object_publish(program, call->result);
+}
+
+/* After a call that was refused, drivers differ on whether an earlier build still stands. */
+static void build(struct call *call)
+{
+    struct building building = building_of(call);
+    struct program *program = building.program;
+    struct text options = {0}, headers = {0};
+    add_emulation_options(building.options, &options);
+    add_given_headers(call, &headers);
+    EACH_IN (cl_device_id, device, building.devices)
+        program_set_inputs(
+            program, *device,
+            inputs_from_source(program, *device, text_string(&options), span_of(&headers)));
+    text_free(&building.devices);
+    text_free(&options);
+    text_free(&headers);
+    call_continue(call);
+    if (program_is_buildable(program) && call->status != CL_SUCCESS &&
+        call->status != CL_BUILD_PROGRAM_FAILURE && call->status != CL_COMPILE_PROGRAM_FAILURE)
+        for (const struct build *at = program->builds; at; at = at->next)
+            program_set_inputs(program, at->device,
+                               refused_inputs("the last call to build its program failed"));
+}
+
+static struct build_inputs joined_inputs(const struct clLinkProgram_args *args, cl_device_id device)
+{
+    struct build_inputs joined = {.is_linked = true};
+    text_add(&joined.link_options, args->options ? args->options : "");
+    for (cl_uint i = 0; args->input_programs && i < args->num_input_programs; i++) {
+        HELD struct program *program = object_find(&program_class, args->input_programs[i]);
+        struct build_inputs part =
+            program ? program_inputs(program, device)
+                    : refused_inputs("clsan did not see a part of its program made");
+        if (part.refusal.length) {
+            build_inputs_free(&joined);
+            joined = refused_inputs(part.refusal.bytes);
+        } else {
+            text_add_bytes(&joined.units, part.units.bytes, part.units.length);
+        }
+        build_inputs_free(&part);
+        if (joined.refusal.length)
+            break;
+    }
+    return joined;
+}
+
+/* The handle is first seen by the callback or by the caller, whichever comes first. */
+struct linking {
+    struct object object; /* its parent is the program */
+    atomic_flag is_published;
+    void (*notify)(cl_program, void *);
+    void *data;
+};
+
+static const struct object_class linking_class = {.size = sizeof(struct linking)};
+
+static void publish_once(struct linking *linking, cl_program handle)
+{
+    if (handle && !atomic_flag_test_and_set(&linking->is_published))
+        object_publish(linking->object.parent, handle);
+}
+
+static void linked(cl_program handle, void *data)
+{
+    HELD struct linking *linking = data;
+    publish_once(linking, handle);
+    linking->notify(handle, linking->data);
+}
+
+static void link_programs(struct call *call, const struct clLinkProgram_args *given)
+{
+    struct clLinkProgram_args args = *given;
+    HELD struct program *program = program_new(args.context);
+    HELD struct linking *linking =
+        program && program->object.parent ? object_new(&linking_class, program) : NULL;
+    if (!linking) {
+        call_continue(call);
+        return;
+    }
+    struct text devices = devices_meant(args.context, args.num_devices, args.device_list);
+    EACH_IN (cl_device_id, device, devices)
+        program_set_inputs(program, *device, joined_inputs(given, *device));
+    text_free(&devices);
+    if (args.pfn_notify) {
+        linking->notify = args.pfn_notify;
+        linking->data = args.user_data;
+        args.pfn_notify = linked;
+        args.user_data = object_hold(linking);
+    }
+    call_continue_with(call, &args);
+    publish_once(linking, call->result);
+}
+
+void observe_programs(void)
+{
+    ON_SUCCESS(clCreateProgramWithSource, program_made);
+    hook_builds(PHASE_AROUND, build);
+    AROUND(clLinkProgram, link_programs);
+}

@@ -1,0 +1,146 @@
+/* Follows the host's commands that write, copy and read buffers and SVM. Each is noted before the
+ * driver has it, since another thread may depend on it from then on. */
+#include "finding/kinds.h"
+#include "layer/observers.h"
+#include "layer/shadows/init_scans.h"
+
+/* A rectangle with more rows than this counts as written whole, once it is copied. */
+enum { MOST_ROWS_COPIED = 4096 };
+
+/* Some rows of a buffer or an allocation. The state is held, or NULL. */
+struct rows {
+    struct init_state *state;
+    struct box box;
+};
+
+/* What the driver will refuse has no state. */
+static struct rows rows_in(struct init_slice whole, struct box box)
+{
+    const bool is_valid = box.width && box.start <= whole.size &&
+                          box.width <= whole.size - box.start && box_end(&box) <= whole.size;
+    box.start += whole.offset;
+    return (struct rows){is_valid ? object_hold(whole.state) : NULL, box};
+}
+
+/* Only the calls that are for SVM alone take a host pointer as that. */
+static struct rows rows_of(const struct transfer *transfer, const struct side *side)
+{
+    if (side->kind == SIDE_BUFFER)
+        return rows_in(init_slice_of(side->memory), side->box);
+    if (side->kind != SIDE_HOST || transfer->kind == TRANSFER_READ ||
+        transfer->kind == TRANSFER_WRITE)
+        return (struct rows){0};
+    HELD struct allocation *allocation = svm_find((uintptr_t)side->host);
+    const size_t start = allocation ? (uintptr_t)side->host - allocation->base : 0;
+    return rows_in(init_slice_of_svm(allocation), box_of_run(start, side->size));
+}
+
+static size_t row_count(const struct rows *rows)
+{
+    return rows->state ? rows->box.rows * rows->box.slices : 0;
+}
+
+static struct init_slice row_at(const struct rows *rows, size_t index)
+{
+    const struct box *box = &rows->box;
+    return (struct init_slice){rows->state, box_byte(box, index * box->width), box->width};
+}
+
+static void note_write(const struct rows *rows)
+{
+    for (size_t i = 0; i < row_count(rows) && rows->state->unset.list.length; i++) {
+        const struct init_slice row = row_at(rows, i);
+        init_set(row.state, (struct byte_range){row.offset, row.offset + row.size});
+    }
+}
+
+static void note_copy(const struct rows *to, const struct rows *from,
+                      const struct command_order *order)
+{
+    if (!from->state || !from->state->unset.list.length || row_count(to) > MOST_ROWS_COPIED)
+        note_write(to);
+    else
+        for (size_t i = 0; i < row_count(to); i++)
+            init_copy(row_at(to, i), row_at(from, i), order);
+}
+
+static bool reads_back(const struct transfer *transfer)
+{
+    if (transfer->kind != TRANSFER_COPY || transfer->to.kind != SIDE_HOST)
+        return transfer->kind == TRANSFER_READ ||
+               (transfer->kind == TRANSFER_MAP && transfer->map_flags == CL_MAP_READ);
+    HELD struct allocation *destination = svm_find((uintptr_t)transfer->to.host);
+    return !destination;
+}
+
+/* Gives the scan of what the host reads, if there is one. */
+static struct scan *note_transfer(struct call *call)
+{
+    const struct transfer *transfer = call_transfer(call);
+    const struct command_order order = {call_queue(call), call_wait_list(call)};
+    const struct rows from = rows_of(transfer, &transfer->from),
+                      to = rows_of(transfer, &transfer->to);
+    struct scan *scan = NULL;
+    if (!from.state && !to.state)
+        return NULL;
+    os_lock(&init_lock);
+    if (reads_back(transfer))
+        scan = scan_begin(call->function->name, from.state, &from.box, &order);
+    else if (transfer->kind == TRANSFER_MAP)
+        note_write(&from);
+    else
+        note_copy(&to, &from, &order);
+    os_unlock(&init_lock);
+    object_drop(from.state);
+    object_drop(to.state);
+    return scan;
+}
+
+static void follow_transfer(struct call *call)
+{
+    struct scan *scan = note_transfer(call);
+    call_continue(call);
+    if (!scan)
+        return;
+    os_lock(&init_lock);
+    scan_submit(scan, call->status == CL_SUCCESS);
+    os_unlock(&init_lock);
+    collect_scans();
+}
+
+static void set_whole(const struct memory *memory)
+{
+    const struct init_slice whole = init_slice_of(memory);
+    os_lock(&init_lock);
+    init_set(whole.state, (struct byte_range){whole.offset, whole.offset + whole.size});
+    os_unlock(&init_lock);
+}
+
+static void note_native_kernel(struct call *call, const struct clEnqueueNativeKernel_args *args)
+{
+    (void)call;
+    for (cl_uint i = 0; args->mem_list && i < args->num_mem_objects; i++) {
+        HELD struct memory *memory = object_find(&memory_class, args->mem_list[i]);
+        set_whole(memory);
+    }
+}
+
+/* The pixels of an image that an extension made have no known size. */
+static void note_unknown_image(struct call *call,
+                               const struct clEnqueueCopyImageToBuffer_args *args)
+{
+    (void)call;
+    if (!args->objects.src_image)
+        set_whole(args->objects.dst_buffer);
+}
+
+void observe_unset_transfers(void)
+{
+    if (!(session->settings.checks & GROUP_UNINIT))
+        return;
+    EACH_FUNCTION (function)
+        if (transfer_kind_of(function) && transfer_kind_of(function) != TRANSFER_UNMAP)
+            add_hook(PHASE_AROUND, function->id, follow_transfer);
+    BEFORE(clEnqueueNativeKernel, note_native_kernel);
+    BEFORE(clEnqueueCopyImageToBuffer, note_unknown_image);
+}
