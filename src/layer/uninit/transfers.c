@@ -35,33 +35,38 @@ static struct rows rows_of(const struct transfer *transfer, const struct side *s
     return rows_in(init_slice_of_svm(allocation), box_of_run(start, side->size));
 }
 
-static size_t row_count(const struct rows *rows)
+static size_t byte_count(const struct rows *rows)
 {
-    return rows->state ? rows->box.rows * rows->box.slices : 0;
+    return rows->state ? rows->box.width * rows->box.rows * rows->box.slices : 0;
 }
 
-static struct init_slice row_at(const struct rows *rows, size_t index)
+/* `size` bytes of one row, after `skipped` bytes of all rows. */
+static struct init_slice piece_of(const struct rows *rows, size_t skipped, size_t size)
 {
-    const struct box *box = &rows->box;
-    return (struct init_slice){rows->state, box_byte(box, index * box->width), box->width};
+    return (struct init_slice){rows->state, box_byte(&rows->box, skipped), size};
 }
 
 static void note_write(const struct rows *rows)
 {
-    for (size_t i = 0; i < row_count(rows) && rows->state->unset.list.length; i++) {
-        const struct init_slice row = row_at(rows, i);
-        init_set(row.state, (struct byte_range){row.offset, row.offset + row.size});
+    const size_t width = rows->box.width;
+    for (size_t done = 0; done < byte_count(rows) && rows->state->unset.list.length;
+         done += width) {
+        const size_t start = box_byte(&rows->box, done);
+        init_set(rows->state, (struct byte_range){start, start + width});
     }
 }
 
+/* A box whose rows are packed has them as one, so the narrower side has the call's rows. */
 static void note_copy(const struct rows *to, const struct rows *from,
                       const struct command_order *order)
 {
-    if (!from->state || !from->state->unset.list.length || row_count(to) > MOST_ROWS_COPIED)
+    const size_t width = to->box.width < from->box.width ? to->box.width : from->box.width;
+    if (!to->state || !from->state || !from->state->unset.list.length ||
+        byte_count(to) / width > MOST_ROWS_COPIED)
         note_write(to);
     else
-        for (size_t i = 0; i < row_count(to); i++)
-            init_copy(row_at(to, i), row_at(from, i), order);
+        for (size_t done = 0; done < byte_count(to); done += width)
+            init_copy(piece_of(to, done, width), piece_of(from, done, width), order);
 }
 
 static bool reads_back(const struct transfer *transfer)
