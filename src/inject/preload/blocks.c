@@ -18,7 +18,7 @@ struct cell {
 
 static struct cell cells[CLASSES * RING + HANDLES_KEPT];
 static atomic_uint turns[CLASSES + 1];
-static _Atomic(block_watcher *) watcher;
+static _Atomic(free_hook *) hook;
 static _Thread_local bool quarantines __attribute__((tls_model("initial-exec")));
 
 #define FUNCTIONS(each)                                                                   \
@@ -78,7 +78,7 @@ static void end_quarantine(void *start)
 
 static bool must_stay(const struct block *block)
 {
-    block_watcher *tell = block->state == BLOCK_WATCHED ? atomic_load(&watcher) : NULL;
+    free_hook *tell = block->state == BLOCK_WATCHED ? atomic_load(&hook) : NULL;
     return tell && tell(block->start);
 }
 
@@ -168,9 +168,9 @@ static void quarantine(bool is_on)
     quarantines = is_on;
 }
 
-static void watch(block_watcher *given)
+static void watch(free_hook *given)
 {
-    watcher = given;
+    hook = given;
 }
 
 EXPORTED const struct blocks clsan_blocks = {table_around, table_mark, capacity,

@@ -8,7 +8,7 @@
 
 enum block_state {
     BLOCK_PLAIN,
-    BLOCK_WATCHED, /* freeing it calls the watcher */
+    BLOCK_WATCHED, /* freeing it calls the hook */
     BLOCK_HANDLE,  /* a driver's object or SVM, whose address is not to be reused soon */
     BLOCK_FREED    /* by the program; it is in quarantine, so nothing else can be there */
 };
@@ -23,7 +23,7 @@ struct block {
 };
 
 /* True if the block must stay, because the driver may still use it. */
-typedef bool block_watcher(void *start);
+typedef bool free_hook(void *start);
 
 struct blocks {
     /* The block that has the first of these bytes. */
@@ -35,5 +35,5 @@ struct blocks {
     void *(*freed_by)(const void *start);
     /* Whether the blocks that this thread frees from now on go into quarantine. */
     void (*quarantine)(bool is_on);
-    void (*watch)(block_watcher *watcher);
+    void (*watch)(free_hook *hook);
 };

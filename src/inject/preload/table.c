@@ -1,40 +1,61 @@
 #include "inject/preload/table.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdint.h>
+#include <sys/mman.h>
 
-/* A slot is one word: the bits of the address that its index leaves open, the state, the size. */
-enum { GRAIN = 16, INDEX_BITS = 20, SIZE_BITS = 36, TAG_SHIFT = SIZE_BITS + 2 };
+/* There is a cell of 16 bits for each 16 bytes of addresses. The cell at a block's start has its
+ * state, and 1 more than its size. For a LARGE block, the next cells have the size instead, and are
+ * marked as a TAIL so that they are not taken for starts. */
+enum { GRAIN = 16, SIZE_BITS = 36, STATE_SHIFT = 13, LARGE = (1 << STATE_SHIFT) - 1 };
+enum { TAIL_BITS = 15, TAIL = 1 << TAIL_BITS, TAIL_CELLS = 3 };
+
+/* A region's cells are mapped at its first block, and take memory only where blocks start. */
+enum { ADDRESS_BITS = 48, REGION_BITS = 27, REGION_CELLS = (1 << REGION_BITS) / GRAIN };
 
 /* A pointer into a small block is traced by trying each start below it. For a larger class there
  * are hints: each aligned run of 2^class bytes can hold the start of only one such block. */
 enum { FIRST_HINTED = 8, HINTS = 4093 };
 
-static _Atomic(uint64_t) slots[1 << INDEX_BITS];
+typedef _Atomic(uint16_t) cell;
+
+static _Atomic(cell *) regions[1 << (ADDRESS_BITS - REGION_BITS)];
 static _Atomic(const char *) hints[SIZE_BITS - FIRST_HINTED][HINTS];
 
 #define LOAD(place) atomic_load_explicit(place, memory_order_relaxed)
 #define STORE(place, value) atomic_store_explicit(place, value, memory_order_relaxed)
 
-static uint64_t tag_of(const void *start)
+__attribute__((noinline)) static cell *map_region(_Atomic(cell *) *region)
 {
-    return (uintptr_t)start / GRAIN >> INDEX_BITS;
+    const int saved = errno;
+    const size_t size = REGION_CELLS * sizeof(cell);
+    cell *none = NULL, *cells = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (cells != MAP_FAILED) {
+        madvise((void *)cells, size, MADV_NOHUGEPAGE);
+        if (!atomic_compare_exchange_strong(region, &none, cells))
+            munmap((void *)cells, size);
+    }
+    errno = saved;
+    return *region;
 }
 
-/* The heaps of threads are aligned alike, so the tag moves each to a part of its own. */
-static _Atomic(uint64_t) *slot_of(const void *start)
+/* NULL if no block can be known there. */
+static inline cell *cell_at(uintptr_t address, bool makes)
 {
-    return &slots[((uintptr_t)start / GRAIN + tag_of(start) * 0x9E377) % (1 << INDEX_BITS)];
+    if (!address || address % GRAIN || address >> ADDRESS_BITS)
+        return NULL;
+    _Atomic(cell *) *region = &regions[address >> REGION_BITS];
+    cell *cells = LOAD(region);
+    if (!cells && makes)
+        cells = map_region(region);
+    return cells ? &cells[address / GRAIN % REGION_CELLS] : NULL;
 }
 
-static uint64_t word_of(const struct block *block, enum block_state state)
+static uint16_t head_of(size_t size, enum block_state state)
 {
-    return tag_of(block->start) << TAG_SHIFT | (uint64_t)state << SIZE_BITS | block->size;
-}
-
-static size_t size_in(uint64_t word)
-{
-    return word % (1ULL << SIZE_BITS);
+    return (uint16_t)(state << STATE_SHIFT | (size < LARGE ? size + 1 : LARGE));
 }
 
 static _Atomic(const char *) *hint_for(int class, uintptr_t run)
@@ -44,24 +65,41 @@ static _Atomic(const char *) *hint_for(int class, uintptr_t run)
 
 void *table_add(void *start, size_t size)
 {
-    if (!start || (uintptr_t)start % GRAIN || size >> SIZE_BITS ||
-        tag_of(start) >> (64 - TAG_SHIFT))
+    cell *head = size >> SIZE_BITS ? NULL : cell_at((uintptr_t)start, true);
+    if (!head)
         return start;
-    const uint64_t old = LOAD(slot_of(start));
+    for (size_t i = 0; size + 1 >= LARGE && i < TAIL_CELLS; i++) {
+        cell *tail = cell_at((uintptr_t)start + (i + 1) * GRAIN, true);
+        if (tail)
+            STORE(tail, TAIL | (size >> i * TAIL_BITS) % TAIL);
+    }
+    STORE(head, head_of(size, BLOCK_PLAIN));
     const int class = class_of_size(size);
-    if (size_in(old) <= size || old >> TAG_SHIFT == tag_of(start))
-        STORE(slot_of(start), word_of(&(struct block){.start = start, .size = size}, BLOCK_PLAIN));
     if (class >= FIRST_HINTED)
         STORE(hint_for(class, (uintptr_t)start >> class), start);
     return start;
 }
 
+static inline unsigned read_cell(uintptr_t address)
+{
+    const cell *found = cell_at(address, false);
+    return found ? LOAD(found) : 0;
+}
+
 struct block table_at(const void *start)
 {
-    const uint64_t word = start ? LOAD(slot_of(start)) : 0;
-    if (!word || (uintptr_t)start % GRAIN || word >> TAG_SHIFT != tag_of(start))
+    const unsigned head = read_cell((uintptr_t)start);
+    if (!head || head & TAIL)
         return (struct block){0};
-    return (struct block){(char *)start, size_in(word), word >> SIZE_BITS & 3};
+    const bool is_large = (head & LARGE) == LARGE;
+    size_t size = is_large ? 0 : (head & LARGE) - 1;
+    for (size_t i = 0; is_large && i < TAIL_CELLS; i++) {
+        const size_t tail = read_cell((uintptr_t)start + (i + 1) * GRAIN);
+        if (!(tail & TAIL))
+            return (struct block){0};
+        size |= tail % TAIL << i * TAIL_BITS;
+    }
+    return (struct block){(char *)start, size, head >> STATE_SHIFT};
 }
 
 static bool holds(const struct block *block, const void *inside)
@@ -96,12 +134,15 @@ struct block table_around(const void *start, size_t size)
 
 void table_mark(const struct block *block, enum block_state state)
 {
-    uint64_t expected = word_of(block, block->state);
-    atomic_compare_exchange_strong(slot_of(block->start), &expected, word_of(block, state));
+    cell *head = cell_at((uintptr_t)block->start, false);
+    uint16_t expected = head_of(block->size, block->state);
+    if (head)
+        atomic_compare_exchange_strong(head, &expected, head_of(block->size, state));
 }
 
 void table_remove(const void *start)
 {
-    if (table_at(start).start)
-        STORE(slot_of(start), 0);
+    cell *head = cell_at((uintptr_t)start, false);
+    if (head)
+        STORE(head, 0);
 }

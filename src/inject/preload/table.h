@@ -1,4 +1,4 @@
-/* The table of blocks, which needs no lock. Of two blocks that meet in it, the larger is kept. */
+/* The table of blocks, which needs no lock. It takes at most an eighth of what they span. */
 #pragma once
 #include "inject/preload/blocks.h"
 
