@@ -1,6 +1,7 @@
 #include "doctor/doctor.h"
 
 #include "base/files.h"
+#include "report/print.h"
 #include "supervise/parts.h"
 #include "supervise/supervise.h"
 
@@ -80,6 +81,21 @@ static bool examine(unsigned index, const char *name)
     return is_well;
 }
 
+static void name_unloadable_drivers(void)
+{
+    struct run run;
+    struct text lines = {0}, shown = {0};
+    run_self_test("drivers", &run, &lines);
+    run_free(&run);
+    for (char *rest = lines.bytes, *line; (line = split_off(&rest, "\n")) && rest;) {
+        add_shown(&shown, line);
+        text_add(&shown, "\n");
+    }
+    fputs(text_string(&shown), stdout);
+    text_free(&lines);
+    text_free(&shown);
+}
+
 bool examine_set_up(void)
 {
     struct run run;
@@ -87,6 +103,8 @@ bool examine_set_up(void)
     unsigned devices = 0, well = 0;
     const bool ran = run_self_test("list", &run, &names);
     run_free(&run);
+    if (ran)
+        name_unloadable_drivers();
     for (char *rest = names.bytes, *name; (name = split_off(&rest, "\n")) && *name;)
         well += examine(devices++, name);
     text_free(&names);

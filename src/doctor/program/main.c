@@ -1,6 +1,11 @@
-/* The program that `clsan doctor` runs. `clsan-self-test list` prints a line for each device, and
- * `clsan-self-test N` runs on one a kernel whose last work-item reads one element too far. It
- * prints what went wrong, if anything. */
+/* The program that `clsan doctor` runs. Its one argument is:
+ *
+ *   drivers   prints what is wrong with each driver that does not load
+ *   list      prints a line for each device
+ *   N         runs on that device a kernel whose last work-item reads one element too far, and
+ *             prints what went wrong, if anything */
+#include "os/drivers.h"
+
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 #include <stdio.h>
@@ -85,8 +90,21 @@ static int run_on(cl_device_id device)
     return EXIT_FAILURE;
 }
 
+static void print_unloadable(const char *entry, const char *library, const char *reason)
+{
+    printf(
+        "problem: the driver %s%sof %s does not load: %s\n"
+        "fix: install that driver again, with the libraries that it needs, or remove the entry\n",
+        library, *library ? " " : "", entry, reason);
+    fflush(stdout);
+}
+
 int main(int count, char **arguments)
 {
+    if (count == 2 && strcmp(arguments[1], "drivers") == 0) {
+        os_try_drivers(print_unloadable);
+        _Exit(EXIT_SUCCESS);
+    }
     cl_device_id devices[MOST];
     const cl_uint found = find_devices(devices);
     if (count == 2 && strcmp(arguments[1], "list") != 0) {

@@ -1,0 +1,74 @@
+#include "os/drivers.h"
+
+#include "os/file.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef void visitor(const char *entry, const char *library, const char *reason);
+
+static void try_library(const char *entry, const char *library, visitor *visit)
+{
+    void *driver = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
+    if (!driver)
+        visit(entry, library, dlerror());
+    else if (!dlsym(driver, "clGetExtensionFunctionAddress"))
+        visit(entry, library, "it is not an OpenCL driver");
+}
+
+/* A vendor file has the library's name on its one line. */
+static void try_file(const char *path, visitor *visit)
+{
+    char library[OS_PATH_BYTES] = "";
+    const int stream = os_open(path, OS_TO_READ);
+    const bool is_read = stream >= 0 && os_read(stream, library, sizeof library - 1) >= 0;
+    os_close(stream);
+    library[strcspn(library, "\n")] = '\0';
+    if (!is_read || !*library)
+        visit(path, "", is_read ? "the file names no library" : strerror(errno));
+    else if (strchr(library, '\r'))
+        visit(path, "", "its line ends in a carriage return, which counts as part of the name");
+    else
+        try_library(path, library, visit);
+}
+
+static bool is_vendor_file(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && strcmp(dot, ".icd") == 0;
+}
+
+struct folder {
+    const char *path;
+    visitor *visit;
+};
+
+static void try_entry(const char *name, void *data)
+{
+    const struct folder *folder = data;
+    char path[OS_PATH_BYTES];
+    snprintf(path, sizeof path, "%s%s%s", folder->path, *os_file_name(folder->path) ? "/" : "",
+             name);
+    if (is_vendor_file(name))
+        try_file(path, folder->visit);
+}
+
+/* As ocl-icd has it, OCL_ICD_VENDORS is a folder, a vendor file or a library. */
+void os_try_drivers(visitor *visit)
+{
+    const char *chosen = getenv("OCL_ICD_VENDORS"), *moved = getenv("OPENCL_VENDOR_PATH");
+    struct folder usual = {moved && *moved ? moved : "/etc/OpenCL/vendors", visit};
+    if (!chosen || !*chosen)
+        os_list_folder(usual.path, try_entry, &usual);
+    else if (os_list_folder(chosen, try_entry, &(struct folder){chosen, visit}))
+        return;
+    else if (!is_vendor_file(chosen))
+        try_library("OCL_ICD_VENDORS", chosen, visit);
+    else if (strchr(chosen, '/') || os_path_is(chosen, OS_EXISTS))
+        try_file(chosen, visit);
+    else
+        try_entry(chosen, &usual);
+}
