@@ -39,6 +39,7 @@ static int run_for(enum purpose purpose, char **arguments)
         run.settings.checks & GROUP_PERFORMANCE || outputs[OUTPUT_HTML] || outputs[OUTPUT_TRACE];
     run.report.is_a_lint = ends_with(*run.program, "/" LINT_FILE);
     run.report.is_a_profile = purpose == TO_PROFILE && !(run.settings.checks & GROUPS_ON_DEVICE);
+    run.report.has_no_checks = !run.settings.checks;
     run.report.suppressions = options.report.suppressions;
     if (job_rank() >= 0)
         json_array_append_new(run.report.ranks, json_integer(job_rank()));

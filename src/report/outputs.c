@@ -4,6 +4,7 @@
 #include "protocol/programs.h"
 #include "report/cluster.h"
 #include "report/html.h"
+#include "report/paths.h"
 #include "report/print.h"
 #include "report/sarif.h"
 #include "report/suppressions.h"
@@ -22,6 +23,8 @@ static struct file {
     bool is_own; /* a regular file that no standard stream leads to, and so can be started again */
     bool is_new;
 } files[OUTPUTS];
+
+static bool has_failed;
 
 static bool is_same(const struct os_status *one, const struct os_status *other)
 {
@@ -80,6 +83,11 @@ static bool refuse(enum output output, const char *reason)
     return false;
 }
 
+static void give_up_log(void)
+{
+    has_failed = !refuse(OUTPUT_LOG, strerror(errno));
+}
+
 bool outputs_open(const struct report_options *options, int text_to, char *const *inputs)
 {
     for (enum output i = 0; i < OUTPUTS; i++) {
@@ -110,7 +118,10 @@ bool outputs_open(const struct report_options *options, int text_to, char *const
     const struct file *log = &files[OUTPUT_LOG];
     if (log->is_own && !os_truncate(log->stream))
         return refuse(OUTPUT_LOG, strerror(errno));
-    print_to(log->path.length ? log->stream : text_to, log->path.length ? log->stream : OS_ERRORS);
+    if (log->path.length)
+        print_to_log(log->stream, give_up_log);
+    else
+        print_to(text_to);
     return true;
 }
 
@@ -131,12 +142,14 @@ static void add_document(struct text *out, json_t *root)
     json_decref(root);
 }
 
-static bool write_output(enum output output, const struct report *report, const char *title)
+static bool write_output(enum output output, const struct report *report, const char *title,
+                         const char *origin)
 {
     const struct file *file = &files[output];
     struct text text = {0};
     if (output == OUTPUT_JSON || output == OUTPUT_SARIF)
-        add_document(&text, output == OUTPUT_JSON ? report_json(report) : report_sarif(report));
+        add_document(&text,
+                     output == OUTPUT_JSON ? report_json(report) : report_sarif(report, origin));
     else if (output == OUTPUT_HTML)
         add_page(&text, report, title);
     else if (output == OUTPUT_TRACE)
@@ -155,7 +168,10 @@ void outputs_update(const struct report *report)
     struct report so_far = *report;
     so_far.is_interim = true;
     if (files[OUTPUT_JSON].is_own)
-        write_output(OUTPUT_JSON, &so_far, "");
+        write_output(OUTPUT_JSON, &so_far, "", "");
+    for (enum output i = OUTPUT_SARIF; i <= OUTPUT_TRACE; i++)
+        if (files[i].is_own)
+            os_truncate(files[i].stream);
 }
 
 /* Launches that the user left out are no shortfall. */
@@ -179,21 +195,36 @@ static void add_unchecked_error(struct report *report)
         print_finding(added);
 }
 
+/* The first of the words that is a file in the user's own folder, as an interpreter's script is. */
+static const char *origin_among(char *const *words)
+{
+    for (char *const *word = words; *word; word++) {
+        struct os_status status;
+        json_t *shown = shown_path(NULL, *word);
+        const bool is_own = shown && !os_is_absolute(json_string_value(shown)) &&
+                            os_path_status(*word, &status) && status.is_regular;
+        json_decref(shown);
+        if (is_own)
+            return *word;
+    }
+    return *words;
+}
+
 int outputs_conclude(struct report *report, const struct report_options *options,
                      char *const *subject, int status)
 {
     enum { MOST_TITLE_WORDS = 8 };
     struct text title = {0}, entries = {0};
+    /* A lint's files come after its program and its options. */
+    const char *origin =
+        origin_among(subject + (report->is_a_lint && subject[1] && subject[2] ? 2 : 0));
     if (options->fails_unchecked)
         add_unchecked_error(report);
     for (size_t i = 0; subject[i] && i <= MOST_TITLE_WORDS; i++)
         text_format(&title, "%s%s", i ? " " : "", i < MOST_TITLE_WORDS ? subject[i] : "...");
-    for (enum output i = OUTPUT_JSON; i < OUTPUTS; i++) {
-        if (files[i].path.length && !write_output(i, report, text_string(&title))) {
-            refuse(i, strerror(errno));
-            status = status ? status : EXIT_SETUP;
-        }
-    }
+    for (enum output i = OUTPUT_JSON; i < OUTPUTS; i++)
+        if (files[i].path.length && !write_output(i, report, text_string(&title), origin))
+            has_failed = !refuse(i, strerror(errno));
     text_free(&title);
     if (files[OUTPUT_TRACE].path.length && report->times.unkept)
         complain("the trace has the first %d commands, and lacks %lld more", MOST_SPANS,
@@ -204,5 +235,6 @@ int outputs_conclude(struct report *report, const struct report_options *options
         print_text(&entries);
     }
     print_summary(report);
+    status = status || !has_failed ? status : EXIT_SETUP;
     return report->counts[SEVERITY_ERROR] && options->error_status ? options->error_status : status;
 }

@@ -28,7 +28,8 @@ bool outputs_open(const struct report_options *options, int text_to, char *const
 /* Removes those that were made, for a run that never began. */
 void outputs_abandon(void);
 
-/* Keeps the JSON report up to date, in case the command itself is killed. */
+/* In case the command itself is killed: brings the JSON report up to date, and empties the others,
+ * which may be an earlier run's. */
 void outputs_update(const struct report *report);
 
 /* Adds the error that --fail-unchecked asks for, if it is due; writes the outputs, with the words

@@ -18,10 +18,27 @@ static const char *const severity_colours[] = {"1;36", "1;33", "1;31"};
 
 static int findings_to = OS_ERRORS, complaints_to = OS_ERRORS;
 
-void print_to(int findings, int complaints)
+static void (*log_failed)(void);
+
+void print_to(int findings)
 {
     findings_to = findings;
-    complaints_to = complaints;
+}
+
+void print_to_log(int log, void (*failed)(void))
+{
+    findings_to = complaints_to = log;
+    log_failed = failed;
+}
+
+static void write_to(const int *stream, const struct text *text)
+{
+    void (*const failed)(void) = log_failed;
+    if (write_all(*stream, span_of(text)) || !failed)
+        return;
+    print_to_log(OS_ERRORS, NULL);
+    failed();
+    write_all(*stream, span_of(text));
 }
 
 static void colour(struct text *out, const char *code)
@@ -62,7 +79,7 @@ int add_shown(struct text *out, const char *text)
 /* In one write, which the program's own output cannot split. */
 void print_text(struct text *out)
 {
-    write_all(findings_to, span_of(out));
+    write_to(&findings_to, out);
     text_free(out);
 }
 
@@ -197,15 +214,21 @@ void print_finding(const json_t *finding)
     print_text(&out);
 }
 
-static void add_counts(struct text *out, const size_t *counts)
+static void add_counts(struct text *out, const struct report *report)
 {
-    if (counts[SEVERITY_ERROR])
-        text_format(out, "%zu error%s", counts[SEVERITY_ERROR], plural(counts[SEVERITY_ERROR]));
-    else
+    const size_t start = out->length, suppressed = json_object_size(report->suppressed);
+    const bool can_vouch =
+        (report->launches || report->is_a_lint) && !report->is_cut_short && !report->has_no_checks;
+    if (can_vouch && !report->counts[SEVERITY_ERROR])
         text_add(out, "no errors");
-    for (int i = SEVERITY_WARNING; i >= SEVERITY_NOTE; i--)
-        if (counts[i])
-            text_format(out, ", %zu %s%s", counts[i], severity_name(i), plural(counts[i]));
+    for (int i = SEVERITY_ERROR; i >= SEVERITY_NOTE; i--)
+        if (report->counts[i])
+            text_format(out, "%s%zu %s%s", out->length > start ? ", " : "", report->counts[i],
+                        severity_name(i), plural(report->counts[i]));
+    if (suppressed)
+        text_format(out, "%s%zu suppressed", out->length > start ? ", " : "", suppressed);
+    if (report->is_cut_short)
+        text_format(out, "%sthe run was cut short", out->length > start ? "; " : "");
 }
 
 static void add_coverage(struct text *out, const struct report *report)
@@ -213,13 +236,16 @@ static void add_coverage(struct text *out, const struct report *report)
     const json_t *value;
     const char *name, *joint = " on ";
     if (!report->launches)
-        text_format(out, "; no kernel was launched%s",
+        text_format(out, "no kernel was launched%s",
                     report->is_a_profile ? "" : ", so none was checked");
     else if (report->is_a_profile)
-        text_format(out, "; %lld of %llu launches timed, with no checks,",
+        text_format(out, "%lld of %llu launches timed, with no checks,",
                     launches_timed(&report->times), report->launches);
+    else if (report->has_no_checks)
+        text_format(out, "%llu launch%s ran with no checks", report->launches,
+                    report->launches == 1 ? "" : "es");
     else
-        text_format(out, "; %llu of %llu launches checked", report->checked, report->launches);
+        text_format(out, "%llu of %llu launches checked", report->checked, report->launches);
     json_object_foreach (report->devices, name, value) {
         text_add(out, joint);
         add_shown(out, name);
@@ -243,11 +269,12 @@ void add_summary(struct text *out, const struct report *report)
         add_ranks(out, report->ranks);
         text_add(out, ": ");
     }
-    add_counts(out, report->counts);
-    if (json_object_size(report->suppressed))
-        text_format(out, ", %zu suppressed", json_object_size(report->suppressed));
-    if (!report->is_a_lint)
-        add_coverage(out, report);
+    const size_t start = out->length;
+    add_counts(out, report);
+    if (report->is_a_lint)
+        return;
+    text_add(out, out->length > start ? "; " : "");
+    add_coverage(out, report);
 }
 
 static void add_unused(struct text *out, const struct report *report)
@@ -293,7 +320,7 @@ void complain(const char *format, ...)
     text_add(&out, "clsan: ");
     add_shown(&out, clean ? json_string_value(clean) : "out of memory");
     text_add(&out, "\n");
-    write_all(complaints_to, span_of(&out));
+    write_to(&complaints_to, &out);
     json_decref(clean);
     text_free(&message);
     text_free(&out);

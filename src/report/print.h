@@ -3,8 +3,12 @@
 #pragma once
 #include "report/report.h"
 
-/* Where findings and summaries go from now on, and where complaints do. */
-void print_to(int findings, int complaints);
+/* Where findings and summaries go from here on. */
+void print_to(int findings);
+
+/* The same, for complaints too. If a write fails, `failed` is called with errno, and the rest goes
+ * to standard error. */
+void print_to_log(int log, void (*failed)(void));
 
 void print_finding(const json_t *finding);
 

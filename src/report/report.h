@@ -16,6 +16,8 @@ struct report {
     unsigned long long launches, checked, sampled, left_out;
     size_t merged;      /* how many stored reports it is made of */
     bool is_interim;    /* its program is still running */
+    bool is_cut_short;  /* it was ended, or the results of a launch never came */
+    bool has_no_checks; /* its launches were only run */
     bool is_a_profile;  /* its launches were only timed */
     bool is_a_lint;     /* it has no launches to speak of */
     bool is_unattached; /* the layer never reported in */

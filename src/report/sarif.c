@@ -150,13 +150,12 @@ static json_t *words_of(const json_t *finding)
     return message;
 }
 
-static json_t *result_of(const json_t *finding)
+static json_t *result_of(const json_t *finding, const json_t *last_resort)
 {
     const json_t *place = main_place(finding), *ranks = json_object_get(finding, "ranks");
     const char *kernel = string_at(finding, "kernel");
-    json_t *locations = json_array();
-    if (place || *kernel)
-        json_array_append_new(locations, location_of(place, kernel, string_at(place, "label")));
+    json_t *locations = json_pack("[o]", location_of(is_in_a_file(place) ? place : last_resort,
+                                                     kernel, string_at(place, "label")));
     return json_pack("{ss ss so so so so sI s{so*}}", "ruleId", string_at(finding, "kind"), "level",
                      string_at(finding, "severity"), "message", words_of(finding), "locations",
                      locations, "relatedLocations", related_to(finding), "stacks",
@@ -184,14 +183,15 @@ static json_t *rules_of(json_t *kinds)
     return rules;
 }
 
-json_t *report_sarif(const struct report *report)
+json_t *report_sarif(const struct report *report, const char *origin)
 {
+    json_t *last_resort = json_pack("{so si}", "file", shown_path(NULL, origin), "line", 1);
     json_t *results = json_array(), *kinds = json_object();
     struct text summary = {0};
     const json_t *finding;
     const char *identity;
     json_object_foreach (report->findings, identity, finding) {
-        json_array_append_new(results, result_of(finding));
+        json_array_append_new(results, result_of(finding, last_resort));
         json_object_set_new(kinds, string_at(finding, "kind"), json_true());
     }
     add_summary(&summary, report);
@@ -202,5 +202,6 @@ json_t *report_sarif(const struct report *report)
                             "launchesChecked", (json_int_t)report->checked);
     text_free(&summary);
     json_decref(kinds);
+    json_decref(last_resort);
     return json_pack("{ss ss s[o]}", "$schema", SCHEMA, "version", "2.1.0", "runs", run);
 }

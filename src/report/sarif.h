@@ -2,4 +2,5 @@
 #pragma once
 #include "report/report.h"
 
-json_t *report_sarif(const struct report *report);
+/* A finding that has no line in any file is placed at the top of the file `origin`. */
+json_t *report_sarif(const struct report *report, const char *origin);

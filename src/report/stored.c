@@ -101,6 +101,10 @@ json_t *report_json(const struct report *report)
     set_unless_empty(root, "times", times_rows(&report->times));
     if (report->is_a_profile)
         json_object_set_new(root, "profile", json_true());
+    if (report->has_no_checks)
+        json_object_set_new(root, "no_checks", json_true());
+    if (report->is_cut_short)
+        json_object_set_new(root, "cut_short", json_true());
     if (report->is_interim)
         json_object_set_new(root, "unfinished", json_true());
     return root;
@@ -180,6 +184,10 @@ static void merge(struct report *report, const json_t *root)
     size_t index;
     report->is_a_profile =
         (report->is_a_profile || !report->merged) && json_is_true(json_object_get(root, "profile"));
+    report->has_no_checks = (report->has_no_checks || !report->merged) &&
+                            json_is_true(json_object_get(root, "no_checks"));
+    report->is_cut_short |= json_is_true(json_object_get(root, "cut_short")) ||
+                            json_is_true(json_object_get(root, "unfinished"));
     report->merged++;
     merge_findings(report, json_object_get(root, "findings"), false);
     merge_findings(report, json_object_get(root, "suppressed"), true);

@@ -238,7 +238,7 @@ static void add_condition(struct text *line, const char *key, const char *litera
 }
 
 /* The part of a path that is the same in another checkout. */
-static const char *lasting_part(const char *file)
+static const char *stable_part(const char *file)
 {
     while (starts_with(file, "../") || starts_with(file, "./"))
         file = strchr(file, '/') + 1;
@@ -255,7 +255,7 @@ static void add_entry(struct text *line, const json_t *finding)
     if (*string_at(finding, "kernel"))
         add_condition(line, " kernel=", string_at(finding, "kernel"), 0);
     if (*string_at(place, "file"))
-        add_condition(line, " at=", lasting_part(string_at(place, "file")),
+        add_condition(line, " at=", stable_part(string_at(place, "file")),
                       integer_at(place, "line"));
     if (!in_kernel && strcmp(string_at(finding, "kind"), "performance") != 0) {
         struct text shape = {0};

@@ -81,7 +81,7 @@ json_t *times_timeline(const struct times *times)
         json_array_append_new(
             spans, json_pack("[iiII]", span->row, span->activity, span->start, span->length));
     free(layout.spans);
-    return json_pack("{so so so sI}", "lanes", layout.rows, "names", names, "spans", spans,
+    return json_pack("{so so so sI}", "tracks", layout.rows, "names", names, "spans", spans,
                      "omitted", (json_int_t)(layout.count - shown) + times->unkept);
 }
 

@@ -59,7 +59,7 @@ void times_add_row(struct times *times, const json_t *row);
 /* Appends a table of those rows. */
 void add_times_table(struct text *out, const struct times *times);
 
-/* For the page: {lanes: [name], names: [[name, class]], spans: [[track, name, start, length]],
+/* For the page: {tracks: [name], names: [[name, class]], spans: [[track, name, start, length]],
  * omitted}. */
 json_t *times_timeline(const struct times *times);
 

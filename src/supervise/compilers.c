@@ -282,17 +282,16 @@ static void tell_interrupted(struct incident *incident)
     tell(incident, finding, true);
 }
 
-/* A shell that the program is run by gives a signal as 128 more. */
 void examine_ending(struct run *run)
 {
-    const int status = run->ending.status;
-    const int signal = status > 128 && status < 160 ? status - 128 : run->ending.signal;
+    const int signal = signal_behind(run->ending);
     const bool has_crashed = os_signal_kind(signal) <= OS_SIGNAL_CRASH;
     bool is_told = run->is_hung || run->settings.is_nested;
     for (int i = 0, examined = 0;
          i < COMPILATION_SLOTS && examined < MOST_EXAMINED && !run->is_hung; i++) {
         struct compilation *compilation = &session->compilations[i];
-        if (compilation->stage == STAGE_NONE || (compilation->stage == STAGE_LAUNCH && !status) ||
+        if (compilation->stage == STAGE_NONE ||
+            (compilation->stage == STAGE_LAUNCH && !run->ending.status) ||
             os_is_alive(compilation->pid))
             continue;
         struct incident incident = {.run = run,

@@ -48,6 +48,8 @@ static bool has_ended(int program, struct os_ending *ending)
 static void watch(struct run *run, const struct server *server, int program)
 {
     const int channels[] = {server->messages, server->requests};
+    if (run->progressed)
+        run->progressed(&run->report);
     for (size_t known = SIZE_MAX;;) {
         const size_t count = json_object_size(run->report.findings);
         if (!os_await(channels, COUNT_OF(channels), count == known ? WATCH_MS : QUIET_MS) &&
@@ -88,6 +90,11 @@ int supervise(struct run *run)
     return failure;
 }
 
+int signal_behind(struct os_ending ending)
+{
+    return ending.status > 128 && ending.status < 160 ? ending.status - 128 : ending.signal;
+}
+
 void run_free(struct run *run)
 {
     session_remove();
@@ -108,6 +115,7 @@ void run_add_shortfalls(struct run *run)
     const struct report *report = &run->report;
     const unsigned long long finished = session->checked + session->unchecked;
     const unsigned long long unfinished = session->launches - finished;
+    run->report.is_cut_short = unfinished || signal_behind(run->ending);
     if (unfinished)
         add_note(run, "unfinished",
                  run->ending.signal ? "" : "call clFinish before the program ends",

@@ -9,7 +9,7 @@ struct run {
     struct settings settings;
     int output;           /* the program's standard output */
     bool prints_findings; /* as they come */
-    /* If set, it is called soon after the start and after new findings. */
+    /* If set, it is called at the start, and soon after new findings. */
     void (*progressed)(const struct report *report);
 
     struct report report;
@@ -26,8 +26,11 @@ int supervise(struct run *run);
 
 void run_free(struct run *run);
 
+/* The signal that ended a process, or the program that a shell ran for it; or 0. */
+int signal_behind(struct os_ending ending);
+
 /* Takes a finding, as if the program had sent it. */
 void run_add(struct run *run, json_t *finding);
 
-/* Adds notes on the launches that no finding accounts for. */
+/* Adds notes on the launches that no finding accounts for, and sets `is_cut_short`. */
 void run_add_shortfalls(struct run *run);

@@ -16,37 +16,37 @@ function showTimes() {
 }
 
 function showTimeline() {
-  const { lanes, names, spans, omitted } = report.timeline;
+  const { tracks, names, spans, omitted } = report.timeline;
   if (!spans.length) return;
   reveal("timeline", omitted > 0 &&
     make("p", { class: "faint" }, `${counted(omitted, "later command")} not drawn; --trace has more.`));
   const ROW = 24, MARGIN = 150, canvas = byId("lanes"), pen = canvas.getContext("2d");
   const end = spans.reduce((most, [, , start, length]) => Math.max(most, start + length), 1);
-  const hasProcesses = new Set(lanes.map((lane) => lane.process)).size > 1;
+  const hasProcesses = new Set(tracks.map((track) => track.process)).size > 1;
   let from = 0, length = end;
   const room = () => canvas.clientWidth - MARGIN;
   const xOf = (time) => MARGIN + ((time - from) / length) * room();
   const timeAt = (x) => from + ((x - MARGIN) / room()) * length;
 
   function paint() {
-    const height = Math.min(lanes.length, 200) * ROW + 20, width = canvas.clientWidth;
+    const height = Math.min(tracks.length, 200) * ROW + 20, width = canvas.clientWidth;
     canvas.style.height = `${height}px`;
     [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = "12px system-ui, sans-serif";
     const colours = names.map(([, what]) => colour(what));
-    for (const [lane, name, start, took] of spans) {
+    for (const [track, name, start, took] of spans) {
       const left = Math.max(xOf(start), MARGIN), right = Math.min(xOf(start + took), width);
       if (right < left) continue;
       pen.fillStyle = colours[name];
-      pen.fillRect(left, lane * ROW + 2, Math.max(right - left - 0.5, 1), ROW - 4);
+      pen.fillRect(left, track * ROW + 2, Math.max(right - left - 0.5, 1), ROW - 4);
       pen.fillStyle = "#fff";
       if (right - left > 20 && pen.measureText(names[name][0]).width + 8 < right - left)
-        pen.fillText(visible(names[name][0]), left + 4, lane * ROW + 16);
+        pen.fillText(visible(names[name][0]), left + 4, track * ROW + 16);
     }
     pen.fillStyle = colour("faint");
-    lanes.forEach((lane, row) =>
-      pen.fillText(hasProcesses ? `${lane.process}: ${lane.name}` : lane.name, 0, row * ROW + 16));
+    tracks.forEach((track, row) =>
+      pen.fillText(hasProcesses ? `${track.process}: ${track.name}` : track.name, 0, row * ROW + 16));
     for (let tick = 0; tick < 5; tick++) {
       const x = MARGIN + (room() * tick) / 5;
       pen.fillRect(x, height - 18, 1, 16);
@@ -64,8 +64,8 @@ function showTimeline() {
   canvas.addEventListener("pointermove", (event) => {
     if (event.buttons) return look(from - (event.movementX / room()) * length, length);
     const time = timeAt(event.offsetX), slack = (2 * length) / room();
-    const found = spans.find(([lane, , start, took]) =>
-      lane === Math.floor(event.offsetY / ROW) && time >= start - slack && time <= start + took + slack);
+    const found = spans.find(([track, , start, took]) =>
+      track === Math.floor(event.offsetY / ROW) && time >= start - slack && time <= start + took + slack);
     if (found)
       byId("pointed").textContent =
         visible(`${names[found[1]][0]}: ${duration(found[3])}, from ${duration(found[2])}`);
