@@ -1,1 +1,5 @@
-add_unit_test(base SOURCES base.c LIBRARIES clsan-common)
+add_unit_test(base SOURCES base.c LIBRARIES clsan-base)
+add_unit_test(os SOURCES os.c LIBRARIES clsan-base)
+add_unit_test(protocol SOURCES protocol.c LIBRARIES clsan-protocol)
+add_unit_test(report SOURCES report.c LIBRARIES clsan-report)
+add_unit_test(heap-table SOURCES heap_table.c ${PROJECT_SOURCE_DIR}/src/inject/preload/table.c)

@@ -62,7 +62,7 @@ static void json_leaves_out_what_is_not_utf8(void **state)
     json_decref(string);
 }
 
-static void the_store_keeps_shelves_apart_and_is_trimmed(void **state)
+static void the_store_keeps_categories_apart_and_is_trimmed(void **state)
 {
     (void)state;
     struct text value = {0};
@@ -88,14 +88,41 @@ static void only_small_regular_files_are_read(void **state)
     assert_int_equal(errno, EINVAL);
 }
 
+static void a_text_may_be_formatted_into_itself(void **state)
+{
+    (void)state;
+    struct text text = {0};
+    text_add(&text, "ab");
+    for (int i = 0; i < 12; i++)
+        text_format(&text, "%s", text.bytes);
+    assert_int_equal(strspn(text.bytes, "ab"), 2 << 12);
+    text_free(&text);
+}
+
+static void searches_stop_at_the_end_and_pieces_may_be_empty(void **state)
+{
+    (void)state;
+    char line[] = "a,;b", *rest = line;
+    assert_string_equal(find_any_case("an ERRor", "Error"), "ERRor");
+    assert_null(find_any_case("erro", "error"));
+    assert_string_equal(span_find(SPAN("a\0aab"), SPAN("ab")), "ab");
+    assert_null(span_find((struct span){"ab", 1}, SPAN("ab")));
+    assert_string_equal(split_off(&rest, ",;"), "a");
+    assert_string_equal(split_off(&rest, ",;"), "");
+    assert_string_equal(split_off(&rest, ",;"), "b");
+    assert_null(split_off(&rest, ",;"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cut_list_gives_only_its_whole_fields),
         cmocka_unit_test(a_text_that_cannot_grow_says_so),
+        cmocka_unit_test(a_text_may_be_formatted_into_itself),
+        cmocka_unit_test(searches_stop_at_the_end_and_pieces_may_be_empty),
         cmocka_unit_test(options_keep_their_quoted_and_separate_values),
         cmocka_unit_test(json_leaves_out_what_is_not_utf8),
-        cmocka_unit_test(the_store_keeps_shelves_apart_and_is_trimmed),
+        cmocka_unit_test(the_store_keeps_categories_apart_and_is_trimmed),
         cmocka_unit_test(only_small_regular_files_are_read)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
