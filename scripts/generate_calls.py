@@ -142,8 +142,8 @@ def read_headers(folder: Path) -> Prototypes:
     return find_prototypes(declarations, r"(cl[A-Z]\w+)")
 
 
-def read_functions(prototypes: Prototypes, listing: str) -> list[Function]:
-    listing = re.sub(r"#.*", "", listing)
+def read_functions(prototypes: Prototypes, folder: Path) -> list[Function]:
+    listing = re.sub(r"#.*", "", (folder / "functions.txt").read_text())
     prototypes = prototypes | find_prototypes(
         "".join(re.findall(r"^extern [^;]*;", listing, flags=re.M)), r"(cl[A-Z]\w+)"
     )
@@ -160,6 +160,12 @@ def read_functions(prototypes: Prototypes, listing: str) -> list[Function]:
                 sys.exit(f"{name}: `{key}` is no mark, or names what is not a parameter")
         functions.append(function)
     return functions
+
+
+def committed_functions(folder: Path = FOLDER) -> list[Function]:
+    """With the prototypes that functions.gen.h was made from."""
+    typedefs = re.findall(r"^typedef[^;]*;", (folder / "functions.gen.h").read_text(), flags=re.M)
+    return read_functions(find_prototypes("".join(typedefs), r"(cl[A-Z]\w+)_function"), folder)
 
 
 def header(functions: list[Function]) -> str:
@@ -225,12 +231,15 @@ def function_row(f: Function) -> str:
         "returns": f"RETURNS_{result}",
         "parameters": f"parameters_{f.name}",
         "parameter_count": str(len(f.parameters)),
+        "args_size": f"sizeof(struct {f.name}_args)",
         "pass_on": f"pass_{f.name}",
     }
     if f.result in HANDLES:
         fields["makes"] = f"HANDLE_{HANDLES[f.result][0]}"
     if f.name.startswith("clEnqueue"):
         fields["enqueues"] = "true"
+    if f.name.startswith("clRelease") and f.tracked():
+        fields["releases"] = "true"
     if f.is_extension:
         fields["extension_entry"] = f"(any_function *)enter_{f.name}"
     else:
@@ -266,12 +275,9 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, default=FOLDER, help="that has functions.txt")
     options = parser.parse_args()
     if options.check:
-        committed = (options.folder / "functions.gen.h").read_text()
-        typedefs = "".join(re.findall(r"^typedef[^;]*;", committed, flags=re.M))
-        prototypes = find_prototypes(typedefs, r"(cl[A-Z]\w+)_function")
+        functions = committed_functions(options.folder)
     else:
-        prototypes = read_headers(options.headers)
-    functions = read_functions(prototypes, (options.folder / "functions.txt").read_text())
+        functions = read_functions(read_headers(options.headers), options.folder)
     for name, text in (
         ("functions.gen.h", header(functions)),
         ("functions.gen.c", source(functions)),

@@ -1,6 +1,10 @@
 sources_in(layer . ../solver)
-add_library(clsan-layer MODULE ${layer})
-target_link_libraries(clsan-layer clsan-formats ${CMAKE_DL_LIBS})
+list(FILTER layer EXCLUDE REGEX /layer/entry.c$)
+# All but the entry is a library, for unit tests to link too.
+add_library(clsan-layer-parts STATIC ${layer})
+target_link_libraries(clsan-layer-parts PUBLIC clsan-diagnostics)
+add_library(clsan-layer MODULE entry.c)
+target_link_libraries(clsan-layer clsan-layer-parts)
 # Its thread and its exit handler outlive a loader that is closed.
 target_link_options(clsan-layer PRIVATE -Wl,-z,nodelete -Wl,-Bsymbolic-functions)
 # A driver may need a newer libgcc than the system's, and must be free to load its own.

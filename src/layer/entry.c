@@ -1,17 +1,20 @@
-/* The loader's way in: cl_loader_layers. */
+/* The loader's way in, cl_loader_layers, and the order of the observers.
+ *
+ * The layer is a guest. It never exits or aborts, and never waits for a command of the program's.
+ */
 #include "layer/call/dispatch.h"
-#include "layer/layer.h"
-#include "layer/observers.h"
+#include "layer/call/observers.h"
+#include "os/module.h"
+#include "os/thread.h"
+#include "protocol/session.h"
 
 #include <CL/cl_layer.h>
-#include <dlfcn.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define EXPORTED __attribute__((visibility("default")))
 
-static cl_icd_dispatch hooked, unconverted;
+static cl_icd_dispatch hooked;
 
 EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
                                size_t *param_value_size_ret)
@@ -29,19 +32,15 @@ EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size
     return CL_SUCCESS;
 }
 
-/* `driver` points into the first loader, so that one must stay even if the program closes it. */
-static void pin_loader(void)
-{
-    Dl_info loader;
-    if (dladdr((void *)driver.clGetPlatformIDs, &loader))
-        dlopen(loader.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-}
-
 static void attach(const cl_icd_dispatch *target, size_t bytes)
 {
     /* Outermost first. */
     static observer *const observers[] = {
-        /* Their times include all that the other observers do. */
+        /* No other gets a call that is withheld. */
+        observe_api,
+        /* These see the program's own events, and the answers that it gets. */
+        observe_hazards, observe_handles, observe_leaks,
+        /* Their times include all that the observers below do. */
         observe_launch_times, observe_transfer_times, observe_allocation_times,
         /* It waits for a launch, which must not count as the compiler's time. */
         observe_breaks, observe_calls_in_flight,
@@ -59,19 +58,15 @@ static void attach(const cl_icd_dispatch *target, size_t bytes)
                                           observe_queue_queries};
     memcpy(&native_driver, target, bytes);
     hooked = driver = native_driver;
-    pin_loader();
+    /* The tables point into the first loader, which must stay even if the program closes it. */
+    os_pin_module((void *)driver.clGetPlatformIDs);
     const char *folder = getenv(SESSION_VARIABLE);
     if (!folder || !session_join(folder) ||
         !dispatch_attach(LEVEL_DRIVER, of_driver, COUNT_OF(of_driver), &native_driver, &driver))
         return;
-    unconverted = driver;
-    hook_handles(&unconverted);
-    hook_user_events(&unconverted);
-    if (!dispatch_attach(LEVEL_PROGRAM, observers, COUNT_OF(observers), &unconverted, &hooked))
-        return;
-    hook_rules(&hooked);
-    watch_leaks();
-    session->attached++;
+    find_host_blocks();
+    if (dispatch_attach(LEVEL_PROGRAM, observers, COUNT_OF(observers), &driver, &hooked))
+        session->attached++;
 }
 
 /* A process can hold two loaders, as when a Python wheel bundles one. Any loader's table serves any
@@ -79,16 +74,16 @@ static void attach(const cl_icd_dispatch *target, size_t bytes)
 EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
                             cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static struct os_lock lock;
     const cl_uint known = sizeof driver / sizeof(void *);
     if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret)
         return CL_INVALID_VALUE;
     *num_entries_ret = num_entries < known ? num_entries : known;
     *layer_dispatch_ret = &hooked;
-    pthread_mutex_lock(&lock);
+    os_lock(&lock);
     if (!driver.clGetPlatformIDs)
         attach(target_dispatch, *num_entries_ret * sizeof(void *));
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
     return CL_SUCCESS;
 }
 

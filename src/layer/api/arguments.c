@@ -1,11 +1,9 @@
 /* clSetKernelArg, against the kernel's signature. */
-#include "layer/api/call.h"
-#include "layer/api/signature.h"
-#include "layer/objects/context.h"
-#include "layer/objects/handles.h"
+#include "layer/api/rules.h"
+#include "layer/plan/parameters.h"
 
 struct setting {
-    const json_t *parameter;
+    const struct parameter *parameter;
     const char *name;
     size_t size;
     const void *value;
@@ -19,7 +17,7 @@ __attribute__((no_sanitize_address)) static void *word_at(const void *value)
 
 static void check_value(struct call *call, const struct setting *set)
 {
-    const size_t wanted = (size_t)integer_at(set->parameter, "size");
+    const size_t wanted = set->parameter->size;
     if (!wanted)
         return;
     HELD struct memory *memory =
@@ -27,7 +25,7 @@ static void check_value(struct call *call, const struct setting *set)
             ? object_find(&memory_class, word_at(set->value))
             : NULL;
     if (memory)
-        object_to(call, "kernel-argument", 0,
+        violation(call, "kernel-argument", 0,
                   "to give the kernel a buffer, declare the parameter as a `global` pointer",
                   "gives a memory object for `%s`, which takes a value", set->name);
     else if (!set->value)
@@ -35,7 +33,7 @@ static void check_value(struct call *call, const struct setting *set)
                  "pass the address of the value; NULL is for local memory",
                  "gives NULL for `%s`, which takes a value", set->name);
     else if (set->size != wanted)
-        object_to(call, "kernel-argument", CL_INVALID_ARG_SIZE,
+        violation(call, "kernel-argument", CL_INVALID_ARG_SIZE,
                   wanted <= sizeof(cl_long)
                       ? "give the host's variable the cl_ type of the parameter"
                       : "use the cl_ types on the host; a vector is aligned to its size, and one "
@@ -48,19 +46,19 @@ static void check_image(struct call *call, const struct setting *set, const stru
 {
     static const char *const names[] = {"image2d_t", "image3d_t",       "image2d_array_t",
                                         "image1d_t", "image1d_array_t", "image1d_buffer_t"};
-    const char *type = string_at(set->parameter, "type");
+    const char *type = set->parameter->type;
     const size_t given = image->facts.type - CL_MEM_OBJECT_IMAGE2D;
     json_t *finding = NULL;
     for (size_t i = 0; given < COUNT_OF(names) && i < COUNT_OF(names); i++)
         if (i != given && strstr(type, names[i]))
-            finding = object_to(call, "kernel-argument", CL_INVALID_MEM_OBJECT,
+            finding = violation(call, "kernel-argument", CL_INVALID_MEM_OBJECT,
                                 "make the image with the parameter's type",
                                 "gives an %s for `%s`, which takes an %s", names[given], set->name,
                                 names[i]);
     const bool reads = strstr(type, "read_only"), writes = strstr(type, "write_only");
     if ((reads && image->facts.flags & CL_MEM_WRITE_ONLY) ||
         (writes && image->facts.flags & CL_MEM_READ_ONLY))
-        finding = object_to(call, "kernel-argument", CL_INVALID_ARG_VALUE,
+        finding = violation(call, "kernel-argument", CL_INVALID_ARG_VALUE,
                             "the flags say what kernels may do; CL_MEM_READ_WRITE allows both",
                             "gives an image made with %s for `%s`, which is %s",
                             reads ? "CL_MEM_WRITE_ONLY" : "CL_MEM_READ_ONLY", set->name,
@@ -68,37 +66,38 @@ static void check_image(struct call *call, const struct setting *set, const stru
     finding_add_note(finding, &image->object.made, "the image was made at");
 }
 
-static void check_object(struct call *call, const struct setting *set, char letter)
+static void check_object(struct call *call, const struct setting *set, const struct kernel *kernel)
 {
-    const bool wants_image = strcmp(string_at(set->parameter, "kind"), "image") == 0;
+    const enum handle_type type =
+        set->parameter->kind == PARAMETER_SAMPLER ? HANDLE_SAMPLER : HANDLE_MEMORY;
+    const bool wants_image = set->parameter->kind == PARAMETER_IMAGE;
     void *handle = NULL;
     if (set->size != sizeof handle) {
-        object_to(call, "kernel-argument", CL_INVALID_ARG_SIZE,
+        violation(call, "kernel-argument", CL_INVALID_ARG_SIZE,
                   "pass the size and the address of the handle, not those of the data",
                   "gives %zu bytes for `%s`, which takes a handle of %zu", set->size, set->name,
                   sizeof handle);
         return;
     }
-    HELD struct object *direct = object_find(class_of_letter(letter), set->value);
+    HELD struct object *direct = object_find(class_of_handle(type), set->value);
     if (set->value && is_mapped(set->value, sizeof handle))
         memcpy((void *)&handle, set->value, sizeof handle);
-    HELD struct object *object = object_find(class_of_letter(letter), handle);
-    const bool is_image = object && letter == 'M' && ((struct memory *)object)->facts.axes;
+    HELD struct object *object = object_find(class_of_handle(type), handle);
+    const bool is_image = object && type == HANDLE_MEMORY && ((struct memory *)object)->facts.axes;
     struct text role = {0};
     if (direct) {
-        WITHHOLD(call, "invalid-handle", letter == 'M' ? CL_INVALID_MEM_OBJECT : CL_INVALID_SAMPLER,
-                 "put `&` before it",
+        WITHHOLD(call, "invalid-handle", invalid_handle_code(type), "put `&` before it",
                  "is given the handle itself for `%s`, and needs the handle's address", set->name);
-    } else if (object && letter == 'M' && is_image != wants_image) {
+    } else if (object && type == HANDLE_MEMORY && is_image != wants_image) {
         WITHHOLD(call, "kernel-argument", CL_INVALID_MEM_OBJECT,
                  "an image and a buffer cannot stand for each other",
                  "gives %s for `%s`, which takes %s", is_image ? "an image" : "a buffer", set->name,
                  is_image ? "a buffer" : "an image");
-    } else if (!object && (handle || wants_image || letter == 'S')) {
-        text_format(&role, "%s for `%s`", class_of_letter(letter)->name, set->name);
-        refuse_handle(call, letter, handle, text_string(&role));
+    } else if (!object && (handle || wants_image || type == HANDLE_SAMPLER)) {
+        text_format(&role, "%s for `%s`", class_of_handle(type)->name, set->name);
+        check_handle(call, type, handle, text_string(&role));
     } else {
-        refuse_strangers(call, call->objects[0], object);
+        check_same_context(call, &kernel->object, object);
         if (is_image)
             check_image(call, set, (struct memory *)object);
     }
@@ -111,20 +110,19 @@ static unsigned version_of(const struct kernel *kernel)
     return context ? context->version : 0;
 }
 
-static void check_setting(struct call *call, struct kernel *kernel)
+static void check_fit(struct call *call, const struct clSetKernelArg_args *args)
 {
-    const json_t *parameter = json_array_get(parameters_of_json(kernel), call->arguments[1].number);
-    const struct setting set = {parameter, string_at(parameter, "name"), call->arguments[2].number,
-                                call->arguments[3].pointer};
-    const char *kind = string_at(parameter, "kind");
+    struct kernel *kernel = args->objects.kernel;
+    const struct parameter *parameter = parameter_of(kernel, args->arg_index);
     if (!parameter)
         return;
-    if (strcmp(kind, "value") == 0)
+    const struct setting set = {parameter, parameter->name, args->arg_size, args->arg_value};
+    if (parameter->kind == PARAMETER_VALUE)
         check_value(call, &set);
-    else if (strcmp(string_at(parameter, "space"), "local") != 0)
-        check_object(call, &set, strcmp(kind, "sampler") == 0 ? 'S' : 'M');
+    else if (parameter->space != SPACE_LOCAL)
+        check_object(call, &set, kernel);
     else if (set.value || (!set.size && version_of(kernel) < 310))
-        object_to(call, "kernel-argument", set.value ? CL_INVALID_ARG_VALUE : CL_INVALID_ARG_SIZE,
+        violation(call, "kernel-argument", set.value ? CL_INVALID_ARG_VALUE : CL_INVALID_ARG_SIZE,
                   "pass the number of bytes that it needs, and NULL",
                   "gives %s for `%s`, which is in local memory",
                   set.value ? "a value" : "a size of 0", set.name);
@@ -132,58 +130,93 @@ static void check_setting(struct call *call, struct kernel *kernel)
 
 static bool takes_no_pointer(struct kernel *kernel, size_t index)
 {
-    const json_t *parameter = json_array_get(parameters_of_json(kernel), index);
-    return parameter && (strcmp(string_at(parameter, "kind"), "pointer") != 0 ||
-                         strcmp(string_at(parameter, "space"), "local") == 0);
+    const struct parameter *parameter = parameter_of(kernel, index);
+    return parameter && (parameter->kind != PARAMETER_POINTER || parameter->space == SPACE_LOCAL);
 }
 
-static void check_pointer(struct call *call, struct kernel *kernel)
+static void check_pointer(struct call *call, const struct clSetKernelArgSVMPointer_args *args)
 {
-    HELD struct object *object = object_find(&memory_class, POINTER(2));
+    struct kernel *kernel = args->objects.kernel;
+    HELD struct object *object = object_find(&memory_class, args->arg_value);
     if (object)
-        WITHHOLD(call, "kernel-argument", CL_INVALID_ARG_VALUE,
-                 "a memory object goes to clSetKernelArg",
-                 "gives a memory object for argument %zu, in place of an SVM pointer", NUMBER(1));
-    else if (takes_no_pointer(kernel, NUMBER(1)) &&
-             (confirm_parameters_json(kernel) || takes_no_pointer(kernel, NUMBER(1))))
+        WITHHOLD(
+            call, "kernel-argument", CL_INVALID_ARG_VALUE, "a memory object goes to clSetKernelArg",
+            "gives a memory object for argument %u, in place of an SVM pointer", args->arg_index);
+    else if (takes_no_pointer(kernel, args->arg_index) &&
+             (confirm_parameters(kernel) || takes_no_pointer(kernel, args->arg_index)))
         WITHHOLD(call, "kernel-argument", CL_INVALID_ARG_VALUE,
                  "use clSetKernelArg, or check the index",
                  "gives an SVM pointer for `%s`, which is not a global or constant pointer",
-                 string_at(json_array_get(parameters_of_json(kernel), NUMBER(1)), "name"));
+                 parameter_of(kernel, args->arg_index)->name);
 }
 
-void check_argument(struct call *call)
+/* A finding may rest on a wrong guess at the driver's macros, so the parameters are confirmed. */
+static void check_bytes(struct call *call, const struct clSetKernelArg_args *args)
 {
-    struct kernel *kernel = call->objects[0];
-    if (!kernel ||
-        (call->function != ID_clSetKernelArg && call->function != ID_clSetKernelArgSVMPointer))
+    const void *value = args->arg_value;
+    if (value && !is_mapped(value, 1)) {
+        WITHHOLD(call, "kernel-argument", CL_INVALID_ARG_VALUE,
+                 "pass the address of a variable that holds the value",
+                 "gives %p for argument %u, which is not an address", value, args->arg_index);
         return;
-    if (call->arguments[1].number >= kernel->count) {
+    }
+    check_fit(call, args);
+    if (call->verdict->finding && !confirm_parameters(args->objects.kernel)) {
+        json_decref(call->verdict->finding);
+        *call->verdict = (struct verdict){0};
+        check_fit(call, args);
+    }
+    if (value && args->arg_size > sizeof(cl_long) && !is_mapped(value, args->arg_size))
+        WITHHOLD(call, "kernel-argument", CL_INVALID_ARG_SIZE, "pass the size of the value",
+                 "gives %zu bytes for argument %u, which run into unmapped memory", args->arg_size,
+                 args->arg_index);
+}
+
+/* Whether the kernel is known, and has such an argument. */
+static bool check_index(struct call *call, const struct kernel *kernel, cl_uint index)
+{
+    if (kernel && index >= kernel->count)
         WITHHOLD(call, "kernel-argument", CL_INVALID_ARG_INDEX,
                  "arguments count from 0; check that this is the kernel, and the version of its "
                  "source, that is meant",
-                 "sets argument %zu of kernel `%s`, which has %u", call->arguments[1].number,
-                 text_string(&kernel->name), kernel->count);
-    } else if (call->function == ID_clSetKernelArgSVMPointer) {
-        check_pointer(call, kernel);
-    } else if (POINTER(3) && !is_mapped(POINTER(3), 1)) {
-        WITHHOLD(call, "kernel-argument", CL_INVALID_ARG_VALUE,
-                 "pass the address of a variable that holds the value",
-                 "gives %p for argument %zu, which is not an address", POINTER(3), NUMBER(1));
-    } else {
-        check_setting(call, kernel);
-        if (call->finding && !confirm_parameters_json(kernel)) {
-            json_decref(call->finding);
-            call->finding = NULL;
-            call->is_withheld = false;
-            call->code = 0;
-            check_setting(call, kernel);
-        }
-        if (POINTER(3) && NUMBER(2) > sizeof(cl_long) && !is_mapped(POINTER(3), NUMBER(2)))
-            WITHHOLD(call, "kernel-argument", CL_INVALID_ARG_SIZE, "pass the size of the value",
-                     "gives %zu bytes for argument %zu, which run into unmapped memory", NUMBER(2),
-                     NUMBER(1));
-    }
-    if (call->finding)
-        add_signature(call->finding, kernel);
+                 "sets argument %u of kernel `%s`, which has %u", index, text_string(&kernel->name),
+                 kernel->count);
+    return kernel && index < kernel->count;
+}
+
+void add_signature(json_t *finding, struct kernel *kernel)
+{
+    struct text list = {0};
+    if (!finding || !kernel)
+        return;
+    finding_set(finding, "kernel", "%s", text_string(&kernel->name));
+    const struct parameter *parameter;
+    for (size_t i = 0; (parameter = parameter_of(kernel, i)); i++)
+        text_format(&list, "%s%s%s", i ? ", " : "", parameter->type, parameter->name);
+    if (parameters_of(kernel))
+        finding_add_note(finding, &kernel->object.parent->made,
+                         "the kernel is %s(%s), from the program made at",
+                         text_string(&kernel->name), text_string(&list));
+    text_free(&list);
+}
+
+static void check_argument(struct call *call, const struct clSetKernelArg_args *args)
+{
+    if (check_index(call, args->objects.kernel, args->arg_index))
+        check_bytes(call, args);
+    add_signature(call->verdict->finding, args->objects.kernel);
+}
+
+static void check_pointer_argument(struct call *call,
+                                   const struct clSetKernelArgSVMPointer_args *args)
+{
+    if (check_index(call, args->objects.kernel, args->arg_index))
+        check_pointer(call, args);
+    add_signature(call->verdict->finding, args->objects.kernel);
+}
+
+void add_argument_rules(void)
+{
+    RULE(clSetKernelArg, check_argument);
+    RULE(clSetKernelArgSVMPointer, check_pointer_argument);
 }

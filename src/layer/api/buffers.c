@@ -1,27 +1,23 @@
 /* Making buffers, sub-buffers and pipes, and the flags of all memory objects. */
-#include "layer/api/shared.h"
-#include "layer/objects/context.h"
-#include "layer/objects/handles.h"
+#include "layer/api/rules.h"
 
 #include <limits.h>
 
 enum {
     KERNEL_ACCESS = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY,
     HOST_ACCESS = CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS,
-    FROM_HOST = CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR,
-    /* The bits above the specification's are the vendors', and may give the pointer a meaning. */
-    STANDARD_BITS = 13
+    FROM_HOST = CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR
 };
 
 bool check_flags(struct call *call, cl_mem_flags flags, const void *host)
 {
-    if (flags >> STANDARD_BITS)
+    if (has_vendor_flags(flags))
         return false;
-    if (has_several(flags & KERNEL_ACCESS))
+    if (has_several_bits(flags & KERNEL_ACCESS))
         MISTAKE(
             CL_INVALID_VALUE, "for both kinds of access, use CL_MEM_READ_WRITE alone",
             "is given more than one of CL_MEM_READ_WRITE, CL_MEM_READ_ONLY and CL_MEM_WRITE_ONLY");
-    if (has_several(flags & HOST_ACCESS))
+    if (has_several_bits(flags & HOST_ACCESS))
         MISTAKE(CL_INVALID_VALUE, "for both kinds of access, leave them out",
                 "is given more than one of the CL_MEM_HOST_ flags");
     if (flags & CL_MEM_USE_HOST_PTR && flags & (CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR))
@@ -33,7 +29,7 @@ bool check_flags(struct call *call, cl_mem_flags flags, const void *host)
                 "add CL_MEM_COPY_HOST_PTR to copy the bytes, or CL_MEM_USE_HOST_PTR to share them",
                 "is given a host pointer, and no flag that says what to do with it");
     if (host && !(flags & FROM_HOST) && !is_mapped(host, 1))
-        withheld(call, CL_INVALID_HOST_PTR, NULL);
+        withhold(call, CL_INVALID_HOST_PTR, NULL);
     if (!host && flags & FROM_HOST)
         FATAL_MISTAKE(CL_INVALID_HOST_PTR, "pass the data, or leave the flag out",
                       "is given %s with a NULL host pointer",
@@ -58,15 +54,15 @@ void check_inherited_flags(struct call *call, cl_mem_flags flags, const struct m
 
 static void check_buffer(struct call *call, cl_mem_flags flags, size_t size, const void *host)
 {
-    const cl_ulong limit =
-        call->objects[0] ? largest_answer(call->objects[0], CL_DEVICE_MAX_MEM_ALLOC_SIZE) : 0;
+    const struct context *context = context_of_call(call);
+    const cl_ulong limit = context ? largest_answer(context, CL_DEVICE_MAX_MEM_ALLOC_SIZE) : 0;
     const bool has_data = check_flags(call, flags, host);
     if (!size)
         MISTAKE(CL_INVALID_BUFFER_SIZE,
                 "a buffer has at least one byte; for none, set the argument to NULL",
                 "is given a size of 0");
     /* Vendors have flags that lift the limit. */
-    if (limit && size > limit && (call->status || !(flags >> STANDARD_BITS)))
+    if (limit && size > limit && (call->status || !has_vendor_flags(flags)))
         PAST_LIMIT(
             CL_INVALID_BUFFER_SIZE,
             size > PTRDIFF_MAX ? "the size may be a negative number"
@@ -95,82 +91,79 @@ static void check_origin(struct call *call, const struct context *context, size_
                 least);
 }
 
-static void check_part(struct call *call, struct memory *whole, const cl_buffer_region *region)
+static void check_sub_buffer(struct call *call, const struct clCreateSubBuffer_args *args)
 {
-    const struct context *context = (const struct context *)context_of(&whole->object);
-    struct side side = {0};
+    struct memory *whole = args->objects.buffer;
+    const cl_buffer_region *region = args->buffer_create_info;
+    const struct context *context = context_of_call(call);
+    if (!whole)
+        return;
     if (whole->facts.is_part)
-        object_to(call, "invalid-handle", CL_INVALID_MEM_OBJECT,
+        violation(call, "invalid-handle", CL_INVALID_MEM_OBJECT,
                   "cut it from the whole buffer, with the two origins added",
                   "is given a sub-buffer to cut from");
-    check_inherited_flags(call, NUMBER(1), whole);
-    if (NUMBER(2) != CL_BUFFER_CREATE_TYPE_REGION) {
-        MISTAKE(CL_INVALID_VALUE, "pass CL_BUFFER_CREATE_TYPE_REGION", "is given the type %#zx",
-                NUMBER(2));
+    check_inherited_flags(call, args->flags, whole);
+    if (args->buffer_create_type != CL_BUFFER_CREATE_TYPE_REGION) {
+        MISTAKE(CL_INVALID_VALUE, "pass CL_BUFFER_CREATE_TYPE_REGION", "is given the type %#x",
+                args->buffer_create_type);
         return;
     }
     if (!region->size)
         MISTAKE(CL_INVALID_BUFFER_SIZE, "a sub-buffer has at least one byte",
                 "is given a region of 0 bytes");
-    take_run(call, &side, whole, region->origin, region->size, "a buffer");
+    const struct side side = buffer_run(whole, region->origin, region->size);
+    check_side(call, &side, NULL);
     if (context)
         check_origin(call, context, region->origin);
 }
 
-static void check_creation(struct call *call)
+static void check_new_buffer(struct call *call, const struct clCreateBuffer_args *args)
 {
-    const int shift = call->function == ID_clCreateBufferWithProperties;
-    if (call->function == ID_clCreateBuffer || shift)
-        check_buffer(call, NUMBER(1 + shift), NUMBER(2 + shift), POINTER(3 + shift));
+    check_buffer(call, args->flags, args->size, args->host_ptr);
 }
 
-void check_buffer_call(struct call *call)
+static void check_new_buffer_with(struct call *call,
+                                  const struct clCreateBufferWithProperties_args *args)
 {
-    check_creation(call);
-    if (call->function == ID_clCreateSubBuffer && call->objects[0])
-        check_part(call, call->objects[0], POINTER(3));
+    check_buffer(call, args->flags, args->size, args->host_ptr);
 }
 
-static void explain_pipe(struct call *call)
+static void explain_pipe(struct call *call, const struct clCreatePipe_args *args)
 {
-    const cl_ulong limit = largest_answer(call->objects[0], CL_DEVICE_PIPE_MAX_PACKET_SIZE);
+    if (!args->objects.context)
+        return;
+    const cl_ulong limit = largest_answer(args->objects.context, CL_DEVICE_PIPE_MAX_PACKET_SIZE);
     if (!limit)
         PAST_LIMIT(CL_INVALID_OPERATION, "see CL_DEVICE_PIPE_SUPPORT",
                    "needs a device that has pipes");
-    else if (!NUMBER(2) || !NUMBER(3))
-        MISTAKE(CL_INVALID_PIPE_SIZE, "neither may be 0", "asks for %zu packets of %zu bytes",
-                NUMBER(3), NUMBER(2));
-    else if (NUMBER(2) > limit)
+    else if (!args->pipe_packet_size || !args->pipe_max_packets)
+        MISTAKE(CL_INVALID_PIPE_SIZE, "neither may be 0", "asks for %u packets of %u bytes",
+                args->pipe_max_packets, args->pipe_packet_size);
+    else if (args->pipe_packet_size > limit)
         PAST_LIMIT(CL_INVALID_PIPE_SIZE, "see CL_DEVICE_PIPE_MAX_PACKET_SIZE",
-                   "asks for packets of %zu bytes, and the device allows %llu", NUMBER(2),
-                   (unsigned long long)limit);
+                   "asks for packets of %u bytes, and the device allows %llu",
+                   args->pipe_packet_size, (unsigned long long)limit);
 }
 
-void explain_buffer_call(struct call *call)
+static void explain_flags(struct call *call)
 {
-    const bool has_properties = ends_with(call->name, "WithProperties");
-    const cl_mem_flags flags = NUMBER(1 + has_properties);
-    if (call->letters[-1] != 'M' || !call->objects[0])
-        return;
-    check_creation(call);
-    if (call->function == ID_clCreatePipe)
-        explain_pipe(call);
-    if (call->status == CL_INVALID_VALUE &&
+    const cl_mem_flags flags = call_number(call, parameter_named(call->function, "flags"));
+    if (call->status == CL_INVALID_VALUE && context_of_call(call) &&
         flags & ~(cl_mem_flags)(KERNEL_ACCESS | HOST_ACCESS | FROM_HOST | CL_MEM_ALLOC_HOST_PTR))
         MISTAKE(call->status, "check the order of the arguments",
                 "is given the flags %#llx, which the driver does not know",
                 (unsigned long long)flags);
 }
 
-struct holdings {
+struct memory_in_use {
     const struct object *context;
     size_t count, bytes, largest;
     struct stack made; /* of the largest, and of those the last */
 };
 
-static void add_holding(const struct object *object, void *data)
+static void add_memory(const struct object *object, void *data)
 {
-    struct holdings *all = data;
+    struct memory_in_use *all = data;
     if (object->class != &memory_class || object->parent != all->context)
         return;
     const size_t size = ((const struct memory *)object)->facts.size;
@@ -185,10 +178,10 @@ static void add_holding(const struct object *object, void *data)
 /* Drivers allocate at an object's first use, so the call that fails is seldom the cause. */
 void explain_exhaustion(struct call *call)
 {
-    struct holdings all = {.context = context_of(call->objects[0])};
+    struct memory_in_use all = {.context = context_of(call_first_object(call))};
     if (!all.context || call->status != CL_MEM_OBJECT_ALLOCATION_FAILURE)
         return;
-    objects_each(add_holding, &all);
+    objects_each(add_memory, &all);
     const cl_ulong room =
         largest_answer((const struct context *)all.context, CL_DEVICE_GLOBAL_MEM_SIZE);
     json_t *finding =
@@ -200,4 +193,18 @@ void explain_exhaustion(struct call *call)
                    all.count, plural(all.count), all.bytes >> 20, (unsigned long long)room >> 20);
     if (all.count)
         finding_add_note(finding, &all.made, "the largest, of %zu bytes, was made at", all.largest);
+}
+
+void add_buffer_rules(void)
+{
+    RULE(clCreateBuffer, check_new_buffer);
+    RULE(clCreateBufferWithProperties, check_new_buffer_with);
+    RULE(clCreateSubBuffer, check_sub_buffer);
+
+    EXPLANATION(clCreateBuffer, check_new_buffer);
+    EXPLANATION(clCreateBufferWithProperties, check_new_buffer_with);
+    EXPLANATION(clCreatePipe, explain_pipe);
+    EACH_FUNCTION (function)
+        if (function->makes == HANDLE_MEMORY)
+            add_explanation(function->id, ANY_CALL_HOOK(explain_flags));
 }

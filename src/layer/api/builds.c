@@ -1,8 +1,10 @@
 /* Programs that do not build, with the driver's log at the user's line. */
-#include "layer/api/call.h"
+#include "layer/api/rules.h"
+
+#include "diagnostics/build_log.h"
+#include "layer/call/building.h"
 #include "layer/twins/remarks.h"
-#include "lint/log.h"
-#include "lint/remarks.h"
+#include "protocol/remarks.h"
 
 enum { MOST_LOG_LINES = 8, LONGEST_LINE = 200 };
 
@@ -25,25 +27,10 @@ static cl_device_id add_log(cl_program program, struct text *log)
     return failed;
 }
 
-static void add_headers(const struct call *call, struct text *list)
-{
-    const cl_program *headers = call->arguments[5].pointer;
-    const char *const *names = call->arguments[6].pointer;
-    for (size_t i = 0; call->function == ID_clCompileProgram && i < call->arguments[4].number;
-         i++) {
-        HELD struct program *header =
-            headers && names && names[i] ? object_find(&program_class, headers[i]) : NULL;
-        if (header) {
-            fields_add_string(list, names[i]);
-            fields_add(list, span_of(&header->source));
-        }
-    }
-}
-
 static bool tells_of_error(const char *line)
 {
-    return strcasestr(line, "error") && !strstr(line, "warning: ") && !strstr(line, " generated") &&
-           !starts_with(line, "In file included");
+    return find_any_case(line, "error") && !strstr(line, "warning: ") &&
+           !strstr(line, " generated") && !starts_with(line, "In file included");
 }
 
 /* A line with a place is shown with the user's name for the file. Gives the first error's place. */
@@ -51,20 +38,20 @@ static json_t *add_log_lines(struct call *call, char *log, const struct compiled
 {
     json_t *first = NULL;
     int shown = 0;
-    for (char *line; shown < MOST_LOG_LINES && (line = strsep(&log, "\r\n"));) {
-        if (!*line || (!call->finding && !tells_of_error(line)))
+    for (char *line; shown < MOST_LOG_LINES && (line = split_off(&log, "\r\n"));) {
+        if (!*line || (!call->verdict->finding && !tells_of_error(line)))
             continue;
         struct text message = {0};
         json_t *site = read_log_line(line, compiled, &message);
-        if (!call->finding)
-            object_to(call, "build-error", call->status, "", "failed: %.*s", LONGEST_LINE,
+        if (!call->verdict->finding)
+            violation(call, "build-error", call->status, "", "failed: %.*s", LONGEST_LINE,
                       text_string(&message));
         if (site)
-            finding_add_note(call->finding, NULL, "log: %s:%lld:%lld: %.*s",
+            finding_add_note(call->verdict->finding, NULL, "log: %s:%lld:%lld: %.*s",
                              string_at(site, "file"), integer_at(site, "line"),
                              integer_at(site, "column"), LONGEST_LINE, text_string(&message));
         else
-            finding_add_note(call->finding, NULL, "log: %.*s", LONGEST_LINE, line);
+            finding_add_note(call->verdict->finding, NULL, "log: %.*s", LONGEST_LINE, line);
         first = first || !tells_of_error(line) ? first : json_incref(site);
         shown++;
         json_decref(site);
@@ -82,12 +69,12 @@ static json_t *add_clangs_view(struct call *call, struct program *program, cl_de
     const json_t *remark = json_array_get(remarks, 0);
     json_t *site = json_incref(json_object_get(remark, "site"));
     const char *message = string_at(remark, "text");
-    if (site && !strstr(string_at(call->finding, "message"), message))
-        finding_add_note(call->finding, NULL, "Clang: %s:%lld:%lld: %.*s", string_at(site, "file"),
-                         integer_at(site, "line"), integer_at(site, "column"), LONGEST_LINE,
-                         message);
+    if (site && !strstr(string_at(call->verdict->finding, "message"), message))
+        finding_add_note(call->verdict->finding, NULL, "Clang: %s:%lld:%lld: %.*s",
+                         string_at(site, "file"), integer_at(site, "line"),
+                         integer_at(site, "column"), LONGEST_LINE, message);
     else if (remarks && !remark)
-        finding_set(call->finding, "hint",
+        finding_set(call->verdict->finding, "hint",
                     "Clang accepts this source, so look at the options, at what is "
                     "declared and never defined, and at this driver's own limits");
     json_decref(remarks);
@@ -95,63 +82,75 @@ static json_t *add_clangs_view(struct call *call, struct program *program, cl_de
     return site;
 }
 
-static void explain_log(struct call *call)
+static void explain_log(struct call *call, cl_program handle, struct program *program,
+                        const char *options, struct span headers)
 {
-    const bool links = call->function == ID_clLinkProgram;
-    cl_program handle = links ? call->result : call->arguments[0].pointer;
-    struct program *program = links ? NULL : call->objects[0];
-    const char *options = call->arguments[3].pointer;
-    struct text log = {0}, headers = {0};
+    struct text log = {0};
+    if (call->status != CL_BUILD_PROGRAM_FAILURE && call->status != CL_COMPILE_PROGRAM_FAILURE &&
+        call->status != CL_LINK_PROGRAM_FAILURE)
+        return;
     cl_device_id device = handle ? add_log(handle, &log) : NULL;
     const bool has_source = program && program->has_source;
-    add_headers(call, &headers);
+
     const struct compiled compiled = {has_source ? text_string(&program->file) : "",
                                       has_source ? span_of(&program->source) : (struct span){"", 0},
-                                      span_of(&headers)};
+                                      headers};
     json_t *site = add_log_lines(call, log.bytes, &compiled);
-    object_to(call, "build-error", call->status, "", "failed%s%.*s",
+    violation(call, "build-error", call->status, "", "failed%s%.*s",
               *text_string(&log) ? ": " : ", with an empty log", LONGEST_LINE, text_string(&log));
     json_t *clangs = has_source && device ? add_clangs_view(call, program, device) : NULL;
     if (site || clangs)
-        finding_add_source(call->finding, site ? site : clangs, "%s", "");
+        finding_add_source(call->verdict->finding, site ? site : clangs, "%s", "");
     if (options && *options)
-        finding_add_note(call->finding, NULL, "options: %.*s", LONGEST_LINE, options);
+        finding_add_note(call->verdict->finding, NULL, "options: %.*s", LONGEST_LINE, options);
     json_decref(site);
     json_decref(clangs);
     text_free(&log);
+}
+
+static void explain_build(struct call *call, const struct clBuildProgram_args *args)
+{
+    explain_log(call, args->program, args->objects.program, args->options, (struct span){"", 0});
+}
+
+static void explain_compile(struct call *call, const struct clCompileProgram_args *args)
+{
+    struct text headers = {0};
+    add_given_headers(call, &headers);
+    explain_log(call, args->program, args->objects.program, args->options, span_of(&headers));
     text_free(&headers);
 }
 
-/* A call that --as-device made fail, and that no other rule explains. */
-static void explain_refusal(struct call *call)
+static void explain_link(struct call *call, const struct clLinkProgram_args *args)
 {
-    json_t *refusal = NULL;
-    if (refusal) {
-        json_t *finding =
-            object_to(call, string_at(refusal, "kind"), call->status, string_at(refusal, "hint"),
-                      "%s", string_at(refusal, "message"));
-        json_object_set(finding, "source", json_object_get(refusal, "source"));
-    }
-    json_decref(refusal);
+    explain_log(call, call->result, NULL, args->options, (struct span){"", 0});
 }
 
-void explain_build(struct call *call)
+static void explain_options(struct call *call)
 {
-    struct text names = {0};
-    explain_refusal(call);
-    if (call->finding)
-        return;
-    if (call->status == CL_BUILD_PROGRAM_FAILURE || call->status == CL_COMPILE_PROGRAM_FAILURE ||
-        call->status == CL_LINK_PROGRAM_FAILURE) {
-        explain_log(call);
-    } else if (call->function == ID_clCreateKernel && call->status == CL_INVALID_KERNEL_NAME &&
-               call->arguments[1].pointer) {
-        QUERY_BYTES(&names, clGetProgramInfo, call->arguments[0].pointer, CL_PROGRAM_KERNEL_NAMES);
-        json_t *finding = object_to(call, "api-error", call->status, "",
-                                    "asks for kernel `%s`, which the program does not have",
-                                    (const char *)call->arguments[1].pointer);
-        finding_set(finding, "hint", "its kernels are: %s",
-                    *text_string(&names) ? names.bytes : "none");
+    const char *options = call_pointer(call, parameter_named(call->function, "options"));
+    if (options &&
+        (call->status == CL_INVALID_BUILD_OPTIONS || call->status == CL_INVALID_COMPILER_OPTIONS ||
+         call->status == CL_INVALID_LINKER_OPTIONS))
+        MISTAKE(call->status, "vendors' options work only on their own drivers",
+                "is given options that the driver does not take: %s", options);
+}
+
+static void explain_no_compiler(struct call *call)
+{
+    if (call->status == CL_COMPILER_NOT_AVAILABLE || call->status == CL_LINKER_NOT_AVAILABLE)
+        PAST_LIMIT(call->status, "give it a binary",
+                   "needs a compiler or a linker, which the device lacks");
+}
+
+void add_build_rules(void)
+{
+    EXPLANATION(clBuildProgram, explain_build);
+    EXPLANATION(clCompileProgram, explain_compile);
+    EXPLANATION(clLinkProgram, explain_link);
+    EACH_FUNCTION (function) {
+        if (parameter_named(function, "options"))
+            add_explanation(function->id, ANY_CALL_HOOK(explain_options));
+        add_explanation(function->id, ANY_CALL_HOOK(explain_no_compiler));
     }
-    text_free(&names);
 }

@@ -1,31 +1,47 @@
 /* Platforms, devices and contexts, and the rules that many kinds of call share. */
-#include "layer/api/shared.h"
-#include "layer/objects/context.h"
+#include "layer/api/rules.h"
 #include "layer/objects/devices.h"
-#include "layer/objects/handles.h"
 
-/* The lists are those of the last three arguments: room, entries, and where their number goes. */
-static void check_listing(struct call *call, size_t entry_size, bool needs_either)
+/* A call that lists things takes an array, its length, and a place for how many there are. */
+static void check_listing(struct call *call, cl_uint room, void *entries, size_t entry_size,
+                          bool has_place)
 {
-    const size_t last = strlen(call->letters) - 1;
-    if (POINTER(last - 1) && !NUMBER(last - 2))
+    if (entries && !room)
         MISTAKE(CL_INVALID_VALUE,
                 "pass the length of the array, or NULL to ask only how many there are",
                 "is given an array with room for 0 entries");
-    else if (needs_either && !POINTER(last - 1) && !POINTER(last))
+    else if (!entries && !has_place)
         MISTAKE(CL_INVALID_VALUE, "pass at least one of the two",
                 "is given neither an array nor a place for the number");
-    else if (POINTER(last - 1))
-        check_host(call, POINTER(last - 1), entry_size, true, CL_INVALID_VALUE);
+    else if (entries)
+        check_host(call, entries, entry_size, true, CL_INVALID_VALUE);
 }
 
-static void check_properties(struct call *call, void *const *list)
+static void check_platform_listing(struct call *call, const struct clGetPlatformIDs_args *args)
 {
+    check_listing(call, args->num_entries, args->platforms, sizeof(cl_platform_id),
+                  args->num_platforms);
+}
+
+static void check_device_listing(struct call *call, const struct clGetDeviceIDs_args *args)
+{
+    check_listing(call, args->num_entries, args->devices, sizeof(cl_device_id), args->num_devices);
+}
+
+static void check_format_listing(struct call *call,
+                                 const struct clGetSupportedImageFormats_args *args)
+{
+    check_listing(call, args->num_entries, args->image_formats, sizeof(cl_image_format), true);
+}
+
+static void check_properties(struct call *call)
+{
+    void *const *list = call_pointer(call, parameter_named(call->function, "properties"));
     for (void *const *at = list;
          at && check_array(call, (const void *)at, 1, sizeof *at, "properties") && *at; at += 2) {
         if (!check_array(call, (const void *)at, 2, sizeof *at, "properties") ||
             ((uintptr_t)*at == CL_CONTEXT_PLATFORM &&
-             refuse_handle(call, 'P', at[1], "CL_CONTEXT_PLATFORM")))
+             !check_handle(call, HANDLE_PLATFORM, at[1], "CL_CONTEXT_PLATFORM")))
             return;
         for (void *const *earlier = list; earlier < at; earlier += 2)
             if (*earlier == *at)
@@ -39,10 +55,10 @@ static cl_platform_id platform_of(cl_device_id device)
     return QUERY(cl_platform_id, clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
 }
 
-static void check_one_platform(struct call *call, const cl_device_id *devices, size_t count)
+static void check_one_platform(struct call *call, const struct clCreateContext_args *args)
 {
-    for (size_t i = 1; i < count; i++)
-        if (platform_of(devices[i]) != platform_of(*devices))
+    for (size_t i = 1; i < args->num_devices; i++)
+        if (platform_of(args->devices[i]) != platform_of(*args->devices))
             WITHHOLD(call, "invalid-handle", CL_INVALID_DEVICE, "make a context for each platform",
                      "is given devices of different platforms, as entries 0 and %zu", i);
 }
@@ -63,38 +79,42 @@ static void check_member(struct call *call, const struct context *context, cl_de
 
 static void check_members(struct call *call)
 {
-    const char *at = strpbrk(call->letters, "Dd");
-    const struct context *context =
-        at ? (const struct context *)context_of(call->objects[0]) : NULL;
-    if (!context || !context->devices.length || !POINTER(at - call->letters))
+    const struct call_parameter *parameter = parameter_of_type(call->function, HANDLE_DEVICE);
+    const struct context *context = context_of_call(call);
+    void *given = call_pointer(call, parameter);
+    if (!context || !context->devices.length || !given)
         return;
-    const cl_device_id *devices =
-        *at == 'd' ? POINTER(at - call->letters) : (const void *)&POINTER(at - call->letters);
-    for (size_t i = 0; i < (*at == 'd' ? NUMBER(at - call->letters - 1) : 1); i++)
-        check_member(call, context, devices[i]);
+    if (parameter->role == ROLE_HANDLE)
+        check_member(call, context, given);
+    for (size_t i = 0; parameter->role == ROLE_LIST && i < call_number(call, parameter - 1); i++)
+        check_member(call, context, ((const cl_device_id *)given)[i]);
 }
 
-static void check_callback(struct call *call)
+static void check_has_callback(struct call *call)
 {
-    const char *at = strchr(call->letters, 'f');
-    if (!at || POINTER(at - call->letters) || call->function == ID_clEnqueueSVMFree)
-        return;
-    if (starts_with(call->name, "clSet") || call->function == ID_clEnqueueNativeKernel)
+    if (!call_pointer(call, parameter_with(call->function, ROLE_CALLBACK)))
         FATAL_MISTAKE(CL_INVALID_VALUE, "it is not optional",
                       "is given NULL for the function to call");
-    else if (POINTER(at - call->letters + 1))
+}
+
+/* A callback's data is the parameter after it. */
+static void check_callback_data(struct call *call)
+{
+    const struct call_parameter *callback = parameter_with(call->function, ROLE_CALLBACK);
+    if (!call_pointer(call, callback) && call_pointer(call, callback + 1))
         MISTAKE(CL_INVALID_VALUE, "pass NULL for both",
                 "is given data for a callback, and no callback");
 }
 
 static void check_sharing_with_gl(struct call *call)
 {
-    const struct object *context = context_of(call->objects[0]);
+    const struct context *context = context_of_call(call);
+    const struct call_parameter *list = parameter_with(call->function, ROLE_LIST);
     struct text properties = {0};
     bool shares = false;
-    if (!context)
+    if (!context || (list && !call_number(call, list - 1)))
         return;
-    QUERY_BYTES(&properties, clGetContextInfo, context->handle, CL_CONTEXT_PROPERTIES);
+    QUERY_BYTES(&properties, clGetContextInfo, context->object.handle, CL_CONTEXT_PROPERTIES);
     EACH_IN (cl_context_properties, property, properties)
         shares |= *property == CL_GL_CONTEXT_KHR;
     text_free(&properties);
@@ -104,46 +124,30 @@ static void check_sharing_with_gl(struct call *call)
                 CL_INVALID_CONTEXT,
                 "make the context with CL_GL_CONTEXT_KHR, on a device that has cl_khr_gl_sharing",
                 "needs a context that shares with OpenGL"),
-            &context->made, "the context was made at");
+            &context->object.made, "the context was made at");
 }
 
-static void object_to_type(struct call *call)
+/* NVIDIA's driver refuses CL_DEVICE_TYPE_CUSTOM, which it has no devices of. */
+static void check_device_type(struct call *call)
 {
-    MISTAKE(CL_INVALID_DEVICE_TYPE,
-            "pass CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ALL or another of those",
-            "is given %#zx, which is no type of device", NUMBER(1));
+    const cl_device_type type = call_number(call, parameter_named(call->function, "device_type"));
+    const bool is_refused = call->status == CL_INVALID_DEVICE_TYPE;
+    if (is_refused && type && type / 2 < CL_DEVICE_TYPE_CUSTOM)
+        call->verdict->is_probe = true;
+    else if (is_refused || !type)
+        MISTAKE(CL_INVALID_DEVICE_TYPE,
+                "pass CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ALL or another of those",
+                "is given %#zx, which is no type of device", (size_t)type);
 }
 
-void check_context_call(struct call *call)
+static void explain_partition(struct call *call, const struct clCreateSubDevices_args *args)
 {
-    if ((call->function == ID_clGetDeviceIDs || call->function == ID_clCreateContextFromType) &&
-        !NUMBER(1))
-        object_to_type(call);
-    if ((call->letters[-1] == 'M' && starts_with(call->name, "clCreateFromGL")) ||
-        call->function == ID_clCreateEventFromGLsyncKHR ||
-        ((call->function == ID_clEnqueueAcquireGLObjects ||
-          call->function == ID_clEnqueueReleaseGLObjects) &&
-         NUMBER(1)))
-        check_sharing_with_gl(call);
-    check_members(call);
-    check_callback(call);
-    if (call->function == ID_clGetPlatformIDs || call->function == ID_clGetDeviceIDs)
-        check_listing(call, sizeof(void *), true);
-    else if (call->function == ID_clGetSupportedImageFormats)
-        check_listing(call, sizeof(cl_image_format), false);
-    else if (call->letters[-1] == 'C')
-        check_properties(call, POINTER(0));
-    if (call->function == ID_clCreateContext)
-        check_one_platform(call, POINTER(2), NUMBER(1));
-}
-
-static void explain_partition(struct call *call)
-{
-    const cl_device_partition_property *how = POINTER(1);
-    const cl_uint units = QUERY(cl_uint, clGetDeviceInfo, POINTER(0), CL_DEVICE_MAX_COMPUTE_UNITS);
+    const cl_device_partition_property *how = args->properties;
+    const cl_uint units =
+        QUERY(cl_uint, clGetDeviceInfo, args->in_device, CL_DEVICE_MAX_COMPUTE_UNITS);
     struct text ways = {0};
     bool is_offered = false;
-    QUERY_BYTES(&ways, clGetDeviceInfo, POINTER(0), CL_DEVICE_PARTITION_PROPERTIES);
+    QUERY_BYTES(&ways, clGetDeviceInfo, args->in_device, CL_DEVICE_PARTITION_PROPERTIES);
     EACH_IN (cl_device_partition_property, way, ways)
         is_offered |= *way && *way == *how;
     text_free(&ways);
@@ -159,16 +163,18 @@ static void explain_partition(struct call *call)
             call->status,
             "see CL_DEVICE_PARTITION_MAX_SUB_DEVICES and CL_DEVICE_PARTITION_AFFINITY_DOMAIN",
             "cannot divide the device's %u compute units in that way", units);
-    else if (POINTER(3))
+    else if (args->out_devices)
         MISTAKE(call->status, "ask how many there will be first, with NULL",
-                "has room for only %zu sub-devices", NUMBER(2));
-    else if (!POINTER(4))
+                "has room for only %u sub-devices", args->num_devices);
+    else if (!args->num_devices_ret)
         MISTAKE(call->status, "pass at least one of the two",
                 "is given neither an array nor a place for the number");
 }
 
-static void explain_properties(struct call *call, const cl_context_properties *list)
+static void explain_properties(struct call *call)
 {
+    const cl_context_properties *list =
+        call_pointer(call, parameter_named(call->function, "properties"));
     for (; list && *list; list += 2) {
         if (*list == CL_CONTEXT_PLATFORM && !list[1])
             MISTAKE(call->status, "get a platform from clGetPlatformIDs, and name it",
@@ -181,24 +187,59 @@ static void explain_properties(struct call *call, const cl_context_properties *l
     }
 }
 
-void explain_context_call(struct call *call)
+/* The first argument is the platform, or the properties that would name one. */
+static void explain_no_platform(struct call *call)
 {
-    if (call->letters[-1] == 'C')
-        explain_properties(call, POINTER(0));
-    /* NVIDIA's driver answers so for CL_DEVICE_TYPE_CUSTOM, which it has no devices of. */
-    if (call->status == CL_INVALID_DEVICE_TYPE && NUMBER(1) &&
-        NUMBER(1) / 2 < CL_DEVICE_TYPE_CUSTOM)
-        call->is_probe = true;
-    else if (call->status == CL_INVALID_DEVICE_TYPE)
-        object_to_type(call);
-    else if (call->status == CL_INVALID_PLATFORM &&
-             (call->function == ID_clCreateContextFromType || !POINTER(0)))
+    if (call->status == CL_INVALID_PLATFORM &&
+        (call->function->id == CALL_clCreateContextFromType ||
+         !call_pointer(call, call->function->parameters)))
         MISTAKE(call->status, "get a platform from clGetPlatformIDs, and name it",
                 "is given no platform, and the loader does not choose one");
-    else if (call->function == ID_clCreateSubDevices)
-        explain_partition(call);
-    else if (call->status == CL_INVALID_OPERATION &&
-             (call->function == ID_clGetHostTimer || call->function == ID_clGetDeviceAndHostTimer))
+}
+
+static void explain_timer(struct call *call)
+{
+    if (call->status == CL_INVALID_OPERATION)
         PAST_LIMIT(call->status, "CL_PLATFORM_HOST_TIMER_RESOLUTION is 0 where it has not",
                    "needs a platform that has a host timer");
+}
+
+static void add_shared_rules(const struct function *function)
+{
+    if (strstr(function->name, "GL") && !strstr(function->name, "EGL"))
+        add_rule(function->id, ANY_CALL_HOOK(check_sharing_with_gl));
+    if (parameter_of_type(function, HANDLE_DEVICE) && function->parameters->object_offset)
+        add_rule(function->id, ANY_CALL_HOOK(check_members));
+    if (!parameter_with(function, ROLE_CALLBACK) || function->id == CALL_clEnqueueSVMFree)
+        return;
+    if (starts_with(function->name, "clSet") || function->id == CALL_clEnqueueNativeKernel)
+        add_rule(function->id, ANY_CALL_HOOK(check_has_callback));
+    else
+        add_rule(function->id, ANY_CALL_HOOK(check_callback_data));
+}
+
+void add_context_rules(void)
+{
+    RULE(clGetDeviceIDs, check_device_type);
+    RULE(clCreateContextFromType, check_device_type);
+    EACH_FUNCTION (function)
+        add_shared_rules(function);
+    RULE(clGetPlatformIDs, check_platform_listing);
+    RULE(clGetDeviceIDs, check_device_listing);
+    RULE(clGetSupportedImageFormats, check_format_listing);
+    RULE(clCreateContext, check_properties);
+    RULE(clCreateContextFromType, check_properties);
+    RULE(clCreateContext, check_one_platform);
+
+    EXPLANATION(clCreateContext, explain_properties);
+    EXPLANATION(clCreateContextFromType, explain_properties);
+    EXPLANATION(clGetDeviceIDs, check_device_type);
+    EXPLANATION(clCreateContextFromType, check_device_type);
+    EXPLANATION(clGetPlatformInfo, explain_no_platform);
+    EXPLANATION(clGetDeviceIDs, explain_no_platform);
+    EXPLANATION(clCreateContext, explain_no_platform);
+    EXPLANATION(clCreateContextFromType, explain_no_platform);
+    EXPLANATION(clCreateSubDevices, explain_partition);
+    EXPLANATION(clGetHostTimer, explain_timer);
+    EXPLANATION(clGetDeviceAndHostTimer, explain_timer);
 }

@@ -1,44 +1,46 @@
-/* What became of handles that are no longer, or never were, alive. */
-#include "layer/api/call.h"
+#include "layer/api/history.h"
 
+#include "finding/finding.h"
+#include "layer/objects/blocks.h"
 #include "os/thread.h"
+
 #include <stdio.h>
 
 enum { MOST_REMEMBERED = HANDLES_KEPT, LONGEST_CAUSE = 200 };
 
-struct grave {
+struct release {
     const void *handle;
     struct stack made, released;
 };
 
 static struct os_lock lock;
-static struct grave graves[MOST_REMEMBERED];
-static size_t buried;
+static struct release releases[MOST_REMEMBERED];
+static size_t release_count;
 
-/* The last failure to make each kind of object, by its letter. */
+/* The last failure to make each type of object. */
 static struct failure {
     char cause[LONGEST_CAUSE];
     struct stack stack;
-} failures['Z' + 1];
+} failures[HANDLE_TYPE_COUNT];
 
 OS_GUARD_FORKS(lock)
 
 void note_release(const struct object *object)
 {
-    struct grave grave = {object->handle, object->made, {{0}, 0}};
-    stack_capture(&grave.released);
+    struct release release = {object->handle, object->made, {{0}, 0}};
+    stack_capture(&release.released);
     os_lock(&lock);
-    graves[buried++ % MOST_REMEMBERED] = grave;
+    releases[release_count++ % MOST_REMEMBERED] = release;
     os_unlock(&lock);
 }
 
 bool add_history(json_t *finding, const void *handle)
 {
-    struct grave found = {0};
+    struct release found = {0};
     os_lock(&lock);
-    for (size_t age = 1; age <= buried && age <= MOST_REMEMBERED && !found.handle; age++)
-        if (graves[(buried - age) % MOST_REMEMBERED].handle == handle)
-            found = graves[(buried - age) % MOST_REMEMBERED];
+    for (size_t age = 1; age <= release_count && age <= MOST_REMEMBERED && !found.handle; age++)
+        if (releases[(release_count - age) % MOST_REMEMBERED].handle == handle)
+            found = releases[(release_count - age) % MOST_REMEMBERED];
     os_unlock(&lock);
     if (found.handle && finding) {
         finding_add_note(finding, &found.made, "it was made at");
@@ -47,23 +49,22 @@ bool add_history(json_t *finding, const void *handle)
     return found.handle;
 }
 
-void note_failure(const struct call *call)
+void note_failure(const struct function *function, const char *cause)
 {
     struct failure failure = {0};
-    if (!class_of_letter(call->letters[-1]) || call->letters[-1] > 'Z')
+    if (!function->makes)
         return;
-    snprintf(failure.cause, sizeof failure.cause, "%s",
-             call->finding ? string_at(call->finding, "message") : call->name);
+    snprintf(failure.cause, sizeof failure.cause, "%s", cause ? cause : function->name);
     stack_capture(&failure.stack);
     os_lock(&lock);
-    failures[(int)call->letters[-1]] = failure;
+    failures[function->makes] = failure;
     os_unlock(&lock);
 }
 
-void add_failure(json_t *finding, char letter)
+void add_failure(json_t *finding, enum handle_type type)
 {
     os_lock(&lock);
-    const struct failure failure = failures[(int)letter];
+    const struct failure failure = failures[type];
     os_unlock(&lock);
     if (*failure.cause)
         finding_add_note(finding, &failure.stack, "a call that failed gave NULL (%s) at",

@@ -1,5 +1,5 @@
 /* Making programs and kernels. What a compiler says is in builds.c. */
-#include "layer/api/shared.h"
+#include "layer/api/rules.h"
 #include "layer/objects/devices.h"
 
 /* A file that is read into a block of its own size has no NUL. */
@@ -7,10 +7,10 @@ static void check_string(struct call *call, const char *string)
 {
     check_host(call, string, 1, false, CL_INVALID_VALUE);
     const struct block block =
-        host_blocks && !call->finding ? host_blocks->around(string, 1) : (struct block){0};
+        host_blocks && !call->verdict->finding ? host_blocks->around(string, 1) : (struct block){0};
     const size_t room = block.start ? (size_t)(block.start + block.size - string) : 0;
     if (room && !memchr(string, '\0', room) && host_fault_of(string, room + 1).kind == HOST_SHORT)
-        object_to(call, "host-memory", 0,
+        violation(call, "host-memory", 0,
                   "allocate one more byte and end the text with '\\0', or pass its length",
                   "is given a text with no NUL in the %zu bytes that were allocated for it", room);
 }
@@ -22,13 +22,13 @@ static void check_pieces(struct call *call, size_t count, const char *const *pie
     if (!check_array(call, (const void *)pieces, count, sizeof *pieces, what) ||
         !check_array(call, lengths, lengths ? count : 0, sizeof *lengths, "lengths"))
         return;
-    for (size_t i = 0; i < count && !call->is_withheld; i++) {
+    for (size_t i = 0; i < count && !call->verdict->is_withheld; i++) {
         if (!pieces[i])
             FATAL_MISTAKE(CL_INVALID_VALUE, "check that its file was read",
                           "is given NULL as entry %zu of its %s", i, what);
         else if (lengths && lengths[i])
             check_host(call, pieces[i], lengths[i], false, CL_INVALID_VALUE);
-        else if (call->function == ID_clCreateProgramWithBinary)
+        else if (call->function->id == CALL_clCreateProgramWithBinary)
             MISTAKE(CL_INVALID_VALUE, "a binary needs its length",
                     "is given a length of 0 for binary %zu", i);
         else
@@ -38,7 +38,7 @@ static void check_pieces(struct call *call, size_t count, const char *const *pie
 
 static void check_rebuild(struct call *call)
 {
-    const struct object *program = call->objects[0];
+    const struct object *program = call_first_object(call);
     const unsigned kernels = program ? program->dependents : 0;
     if (kernels)
         MISTAKE(CL_INVALID_OPERATION,
@@ -47,14 +47,15 @@ static void check_rebuild(struct call *call)
 }
 
 /* Intel's driver takes any name, and crashes when the program is released. */
-static void check_built_in(struct call *call, const cl_device_id *devices, size_t count,
-                           const char *wanted)
+static void check_built_in(struct call *call,
+                           const struct clCreateProgramWithBuiltInKernels_args *args)
 {
+    const char *wanted = args->kernel_names;
     struct text names = {0};
-    for (size_t i = 0; i < count; i++)
-        add_device_text(&names, devices[i], CL_DEVICE_BUILT_IN_KERNELS);
+    for (size_t i = 0; i < args->num_devices; i++)
+        add_device_text(&names, args->device_list[i], CL_DEVICE_BUILT_IN_KERNELS);
     for (size_t length; (length = strcspn(wanted += strspn(wanted, "; "), "; ")); wanted += length)
-        if (!memmem(text_string(&names), names.length, wanted, length))
+        if (!span_find(span_of(&names), (struct span){wanted, length}))
             WITHHOLD(call, "device-limit", CL_INVALID_VALUE, "see CL_DEVICE_BUILT_IN_KERNELS",
                      "asks for `%.*s`, which the device does not have", (int)length, wanted);
     if (!names.length)
@@ -63,52 +64,56 @@ static void check_built_in(struct call *call, const cl_device_id *devices, size_
     text_free(&names);
 }
 
-void check_program_call(struct call *call)
+static void check_source(struct call *call, const struct clCreateProgramWithSource_args *args)
 {
-    switch (call->function) {
-    case ID_clCreateProgramWithBuiltInKernels:
-        check_built_in(call, POINTER(2), NUMBER(1), POINTER(3));
-        break;
-    case ID_clCreateProgramWithSource:
-        if (!NUMBER(1))
-            MISTAKE(CL_INVALID_VALUE, "pass the number of texts, which is usually 1",
-                    "is given a count of 0");
-        check_pieces(call, NUMBER(1), POINTER(2), POINTER(3), "texts");
-        break;
-    case ID_clCreateProgramWithBinary:
-        check_pieces(call, NUMBER(1), POINTER(4), POINTER(3), "binaries");
-        break;
-    case ID_clCreateProgramWithIL:
-        if (!NUMBER(2))
-            MISTAKE(CL_INVALID_VALUE, "pass the module's size in bytes", "is given a length of 0");
-        check_host(call, POINTER(1), NUMBER(2), false, CL_INVALID_VALUE);
-        break;
-    case ID_clSetProgramSpecializationConstant:
-        check_host(call, POINTER(3), NUMBER(2), false, CL_INVALID_VALUE);
-        break;
-    case ID_clCompileProgram:
-        if (POINTER(6) && !NUMBER(4))
-            MISTAKE(CL_INVALID_VALUE, "an empty list must be NULL", "is given names for 0 headers");
-        check_pieces(call, NUMBER(4), POINTER(6), NULL, "names of headers");
-        check_rebuild(call);
-        break;
-    case ID_clCreateKernelsInProgram:
-        /* PoCL clears all of the room. */
-        check_host(call, POINTER(2), POINTER(2) ? NUMBER(1) * sizeof(cl_kernel) : 0, true,
-                   CL_INVALID_VALUE);
-        break;
-    case ID_clBuildProgram:
-        check_rebuild(call);
-        break;
-    default:
-        break;
-    }
+    if (!args->count)
+        MISTAKE(CL_INVALID_VALUE, "pass the number of texts, which is usually 1",
+                "is given a count of 0");
+    check_pieces(call, args->count, args->strings, args->lengths, "texts");
 }
 
-static void explain_unbuilt(struct call *call, const struct object *program)
+static void check_binaries(struct call *call, const struct clCreateProgramWithBinary_args *args)
 {
+    check_pieces(call, args->num_devices, (const char *const *)args->binaries, args->lengths,
+                 "binaries");
+}
+
+static void check_module(struct call *call, const struct clCreateProgramWithIL_args *args)
+{
+    if (!args->length)
+        MISTAKE(CL_INVALID_VALUE, "pass the module's size in bytes", "is given a length of 0");
+    check_host(call, args->il, args->length, false, CL_INVALID_VALUE);
+}
+
+static void check_constant(struct call *call,
+                           const struct clSetProgramSpecializationConstant_args *args)
+{
+    check_host(call, args->spec_value, args->spec_size, false, CL_INVALID_VALUE);
+}
+
+static void check_headers(struct call *call, const struct clCompileProgram_args *args)
+{
+    if (args->header_include_names && !args->num_input_headers)
+        MISTAKE(CL_INVALID_VALUE, "an empty list must be NULL", "is given names for 0 headers");
+    check_pieces(call, args->num_input_headers, args->header_include_names, NULL,
+                 "names of headers");
+}
+
+/* PoCL clears all of the room. */
+static void check_kernel_room(struct call *call, const struct clCreateKernelsInProgram_args *args)
+{
+    if (args->kernels)
+        check_host(call, args->kernels, args->num_kernels * sizeof(cl_kernel), true,
+                   CL_INVALID_VALUE);
+}
+
+static void explain_unbuilt(struct call *call)
+{
+    const struct object *program = call_first_object(call);
     struct text devices = {0};
     bool has_failed = false;
+    if (!program || call->status != CL_INVALID_PROGRAM_EXECUTABLE)
+        return;
     QUERY_BYTES(&devices, clGetProgramInfo, program->handle, CL_PROGRAM_DEVICES);
     EACH_IN (cl_device_id, device, devices)
         has_failed |= QUERY(cl_build_status, clGetProgramBuildInfo, program->handle, *device,
@@ -122,49 +127,92 @@ static void explain_unbuilt(struct call *call, const struct object *program)
     finding_add_note(finding, &program->made, "the program was made at");
 }
 
-void explain_program_call(struct call *call)
+/* PyOpenCL looks for a kernel under the name of any attribute that a program object lacks. */
+static void explain_name(struct call *call, const struct clCreateKernel_args *args)
 {
-    const struct program *program = *call->letters == 'R' ? call->objects[0] : NULL;
-    const bool builds = call->function == ID_clBuildProgram ||
-                        call->function == ID_clCompileProgram || call->function == ID_clLinkProgram;
+    struct text names = {0};
+    if (call->status != CL_INVALID_KERNEL_NAME)
+        return;
+    call->verdict->is_harmless |= *args->kernel_name == '_';
+    QUERY_BYTES(&names, clGetProgramInfo, args->program, CL_PROGRAM_KERNEL_NAMES);
+    finding_set(MISTAKE(call->status, "", "asks for kernel `%s`, which the program does not have",
+                        args->kernel_name),
+                "hint", "its kernels are: %s", *text_string(&names) ? names.bytes : "none");
+    text_free(&names);
+}
+
+static void explain_kernel_room(struct call *call, const struct clCreateKernelsInProgram_args *args)
+{
     cl_uint count = 0;
-    if (program && call->status == CL_INVALID_PROGRAM_EXECUTABLE)
-        explain_unbuilt(call, &program->object);
-    else if (call->function == ID_clCreateKernelsInProgram &&
-             driver.clCreateKernelsInProgram(POINTER(0), 0, NULL, &count) == CL_SUCCESS &&
-             count > NUMBER(1))
+    if (driver.clCreateKernelsInProgram(args->program, 0, NULL, &count) == CL_SUCCESS &&
+        count > args->num_kernels)
         MISTAKE(call->status, "ask how many there are first, with NULL",
-                "has room for %zu of the program's %u kernels", NUMBER(1), count);
-    else if (builds && POINTER(3) &&
-             (call->status == CL_INVALID_BUILD_OPTIONS ||
-              call->status == CL_INVALID_COMPILER_OPTIONS ||
-              call->status == CL_INVALID_LINKER_OPTIONS))
-        MISTAKE(call->status, "vendors' options work only on their own drivers",
-                "is given options that the driver does not take: %s", (const char *)POINTER(3));
-    else if (call->status == CL_INVALID_OPERATION && call->function == ID_clCompileProgram &&
-             program && !program->has_source)
+                "has room for %u of the program's %u kernels", args->num_kernels, count);
+}
+
+static void explain_no_source(struct call *call, const struct clCompileProgram_args *args)
+{
+    const struct program *program = args->objects.program;
+    if (call->status == CL_INVALID_OPERATION && program && !program->has_source)
         MISTAKE(call->status, "a binary goes to clBuildProgram or clLinkProgram",
                 "is given a program that has no source");
-    else if (call->status == CL_INVALID_OPERATION && call->function == ID_clLinkProgram)
+}
+
+static void explain_uncompiled(struct call *call)
+{
+    if (call->status == CL_INVALID_OPERATION)
         MISTAKE(call->status,
                 "give each to clCompileProgram, not clBuildProgram, for the same devices",
                 "is given a program that is not compiled and ready");
-    else if (call->status == CL_INVALID_OPERATION && call->function == ID_clCreateProgramWithIL)
+}
+
+static void explain_module(struct call *call, const struct clCreateProgramWithIL_args *args)
+{
+    if (call->status == CL_INVALID_OPERATION)
         PAST_LIMIT(call->status, "see CL_DEVICE_IL_VERSION",
                    "needs a device that takes an intermediate language");
-    else if (call->status == CL_INVALID_VALUE && call->function == ID_clCreateProgramWithIL)
-        MISTAKE(
-            call->status, "see CL_DEVICE_IL_VERSION; source text goes to clCreateProgramWithSource",
-            "is given %zu bytes that are no module of a language that the driver takes", NUMBER(2));
-    else if (call->status == CL_INVALID_OPERATION &&
-             call->function == ID_clSetProgramReleaseCallback)
+    else if (call->status == CL_INVALID_VALUE)
+        MISTAKE(call->status,
+                "see CL_DEVICE_IL_VERSION; source text goes to clCreateProgramWithSource",
+                "is given %zu bytes that are no module of a language that the driver takes",
+                args->length);
+}
+
+static void explain_release_callback(struct call *call)
+{
+    if (call->status == CL_INVALID_OPERATION)
         PAST_LIMIT(call->status, "it is deprecated, and optional from OpenCL 3.0 on",
                    "needs a device that has destructors of program-scope variables");
-    else if (call->status == CL_INVALID_PROGRAM &&
-             call->function == ID_clSetProgramSpecializationConstant && program)
+}
+
+static void explain_constant(struct call *call,
+                             const struct clSetProgramSpecializationConstant_args *args)
+{
+    if (call->status == CL_INVALID_PROGRAM && args->objects.program)
         MISTAKE(call->status, "only a SPIR-V module has such constants",
                 "is given a program that clCreateProgramWithIL did not make");
-    else if (call->status == CL_COMPILER_NOT_AVAILABLE || call->status == CL_LINKER_NOT_AVAILABLE)
-        PAST_LIMIT(call->status, "give it a binary",
-                   "needs a compiler or a linker, which the device lacks");
+}
+
+void add_program_rules(void)
+{
+    RULE(clCreateProgramWithBuiltInKernels, check_built_in);
+    RULE(clCreateProgramWithSource, check_source);
+    RULE(clCreateProgramWithBinary, check_binaries);
+    RULE(clCreateProgramWithIL, check_module);
+    RULE(clSetProgramSpecializationConstant, check_constant);
+    RULE(clCompileProgram, check_headers);
+    RULE(clCompileProgram, check_rebuild);
+    RULE(clBuildProgram, check_rebuild);
+    RULE(clCreateKernelsInProgram, check_kernel_room);
+
+    EACH_FUNCTION (function)
+        if (function->parameters->handle == HANDLE_PROGRAM)
+            add_explanation(function->id, ANY_CALL_HOOK(explain_unbuilt));
+    EXPLANATION(clCreateKernel, explain_name);
+    EXPLANATION(clCreateKernelsInProgram, explain_kernel_room);
+    EXPLANATION(clCompileProgram, explain_no_source);
+    EXPLANATION(clLinkProgram, explain_uncompiled);
+    EXPLANATION(clCreateProgramWithIL, explain_module);
+    EXPLANATION(clSetProgramReleaseCallback, explain_release_callback);
+    EXPLANATION(clSetProgramSpecializationConstant, explain_constant);
 }

@@ -1,110 +1,144 @@
 /* Queries. Asking is how a program finds out what a driver has, so most failures are no mistake. */
-#include "layer/api/shared.h"
-#include "layer/objects/handles.h"
+#include "layer/api/rules.h"
 
-static void explain_profiling(struct call *call)
+static void explain_profiling(struct call *call, const struct clGetEventProfilingInfo_args *args)
 {
-    const struct object *event = call->objects[0], *queue = event ? event->parent : NULL;
-    if (event && ((const struct event *)event)->is_user)
+    const struct event *event = args->objects.event;
+    if (!event || call->status != CL_PROFILING_INFO_NOT_AVAILABLE)
+        return;
+    const struct object *queue = event->object.parent;
+    if (event->is_user)
         MISTAKE(call->status, "only commands are timed", "asks for the times of a user event");
     if (!queue || queue->class != &queue_class)
         return;
     if (((const struct queue *)queue)->properties & CL_QUEUE_PROFILING_ENABLE) {
-        object_to(call, "api-error", call->status, "wait for the event first",
+        violation(call, "api-error", call->status, "wait for the event first",
                   "asks for the times of a command that has not finished");
         return;
     }
     json_t *finding =
-        object_to(call, "api-error", call->status, "make the queue with CL_QUEUE_PROFILING_ENABLE",
+        violation(call, "api-error", call->status, "make the queue with CL_QUEUE_PROFILING_ENABLE",
                   "asks for the times of a command whose queue does not keep them");
     finding_add_note(finding, &queue->made, "the queue was made at");
 }
 
 /* The answer is a list of the program's pointers, each to room for a device's binary. */
-static void check_binaries(struct call *call)
+static void check_binaries(struct call *call, const struct clGetProgramInfo_args *args)
 {
     struct text sizes = {0};
-    void *const *rooms = POINTER(3);
-    QUERY_BYTES(&sizes, clGetProgramInfo, POINTER(0), CL_PROGRAM_BINARY_SIZES);
-    for (size_t i = 0; sizes.length <= NUMBER(2) && i < sizes.length / sizeof(size_t); i++)
+    void *const *rooms = args->param_value;
+    if (!rooms || args->param_name != CL_PROGRAM_BINARIES)
+        return;
+    QUERY_BYTES(&sizes, clGetProgramInfo, args->program, CL_PROGRAM_BINARY_SIZES);
+    for (size_t i = 0; sizes.length <= args->param_value_size && i < sizes.length / sizeof(size_t);
+         i++)
         if (rooms[i])
             check_host(call, rooms[i], ((size_t *)sizes.bytes)[i], true, CL_INVALID_VALUE);
-    finding_set(call->finding, "hint",
+    finding_set(call->verdict->finding, "hint",
                 "CL_PROGRAM_BINARIES takes a list of pointers, each to the bytes that "
                 "CL_PROGRAM_BINARY_SIZES asks for");
     text_free(&sizes);
 }
 
+/* A query's last three parameters are its room, its answer, and where the answer's size goes. */
+static const struct call_parameter *room_parameter(const struct call *call)
+{
+    return call->function->parameters + call->function->parameter_count - 3;
+}
+
+/* How many bytes the answer takes, or 0 if it is not told. */
+static size_t answer_size(const struct call *call)
+{
+    const struct call_parameter *room = room_parameter(call);
+    cl_ulong args[2 * MOST_PARAMETERS];
+    struct call query = *call;
+    size_t size = 0;
+    query.args = memcpy(args, call->args, call->function->args_size);
+    query.refusal = NULL;
+    call_replace(&query, room, &(size_t){0});
+    call_replace(&query, room + 1, (const void *)&(void *){NULL});
+    call_replace(&query, room + 2, (const void *)&(size_t *){&size});
+    call_continue(&query);
+    json_decref(query.refusal);
+    return query.status == CL_SUCCESS ? size : 0;
+}
+
 /* Intel's driver clears all of the room. Where the answer itself fits, the call goes on with no
  * more room than that. */
-static void check_room(struct call *call, const void *answer, size_t *room)
+static void check_room(struct call *call)
 {
-    if (!host_fault_of(answer, *room).kind)
+    const struct call_parameter *parameter = room_parameter(call);
+    const size_t room = call_number(call, parameter);
+    const void *answer = call_pointer(call, parameter + 1);
+    if (!answer || !host_fault_of(answer, room).kind)
         return;
     const size_t needed = answer_size(call);
-    check_host(call, answer, *room, true, CL_INVALID_VALUE);
-    if (needed && needed <= *room && !host_fault_of(answer, needed).kind) {
-        call->is_withheld = false;
-        *room = needed;
+    check_host(call, answer, room, true, CL_INVALID_VALUE);
+    if (needed && needed <= room && !host_fault_of(answer, needed).kind) {
+        call->verdict->is_withheld = false;
+        call_replace(call, parameter, &needed);
     }
 }
 
-static void check_index(struct call *call, const struct kernel *kernel)
+static void check_index(struct call *call, const struct clGetKernelArgInfo_args *args)
 {
-    if (kernel && NUMBER(1) >= kernel->count)
-        object_to(call, "kernel-argument", CL_INVALID_ARG_INDEX, "arguments count from 0",
-                  "asks about argument %zu of kernel `%s`, which has %u", NUMBER(1),
+    const struct kernel *kernel = args->objects.kernel;
+    if (kernel && args->arg_indx >= kernel->count)
+        violation(call, "kernel-argument", CL_INVALID_ARG_INDEX, "arguments count from 0",
+                  "asks about argument %u of kernel `%s`, which has %u", args->arg_indx,
                   text_string(&kernel->name), kernel->count);
 }
 
-void check_query(struct call *call)
+static void check_is_image(struct call *call, const struct clGetImageInfo_args *args)
 {
-    if (!strchr(call->letters, 'i'))
-        return;
-    const size_t last = strlen(call->letters) - 1;
-    const void *answer = POINTER(last - 1);
-    if (call->function == ID_clGetImageInfo && call->objects[0] &&
-        !((struct memory *)call->objects[0])->facts.axes)
-        object_to(call, "invalid-handle", CL_INVALID_MEM_OBJECT,
+    if (args->objects.image && !args->objects.image->facts.axes)
+        violation(call, "invalid-handle", CL_INVALID_MEM_OBJECT,
                   "ask clGetMemObjectInfo for CL_MEM_TYPE first",
                   "is given a memory object that is not an image");
-    if (call->function == ID_clGetPipeInfo && call->objects[0] &&
-        ((struct memory *)call->objects[0])->facts.type != CL_MEM_OBJECT_PIPE)
-        object_to(call, "invalid-handle", CL_INVALID_MEM_OBJECT,
+}
+
+static void check_is_pipe(struct call *call, const struct clGetPipeInfo_args *args)
+{
+    if (args->objects.pipe && args->objects.pipe->facts.type != CL_MEM_OBJECT_PIPE)
+        violation(call, "invalid-handle", CL_INVALID_MEM_OBJECT,
                   "ask clGetMemObjectInfo for CL_MEM_TYPE first",
                   "is given a memory object that is not a pipe");
-    if (call->function == ID_clGetKernelArgInfo)
-        check_index(call, call->objects[0]);
-    if (answer)
-        check_room(call, answer, &NUMBER(last - 2));
-    if (answer && !call->is_withheld && call->function == ID_clGetProgramInfo &&
-        NUMBER(1) == CL_PROGRAM_BINARIES)
-        check_binaries(call);
 }
 
-/* The specification gives this query the code of a dead queue. */
-static bool asks_size_of_host_queue(const struct call *call)
+/* The specification gives the code of a dead queue for the size of a host's queue. */
+static void explain_queue_size(struct call *call, const struct clGetCommandQueueInfo_args *args)
 {
-    return call->function == ID_clGetCommandQueueInfo && NUMBER(1) == CL_QUEUE_SIZE &&
-           call->status == CL_INVALID_COMMAND_QUEUE;
+    call->verdict->is_probe =
+        args->param_name == CL_QUEUE_SIZE && call->status == CL_INVALID_COMMAND_QUEUE;
 }
 
-void explain_query(struct call *call)
+static void explain_query(struct call *call)
 {
-    const bool is_query = strchr(call->letters, 'i');
-    const size_t last = strlen(call->letters) - 1;
-    const size_t needed =
-        is_query && call->status == CL_INVALID_VALUE && POINTER(last - 1) ? answer_size(call) : 0;
-    if (needed && needed > NUMBER(last - 2))
+    const struct call_parameter *parameter = room_parameter(call);
+    const size_t room = call_number(call, parameter);
+    const size_t needed = call->status == CL_INVALID_VALUE && call_pointer(call, parameter + 1)
+                              ? answer_size(call)
+                              : 0;
+    if (needed > room)
         MISTAKE(CL_INVALID_VALUE,
                 "use the type that the query is specified with, or ask for its size first",
-                "has room for %zu bytes, and the answer takes %zu", NUMBER(last - 2), needed);
-    else if (call->status == CL_PROFILING_INFO_NOT_AVAILABLE)
-        explain_profiling(call);
-    else if (asks_size_of_host_queue(call) || call->status == CL_DEVICE_NOT_FOUND ||
-             call->status == CL_PLATFORM_NOT_FOUND_KHR ||
-             call->status == CL_KERNEL_ARG_INFO_NOT_AVAILABLE ||
-             (is_query &&
-              (call->status == CL_INVALID_VALUE || call->status == CL_INVALID_OPERATION)))
-        call->is_probe = true;
+                "has room for %zu bytes, and the answer takes %zu", room, needed);
+    else if (call->status == CL_INVALID_VALUE || call->status == CL_INVALID_OPERATION)
+        call->verdict->is_probe = true;
+}
+
+void add_query_rules(void)
+{
+    RULE(clGetImageInfo, check_is_image);
+    RULE(clGetPipeInfo, check_is_pipe);
+    RULE(clGetKernelArgInfo, check_index);
+    EACH_FUNCTION (function) {
+        if (parameter_with(function, ROLE_QUERY)) {
+            add_rule(function->id, ANY_CALL_HOOK(check_room));
+            add_explanation(function->id, ANY_CALL_HOOK(explain_query));
+        }
+    }
+    RULE(clGetProgramInfo, check_binaries);
+    EXPLANATION(clGetEventProfilingInfo, explain_profiling);
+    EXPLANATION(clGetCommandQueueInfo, explain_queue_size);
 }

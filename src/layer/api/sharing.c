@@ -1,6 +1,6 @@
 /* A kernel object has one set of arguments, which only one thread may be changing. */
-#include "layer/api/call.h"
-#include "layer/objects/kernel.h"
+#include "layer/api/rules.h"
+#include "layer/call/findings.h"
 
 #define HINT                                                                                      \
     "give each thread a kernel object of its own, or hold a lock from the first argument to the " \
@@ -8,66 +8,83 @@
 
 /* The kernel has one for each argument. */
 struct setter {
-    uintptr_t thread; /* that set it last */
-    uintptr_t loser;  /* whose value that replaced before any launch had used it, or 0 */
-    bool is_used, has_winner_launched, has_loser_launched;
+    uintptr_t thread;          /* that set it last */
+    uintptr_t replaced_thread; /* whose value that replaced before any launch had used it, or 0 */
+    bool is_used, has_launched, has_replaced_launched;
     struct stack replaced;
 };
 
-static bool changes_kernel(const struct call *call)
+static bool differs(const struct argument *given, const struct argument *old)
 {
-    return call->function == ID_clSetKernelArg || call->function == ID_clSetKernelArgSVMPointer ||
-           call->function == ID_clSetKernelExecInfo;
+    if (given->form == ARGUMENT_POINTER)
+        return old->pointer != given->pointer;
+    return old->size != given->size || old->bytes.length != (given->pointer ? given->size : 0) ||
+           (old->bytes.length && memcmp(old->bytes.bytes, given->pointer, given->size) != 0);
 }
 
-static bool differs(const struct call *call, const struct argument *argument)
-{
-    if (call->function == ID_clSetKernelArgSVMPointer)
-        return argument->pointer != POINTER(2);
-    return argument->size != NUMBER(2) || argument->bytes.length != (POINTER(3) ? NUMBER(2) : 0) ||
-           (argument->bytes.length && memcmp(argument->bytes.bytes, POINTER(3), NUMBER(2)) != 0);
-}
-
-static void note_setting(const struct call *call, struct kernel *kernel)
+/* Of `given`, `pointer` is the SVM pointer or the address of the bytes. */
+static void note_setting(struct kernel *kernel, cl_uint index, const struct argument *given)
 {
     os_lock(&kernel->lock);
     if (!kernel->setters.length)
         text_grow(&kernel->setters, kernel->count * sizeof(struct setter));
     struct setter *setter =
-        kernel->setters.length ? (struct setter *)kernel->setters.bytes + NUMBER(1) : NULL;
+        kernel->setters.length ? (struct setter *)kernel->setters.bytes + index : NULL;
     if (setter) {
-        const bool robs = setter->thread && setter->thread != os_thread_key() && !setter->is_used &&
-                          differs(call, &kernel->arguments[NUMBER(1)]);
-        setter->loser = robs ? setter->thread : 0;
+        const bool replaces = setter->thread && setter->thread != os_thread_key() &&
+                              !setter->is_used && differs(given, &kernel->arguments[index]);
+        setter->replaced_thread = replaces ? setter->thread : 0;
         setter->thread = os_thread_key();
-        setter->is_used = setter->has_winner_launched = setter->has_loser_launched = false;
-        if (robs)
+        setter->is_used = setter->has_launched = setter->has_replaced_launched = false;
+        if (replaces)
             stack_capture(&setter->replaced);
     }
     os_unlock(&kernel->lock);
 }
 
-void check_sharing(struct call *call)
+/* Whether the kernel is known, and the call has broken no rule. */
+static bool begin_change(struct call *call, struct kernel *kernel)
 {
-    struct kernel *kernel = call->objects[0];
     uintptr_t nobody = 0;
-    if (!changes_kernel(call) || !kernel)
-        return;
-    call->is_setting = atomic_compare_exchange_strong(&kernel->setter, &nobody, os_thread_key());
-    if (!call->is_setting)
-        finding_set(object_to(call, "kernel-argument", 0, HINT,
+    if (kernel && !atomic_compare_exchange_strong(&kernel->setter, &nobody, os_thread_key()))
+        finding_set(violation(call, "kernel-argument", 0, HINT,
                               "changes kernel `%s` while another thread is changing it",
                               text_string(&kernel->name)),
                     "kernel", "%s", text_string(&kernel->name));
-    if (call->function != ID_clSetKernelExecInfo && NUMBER(1) < kernel->count && !call->finding)
-        note_setting(call, kernel);
+    return kernel && !call->verdict->finding;
+}
+
+static void end_change(struct call *call)
+{
+    struct kernel *kernel = call_first_object(call);
+    if (kernel && kernel->setter == os_thread_key())
+        atomic_store_explicit(&kernel->setter, 0, memory_order_release);
+}
+
+static void check_argument(struct call *call, const struct clSetKernelArg_args *args)
+{
+    if (begin_change(call, args->objects.kernel))
+        note_setting(
+            args->objects.kernel, args->arg_index,
+            &(struct argument){ARGUMENT_BYTES, .size = args->arg_size, .pointer = args->arg_value});
+}
+
+static void check_pointer(struct call *call, const struct clSetKernelArgSVMPointer_args *args)
+{
+    if (begin_change(call, args->objects.kernel))
+        note_setting(args->objects.kernel, args->arg_index,
+                     &(struct argument){ARGUMENT_POINTER, .pointer = args->arg_value});
+}
+
+static void check_setting(struct call *call, const struct clSetKernelExecInfo_args *args)
+{
+    begin_change(call, args->objects.kernel);
 }
 
 /* A thread may set defaults for another to replace, so this is not certain. */
 static void warn_of(const struct kernel *kernel, size_t index, const struct stack *replaced)
 {
-    struct stack here;
-    stack_capture(&here);
+
     json_t *finding = finding_new("kernel-argument", SEVERITY_WARNING,
                                   "two threads each set argument %zu of kernel `%s` and launched "
                                   "it, and both launches had one thread's value",
@@ -76,34 +93,39 @@ static void warn_of(const struct kernel *kernel, size_t index, const struct stac
     finding_set(finding, "hint", HINT);
     finding_add_note(finding, replaced,
                      "the other value was replaced, before any launch had it, at");
-    finding_set_stack(finding, &here);
-    session_send(finding);
+    send_at_call(finding, NULL);
 }
 
-static void note_launch(struct kernel *kernel)
+static void note_launch(struct call *call)
 {
+    struct kernel *kernel = call_object(call, parameter_of_type(call->function, HANDLE_KERNEL));
     bool has_warned = false;
+    if (!kernel)
+        return;
     os_lock(&kernel->lock);
     EACH_IN (struct setter, setter, kernel->setters) {
         setter->is_used = true;
-        setter->has_winner_launched |= setter->thread == os_thread_key();
-        setter->has_loser_launched |= setter->loser == os_thread_key();
-        if (!setter->loser || !setter->has_winner_launched || !setter->has_loser_launched)
+        setter->has_launched |= setter->thread == os_thread_key();
+        setter->has_replaced_launched |= setter->replaced_thread == os_thread_key();
+        if (!setter->replaced_thread || !setter->has_launched || !setter->has_replaced_launched)
             continue;
         if (!has_warned)
             warn_of(kernel, (size_t)(setter - (struct setter *)kernel->setters.bytes),
                     &setter->replaced);
         has_warned = true;
-        setter->loser = 0;
+        setter->replaced_thread = 0;
     }
     os_unlock(&kernel->lock);
 }
 
-void follow_sharing(struct call *call)
+void add_sharing_rules(void)
 {
-    if (call->is_setting)
-        ((struct kernel *)call->objects[0])->setter = 0;
-    else if ((call->function == ID_clEnqueueNDRangeKernel || call->function == ID_clEnqueueTask) &&
-             call->objects[1] && !call->status)
-        note_launch(call->objects[1]);
+    RULE(clSetKernelArg, check_argument);
+    RULE(clSetKernelArgSVMPointer, check_pointer);
+    RULE(clSetKernelExecInfo, check_setting);
+    AFTER(clSetKernelArg, end_change);
+    AFTER(clSetKernelArgSVMPointer, end_change);
+    AFTER(clSetKernelExecInfo, end_change);
+    ON_SUCCESS(clEnqueueNDRangeKernel, note_launch);
+    ON_SUCCESS(clEnqueueTask, note_launch);
 }

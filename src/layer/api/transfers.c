@@ -1,5 +1,5 @@
 /* The commands that read, write, copy and fill. */
-#include "layer/api/shared.h"
+#include "layer/api/rules.h"
 
 void check_host_access(struct call *call, const struct memory *memory, bool reads, bool writes)
 {
@@ -12,10 +12,10 @@ void check_host_access(struct call *call, const struct memory *memory, bool read
                          &memory->object.made, "the object was made at");
 }
 
-void check_pattern(struct call *call, const void *pattern, size_t pattern_size, size_t offset,
-                   size_t size)
+static void check_pattern(struct call *call, const void *pattern, size_t pattern_size,
+                          size_t offset, size_t size)
 {
-    if (!pattern_size || pattern_size > sizeof(cl_long16) || has_several(pattern_size))
+    if (!pattern_size || pattern_size > sizeof(cl_long16) || has_several_bits(pattern_size))
         MISTAKE(CL_INVALID_VALUE, "a pattern has 1, 2, 4, 8, 16, 32, 64 or 128 bytes",
                 "is given a pattern of %zu bytes", pattern_size);
     else if (offset % pattern_size || size % pattern_size)
@@ -24,73 +24,77 @@ void check_pattern(struct call *call, const void *pattern, size_t pattern_size, 
     check_host(call, pattern, pattern_size, false, CL_INVALID_VALUE);
 }
 
-/* The layers of a one-dimensional array are its rows to the call, and slices on the host. */
-static void take_host_pixels(struct call *call, struct side *side, const struct memory *image)
+static void check_buffer_fill(struct call *call, const struct clEnqueueFillBuffer_args *args)
 {
-    const size_t *region = POINTER(4);
-    const bool is_stack = image->facts.type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
-    const size_t shape[] = {region[0], is_stack ? 1 : region[1], is_stack ? region[1] : region[2]};
-    struct box box;
-    if (NUMBER(6) && !is_stack && image->facts.axes < 3)
+    check_pattern(call, args->pattern, args->pattern_size, args->offset, args->size);
+}
+
+static void check_svm_fill(struct call *call, const struct clEnqueueSVMMemFill_args *args)
+{
+    check_pattern(call, args->pattern, args->pattern_size,
+                  (uintptr_t)args->svm_ptr % sizeof(cl_long16), args->size);
+}
+
+static void check_filled(struct call *call)
+{
+    check_side(call, &call_transfer(call)->to, NULL);
+}
+
+/* The layers of a one-dimensional array are slices on the host. */
+static void check_has_slices(struct call *call, const struct side *pixels, size_t slice_pitch)
+{
+    if (slice_pitch && !pixels->flaw && pixels->memory->facts.axes < 3 &&
+        pixels->memory->facts.type != CL_MEM_OBJECT_IMAGE1D_ARRAY)
         MISTAKE(CL_INVALID_VALUE, "pass 0",
-                "is given a slice pitch of %zu for an image that has no slices", NUMBER(6));
-    if (take_layout(call, &box, (const size_t[3]){0}, shape, image->facts.pixel_size, NUMBER(5),
-                    is_stack || image->facts.axes == 3 ? NUMBER(6) : 0, "the host's memory",
-                    CL_INVALID_VALUE))
-        take_host(call, side, POINTER(7), box);
+                "is given a slice pitch of %zu for an image that has no slices", slice_pitch);
 }
 
-static void check_with_host(struct call *call, bool reads)
+static void check_image_read(struct call *call, const struct clEnqueueReadImage_args *args)
 {
-    struct side *device = reads ? &call->from : &call->to, *host = reads ? &call->to : &call->from;
-    struct memory *memory = call->objects[1];
-    struct box box;
-    if (ends_with(call->name, "Rect")) {
-        take_rectangle(call, device, memory, POINTER(3), POINTER(5), NUMBER(6), NUMBER(7),
-                       "the buffer");
-        if (take_layout(call, &box, POINTER(4), POINTER(5), 1, NUMBER(8), NUMBER(9),
-                        "the host's memory", CL_INVALID_VALUE))
-            take_host(call, host, POINTER(10), box);
-        check_slice_pitch(call, POINTER(5), NUMBER(8), NUMBER(9), "the host's memory");
-    } else if (ends_with(call->name, "Image")) {
-        take_pixels(call, device, memory, POINTER(3), POINTER(4));
-        if (device->memory)
-            take_host_pixels(call, host, memory);
-    } else {
-        take_run(call, device, memory, NUMBER(3), NUMBER(4), "a buffer");
-        take_host(call, host, POINTER(5), box_of_run(0, NUMBER(4)));
-    }
-    check_host_access(call, memory, reads, !reads);
+    check_has_slices(call, &call_transfer(call)->from, args->slice_pitch);
 }
 
-static size_t bytes_in(const struct box *box)
+static void check_image_write(struct call *call, const struct clEnqueueWriteImage_args *args)
 {
-    return box->width * box->rows * box->slices;
+    check_has_slices(call, &call_transfer(call)->to, args->input_slice_pitch);
+}
+
+static void check_read_or_write(struct call *call)
+{
+    const struct transfer *transfer = call_transfer(call);
+    const bool reads = transfer->kind == TRANSFER_READ;
+    const struct side *device = reads ? &transfer->from : &transfer->to;
+    const struct side *host = reads ? &transfer->to : &transfer->from;
+    check_side(call, device, NULL);
+    check_side(call, host, NULL);
+    if (device->kind == SIDE_BUFFER && host->is_rectangle)
+        check_slice_pitch(call, &host->rectangle, "the host's memory");
+    check_host_access(call, device->memory, reads, !reads);
 }
 
 static void check_overlap(struct call *call)
 {
-    struct box from = call->from.box, to = call->to.box;
-    const void *source = call->from.memory ? whole_of(call->from.memory, &from.start) : NULL;
-    const void *target = call->to.memory ? whole_of(call->to.memory, &to.start) : NULL;
-    from.start += (uintptr_t)call->from.host;
-    to.start += (uintptr_t)call->to.host;
+    const struct transfer *copy = call_transfer(call);
+    struct box from = copy->from.box, to = copy->to.box;
+    const void *source = copy->from.memory ? whole_of(copy->from.memory, &from.start) : NULL;
+    const void *target = copy->to.memory ? whole_of(copy->to.memory, &to.start) : NULL;
+    from.start += (uintptr_t)copy->from.host;
+    to.start += (uintptr_t)copy->to.host;
     if (source != target || !boxes_meet(&from, &to))
         return;
-    if (!source || call->from.memory->facts.axes)
+    if (!source || copy->from.memory->facts.axes)
         MISTAKE(CL_MEM_COPY_OVERLAP, "copy through a second object",
-                "copies %zu bytes, and the source and the destination overlap", bytes_in(&from));
+                "copies %zu bytes, and the source and the destination overlap", copy->bytes);
     else
         MISTAKE(CL_MEM_COPY_OVERLAP, "copy through a second buffer",
                 "copies %zu bytes from byte %zu to byte %zu of one buffer, and the two overlap",
-                bytes_in(&from), from.start, to.start);
+                copy->bytes, from.start, to.start);
 }
 
-static void check_image_copy(struct call *call)
+static void check_formats_match(struct call *call, const struct clEnqueueCopyImage_args *args)
 {
-    const struct memory *from = call->objects[1], *to = call->objects[2];
-    take_pixels(call, &call->from, call->objects[1], POINTER(3), POINTER(5));
-    take_pixels(call, &call->to, call->objects[2], POINTER(4), POINTER(5));
+    const struct memory *from = args->objects.src_image, *to = args->objects.dst_image;
+
     if (!from || !to ||
         memcmp(&from->facts.format, &to->facts.format, sizeof from->facts.format) == 0)
         return;
@@ -100,83 +104,55 @@ static void check_image_copy(struct call *call)
     finding_add_note(finding, &to->object.made, "the destination was made at");
 }
 
-static void check_rectangle_copy(struct call *call)
+/* An image comes first, since it tells how many bytes the buffer needs. */
+static void check_copied(struct call *call)
 {
-    take_rectangle(call, &call->from, call->objects[1], POINTER(3), POINTER(5), NUMBER(6),
-                   NUMBER(7), "its source");
-    take_rectangle(call, &call->to, call->objects[2], POINTER(4), POINTER(5), NUMBER(8), NUMBER(9),
-                   "its destination");
+    const struct transfer *copy = call_transfer(call);
+    const bool starts_at_end = copy->from.kind == SIDE_BUFFER && copy->to.kind == SIDE_IMAGE;
+    if (starts_at_end)
+        check_side(call, &copy->to, "its destination");
+    check_side(call, &copy->from, "its source");
+    if (!starts_at_end)
+        check_side(call, &copy->to, "its destination");
 }
 
-static void check_copy(struct call *call)
+/* The versions of the specification, and the drivers, differ on these two. */
+static void explain_no_bytes(struct call *call)
 {
-    struct side *from = &call->from, *to = &call->to;
-    switch (call->function) {
-    case ID_clEnqueueCopyBuffer:
-        take_run(call, from, call->objects[1], NUMBER(3), NUMBER(5), "its source");
-        take_run(call, to, call->objects[2], NUMBER(4), NUMBER(5), "its destination");
-        break;
-    case ID_clEnqueueCopyBufferRect:
-        check_rectangle_copy(call);
-        break;
-    case ID_clEnqueueCopyImage:
-        check_image_copy(call);
-        break;
-    case ID_clEnqueueCopyImageToBuffer:
-        take_pixels(call, from, call->objects[1], POINTER(3), POINTER(4));
-        take_run(call, to, call->objects[2], NUMBER(5), bytes_in(&from->box), "its destination");
-        break;
-    case ID_clEnqueueCopyBufferToImage:
-        take_pixels(call, to, call->objects[2], POINTER(4), POINTER(5));
-        take_run(call, from, call->objects[1], NUMBER(3), bytes_in(&to->box), "its source");
-        break;
-    case ID_clEnqueueSVMMemcpy:
-        take_host(call, from, POINTER(3), box_of_run(0, NUMBER(4)));
-        take_host(call, to, POINTER(2), box_of_run(0, NUMBER(4)));
-        break;
-    default:
-        return;
-    }
-    check_overlap(call);
-}
-
-void check_transfer(struct call *call)
-{
-    switch (call->function) {
-    case ID_clEnqueueReadBuffer:
-    case ID_clEnqueueReadBufferRect:
-    case ID_clEnqueueReadImage:
-        check_with_host(call, true);
-        break;
-    case ID_clEnqueueWriteBuffer:
-    case ID_clEnqueueWriteBufferRect:
-    case ID_clEnqueueWriteImage:
-        check_with_host(call, false);
-        break;
-    case ID_clEnqueueFillBuffer:
-        take_run(call, &call->to, call->objects[1], NUMBER(4), NUMBER(5), "a buffer");
-        check_pattern(call, POINTER(2), NUMBER(3), NUMBER(4), NUMBER(5));
-        break;
-    case ID_clEnqueueFillImage:
-        take_pixels(call, &call->to, call->objects[1], POINTER(3), POINTER(4));
-        break;
-    case ID_clEnqueueSVMMemFill:
-        take_host(call, &call->to, POINTER(1), box_of_run(0, NUMBER(4)));
-        check_pattern(call, POINTER(2), NUMBER(3), NUMBER(1) % sizeof(cl_long16), NUMBER(4));
-        break;
-    default:
-        check_copy(call);
-    }
-}
-
-/* The versions of the specification, and the drivers, differ on these. */
-void explain_transfer(struct call *call)
-{
-    const struct side *side = call->from.memory ? &call->from : &call->to;
-    if (call->status == CL_INVALID_VALUE && side->memory && !side->box.width)
+    const struct transfer *transfer = call_transfer(call);
+    const struct side *side = transfer->from.memory ? &transfer->from : &transfer->to;
+    if (call->status == CL_INVALID_VALUE && side->memory && !side->flaw && !transfer->bytes)
         MISTAKE(call->status, "skip the call when there is nothing to do", "is given a size of 0");
-    else if (call->status == CL_INVALID_VALUE && call->function == ID_clEnqueueCopyBufferRect &&
-             POINTER(1) == POINTER(2))
+}
+
+static void explain_pitches(struct call *call, const struct clEnqueueCopyBufferRect_args *args)
+{
+    if (call->status == CL_INVALID_VALUE && args->src_buffer == args->dst_buffer)
         MISTAKE(call->status, "copy through a second buffer",
                 "is given different pitches for the two ends of a copy within one buffer");
+}
+
+static void add_for_kind(enum transfer_kind kind, void (*rule)(struct call *))
+{
+    EACH_FUNCTION (function)
+        if (transfer_kind_of(function) == kind)
+            add_rule(function->id, ANY_CALL_HOOK(rule));
+}
+
+void add_transfer_rules(void)
+{
+    RULE(clEnqueueReadImage, check_image_read);
+    RULE(clEnqueueWriteImage, check_image_write);
+    add_for_kind(TRANSFER_READ, check_read_or_write);
+    add_for_kind(TRANSFER_WRITE, check_read_or_write);
+    add_for_kind(TRANSFER_COPY, check_copied);
+    RULE(clEnqueueCopyImage, check_formats_match);
+    add_for_kind(TRANSFER_COPY, check_overlap);
+    add_for_kind(TRANSFER_FILL, check_filled);
+    RULE(clEnqueueFillBuffer, check_buffer_fill);
+    RULE(clEnqueueSVMMemFill, check_svm_fill);
+    EACH_FUNCTION (function)
+        if (transfer_kind_of(function) && transfer_kind_of(function) != TRANSFER_UNMAP)
+            add_explanation(function->id, ANY_CALL_HOOK(explain_no_bytes));
+    EXPLANATION(clEnqueueCopyBufferRect, explain_pitches);
 }

@@ -1,9 +1,7 @@
 /* A function must be one that the platform's version has, and that its driver provides. */
-#include "layer/api/call.h"
-#include "layer/objects/context.h"
-#include "layer/objects/handles.h"
+#include "layer/api/rules.h"
 
-#include <dlfcn.h>
+#include "os/module.h"
 
 #define AT(function) offsetof(cl_icd_dispatch, function)
 
@@ -26,47 +24,56 @@ static unsigned version_needed(size_t offset)
     return 0;
 }
 
-static unsigned version_at_hand(const struct call *call)
+static unsigned version_at_hand(const struct call *call, void *handle)
 {
-    const struct context *context = (const struct context *)context_of(call->objects[0]);
+    const struct context *context = context_of_call(call);
+    const enum handle_type type = call->function->parameters->handle;
     if (context)
         return context->version;
-    return platform_version(*call->letters == 'D'   ? QUERY(cl_platform_id, clGetDeviceInfo,
-                                                            POINTER(0), CL_DEVICE_PLATFORM)
-                            : *call->letters == 'P' ? POINTER(0)
-                                                    : NULL);
+    if (type == HANDLE_DEVICE)
+        return platform_version(QUERY(cl_platform_id, clGetDeviceInfo, handle, CL_DEVICE_PLATFORM));
+    return platform_version(type == HANDLE_PLATFORM ? handle : NULL);
 }
 
 /* Under version 2 of cl_khr_icd the loader keeps the functions, and the table begins with a tag. */
-static bool is_provided(const struct call *call, bool may_be_past_table)
+static bool is_provided(const struct call *call, const void *handle, bool may_be_past_table)
 {
     const uintptr_t tag = 0x4F50454E434C3331;
-    void *const *table = *(void *const *const *)POINTER(0);
-    void *const *entry = table + call->offset / sizeof *table;
-    Dl_info found;
+    void *const *table = *(void *const *const *)handle;
+    void *const *entry = table + call->function->table_offset / sizeof *table;
+
     if ((uintptr_t)*table == tag)
         return true;
     return may_be_past_table
-               ? is_mapped((const void *)entry, sizeof *entry) && dladdr(*entry, &found)
+               ? is_mapped((const void *)entry, sizeof *entry) && os_room_in_module(*entry)
                : *entry != NULL;
 }
 
-void check_version(struct call *call)
+static void check_version(struct call *call)
 {
-    if (*call->letters < 'A' || *call->letters > 'Z' || !POINTER(0))
+    void *handle = call_pointer(call, call->function->parameters);
+    if (!handle)
         return;
-    const unsigned needed = version_needed(call->offset),
-                   version = needed ? version_at_hand(call) : 0;
+    const unsigned needed = version_needed(call->function->table_offset),
+                   version = needed ? version_at_hand(call, handle) : 0;
     if (version < needed) {
         /* Bindings retain each device that they wrap, which does nothing to a whole one. */
-        call->is_harmless = !call->finding && (call->function == ID_clRetainDevice ||
-                                               call->function == ID_clReleaseDevice);
+        call->verdict->is_harmless =
+            !call->verdict->finding && (call->function->id == CALL_clRetainDevice ||
+                                        call->function->id == CALL_clReleaseDevice);
         PAST_LIMIT(CL_INVALID_OPERATION,
                    "test CL_PLATFORM_VERSION, and call the older function where there is one",
                    "needs OpenCL %u.%u, and the platform has %u.%u", needed / 100, needed / 10 % 10,
                    version / 100, version / 10 % 10);
     }
-    if (!is_provided(call, version < needed))
+    if (!is_provided(call, handle, version < needed))
         WITHHOLD(call, "device-limit", CL_INVALID_OPERATION,
                  "ask whether the device has the feature first", "is not provided by this driver");
+}
+
+void add_version_rules(void)
+{
+    EACH_FUNCTION (function)
+        if (function->parameters->role == ROLE_HANDLE && !function->extension_entry)
+            add_rule(function->id, ANY_CALL_HOOK(check_version));
 }

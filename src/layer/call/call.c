@@ -1,26 +1,6 @@
 /* A call's arguments, by their parameters' data. */
 #include "layer/call/call.h"
 
-#include <string.h>
-
-static void *pointer_at(const struct call *call, size_t offset)
-{
-    void *pointer;
-    memcpy((void *)&pointer, (const char *)call->args + offset, sizeof pointer);
-    return pointer;
-}
-
-void *call_pointer(const struct call *call, const struct call_parameter *parameter)
-{
-    return parameter ? pointer_at(call, parameter->offset) : NULL;
-}
-
-void *call_object(const struct call *call, const struct call_parameter *parameter)
-{
-    return parameter && parameter->object_offset ? pointer_at(call, parameter->object_offset)
-                                                 : NULL;
-}
-
 cl_ulong call_number(const struct call *call, const struct call_parameter *parameter)
 {
     cl_uint narrow = 0;
@@ -30,6 +10,12 @@ cl_ulong call_number(const struct call *call, const struct call_parameter *param
     else if (parameter)
         memcpy(&wide, (const char *)call->args + parameter->offset, sizeof wide);
     return narrow | wide;
+}
+
+/* The arguments lie in the entry point's frame, or in a hook's, so they can be written. */
+void call_replace(struct call *call, const struct call_parameter *parameter, const void *value)
+{
+    memcpy((char *)call->args + parameter->offset, value, parameter->size);
 }
 
 cl_command_queue call_queue(const struct call *call)

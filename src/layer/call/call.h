@@ -17,6 +17,7 @@
 #include "layer/call/transfer.h"
 
 #include <jansson.h>
+#include <string.h>
 
 struct call {
     const struct function *function;
@@ -35,10 +36,10 @@ struct call {
 
     any_function *callee; /* the driver's function; for an extension's, this platform's */
 
-    struct verdict *verdict; /* see api/verdict.h */
+    struct verdict *verdict; /* of the rules, while they run */
 
     /* The rest is the dispatcher's. */
-    const struct hook *next, *end;
+    const struct step *next, *end;
     bool is_answered, has_transfer;
     struct transfer transfer;
 };
@@ -71,9 +72,31 @@ void call_continue_with_event(struct call *call, cl_event *event);
 
 /* An argument that is a pointer or a handle, one that is a number, and a handle's object. Each
  * gives zero if `parameter` is NULL. */
-void *call_pointer(const struct call *call, const struct call_parameter *parameter);
+static inline void *call_pointer(const struct call *call, const struct call_parameter *parameter)
+{
+    void *pointer = NULL;
+    if (parameter)
+        memcpy((void *)&pointer, (const char *)call->args + parameter->offset, sizeof pointer);
+    return pointer;
+}
+
 cl_ulong call_number(const struct call *call, const struct call_parameter *parameter);
-void *call_object(const struct call *call, const struct call_parameter *parameter);
+
+static inline void *call_object(const struct call *call, const struct call_parameter *parameter)
+{
+    void *object = NULL;
+    if (parameter && parameter->object_offset)
+        memcpy((void *)&object, (const char *)call->args + parameter->object_offset, sizeof object);
+    return object;
+}
+
+static inline void *call_first_object(const struct call *call)
+{
+    return call_object(call, call->function->parameters);
+}
+
+/* Changes an argument to the value at that address, for all hooks that run from here on. */
+void call_replace(struct call *call, const struct call_parameter *parameter, const void *value);
 
 /* The queue that is the call's first argument, or NULL. */
 cl_command_queue call_queue(const struct call *call);
@@ -92,9 +115,24 @@ struct wait_list {
 struct wait_list call_wait_list(const struct call *call);
 
 /* What the macros above are made of. A hook of the wrong type does not compile. */
-#define ADD_HOOK(phase, function, hook)                                             \
-    add_any_hook(phase, CALL_##function, (any_function *)(hook),                    \
-                 _Generic((hook),                                                   \
-                     void (*)(struct call *, const struct function##_args *): true, \
-                     void (*)(struct call *): false))
-void add_any_hook(enum phase phase, enum function_id id, any_function *hook, bool takes_args);
+struct hook {
+    any_function *run;
+    bool takes_args;
+};
+
+struct no_args;
+#define TAKES_ARGS(run, type) \
+    _Generic((run), void (*)(struct call *, const type *): true, void (*)(struct call *): false)
+#define HOOK(function, run) \
+    ((struct hook){(any_function *)(run), TAKES_ARGS(run, struct function##_args)})
+#define ANY_CALL_HOOK(run) ((struct hook){(any_function *)(run), TAKES_ARGS(run, struct no_args)})
+#define ADD_HOOK(phase, function, run) add_step(phase, CALL_##function, HOOK(function, run))
+void add_step(enum phase phase, enum function_id id, struct hook hook);
+
+static inline void hook_run(const struct hook *hook, struct call *call)
+{
+    if (hook->takes_args)
+        ((void (*)(struct call *, const void *))hook->run)(call, call->args);
+    else
+        ((void (*)(struct call *))hook->run)(call);
+}

@@ -24,3 +24,20 @@ cl_int invalid_handle_code(enum handle_type type)
         [HANDLE_KERNEL] = CL_INVALID_KERNEL,       [HANDLE_EVENT] = CL_INVALID_EVENT};
     return codes[type];
 }
+
+const struct call_parameter *parameter_named(const struct function *function, const char *name)
+{
+    EACH_PARAMETER (parameter, function)
+        if (strcmp(parameter->name, name) == 0)
+            return parameter;
+    return NULL;
+}
+
+const struct call_parameter *parameter_of_type(const struct function *function,
+                                               enum handle_type type)
+{
+    EACH_PARAMETER (parameter, function)
+        if (parameter->handle == type)
+            return parameter;
+    return NULL;
+}

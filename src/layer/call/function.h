@@ -41,7 +41,8 @@ enum role {
     ROLE_CALLBACK,  /* a function of the program's, or NULL */
     ROLE_EVENT,     /* where the command's event goes, or NULL */
     ROLE_ERRCODE,   /* where the status goes, or NULL */
-    ROLE_COUNT
+    ROLE_COUNT,
+    FIRST_POINTER_ROLE = ROLE_OPTIONAL /* of those that lead into the host's memory */
 };
 
 struct call_parameter {
@@ -59,12 +60,14 @@ struct function {
     enum { RETURNS_STATUS, RETURNS_HANDLE, RETURNS_POINTER, RETURNS_NOTHING } returns;
     enum handle_type makes; /* that it returns */
     bool enqueues;          /* a command, in the queue that is its first parameter */
+    bool releases;          /* the object that is its parameter */
     const struct call_parameter *parameters;
     unsigned char parameter_count;
     unsigned char first_with[ROLE_COUNT]; /* see parameter_with */
-    size_t table_offset;                  /* in a cl_icd_dispatch, unless it is an extension's */
-    any_function *extension_entry;        /* for one that is fetched by name, and else NULL */
-    void (*pass_on)(struct call *);       /* calls the call's `callee` with its arguments */
+    size_t args_size;
+    size_t table_offset;            /* in a cl_icd_dispatch, unless it is an extension's */
+    any_function *extension_entry;  /* for one that is fetched by name, and else NULL */
+    void (*pass_on)(struct call *); /* calls the call's `callee` with its arguments */
 };
 
 extern const struct function functions[FUNCTION_COUNT];
@@ -83,3 +86,8 @@ static inline const struct call_parameter *parameter_with(const struct function 
     return function->first_with[role] ? &function->parameters[function->first_with[role] - 1]
                                       : NULL;
 }
+
+/* The same for a name, and for a handle or a list of that type. They search. */
+const struct call_parameter *parameter_named(const struct function *function, const char *name);
+const struct call_parameter *parameter_of_type(const struct function *function,
+                                               enum handle_type type);

@@ -1,6 +1,5 @@
 #include "layer/call/call.h"
 
-#include "layer/objects/blocks.h"
 #include "layer/objects/svm.h"
 
 size_t image_length(const struct memory *image, unsigned axis)
@@ -51,7 +50,7 @@ static enum flaw flaw_of_buffer(const struct memory *memory)
                                                         : FLAW_NONE;
 }
 
-static struct side buffer_run(struct memory *memory, size_t offset, size_t size)
+struct side buffer_run(struct memory *memory, size_t offset, size_t size)
 {
     struct side side = {SIDE_BUFFER, memory, .offset = offset, .size = size,
                         .flaw = flaw_of_buffer(memory)};
@@ -150,9 +149,7 @@ static struct side host_pixels(const void *host, const struct side *pixels, size
     return on_host((struct side){.is_rectangle = true, .rectangle = rectangle}, host);
 }
 
-/* Fine-grained SVM is the host's to use whether or not it is mapped. The allocation is not held:
- * its address only names it. */
-static const void *coarse_allocation(const void *start)
+const void *coarse_allocation(const void *start)
 {
     HELD struct allocation *allocation = svm_find((uintptr_t)start);
     return allocation && !(allocation->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) &&
@@ -352,4 +349,16 @@ const struct transfer *call_transfer(struct call *call)
     if (transfer->kind != TRANSFER_UNMAP)
         transfer->bytes = side->is_rectangle ? rectangle_bytes(&side->rectangle) : side->size;
     return transfer;
+}
+
+struct host_fault call_host_fault(struct call *call, const struct side *side)
+{
+    struct side *own = side == &call->transfer.from ? &call->transfer.from : &call->transfer.to;
+    if (!own->fault.length && own->box.width) {
+        const size_t end = box_end(&own->box);
+        const size_t start =
+            own->host && end <= UINTPTR_MAX - (uintptr_t)own->host ? own->box.start : 0;
+        own->fault = host_or_svm_fault_of(start ? own->host + start : own->host, end - start);
+    }
+    return own->fault;
 }

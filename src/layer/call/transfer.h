@@ -1,5 +1,6 @@
 /* The bytes that a command moves, fills or maps, worked out once for all observers. */
 #pragma once
+#include "layer/objects/blocks.h"
 #include "layer/objects/mappings.h"
 #include "layer/objects/memory.h"
 
@@ -18,9 +19,10 @@ struct side {
     size_t offset, size;
 
     /* The bytes, counted from the start of `memory` or from `host`. The box is empty if there is a
-     * flaw. That the host has the bytes is not tested. */
+     * flaw. */
     enum flaw flaw;
     struct box box;
+    struct host_fault fault; /* see call_host_fault */
 };
 
 enum transfer_kind {
@@ -51,6 +53,16 @@ enum transfer_kind transfer_kind_of(const struct function *function);
 
 /* It is safe to ask whatever the pointers and numbers are. It lasts as long as the call. */
 const struct transfer *call_transfer(struct call *call);
+
+/* What is wrong with the memory of the call's side that is on the host. It is looked at once. */
+struct host_fault call_host_fault(struct call *call, const struct side *side);
+
+/* The side that is so many bytes of a buffer, which may be NULL. */
+struct side buffer_run(struct memory *memory, size_t offset, size_t size);
+
+/* What owns a mapping of SVM at that address: an allocation, not held; or NULL. Fine-grained SVM is
+ * the host's to use whether or not it is mapped, so it has no mappings. */
+const void *coarse_allocation(const void *start);
 
 /* All of an image, as a side counts its bytes. */
 struct box box_of_whole_image(const struct memory *image);

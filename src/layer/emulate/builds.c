@@ -5,8 +5,8 @@
 #include "finding/finding.h"
 #include "layer/call/answer.h"
 #include "layer/call/building.h"
+#include "layer/call/observers.h"
 #include "layer/objects/emulation.h"
-#include "layer/observers.h"
 #include "layer/twins/remarks.h"
 
 /* The driver has judged the program's arguments, and joined its strings. */

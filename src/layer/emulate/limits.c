@@ -1,8 +1,8 @@
 /* Fails a call as the device of --as-device would, and launches within that device's limits. */
 #include "layer/call/findings.h"
 #include "layer/call/launching.h"
+#include "layer/call/observers.h"
 #include "layer/objects/emulation.h"
-#include "layer/observers.h"
 #include "layer/plan/requirements.h"
 
 /* clSVMAlloc has no status that the refusal could explain. */

@@ -1,23 +1,22 @@
 #include "layer/hazards/effects.h"
 
-#include "layer/api/shared.h"
-#include "layer/api/signature.h"
-#include "layer/hazards/loans.h"
+#include "layer/call/launching.h"
+#include "layer/hazards/host_ranges.h"
 #include "layer/hazards/storage.h"
-#include "layer/objects/handles.h"
 #include "layer/objects/svm.h"
+#include "layer/plan/parameters.h"
 #include "layer/plan/plan.h"
 
-static void lend(struct passage *passage, struct loan loan)
+static void use_range(struct enqueue *enqueue, struct host_range range)
 {
-    loan.command = passage->command;
-    text_add_bytes(&passage->loans, &loan, sizeof loan);
+    range.command = enqueue->command;
+    text_add_bytes(&enqueue->ranges, &range, sizeof range);
 }
 
 /* For a command that can reach any of the host's memory. */
-static void lend_everything(struct passage *passage)
+static void use_all_memory(struct enqueue *enqueue)
 {
-    lend(passage, (struct loan){.box = box_of_run(0, SIZE_MAX), .writes = true});
+    use_range(enqueue, (struct host_range){.box = box_of_run(0, SIZE_MAX), .writes = true});
 }
 
 static struct storage *storage_of(struct object **slot, const struct object *owner, int kind,
@@ -30,65 +29,71 @@ static struct storage *storage_of(struct object **slot, const struct object *own
 }
 
 /* A driver may bring a host pointer's bytes up to date at any command. `use.box` is in `memory`. */
-static void use_memory(struct passage *passage, struct memory *memory, struct use use)
+static void use_memory(struct enqueue *enqueue, struct memory *memory, struct use use)
 {
     struct memory *whole = whole_of(memory, &use.box.start);
-    const struct lent_block *lent = (struct lent_block *)whole->lent;
+    const struct backing *backing = (struct backing *)whole->backing;
     if (whole->facts.type == CL_MEM_OBJECT_PIPE)
         return;
     use.storage = storage_of(&whole->storage, &whole->object,
                              whole->facts.axes ? STORAGE_IMAGE : STORAGE_BUFFER, 0);
-    add_use(passage->command, use);
+    add_use(enqueue->command, use);
     if (whole->host && (use.role != USE_UNMAP || use.writes))
-        lend(passage, (struct loan){.host = whole->host,
-                                    .box = box_of_run(0, whole->facts.size),
-                                    .owner = lent && !lent->is_freed ? lent->owner : NULL,
-                                    .writes = true});
+        use_range(enqueue, (struct host_range){
+                               .host = whole->host,
+                               .box = box_of_run(0, whole->facts.size),
+                               .owner = backing && !backing->is_freed ? backing->start : NULL,
+                               .writes = true});
 }
 
 /* With atomics, commands may share an allocation by design. `use.box` is from `host`. */
-static void use_host(struct passage *passage, char *host, struct use use, bool is_lent)
+static void use_host(struct enqueue *enqueue, char *host, struct use use, bool may_be_freed)
 {
     static struct object *all_else;
     char *const first = host + use.box.start;
     HELD struct allocation *found = svm_find((uintptr_t)first);
     struct allocation *allocation =
         found && (uintptr_t)first - found->base < found->size ? found : NULL;
-    lend(passage, (struct loan){.host = host,
-                                .box = use.box,
-                                .owner = is_lent ? owner_of(first) : NULL,
-                                .writes = use.writes,
-                                .is_source = !use.writes && !allocation});
+    use_range(enqueue, (struct host_range){.host = host,
+                                           .box = use.box,
+                                           .owner = may_be_freed ? owner_of(first) : NULL,
+                                           .writes = use.writes,
+                                           .is_source = !use.writes && !allocation});
     use.box.start = (uintptr_t)first;
     if (!allocation)
         use.storage = storage_of(&all_else, NULL, STORAGE_HOST, 0);
     else if (!(allocation->flags & CL_MEM_SVM_ATOMICS))
         use.storage =
             storage_of(&allocation->storage, &allocation->object, STORAGE_SVM, allocation->base);
-    add_use(passage->command, use);
+    add_use(enqueue->command, use);
 }
 
-static void use_side(const struct call *call, struct passage *passage, const struct side *side,
+/* Host memory that is not sound has a finding of the call's, and may not be readable. */
+static void use_side(struct call *call, struct enqueue *enqueue, const struct side *side,
                      struct use use)
 {
     use.box = side->box;
     if (side->box.width && side->memory)
-        use_memory(passage, side->memory, use);
-    else if (side->box.width)
-        use_host(passage, side->host, use, !blocks(call) && (use.role != USE_UNMAP || use.writes));
+        use_memory(enqueue, side->memory, use);
+    else if (side->box.width && (use.role != USE_PLAIN || !call_host_fault(call, side).kind))
+        use_host(enqueue, side->host, use,
+                 !call_blocks(call) && (use.role != USE_UNMAP || use.writes));
 }
 
-static void use_mapping(const struct call *call, struct passage *passage, int role)
+static void use_mapping(struct call *call, struct enqueue *enqueue, int role)
 {
-    const struct mapping *mapping = &call->mapping;
-    use_side(call, passage, &call->from, (struct use){.role = role, .writes = mapping->writes});
+    const struct transfer *transfer = call_transfer(call);
+    const struct mapping *mapping = &transfer->mapping;
+    if (mapping->owner)
+        use_side(call, enqueue, &transfer->from,
+                 (struct use){.role = role, .writes = mapping->writes});
     if (role == USE_UNMAP && mapping->size)
-        lend(passage, (struct loan){.host = mapping->start,
-                                    .box = box_of_run(0, mapping->size),
-                                    .writes = true});
+        use_range(enqueue, (struct host_range){.host = mapping->start,
+                                               .box = box_of_run(0, mapping->size),
+                                               .writes = true});
 }
 
-static void use_extent(struct passage *passage, const struct argument *argument,
+static void use_extent(struct enqueue *enqueue, const struct argument *argument,
                        struct extent extent, struct use use)
 {
     struct memory *memory = argument->memory;
@@ -96,7 +101,7 @@ static void use_extent(struct passage *passage, const struct argument *argument,
     if (extent.start == extent.end)
         return;
     if (!memory && !allocation) {
-        lend_everything(passage);
+        use_all_memory(enqueue);
         return;
     }
     const size_t size = memory ? memory->facts.size
@@ -106,94 +111,84 @@ static void use_extent(struct passage *passage, const struct argument *argument,
         use.extent = extent.is_dense ? TOUCHES_ALL : TOUCHES_SOME;
     use.box = box_of_run(extent.start, extent.start < end ? end - extent.start : 0);
     if (memory && memory->facts.axes) {
-        use.box = box_of_image(memory);
+        use.box = box_of_whole_image(memory);
         use.extent = use.extent == TOUCHES_ALL ? TOUCHES_SOME : use.extent;
     }
     if (use.box.width && memory)
-        use_memory(passage, memory, use);
+        use_memory(enqueue, memory, use);
     else if (use.box.width)
-        use_host(passage, (char *)argument->pointer, use, true);
+        use_host(enqueue, (char *)argument->pointer, use, true);
 }
 
-static void use_argument(struct passage *passage, const struct argument *argument,
-                         const json_t *parameter, const struct footprint *footprint)
+static void use_argument(struct enqueue *enqueue, const struct argument *argument,
+                         const struct parameter *parameter, const struct footprint *footprint)
 {
     const struct extent anywhere = {0, SIZE_MAX, false};
-    struct text *names = &passage->command->names;
-    const char *name = string_at(parameter, "name");
+    struct text *names = &enqueue->command->names;
+    const char *name = parameter ? parameter->name : "";
     struct use use = {.name = *name ? names->length : 0};
     text_add_bytes(names, name, strlen(name) + 1);
     if (footprint) {
-        use_extent(passage, argument, footprint->read, use);
+        use_extent(enqueue, argument, footprint->read, use);
         use.writes = true;
-        use_extent(passage, argument, footprint->written, use);
+        use_extent(enqueue, argument, footprint->written, use);
     } else {
         use.extent = TOUCHES_MAYBE;
         use.writes = !argument->memory || !(argument->memory->facts.flags & CL_MEM_READ_ONLY);
-        use_extent(passage, argument, anywhere, use);
+        use_extent(enqueue, argument, anywhere, use);
     }
 }
 
-static void use_arguments(const struct call *call, struct passage *passage)
+static void use_arguments(struct call *call, struct enqueue *enqueue)
 {
-    struct kernel *kernel = call->objects[1];
+    const struct queue *queue = call_first_object(call);
+    struct kernel *kernel = call_object(call, parameter_of_type(call->function, HANDLE_KERNEL));
     if (!kernel)
         return;
-    const struct range range = range_of_call(call);
-    const json_t *parameters = parameters_of_json(kernel);
-    text_add_bytes(&passage->command->names, text_string(&kernel->name),
+    const struct range range = range_of_launch(call);
+
+    text_add_bytes(&enqueue->command->names, text_string(&kernel->name),
                    strlen(text_string(&kernel->name)) + 1);
     os_lock(&kernel->lock);
-    const struct footprint *footprints =
-        plan_footprints(kernel, ((struct queue *)call->objects[0])->device, &range);
+    const struct footprint *footprints = plan_footprints(kernel, queue->device, &range);
     for (cl_uint i = 0; i < kernel->count; i++)
         if (kernel->arguments[i].memory || kernel->arguments[i].pointer)
-            use_argument(passage, &kernel->arguments[i], json_array_get(parameters, i),
+            use_argument(enqueue, &kernel->arguments[i], parameter_of(kernel, i),
                          footprints ? &footprints[i] : NULL);
     os_unlock(&kernel->lock);
 }
 
-static void use_freed(const struct call *call, struct passage *passage)
+static void use_freed(const struct clEnqueueSVMFree_args *args, struct enqueue *enqueue)
 {
-    char *const *bases = POINTER(2);
-    for (size_t i = 0; bases && !POINTER(3) && i < NUMBER(1); i++) {
+    void *const *bases = args->svm_pointers;
+    for (size_t i = 0; bases && !args->pfn_free_func && i < args->num_svm_pointers; i++) {
         HELD struct allocation *allocation = svm_find((uintptr_t)bases[i]);
         if (!allocation || allocation->base != (uintptr_t)bases[i])
             continue;
         use_host(
-            passage, bases[i],
+            enqueue, bases[i],
             (struct use){.box = box_of_run(0, allocation->size), .role = USE_FREE, .writes = true},
             false);
         order_lock();
-        disown_loans(bases[i]);
+        disown_ranges(bases[i]);
         order_unlock();
     }
 }
 
-void add_effects(const struct call *call, struct passage *passage)
+void add_effects(struct call *call, struct enqueue *enqueue)
 {
-    switch (call->function) {
-    case ID_clEnqueueNDRangeKernel:
-    case ID_clEnqueueTask:
-        use_arguments(call, passage);
-        break;
-    case ID_clEnqueueNativeKernel:
-        lend_everything(passage);
-        break;
-    case ID_clEnqueueMapBuffer:
-    case ID_clEnqueueMapImage:
-    case ID_clEnqueueSVMMap:
-        use_mapping(call, passage, USE_MAP);
-        break;
-    case ID_clEnqueueUnmapMemObject:
-    case ID_clEnqueueSVMUnmap:
-        use_mapping(call, passage, USE_UNMAP);
-        break;
-    case ID_clEnqueueSVMFree:
-        use_freed(call, passage);
-        break;
-    default:
-        use_side(call, passage, &call->from, (struct use){.writes = false});
-        use_side(call, passage, &call->to, (struct use){.writes = true});
+    const enum function_id id = call->function->id;
+    const enum transfer_kind kind = transfer_kind_of(call->function);
+    if (id == CALL_clEnqueueNDRangeKernel || id == CALL_clEnqueueTask) {
+        use_arguments(call, enqueue);
+    } else if (id == CALL_clEnqueueNativeKernel) {
+        use_all_memory(enqueue);
+    } else if (id == CALL_clEnqueueSVMFree) {
+        use_freed(call->args, enqueue);
+    } else if (kind == TRANSFER_MAP || kind == TRANSFER_UNMAP) {
+        use_mapping(call, enqueue, kind == TRANSFER_MAP ? USE_MAP : USE_UNMAP);
+    } else if (kind) {
+        use_side(call, enqueue, &call_transfer(call)->from, (struct use){.writes = false});
+        use_side(call, enqueue, &call_transfer(call)->to, (struct use){.writes = true});
     }
 }

@@ -1,6 +1,13 @@
-/* What a command does to memory: its uses, and its loans. */
+/* What a command does to memory. */
 #pragma once
-#include "layer/hazards/calls.h"
+#include "layer/call/call.h"
+#include "layer/hazards/order.h"
 
-/* Adds them to the passage's command, before the driver has the call. */
-void add_effects(const struct call *call, struct passage *passage);
+/* A command on its way to the driver. */
+struct enqueue {
+    struct command *command;
+    struct text ranges; /* of the host's memory that it uses: see host_ranges.h */
+};
+
+/* Adds the command's uses and ranges, before the driver has the call. */
+void add_effects(struct call *call, struct enqueue *enqueue);

@@ -2,27 +2,40 @@
 
 #include "finding/finding.h"
 #include "inject/preload/threads.h"
+#include "os/clock.h"
+#include "os/module.h"
+#include "os/process.h"
+#include "os/thread.h"
+#include "protocol/session.h"
 
-#include <dirent.h>
-#include <dlfcn.h>
-#include <pthread.h>
-#include <signal.h>
-#include <unistd.h>
 #include <utlist.h>
 
 /* A thread that is just starting or ending can be miscounted, so one look is not enough. */
-enum { LOOK_EVERY_MS = 100, SIGHTINGS = 3, NOTE_AFTER_S = 10 };
+enum { LOOK_EVERY_MS = 100, STUCK_LOOKS = 3, NOTE_AFTER_S = 10 };
 
-static struct expected_call *expected;
+/* An event's callback that is still to come, and might set a user event. It may use its event after
+ * the program has released that, so the event is its parent. */
+struct callback {
+    struct object object;
+    void (*function)(cl_event, cl_int, void *);
+    void *data;
+    const struct command *after; /* it cannot come while that is blocked; or NULL */
+    unsigned threads_before;
+    atomic_bool is_running;
+    struct callback *prev, *next;
+};
+
+static const struct object_class callback_class = {.size = sizeof(struct callback)};
+static struct callback *callbacks;
 static struct waiter *waiters;
 static atomic_bool has_unseen_calls;
-static pid_t watched_process;
+static int monitored_process; /* in which the monitor runs, or 0 */
 
 static struct threads *other_threads(void)
 {
     static _Atomic(struct threads *) found;
     if (!found)
-        found = dlsym(RTLD_DEFAULT, THREADS_SYMBOL);
+        found = os_find_symbol(THREADS_SYMBOL);
     return found;
 }
 
@@ -32,30 +45,52 @@ static unsigned threads_started(void)
     return threads ? threads->ever_started : 0;
 }
 
-void expect_call(struct expected_call *call, struct command *command)
+static void end_callback(struct callback *callback)
 {
-    call->command = object_hold(command);
-    call->threads_before = threads_started();
-    order_lock();
-    DL_APPEND(expected, call);
-    order_unlock();
-}
-
-void expected_call_begins(struct expected_call *call)
-{
-    call->threads_before = threads_started();
-    call->is_running = true;
-}
-
-/* A thread that the callback has started was counted as the driver's. */
-void expected_call_ends(struct expected_call *call)
-{
-    if (call->threads_before != threads_started())
+    /* A thread that the callback has started was counted as the driver's. */
+    if (callback->threads_before != threads_started())
         expect_unseen_calls();
     order_lock();
-    DL_DELETE(expected, call);
+    DL_DELETE(callbacks, callback);
     order_unlock();
-    object_drop(call->command);
+    object_release(&callback_class, callback);
+}
+
+static void call_back(cl_event event, cl_int status, void *data)
+{
+    struct callback *callback = data;
+    if (status <= CL_COMPLETE)
+        note_command_complete(command_of((struct event *)callback->object.parent));
+    callback->threads_before = threads_started();
+    callback->is_running = true;
+    callback->function(event, status, callback->data);
+    end_callback(callback);
+}
+
+void follow_callback(struct call *call, const struct clSetEventCallback_args *args)
+{
+    struct event *event = args->objects.event;
+    HELD struct callback *callback =
+        event && args->pfn_notify ? object_new(&callback_class, event) : NULL;
+    if (callback)
+        object_publish(callback, callback);
+    if (!callback || !callback->object.is_alive) {
+        call_continue(call);
+        return;
+    }
+    callback->function = args->pfn_notify;
+    callback->data = args->user_data;
+    callback->after = args->command_exec_callback_type == CL_COMPLETE ? command_of(event) : NULL;
+    callback->threads_before = threads_started();
+    order_lock();
+    DL_APPEND(callbacks, callback);
+    order_unlock();
+    struct clSetEventCallback_args wrapped = *args;
+    wrapped.pfn_notify = call_back;
+    wrapped.user_data = callback;
+    call_continue_with(call, &wrapped);
+    if (call->status != CL_SUCCESS)
+        end_callback(callback);
 }
 
 void expect_unseen_calls(void)
@@ -63,129 +98,95 @@ void expect_unseen_calls(void)
     has_unseen_calls = true;
 }
 
-static size_t count_threads(void)
-{
-    DIR *folder = opendir("/proc/self/task");
-    size_t count = 0;
-    if (!folder)
-        return 0;
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        count += *entry->d_name != '.';
-    closedir(folder);
-    return count;
-}
-
 /* Whether each thread of the program's waits for a user event, and no callback can come. */
 static bool is_deadlocked(const struct threads *others)
 {
-    const struct expected_call *call;
+    const struct callback *callback;
     const struct waiter *waiter;
     size_t stuck = 0;
-    DL_FOREACH (expected, call)
-        if (call->is_running || !call->command || !call->command->is_held)
+    DL_FOREACH (callbacks, callback)
+        if (callback->is_running || !callback->after || !callback->after->is_blocked)
             return false;
     DL_FOREACH (waiters, waiter)
-        stuck += waiter->command->is_held;
-    return others && !has_unseen_calls && count_threads() == stuck + others->running;
+        stuck += waiter->command->is_blocked;
+    return others && !has_unseen_calls && os_thread_count() == stuck + others->running;
 }
 
-static double seconds_since(struct timespec then)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)(now.tv_sec - then.tv_sec) + (double)(now.tv_nsec - then.tv_nsec) / 1e9;
-}
-
-struct verdict {
+struct hang {
     enum { NOTHING, LONG_WAIT, TIMED_OUT, ENDLESS } kind;
     const char *function;
     struct stack waited, made;
 };
 
-static struct verdict judge(struct waiter *waiter, bool is_stuck)
+static struct hang look_at(struct waiter *waiter, bool is_stuck)
 {
-    const double limit = session->settings.kernel_timeout, waited = seconds_since(waiter->since);
-    struct verdict verdict = {
-        NOTHING, waiter->command->function, waiter->command->object.made, {{0}, 0}};
-    waiter->sightings = is_stuck ? waiter->sightings + 1 : 0;
-    if (!waiter->command->is_held)
-        return verdict;
-    if (waiter->sightings >= SIGHTINGS)
-        verdict.kind = ENDLESS;
+    const double limit = session->settings.kernel_timeout, waited = os_seconds() - waiter->since;
+    struct hang hang = {NOTHING, waiter->command->function, waiter->command->object.made, {{0}, 0}};
+    waiter->stuck_looks = is_stuck ? waiter->stuck_looks + 1 : 0;
+    if (!waiter->command->is_blocked)
+        return hang;
+    if (waiter->stuck_looks >= STUCK_LOOKS)
+        hang.kind = ENDLESS;
     else if (limit > 0 && waited > limit)
-        verdict.kind = TIMED_OUT;
+        hang.kind = TIMED_OUT;
     else if (waited > NOTE_AFTER_S && !waiter->is_noted)
-        verdict.kind = LONG_WAIT;
-    const struct command *gate = verdict.kind ? gate_before(waiter->command) : NULL;
-    if (gate)
-        verdict.made = gate->object.made;
-    waiter->is_noted |= verdict.kind != NOTHING;
-    verdict.kind = gate ? verdict.kind : NOTHING;
-    return verdict;
+        hang.kind = LONG_WAIT;
+    const struct command *user_event = hang.kind ? user_event_before(waiter->command) : NULL;
+    if (user_event)
+        hang.made = user_event->object.made;
+    waiter->is_noted |= hang.kind != NOTHING;
+    hang.kind = user_event ? hang.kind : NOTHING;
+    return hang;
 }
 
-static void tell(const struct verdict *verdict)
+static void tell(const struct hang *hang)
 {
     json_t *finding =
-        finding_new("kernel-hang", verdict->kind == LONG_WAIT ? SEVERITY_NOTE : SEVERITY_ERROR,
-                    "%s waits for a user event that nothing is left to set", verdict->function);
-    if (verdict->kind != ENDLESS)
+        finding_new("kernel-hang", hang->kind == LONG_WAIT ? SEVERITY_NOTE : SEVERITY_ERROR,
+                    "%s waits for a user event that nothing is left to set", hang->function);
+    if (hang->kind != ENDLESS)
         finding_set(finding, "message",
                     "%s has waited more than %g s for a user event that has not been set",
-                    verdict->function,
-                    verdict->kind == LONG_WAIT ? NOTE_AFTER_S : session->settings.kernel_timeout);
+                    hang->function,
+                    hang->kind == LONG_WAIT ? NOTE_AFTER_S : session->settings.kernel_timeout);
     finding_set(finding, "hint",
                 "call clSetUserEventStatus before this call, or from another thread");
-    finding_add_note(finding, &verdict->made, "the user event was made at");
-    finding_set_stack(finding, &verdict->waited);
+    finding_add_note(finding, &hang->made, "the user event was made at");
+    finding_set_stack(finding, &hang->waited);
     session_send(finding);
 }
 
-/* It ends with the last wait, or with an error, after which the command ends the program. */
-static void *watch(void *unused)
+/* A thread that ends with the last wait, or with an error, after which the command ends the
+ * program. */
+static void monitor(void)
 {
     const struct threads *others = other_threads();
     for (bool goes_on = true; goes_on;) {
-        struct verdict verdict = {.kind = NOTHING};
+        struct hang hang = {.kind = NOTHING};
         struct waiter *waiter;
-        nanosleep(&(struct timespec){0, LOOK_EVERY_MS * 1000000L}, NULL);
+        os_sleep(LOOK_EVERY_MS * 1000);
         order_lock();
         const bool is_stuck = is_deadlocked(others);
         DL_FOREACH (waiters, waiter)
-            if (!verdict.kind)
-                verdict = judge(waiter, is_stuck);
-        goes_on = waiters && verdict.kind <= LONG_WAIT;
-        watched_process = goes_on ? watched_process : 0;
+            if (!hang.kind)
+                hang = look_at(waiter, is_stuck);
+        goes_on = waiters && hang.kind <= LONG_WAIT;
+        monitored_process = goes_on ? monitored_process : 0;
         order_unlock();
-        if (verdict.kind)
-            tell(&verdict);
+        if (hang.kind)
+            tell(&hang);
     }
-    return unused;
 }
 
-/* The thread takes none of the program's signals. */
-static void start_watching(void)
+void begin_monitoring(struct waiter *waiter, struct command *command)
 {
-    pthread_t thread;
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    if (pthread_create(&thread, NULL, watch, NULL) == 0) {
-        pthread_detach(thread);
-        watched_process = getpid();
-    }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
-void watch_waiter(struct waiter *waiter, struct command *command)
-{
-    if (watched_process && watched_process != getpid())
+    if (monitored_process && monitored_process != os_process_id())
         waiters = NULL;
     *waiter = (struct waiter){.command = object_hold(command)};
-    clock_gettime(CLOCK_MONOTONIC, &waiter->since);
+    waiter->since = os_seconds();
     DL_APPEND(waiters, waiter);
-    if (watched_process != getpid())
-        start_watching();
+    if (monitored_process != os_process_id() && os_start_thread(monitor))
+        monitored_process = os_process_id();
 }
 
 void end_wait(struct waiter *waiter)

@@ -1,24 +1,25 @@
 #include "layer/hazards/order.h"
 
-#include "layer/hazards/alarms.h"
-#include "layer/hazards/loans.h"
-
+#include "layer/hazards/findings.h"
+#include "layer/hazards/host_ranges.h"
 #include "os/thread.h"
+
 #include <utlist.h>
 
-struct record {
+struct queue_order {
     struct object object;
-    struct clock all;        /* of its admitted commands */
+    struct clock all;        /* of its placed commands */
     struct command *barrier; /* held: the last that every later one follows */
-    struct command *held;    /* a list */
+    struct command *blocked; /* a list */
 };
 
 static struct os_lock lock;
 static _Thread_local bool has_lock;
-static struct clock known, last;
-static bool has_learnt;
-static struct command *gates; /* a list of the closed ones that have followers, each held */
-static atomic_size_t closed_gates;
+static struct clock known;          /* of all that the host knows to be complete */
+static struct clock last;           /* the end of each chain */
+static bool has_news;               /* `known` may have moved since the lock was taken */
+static struct command *user_events; /* a list of the unset ones that have followers, each held */
+static atomic_size_t unset_user_events;
 
 OS_GUARD_FORKS(lock)
 
@@ -30,12 +31,12 @@ void order_lock(void)
 
 void order_unlock(void)
 {
-    if (has_learnt)
-        settle_loans();
-    struct text alarms = take_alarms();
-    has_learnt = has_lock = false;
+    if (has_news)
+        end_complete_ranges();
+    struct text hazards = take_deferred();
+    has_news = has_lock = false;
     os_unlock(&lock);
-    tell_alarms(&alarms);
+    send_deferred(&hazards);
 }
 
 bool has_order_lock(void)
@@ -43,29 +44,29 @@ bool has_order_lock(void)
     return has_lock;
 }
 
-static void destroy_record(struct object *object)
+static void destroy_queue_order(struct object *object)
 {
-    object_drop(((struct record *)object)->barrier);
+    object_drop(((struct queue_order *)object)->barrier);
 }
 
 static void destroy_command(struct object *object)
 {
     struct command *command = (struct command *)object;
-    if (command->kind == COMMAND_GATE && command->is_held)
-        closed_gates--;
+    if (command->kind == COMMAND_USER_EVENT && command->is_blocked)
+        unset_user_events--;
     drop_uses(&command->uses);
     text_free(&command->names);
     text_free(&command->followers);
 }
 
-static const struct object_class record_class = {.size = sizeof(struct record),
-                                                 .destroy = destroy_record};
+static const struct object_class queue_order_class = {.size = sizeof(struct queue_order),
+                                                      .destroy = destroy_queue_order};
 static const struct object_class command_class = {.size = sizeof(struct command),
                                                   .destroy = destroy_command};
 
-struct object *record_new(void)
+struct object *queue_order_new(void)
 {
-    return object_new(&record_class, NULL);
+    return object_new(&queue_order_class, NULL);
 }
 
 struct command *command_new(enum command_kind kind, const char *function)
@@ -75,35 +76,25 @@ struct command *command_new(enum command_kind kind, const char *function)
         return NULL;
     command->kind = kind;
     command->function = function;
-    command->is_held = true;
-    if (kind == COMMAND_GATE)
-        closed_gates++;
+    command->is_blocked = true;
+    if (kind == COMMAND_USER_EVENT)
+        unset_user_events++;
     return command;
 }
 
-bool has_closed_gates(void)
+bool has_unset_user_events(void)
 {
-    return closed_gates;
+    return unset_user_events;
 }
 
-void clock_join(struct clock *clock, const struct clock *other)
+bool is_clock_complete(const struct clock *clock)
 {
-    for (int i = 0; i < LANES; i++)
-        if (other->ticks[i] > clock->ticks[i])
-            clock->ticks[i] = other->ticks[i];
-}
-
-bool is_clock_over(const struct clock *clock)
-{
-    for (int i = 0; i < LANES; i++)
-        if (clock->ticks[i] > known.ticks[i])
-            return false;
-    return true;
+    return clock_covers(&known, clock);
 }
 
 static bool is_in(const struct command *command, const struct clock *clock)
 {
-    return command->clock.ticks[command->lane] <= clock->ticks[command->lane];
+    return command->clock.ticks[command->chain] <= clock->ticks[command->chain];
 }
 
 bool command_precedes(const struct command *earlier, const struct command *later)
@@ -111,16 +102,17 @@ bool command_precedes(const struct command *earlier, const struct command *later
     return is_in(earlier, &later->clock);
 }
 
-bool is_known_over(const struct command *command)
+bool is_known_complete(const struct command *command)
 {
-    return command->is_over || command->is_cancelled ||
-           (!command->is_held && is_in(command, &known));
+    return command->is_complete || command->is_cancelled ||
+           (!command->is_blocked && is_in(command, &known));
 }
 
-/* A held command can be over, where two threads' calls reached the driver in the other order. */
-void mark_over(struct command *command)
+/* A blocked command can be complete, where two threads' calls reached the driver in the other
+ * order. */
+void mark_complete(struct command *command)
 {
-    command->is_over = has_learnt = true;
+    command->is_complete = has_news = true;
     clock_join(&known, &command->clock);
 }
 
@@ -129,96 +121,96 @@ void command_follow(struct command *command, struct command *earlier)
     if (!earlier)
         return;
     clock_join(&command->clock, &earlier->clock);
-    if (!earlier->is_held)
+    if (!earlier->is_blocked)
         return;
     const bool is_first = !earlier->followers.length;
     text_add_bytes(&earlier->followers, (const void *)&command, sizeof command);
     command->blockers++;
     object_hold(command);
-    if (earlier->kind == COMMAND_GATE && is_first && earlier->followers.length) {
+    if (earlier->kind == COMMAND_USER_EVENT && is_first && earlier->followers.length) {
         object_hold(earlier);
-        DL_APPEND(gates, earlier);
+        DL_APPEND(user_events, earlier);
     }
 }
 
 void command_follow_queue(struct command *command, struct object *of_queue, bool follows_all)
 {
-    struct record *record = (struct record *)of_queue;
-    struct command *held;
-    command_follow(command, record->barrier);
+    struct queue_order *order = (struct queue_order *)of_queue;
+    struct command *blocked;
+    command_follow(command, order->barrier);
     if (!follows_all || command->is_in_order)
         return;
-    clock_join(&command->clock, &record->all);
-    DL_FOREACH (record->held, held)
-        command_follow(command, held);
+    clock_join(&command->clock, &order->all);
+    DL_FOREACH (order->blocked, blocked)
+        command_follow(command, blocked);
 }
 
-static unsigned lane_for(const struct command *command)
+static unsigned chain_for(const struct command *command)
 {
     static unsigned turn;
-    for (unsigned i = 0; i < LANES; i++)
+    for (unsigned i = 0; i < CHAINS; i++)
         if (command->clock.ticks[i] == last.ticks[i])
             return i;
-    doubt_loans();
-    return turn++ % LANES;
+    keep_written_ranges();
+    return turn++ % CHAINS;
 }
 
-static void admit(struct command *command)
+static void place(struct command *command)
 {
-    command->is_held = false;
+    command->is_blocked = false;
     clock_join(&command->clock, &known);
-    if (command->kind == COMMAND_GATE || command->kind == COMMAND_WAIT)
+    if (command->kind == COMMAND_USER_EVENT || command->kind == COMMAND_WAIT)
         return;
     if (command->runs_on_host) {
-        doubt_loans();
+        keep_written_ranges();
         clock_join(&known, &command->clock);
-        has_learnt = true;
+        has_news = true;
     }
-    command->lane = lane_for(command);
-    command->clock.ticks[command->lane] = ++last.ticks[command->lane];
-    if (!command->is_cancelled && !command->is_over)
+    command->chain = chain_for(command);
+    command->clock.ticks[command->chain] = ++last.ticks[command->chain];
+    if (!command->is_cancelled && !command->is_complete)
         enter_uses(command);
     drop_uses(&command->uses);
-    if (command->is_over)
-        mark_over(command);
+    if (command->is_complete)
+        mark_complete(command);
 }
 
 void command_enter(struct command *command, struct object *of_queue)
 {
-    struct record *record = (struct record *)of_queue;
+    struct queue_order *order = (struct queue_order *)of_queue;
     if (!command->blockers)
-        admit(command);
-    if (!record)
+        place(command);
+    if (!order)
         return;
-    clock_join(&record->all, &command->clock);
-    if (command->is_held) {
-        command->record = object_hold(record);
-        DL_APPEND(record->held, command);
+    clock_join(&order->all, &command->clock);
+    if (command->is_blocked) {
+        command->order = object_hold(order);
+        DL_APPEND(order->blocked, command);
     }
     if (command->is_in_order || command->kind == COMMAND_BARRIER) {
-        object_drop(record->barrier);
-        record->barrier = object_hold(command);
+        object_drop(order->barrier);
+        order->barrier = object_hold(command);
     }
 }
 
 static void leave_list(struct command *command)
 {
-    struct record *record = command->record;
-    if (!record)
+    struct queue_order *order = command->order;
+    if (!order)
         return;
-    clock_join(&record->all, &command->clock);
-    DL_DELETE(record->held, command);
-    command->record = NULL;
-    object_drop(record);
+    clock_join(&order->all, &command->clock);
+    DL_DELETE(order->blocked, command);
+    command->order = NULL;
+    object_drop(order);
 }
 
-/* Takes a hold on `first`, and admits it and all that only it held back. */
-static void release(struct command *first)
+/* Takes a hold on `first`, and places it and all that only it blocked. */
+static void unblock(struct command *first)
 {
     struct command *end = first;
     first->next_to_visit = NULL;
     for (struct command *at = first, *next; at; at = next) {
-        admit(at);
+        place(at);
         leave_list(at);
         EACH_IN (struct command *, entry, at->followers) {
             struct command *follower = *entry;
@@ -237,51 +229,51 @@ static void release(struct command *first)
     }
 }
 
-void open_gate(struct command *gate, bool cancels)
+void set_user_event(struct command *user_event, bool cancels)
 {
-    if (!gate)
+    if (!user_event)
         return;
     order_lock();
-    if (gate->is_held) {
-        if (gate->followers.length)
-            DL_DELETE(gates, gate);
+    if (user_event->is_blocked) {
+        if (user_event->followers.length)
+            DL_DELETE(user_events, user_event);
         else
-            object_hold(gate);
-        closed_gates--;
-        has_learnt = gate->is_cancelled = cancels;
-        release(gate);
+            object_hold(user_event);
+        unset_user_events--;
+        has_news = user_event->is_cancelled = cancels;
+        unblock(user_event);
     }
     order_unlock();
 }
 
-void learn_of_command(struct command *command)
+void note_command_complete(struct command *command)
 {
     if (!command)
         return;
     order_lock();
-    mark_over(command);
+    mark_complete(command);
     order_unlock();
 }
 
-void learn_of_queue(struct object *record)
+void note_queue_complete(struct object *order)
 {
-    if (!record)
+    if (!order)
         return;
     order_lock();
-    clock_join(&known, &((struct record *)record)->all);
-    has_learnt = true;
+    clock_join(&known, &((struct queue_order *)order)->all);
+    has_news = true;
     order_unlock();
 }
 
-static bool holds_back(struct command *gate, const struct command *wanted, size_t visit)
+static bool blocks_command(struct command *user_event, const struct command *wanted, size_t visit)
 {
-    struct command *end = gate;
-    gate->next_to_visit = NULL;
-    for (const struct command *at = gate; at; at = at->next_to_visit) {
+    struct command *end = user_event;
+    user_event->next_to_visit = NULL;
+    for (const struct command *at = user_event; at; at = at->next_to_visit) {
         if (at == wanted)
             return true;
         EACH_IN (struct command *, entry, at->followers) {
-            if ((*entry)->visit == visit || (*entry)->is_over)
+            if ((*entry)->visit == visit || (*entry)->is_complete)
                 continue;
             (*entry)->visit = visit;
             (*entry)->next_to_visit = NULL;
@@ -291,13 +283,13 @@ static bool holds_back(struct command *gate, const struct command *wanted, size_
     return false;
 }
 
-const struct command *gate_before(const struct command *command)
+const struct command *user_event_before(const struct command *command)
 {
     static size_t visits;
-    struct command *gate;
+    struct command *user_event;
     visits++;
-    DL_FOREACH (gates, gate)
-        if (holds_back(gate, command, visits))
+    DL_FOREACH (user_events, user_event)
+        if (blocks_command(user_event, command, visits))
             break;
-    return gate;
+    return user_event;
 }

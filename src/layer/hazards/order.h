@@ -1,25 +1,20 @@
-/* Which commands are certain to run before which, and which the host knows to be over.
+/* Which commands are certain to run before which, and which the host knows to be complete.
  *
- * A command that waits for a user event is *held*, because what the host learns before it sets the
- * event comes before the command too. Once nothing holds it, it is *admitted*: it gets the next
- * tick of a lane, which is a chain of ordered commands, and a clock with the last tick of each lane
- * that comes before it. With no lane free it joins one that it is not ordered with. So the graph
- * may have an order that the program has not, and never lacks one that it has. */
+ * A command that waits for a user event is *blocked*, because what the host learns before it sets
+ * the event comes before the command too. Once nothing blocks it, it is *placed*: it gets the next
+ * tick of a chain, and its vector clock. With no chain free it joins one that it is not ordered
+ * with. So the graph may have an order that the program has not, and never lacks one that it has.
+ */
 #pragma once
-#include "layer/objects/registry.h"
-
-enum { LANES = 32 };
-
-struct clock {
-    uint64_t ticks[LANES];
-};
+#include "layer/hazards/clock.h"
+#include "layer/objects/handles.h"
 
 enum command_kind {
     COMMAND_PLAIN,
     COMMAND_MARKER,  /* with no events to wait for, it follows all of its queue */
     COMMAND_BARRIER, /* the same, and all later ones follow it */
-    COMMAND_GATE,    /* a user event */
-    COMMAND_WAIT     /* the host's; it is in no queue and no lane */
+    COMMAND_USER_EVENT,
+    COMMAND_WAIT /* the host's; it is in no queue and no chain */
 };
 
 struct command {
@@ -27,32 +22,38 @@ struct command {
     enum command_kind kind;
     const char *function;
     struct text names; /* a launch's kernel and then its arguments, each with its NUL */
-    struct text uses;  /* until it is admitted: see storage.h */
+    struct text uses;  /* until it is placed: see storage.h */
     const void *queue; /* only to be compared */
     bool is_in_order;  /* its queue is */
     bool runs_on_host; /* so the program can tell that it has begun */
-    bool is_held, is_over, is_cancelled;
+    bool is_blocked, is_complete, is_cancelled;
     struct clock clock;
-    unsigned lane;
-    size_t blockers;       /* how many held commands it follows */
-    struct text followers; /* the commands that it holds back; it has a hold on each */
-    struct record *record; /* held, while the command is in its list */
+    unsigned chain;
+    size_t blockers;           /* how many blocked commands it follows */
+    struct text followers;     /* the commands that it blocks; it has a hold on each */
+    struct queue_order *order; /* held, while the command is in its list */
     struct command *prev, *next, *next_to_visit;
     size_t visit;
 };
 
+/* It takes NULL. */
+static inline struct command *command_of(const struct event *event)
+{
+    return event ? (struct command *)event->command : NULL;
+}
+
 /* What is kept of a queue. Each of these two gives a held object, or NULL. */
-struct object *record_new(void);
+struct object *queue_order_new(void);
 struct command *command_new(enum command_kind kind, const char *function);
 
-/* The host has learnt that a command, or a whole queue, is over; or it sets a user event. These
+/* The host has learnt that a command, or a whole queue, is complete; or it sets a user event. These
  * take NULL, and the lock. */
-void learn_of_command(struct command *command);
-void learn_of_queue(struct object *record);
-void open_gate(struct command *gate, bool cancels);
+void note_command_complete(struct command *command);
+void note_queue_complete(struct object *order);
+void set_user_event(struct command *user_event, bool cancels);
 
-/* All below needs the lock, under which the driver is never called. Alarms that were raised go out
- * as it is given back. */
+/* All below needs the lock, under which the driver is never called. The findings that were deferred
+ * go out as it is given back. */
 void order_lock(void);
 void order_unlock(void);
 bool has_order_lock(void);
@@ -66,17 +67,17 @@ void command_follow_queue(struct command *command, struct object *of_queue, bool
 /* Puts it at the end of its queue, or of none. */
 void command_enter(struct command *command, struct object *of_queue);
 
-/* `earlier` was admitted before `later`. */
+/* `earlier` was placed before `later`. */
 bool command_precedes(const struct command *earlier, const struct command *later);
 
-bool is_known_over(const struct command *command);
-void mark_over(struct command *command);
+bool is_known_complete(const struct command *command);
+void mark_complete(struct command *command);
 
-void clock_join(struct clock *clock, const struct clock *other);
-bool is_clock_over(const struct clock *clock);
+/* Whether the host knows all of its commands to be complete. */
+bool is_clock_complete(const struct clock *clock);
 
-/* A user event that holds the command back, or NULL. */
-const struct command *gate_before(const struct command *command);
+/* A user event that blocks the command, or NULL. */
+const struct command *user_event_before(const struct command *command);
 
 /* Whether there is a user event that has not been set. It needs no lock. */
-bool has_closed_gates(void);
+bool has_unset_user_events(void);

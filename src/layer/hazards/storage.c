@@ -1,7 +1,7 @@
 #include "layer/hazards/storage.h"
 
 #include "finding/kinds.h"
-#include "layer/hazards/alarms.h"
+#include "layer/hazards/findings.h"
 
 enum { MOST_USES = 64 };
 
@@ -53,7 +53,7 @@ static bool surely_meets(const struct use *whole, const struct use *other)
 }
 
 /* Whether all that races with the older use would race with the newer, which follows it. */
-static bool stands_for(const struct use *newer, const struct use *older)
+static bool subsumes(const struct use *newer, const struct use *older)
 {
     return newer->writes >= older->writes &&
            (newer->extent == TOUCHES_ALL
@@ -91,28 +91,28 @@ static void enter_use(const struct use *use)
 {
     struct text *list = &use->storage->uses;
     struct use *kept = (struct use *)list->bytes;
-    const struct use *rival = NULL;
+    const struct use *conflict = NULL;
     bool is_certain = false, has_closed = false;
     EACH_IN (struct use, older, *list) {
         const bool is_open = older->role == USE_MAP;
         const bool is_before = !is_open && command_precedes(older->command, use->command);
         const bool is_closed = !has_closed && closes(use, older);
         has_closed |= is_closed;
-        if (is_closed || (!is_open && is_known_over(older->command)) ||
-            (is_before && stands_for(use, older))) {
+        if (is_closed || (!is_open && is_known_complete(older->command)) ||
+            (is_before && subsumes(use, older))) {
             object_drop(older->command);
             continue;
         }
         *kept = *older;
         if (!is_before && !is_certain && may_race(use, kept)) {
-            rival = kept;
-            is_certain = surely_meets(use, rival) || surely_meets(rival, use);
+            conflict = kept;
+            is_certain = surely_meets(use, conflict) || surely_meets(conflict, use);
         }
         kept++;
     }
     list->length = list->bytes ? (size_t)((char *)kept - list->bytes) : 0;
-    if (rival && session->settings.checks & GROUP_HAZARD)
-        raise_race(use, rival, is_certain);
+    if (conflict && session->settings.checks & GROUP_HAZARD)
+        defer_race(use, conflict, is_certain);
     if (list->length == MOST_USES * sizeof *use)
         make_room(list);
     struct use *room = text_grow(list, sizeof *use);
@@ -128,10 +128,10 @@ void enter_uses(struct command *command)
         enter_use(use);
 }
 
-void mark_uses_over(struct object *storage)
+void mark_uses_complete(struct object *storage)
 {
     if (!storage)
         return;
     EACH_IN (struct use, use, ((struct storage *)storage)->uses)
-        mark_over(use->command);
+        mark_complete(use->command);
 }

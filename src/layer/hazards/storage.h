@@ -15,7 +15,7 @@ struct use {
     struct storage *storage; /* held while the use is in its command's list */
     struct command *command;
     struct box box;
-    /* That of a map lasts until the unmap is admitted. */
+    /* That of a map lasts until the unmap is placed. */
     enum { USE_PLAIN, USE_MAP, USE_UNMAP, USE_FREE } role;
     bool writes;
     enum {
@@ -32,10 +32,10 @@ struct storage *storage_in(struct object **slot, const struct object *owner, int
 /* Adds to the list of a command that is not yet entered. */
 void add_use(struct command *command, struct use use);
 
-/* Checks each use of a command that is being admitted against those before it, and keeps it. */
+/* Checks each use of a command that is being placed against those before it, and keeps it. */
 void enter_uses(struct command *command);
 
 void drop_uses(struct text *uses);
 
-/* Marks as over each command that uses it. It takes NULL. */
-void mark_uses_over(struct object *storage);
+/* Marks as complete each command that uses it. It takes NULL. */
+void mark_uses_complete(struct object *storage);

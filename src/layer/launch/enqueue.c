@@ -1,12 +1,12 @@
 /* Launches a kernel's twin in its place or, where that cannot be, the original. */
 #include "finding/kinds.h"
 #include "layer/call/launching.h"
+#include "layer/call/observers.h"
 #include "layer/launch/batches.h"
 #include "layer/launch/in_flight.h"
 #include "layer/launch/prepare.h"
 #include "layer/launch/selection.h"
 #include "layer/launch/watchdog.h"
-#include "layer/observers.h"
 #include "layer/shadows/init_plan.h"
 
 static struct selection selection;

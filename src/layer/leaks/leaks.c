@@ -1,115 +1,121 @@
 /* Reports the objects that are alive at exit, by the calls that made them. */
 #include "finding/finding.h"
+#include "layer/call/observers.h"
 #include "layer/objects/handles.h"
 #include "layer/objects/mappings.h"
 #include "layer/objects/memory.h"
 #include "layer/objects/svm.h"
+#include "os/process.h"
+#include "protocol/session.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
-/* From one place, this many are a leak that grows, and not a program's few lasting objects. */
-enum { PILE = 100, MOST_LISTED = 8 };
+/* From one place, this many are a leak that grows, and not a program's few long-lived objects. */
+enum { MANY = 100, MOST_LISTED = 8 };
 
-struct pile {
+/* Further out, an interpreter may reach one line of its script by several ways. */
+enum { CALL_SITE_FRAMES = 12 };
+
+/* The objects of one type from one call site. */
+struct leak {
     const char *noun, *verb, *hint;
     struct stack made;
     size_t count, bytes;
 };
 
-static pid_t owner;
+static int owner;
 
-static void gather(const struct object *object, void *piles)
+static void gather(const struct object *object, void *leaks)
 {
-    struct pile pile = {object->class->name, "released", "release each one after its last use",
+    struct leak leak = {object->class->name, "released", "release each one after its last use",
                         object->made,        1,          0};
     if (object->class == &allocation_class) {
-        pile.verb = "freed";
-        pile.hint = "give each one to clSVMFree after its last use";
-        pile.bytes = ((const struct allocation *)object)->size;
-    } else if (!object->references || !pile.noun) {
+        leak.verb = "freed";
+        leak.hint = "give each one to clSVMFree after its last use";
+        leak.bytes = ((const struct allocation *)object)->size;
+    } else if (!object->references || !leak.noun) {
         return;
     } else if (object->class == &event_class) {
-        pile.hint =
+        leak.hint =
             "release each one after its last use, or pass NULL where the event is not needed";
     } else if (object->class == &memory_class && object->parent &&
                object->parent->class != &memory_class) {
-        pile.bytes = ((const struct memory *)object)->facts.size;
+        leak.bytes = ((const struct memory *)object)->facts.size;
     }
-    text_add_bytes(piles, &pile, sizeof pile);
+    text_add_bytes(leaks, &leak, sizeof leak);
 }
 
-static void gather_mappings(struct text *piles)
+static void gather_mappings(struct text *leaks)
 {
     struct text mappings = {0};
     mappings_list(&mappings);
     EACH_IN (struct mapping, mapping, mappings) {
-        const struct pile pile = {
+        const struct leak leak = {
             "mapping",
             "unmapped",
             "each map needs an unmap of its own, before the object is released",
             mapping->made,
             mapping->count,
             mapping->count * mapping->size};
-        text_add_bytes(piles, &pile, sizeof pile);
+        text_add_bytes(leaks, &leak, sizeof leak);
     }
     text_free(&mappings);
 }
 
-static int by_place(const void *left, const void *right)
+static int by_call_site(const void *left, const void *right)
 {
-    const struct pile *a = left, *b = right;
+    const struct leak *a = left, *b = right;
     const int order = strcmp(a->noun, b->noun);
     return order ? order
                  : memcmp((const void *)a->made.frames, (const void *)b->made.frames,
-                          sizeof a->made.frames);
+                          CALL_SITE_FRAMES * sizeof *a->made.frames);
 }
 
-static void add_amount(struct text *out, const struct pile *pile)
+static void add_amount(struct text *out, const struct leak *leak)
 {
-    text_format(out, "%zu %s%s", pile->count, pile->noun, plural(pile->count));
-    if (pile->bytes)
-        text_format(out, " of %zu bytes%s", pile->bytes, pile->count > 1 ? " in all" : "");
+    text_format(out, "%zu %s%s", leak->count, leak->noun, plural(leak->count));
+    if (leak->bytes)
+        text_format(out, " of %zu bytes%s", leak->bytes, leak->count > 1 ? " in all" : "");
 }
 
-static void tell_pile(const struct pile *pile, const char *amount)
+static void tell_leak(const struct leak *leak, const char *amount)
 {
     json_t *finding =
-        finding_new("leak", SEVERITY_WARNING, "%s were made here and never %s", amount, pile->verb);
-    finding_set(finding, "hint", "%s", pile->hint);
-    json_object_set_new(finding, "count", json_integer((json_int_t)pile->count));
-    finding_set_stack(finding, &pile->made);
+        finding_new("leak", SEVERITY_WARNING, "%s were made here and never %s", amount, leak->verb);
+    finding_set(finding, "hint", "%s", leak->hint);
+    json_object_set_new(finding, "count", json_integer((json_int_t)leak->count));
+    finding_set_stack(finding, &leak->made);
     session_send(finding);
 }
 
 /* As a destructor it runs after the program's exit handlers, which release its static objects. */
 __attribute__((destructor)) static void tell_leaks(void)
 {
-    if (owner != getpid())
+    if (owner != os_process_id())
         return;
     struct text all = {0};
     objects_each(gather, &all);
     svm_each(gather, &all);
     gather_mappings(&all);
-    struct pile *piles = (struct pile *)all.bytes;
-    const size_t count = all.length / sizeof *piles;
+    struct leak *leaks = (struct leak *)all.bytes;
+    const size_t count = all.length / sizeof *leaks;
     size_t few = 0, places = 0;
     json_t *rest = finding_new("leak", SEVERITY_NOTE, "%s", "");
     if (count)
-        qsort(piles, count, sizeof *piles, by_place);
+        qsort(leaks, count, sizeof *leaks, by_call_site);
     for (size_t i = 0; i < count;) {
-        struct pile *pile = &piles[i];
+        struct leak *leak = &leaks[i];
         struct text amount = {0};
-        for (i++; i < count && by_place(pile, &piles[i]) == 0; i++) {
-            pile->count += piles[i].count;
-            pile->bytes += piles[i].bytes;
+        for (i++; i < count && by_call_site(leak, &leaks[i]) == 0; i++) {
+            leak->count += leaks[i].count;
+            leak->bytes += leaks[i].bytes;
         }
-        add_amount(&amount, pile);
-        few += pile->count < PILE ? pile->count : 0;
-        if (pile->count >= PILE)
-            tell_pile(pile, text_string(&amount));
+        add_amount(&amount, leak);
+        few += leak->count < MANY ? leak->count : 0;
+        if (leak->count >= MANY)
+            tell_leak(leak, text_string(&amount));
         else if (places++ < MOST_LISTED)
-            finding_add_note(rest, &pile->made, "%s, made at", text_string(&amount));
+            finding_add_note(rest, &leak->made, "%s, made at", text_string(&amount));
         text_free(&amount);
     }
     finding_set(rest, "message",
@@ -123,8 +129,8 @@ __attribute__((destructor)) static void tell_leaks(void)
 }
 
 /* A fork's copies of its parent's objects are not its own to release. */
-void watch_leaks(void)
+void observe_leaks(void)
 {
     if (session->settings.checks & GROUP_LEAK)
-        owner = getpid();
+        owner = os_process_id();
 }

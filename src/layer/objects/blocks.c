@@ -2,14 +2,12 @@
 
 #include "finding/kinds.h"
 #include "layer/objects/registry.h"
+#include "layer/objects/svm.h"
+#include "os/memory.h"
+#include "os/module.h"
+#include "protocol/session.h"
 
-#include <dlfcn.h>
-#include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 /* More room than this after a block may mean that its entry is stale. */
 enum { USUAL_SLACK = 32 };
@@ -28,65 +26,41 @@ static bool sees_both_ends(const struct blocks *blocks)
 {
     void *(*volatile allocate)(size_t) = malloc;
     void (*volatile release)(void *) = free;
-    void *trial = allocate(1 << 16);
-    const bool is_seen = trial && blocks->around(trial, 1).start == trial;
-    release(trial);
+    void *probe = allocate(1 << 16);
+    const bool is_seen = probe && blocks->around(probe, 1).start == probe;
+    release(probe);
     /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the address is only looked up */
-    return is_seen && !blocks->around(trial, 1).start;
+    return is_seen && !blocks->around(probe, 1).start;
 }
 
 /* A quarantine would hide from a sanitizer that a block is free. */
 void find_host_blocks(void)
 {
-    const struct blocks *blocks = dlsym(RTLD_DEFAULT, BLOCKS_SYMBOL);
+    const struct blocks *blocks = os_find_symbol(BLOCKS_SYMBOL);
     host_blocks = blocks && sees_both_ends(blocks) ? blocks : NULL;
     may_quarantine = host_blocks && session->settings.checks & GROUP_API &&
-                     !dlsym(RTLD_DEFAULT, "__sanitizer_get_allocated_size");
-    first_poisoned = (__typeof__(first_poisoned))dlsym(RTLD_DEFAULT, "__asan_region_is_poisoned");
-    locate = (__typeof__(locate))dlsym(RTLD_DEFAULT, "__asan_locate_address");
+                     !os_find_symbol("__sanitizer_get_allocated_size");
+    first_poisoned = (__typeof__(first_poisoned))os_find_symbol("__asan_region_is_poisoned");
+    locate = (__typeof__(locate))os_find_symbol("__asan_locate_address");
 }
 
-/* Most pointers that calls take lead into a caller's frame, and need no system call. */
-static bool is_in_a_frame(uintptr_t start, size_t size)
-{
-    static _Thread_local struct {
-        void *low;
-        size_t size;
-        bool is_known;
-    } stack;
-    pthread_attr_t attributes;
-    if (!stack.is_known && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        pthread_attr_getstack(&attributes, &stack.low, &stack.size);
-        pthread_attr_destroy(&attributes);
-    }
-    stack.is_known = true;
-    const uintptr_t low = (uintptr_t)stack.low, here = (uintptr_t)__builtin_frame_address(0);
-    return low <= here && here <= start && start + size <= low + stack.size;
-}
-
-/* Nor do those into a static variable, or into a block that is known. */
 static bool is_in_a_variable(const void *start, size_t size)
 {
-    struct dl_find_object module;
-    if (_dl_find_object((void *)start, &module) == 0)
-        return size <= (uintptr_t)module.dlfo_map_end - (uintptr_t)start;
+    const size_t room = os_room_in_module(start);
+    if (room)
+        return size <= room;
     const struct block block = host_blocks ? host_blocks->around(start, size) : (struct block){0};
     return block.start && size <= (uintptr_t)block.start + block.size - (uintptr_t)start;
 }
 
+/* Most pointers lead into a caller's frame, a static variable or a known block, and need no system
+ * call. */
 bool is_mapped(const void *start, size_t size)
 {
     if (size >= PTRDIFF_MAX || (uintptr_t)start > UINTPTR_MAX - size)
         return false;
-    if (!size || is_in_a_frame((uintptr_t)start, size) || is_in_a_variable(start, size))
-        return true;
-    const int saved = errno;
-    const size_t skipped = (uintptr_t)start % (size_t)getpagesize();
-    const bool is_there =
-        (uintptr_t)start != skipped &&
-        (msync((char *)start - skipped, size + skipped, MS_ASYNC) == 0 || errno != ENOMEM);
-    errno = saved;
-    return is_there;
+    return !size || os_is_in_frames(start, size) || is_in_a_variable(start, size) ||
+           os_is_mapped(start, size);
 }
 
 static struct host_fault fault_in_block(const struct block *block, const char *start, size_t size)
@@ -126,7 +100,7 @@ static struct host_fault fault_by_sanitizer(const char *start, size_t size)
 
 struct host_fault host_fault_of(const void *start, size_t size)
 {
-    const bool is_framed = size && is_in_a_frame((uintptr_t)start, 1);
+    const bool is_framed = size && os_is_in_frames(start, 1);
     const struct block block =
         host_blocks && size && !is_framed ? host_blocks->around(start, size) : (struct block){0};
     struct host_fault fault = {.kind = HOST_SOUND};
@@ -140,6 +114,29 @@ struct host_fault host_fault_of(const void *start, size_t size)
         fault = fault_by_sanitizer(start, size);
     const size_t room = is_framed && !fault.kind ? stack_room(start, size) : size;
     return room < size ? (struct host_fault){.kind = HOST_PAST_FRAME, .size = room} : fault;
+}
+
+/* An SVM allocation may be out of the host's reach until it is mapped. A driver may keep the pages
+ * of one that is freed; an allocator that is seen tells whether they are another's by now. */
+struct host_fault host_or_svm_fault_of(const void *start, size_t size)
+{
+    HELD struct allocation *allocation = size ? svm_find((uintptr_t)start) : NULL;
+    const size_t offset = allocation ? (uintptr_t)start - allocation->base : 0;
+    struct host_fault fault = {.kind = HOST_SOUND};
+    struct freed_allocation freed;
+    if (allocation && offset < allocation->size) {
+        if (size > allocation->size - offset)
+            fault = (struct host_fault){HOST_PAST_SVM, .offset = offset, .size = allocation->size};
+    } else if (size) {
+        fault = host_fault_of(start, size);
+        if (svm_freed_count() && svm_find_freed((uintptr_t)start, &freed) &&
+            (fault.kind == HOST_UNMAPPED || fault.kind == HOST_FREED ||
+             os_peek(&(char){0}, start, 1) == OS_PEEK_FAULTS))
+            fault.kind = HOST_FREED_SVM;
+    }
+    fault.start = start;
+    fault.length = size;
+    return fault;
 }
 
 void quarantine_frees(bool is_on)
@@ -164,13 +161,4 @@ bool is_gone(const void *address)
 {
     const struct host_fault fault = host_fault_of(address, 1);
     return fault.kind == HOST_UNMAPPED || fault.kind == HOST_FREED;
-}
-
-bool is_out_of_reach(const void *address)
-{
-    const int saved = errno;
-    const struct iovec from = {(void *)address, 1}, to = {&(char){0}, 1};
-    const bool is_out = process_vm_readv(getpid(), &to, 1, &from, 1, 0) < 0 && errno == EFAULT;
-    errno = saved;
-    return is_out;
 }

@@ -1,6 +1,7 @@
 /* The host's memory, as the system, the allocator and AddressSanitizer know it. */
 #pragma once
 #include "inject/preload/blocks.h"
+#include "layer/objects/registry.h"
 
 /* NULL if malloc's calls do not pass through the preloaded library. */
 extern const struct blocks *host_blocks;
@@ -12,14 +13,36 @@ bool is_mapped(const void *start, size_t size);
 
 /* What is certainly wrong with a range of the host's memory. */
 struct host_fault {
-    enum { HOST_SOUND, HOST_UNMAPPED, HOST_FREED, HOST_SHORT, HOST_PAST_FRAME } kind;
+    enum {
+        HOST_SOUND,
+        HOST_UNMAPPED,
+        HOST_FREED,
+        HOST_SHORT,
+        HOST_PAST_FRAME,
+        HOST_PAST_SVM,
+        HOST_FREED_SVM
+    } kind;
     const char *holder;  /* of a short range, in words */
     size_t offset, size; /* of the range in its holder, and of the holder; or of what is left */
     bool is_in_slack;    /* the excess damages nothing */
     void *freed_by;      /* a return address, or NULL */
+    const void *start;   /* of the range; only host_or_svm_fault_of sets these two */
+    size_t length;
 };
 
 struct host_fault host_fault_of(const void *start, size_t size);
+
+/* The same for a range that may be in an SVM allocation. */
+struct host_fault host_or_svm_fault_of(const void *start, size_t size);
+
+/* A block that memory objects were made on with CL_MEM_USE_HOST_PTR. */
+struct backing {
+    struct object object; /* never published */
+    const void *start;
+    atomic_bool is_freed;
+    struct stack freed;
+    UT_hash_handle hh;
+};
 
 /* Whether the blocks that this thread frees go into quarantine. Those of
  * the driver and of the layer should not, as they would push out the program's. */
@@ -33,6 +56,3 @@ bool is_in_quarantine(const void *address);
 
 /* Whether the byte is in a freed block, or in no mapped page. */
 bool is_gone(const void *address);
-
-/* Whether the byte cannot be read, though its page may be mapped. It costs a system call. */
-bool is_out_of_reach(const void *address);

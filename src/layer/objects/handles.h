@@ -1,8 +1,6 @@
-/* Queues, events and samplers. They are tracked only while the rules of calls are hooked. */
+/* Queues, events and samplers. They are tracked only for the checks of the host's calls. */
 #pragma once
 #include "layer/objects/registry.h"
-
-bool has_open_user_events(void);
 
 /* The parent is the context. */
 struct queue {
@@ -12,7 +10,7 @@ struct queue {
     unsigned version; /* the device's: see api_version */
     cl_ulong local_memory;
     size_t largest_group;
-    struct object *record; /* held, or NULL: see hazards/order.h */
+    struct object *order; /* held, or NULL: see hazards/order.h */
 };
 
 /* The parent is the queue if it has one, and else the context. */
@@ -26,10 +24,15 @@ struct event {
 
 extern const struct object_class queue_class, event_class, sampler_class;
 
-/* Each takes NULL for `handle` and `parent`. */
-void track_queue(cl_command_queue handle, void *parent);
-void track_event(cl_event handle, void *parent, bool is_user, void *command);
-void track_sampler(cl_sampler handle, void *parent);
+/* How many user events the program has made and not yet set. They are counted whatever is checked.
+ */
+extern atomic_long open_user_events;
+
+/* While there is one, a command may never run unless the program goes on. */
+static inline bool has_open_user_events(void)
+{
+    return open_user_events > 0;
+}
 
 /* The context that an object belongs to, or NULL if that is not known. */
 const struct object *context_of(const struct object *object);

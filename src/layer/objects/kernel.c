@@ -19,7 +19,7 @@ static void destroy(struct object *object)
     free(kernel->arguments);
     objects_drop(&kernel->planners);
     objects_drop(&kernel->parsed_twins);
-    json_decref(kernel->signatures);
+
     text_free(&kernel->name);
     text_free(&kernel->settings);
     text_free(&kernel->setters);

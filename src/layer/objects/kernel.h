@@ -29,7 +29,6 @@ struct kernel {
     struct text planners;               /* held objects, one for each device: see plan/plan.h */
     const struct parameter *parameters; /* see plan/parameters.c */
     struct text parsed_twins;           /* held objects, which have those */
-    json_t *signatures;                 /* see api/signature.h */
     struct text setters;                /* see api/sharing.c */
     atomic_uintptr_t setter; /* the thread that is changing it now, or 0; needs no lock */
 };

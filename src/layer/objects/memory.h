@@ -21,7 +21,7 @@ struct memory {
     struct memory_facts facts;
     struct object *init_state; /* held, or NULL: see shadows/init_state.h */
     struct object *storage;    /* held, or NULL: see hazards/storage.h */
-    struct object *lent;       /* held, or NULL: see hazards/loans.h */
+    struct object *backing;    /* held, or NULL: see blocks.h */
     char *host;                /* under CL_MEM_USE_HOST_PTR, unless it shares another's bytes */
     size_t row_pitch;          /* of an image that shares another's bytes */
     bool has_levels;           /* of a mipmap */

@@ -7,6 +7,13 @@
  * known. */
 const struct parameter *parameters_of(struct kernel *kernel);
 
+/* NULL if it is not known, or if there is none. */
+static inline const struct parameter *parameter_of(struct kernel *kernel, size_t index)
+{
+    const struct parameter *all = parameters_of(kernel);
+    return all && index < kernel->count ? &all[index] : NULL;
+}
+
 /* Makes sure that the parse assumed nothing wrong of the driver's macros. That takes a build, so it
  * is for just before an accusation. False if the parameters have changed. */
 bool confirm_parameters(struct kernel *kernel);

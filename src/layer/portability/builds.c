@@ -2,7 +2,7 @@
 #include "diagnostics/remarks.h"
 #include "layer/call/building.h"
 #include "layer/call/findings.h"
-#include "layer/observers.h"
+#include "layer/call/observers.h"
 #include "layer/twins/remarks.h"
 
 /* A host that has asked what the device has, or who made it, may have chosen this source and these

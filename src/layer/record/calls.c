@@ -1,6 +1,6 @@
 #include "layer/record/calls.h"
 
-#include "layer/observers.h"
+#include "layer/call/observers.h"
 #include "os/process.h"
 
 /* To ask for it is a system call. */

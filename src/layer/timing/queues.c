@@ -1,7 +1,7 @@
 /* Has every queue keep times, and hides that from a program which did not ask for them. */
 #include "finding/kinds.h"
 #include "layer/call/answer.h"
-#include "layer/observers.h"
+#include "layer/call/observers.h"
 #include "layer/timing/table.h"
 
 enum { MOST_PROPERTIES = 32 };

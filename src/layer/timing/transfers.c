@@ -1,5 +1,5 @@
 /* Times the commands that move bytes. */
-#include "layer/observers.h"
+#include "layer/call/observers.h"
 #include "layer/timing/activities.h"
 #include "layer/timing/spans.h"
 

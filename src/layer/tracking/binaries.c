@@ -4,8 +4,8 @@
  * units. */
 #include "base/store.h"
 #include "layer/call/call.h"
+#include "layer/call/observers.h"
 #include "layer/objects/program.h"
-#include "layer/observers.h"
 #include "protocol/rewriting.h"
 
 #define CATEGORY "binary" REWRITING_VERSION

@@ -1,8 +1,8 @@
 /* Follows the making of kernels, and the setting of their arguments. */
 #include "layer/call/call.h"
+#include "layer/call/observers.h"
 #include "layer/objects/context.h"
 #include "layer/objects/kernel.h"
-#include "layer/observers.h"
 
 static void kernel_made(struct call *call)
 {

@@ -2,11 +2,11 @@
  * references of programs and kernels. */
 #include "device/records.h"
 #include "layer/call/call.h"
+#include "layer/call/observers.h"
 #include "layer/objects/context.h"
 #include "layer/objects/devices.h"
 #include "layer/objects/svm.h"
 #include "layer/objects/unseen.h"
-#include "layer/observers.h"
 
 static void retain(struct call *call)
 {

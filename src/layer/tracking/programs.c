@@ -1,8 +1,8 @@
 /* Follows the making, building, compiling and linking of programs from source, and keeps what each
  * was built from. A callback may launch before the call returns, so that is kept first. */
 #include "layer/call/building.h"
+#include "layer/call/observers.h"
 #include "layer/objects/emulation.h"
-#include "layer/observers.h"
 #include "layer/tracking/source_file.h"
 #include "layer/twins/units.h"
 #include "protocol/rewriting.h"

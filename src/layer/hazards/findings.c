@@ -1,24 +1,25 @@
-#include "layer/hazards/alarms.h"
+#include "layer/hazards/findings.h"
 
 #include "finding/finding.h"
 #include "layer/objects/unseen.h"
+#include "protocol/session.h"
 
 #include <xxhash.h>
 
 /* It holds each command and storage that it has. */
-struct alarm {
-    enum { ALARM_RACE, ALARM_POSSIBLE_RACE, ALARM_CHANGED, ALARM_GONE } kind;
+struct hazard {
+    enum { HAZARD_RACE, HAZARD_POSSIBLE_RACE, HAZARD_CHANGED, HAZARD_GONE } kind;
     struct use use, older;
 };
 
-static struct text raised;
+static struct text deferred;
 
-static void raise_alarm(const struct alarm *alarm)
+static void defer(const struct hazard *hazard)
 {
-    text_add_bytes(&raised, alarm, sizeof *alarm);
-    object_hold(alarm->use.command);
-    object_hold(alarm->use.storage);
-    object_hold(alarm->older.command);
+    text_add_bytes(&deferred, hazard, sizeof *hazard);
+    object_hold(hazard->use.command);
+    object_hold(hazard->use.storage);
+    object_hold(hazard->older.command);
 }
 
 /* A correct program can draw the same note at every launch, and should not pay for that. */
@@ -33,26 +34,27 @@ static bool is_news(const struct command *one, const struct command *other)
     return is_new;
 }
 
-void raise_race(const struct use *use, const struct use *older, bool is_certain)
+void defer_race(const struct use *use, const struct use *older, bool is_certain)
 {
     if ((is_certain && !orders_unseen) || is_news(use->command, older->command))
-        raise_alarm(&(struct alarm){is_certain ? ALARM_RACE : ALARM_POSSIBLE_RACE, *use, *older});
+        defer(&(struct hazard){is_certain ? HAZARD_RACE : HAZARD_POSSIBLE_RACE, *use, *older});
 }
 
-void raise_changed_source(struct command *command, bool is_gone)
+void defer_changed_source(struct command *command, bool is_gone)
 {
     if (!orders_unseen || is_news(command, command))
-        raise_alarm(&(struct alarm){is_gone ? ALARM_GONE : ALARM_CHANGED, .use.command = command});
+        defer(&(struct hazard){is_gone ? HAZARD_GONE : HAZARD_CHANGED, .use.command = command});
 }
 
-struct text take_alarms(void)
+struct text take_deferred(void)
 {
-    const struct text taken = raised;
-    raised = (struct text){0};
+    const struct text taken = deferred;
+    deferred = (struct text){0};
     return taken;
 }
 
-void add_command_name(struct text *out, const struct command *command)
+/* Appends "kernel `name`", or the name of its function. */
+static void add_command_name(struct text *out, const struct command *command)
 {
     if (command->names.length)
         text_format(out, "kernel `%s`", command->names.bytes);
@@ -169,18 +171,18 @@ static void tell_changed(const struct command *command, bool is_gone)
     send_with(finding, &command->object.made);
 }
 
-void tell_alarms(struct text *alarms)
+void send_deferred(struct text *hazards)
 {
-    EACH_IN (struct alarm, alarm, *alarms) {
-        if (alarm->older.command)
-            tell_race(&alarm->use, &alarm->older, alarm->kind == ALARM_RACE);
+    EACH_IN (struct hazard, hazard, *hazards) {
+        if (hazard->older.command)
+            tell_race(&hazard->use, &hazard->older, hazard->kind == HAZARD_RACE);
         else
-            tell_changed(alarm->use.command, alarm->kind == ALARM_GONE);
-        object_drop(alarm->use.command);
-        object_drop(alarm->use.storage);
-        object_drop(alarm->older.command);
+            tell_changed(hazard->use.command, hazard->kind == HAZARD_GONE);
+        object_drop(hazard->use.command);
+        object_drop(hazard->use.storage);
+        object_drop(hazard->older.command);
     }
-    text_free(alarms);
+    text_free(hazards);
 }
 
 void tell_freed_in_use(const struct command *user, const char *what)

@@ -1,7 +1,13 @@
 /* The observers that entry.c lists: see call/call.h. */
 #pragma once
 
+/* api/, hazards/ and leaks/ */
+void observe_api(void);
+void observe_hazards(void);
+void observe_leaks(void);
+
 /* tracking/ */
+void observe_handles(void);
 void observe_extensions(void);
 void observe_objects(void);
 void observe_programs(void);

@@ -1,0 +1,304 @@
+/* Tells the order graph what each of the program's calls means for it. */
+#include "finding/kinds.h"
+#include "layer/call/observers.h"
+#include "layer/hazards/effects.h"
+#include "layer/hazards/hangs.h"
+#include "layer/hazards/host_ranges.h"
+#include "layer/hazards/storage.h"
+#include "layer/objects/svm.h"
+#include "layer/objects/unseen.h"
+#include "protocol/session.h"
+
+static bool is_in_order(const struct queue *queue)
+{
+    return !(queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+}
+
+/* The commands of the call's wait list, each held; NULL for one that is not known. */
+static struct text listed_commands(const struct call *call)
+{
+    const struct wait_list waits = call_wait_list(call);
+    struct text list = {0};
+    for (size_t i = 0; waits.events && i < waits.count; i++) {
+        HELD struct event *event = object_find(&event_class, waits.events[i]);
+        struct command **room = text_grow(&list, sizeof *room);
+        if (room)
+            *room = object_hold(command_of(event));
+    }
+    return list;
+}
+
+static void drop_commands(struct text *list)
+{
+    EACH_IN (struct command *, command, *list)
+        object_drop(*command);
+    text_free(list);
+}
+
+/* It needs the lock. */
+static void follow(struct command *command, const struct queue *queue, const struct text *listed,
+                   bool may_follow_all)
+{
+    EACH_IN (struct command *, earlier, *listed)
+        command_follow(command, *earlier);
+    if (queue)
+        command_follow_queue(command, queue->order, may_follow_all && !listed->length);
+}
+
+/* Passes on a call that waits for its wait list and for `queue`, which may be NULL. */
+static void continue_waiting(struct call *call, const struct queue *queue)
+{
+    struct waiter waiter = {0};
+    HELD struct command *wait = has_unset_user_events() && session->settings.checks & GROUP_SYNC
+                                    ? command_new(COMMAND_WAIT, call->function->name)
+                                    : NULL;
+    if (wait) {
+        struct text listed = listed_commands(call);
+        order_lock();
+        wait->is_in_order = queue && is_in_order(queue);
+        follow(wait, queue, &listed, call->function->id == CALL_clFinish);
+        command_enter(wait, NULL);
+        if (wait->is_blocked)
+            begin_monitoring(&waiter, wait);
+        order_unlock();
+        drop_commands(&listed);
+    }
+    call_continue(call);
+    end_wait(&waiter);
+}
+
+static enum command_kind kind_of(const struct function *function)
+{
+    switch (function->id) {
+    case CALL_clEnqueueMarker:
+    case CALL_clEnqueueMarkerWithWaitList:
+        return COMMAND_MARKER;
+    case CALL_clEnqueueBarrier:
+    case CALL_clEnqueueBarrierWithWaitList:
+    case CALL_clEnqueueWaitForEvents:
+        return COMMAND_BARRIER;
+    default:
+        return COMMAND_PLAIN;
+    }
+}
+
+static void begin_command(struct call *call, const struct queue *queue, struct enqueue *enqueue)
+{
+    struct command *command = enqueue->command;
+    command->queue = queue->order;
+    command->is_in_order = is_in_order(queue);
+    command->runs_on_host = call_pointer(call, parameter_with(call->function, ROLE_CALLBACK));
+    if (session->settings.checks & (GROUP_API | GROUP_HAZARD))
+        add_effects(call, enqueue);
+    if (!enqueue->ranges.length)
+        return;
+    order_lock();
+    EACH_IN (const struct host_range, range, enqueue->ranges)
+        if (range->writes)
+            expect_change(range);
+    order_unlock();
+}
+
+static void enter_command(struct call *call, const struct queue *queue,
+                          const struct enqueue *enqueue)
+{
+    struct command *command = enqueue->command;
+    const size_t mapped =
+        call->function->returns == RETURNS_POINTER ? call_transfer(call)->mapping.size : 0;
+    struct text listed = listed_commands(call);
+    order_lock();
+    follow(command, queue, &listed, command->kind != COMMAND_PLAIN);
+    command_enter(command, queue->order);
+    if (call_blocks(call)) {
+        mark_complete(command);
+    } else {
+        EACH_IN (const struct host_range, range, enqueue->ranges)
+            add_host_range(*range);
+        if (mapped)
+            add_host_range(
+                (struct host_range){command, call->result, box_of_run(0, mapped), .writes = true});
+    }
+    order_unlock();
+    drop_commands(&listed);
+}
+
+static void attach_to_event(struct command *command, cl_event handle)
+{
+    HELD struct event *event = object_find(&event_class, handle);
+    if (event)
+        event->command = object_hold(command);
+}
+
+static void follow_command(struct call *call)
+{
+    const struct queue *queue = call_first_object(call);
+    HELD struct command *command =
+        queue && queue->order ? command_new(kind_of(call->function), call->function->name) : NULL;
+    struct enqueue enqueue = {.command = command};
+    if (!command) {
+        orders_unseen = true;
+        call_continue(call);
+        return;
+    }
+    begin_command(call, queue, &enqueue);
+    if (call_blocks(call))
+        continue_waiting(call, queue);
+    else
+        call_continue(call);
+    if (call->status == CL_SUCCESS) {
+        enter_command(call, queue, &enqueue);
+        if (call_event(call))
+            attach_to_event(command, *call_event(call));
+    }
+    text_free(&enqueue.ranges);
+}
+
+static void add_queue(struct call *call)
+{
+    HELD struct queue *queue = object_find(&queue_class, call->result);
+    if (queue)
+        queue->order = queue_order_new();
+}
+
+static void note_drained(struct call *call)
+{
+    const struct queue *queue = call_first_object(call);
+    if (queue)
+        note_queue_complete(queue->order);
+}
+
+static void finish(struct call *call, const struct clFinish_args *args)
+{
+    const struct queue *queue = args->objects.command_queue;
+    if (queue && queue->order)
+        continue_waiting(call, queue);
+    else
+        call_continue(call);
+}
+
+static void wait_for_events(struct call *call)
+{
+    continue_waiting(call, NULL);
+    if (call->status != CL_SUCCESS && call->status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+        return;
+    struct text listed = listed_commands(call);
+    EACH_IN (struct command *, command, listed)
+        note_command_complete(*command);
+    drop_commands(&listed);
+}
+
+static void read_status(struct call *call, const struct clGetEventInfo_args *args)
+{
+    cl_int status = CL_QUEUED;
+    if (args->param_name == CL_EVENT_COMMAND_EXECUTION_STATUS && args->param_value)
+        memcpy(&status, args->param_value, sizeof status);
+    if (status <= CL_COMPLETE)
+        note_command_complete(command_of(call_first_object(call)));
+}
+
+/* These times are given only for a command that is complete. */
+static void read_time(struct call *call, const struct clGetEventProfilingInfo_args *args)
+{
+    if (args->param_name >= CL_PROFILING_COMMAND_END)
+        note_command_complete(command_of(call_first_object(call)));
+}
+
+static void add_user_event(struct call *call)
+{
+    HELD struct command *command = command_new(COMMAND_USER_EVENT, call->function->name);
+    attach_to_event(command, call->result);
+}
+
+/* A command may begin as soon as the driver has the event's status, so the graph has it first. */
+static void set_status(struct call *call, const struct clSetUserEventStatus_args *args)
+{
+    const struct event *event = call_first_object(call);
+    if (event && event->is_user && args->execution_status <= CL_COMPLETE)
+        set_user_event(command_of(event), args->execution_status < CL_COMPLETE);
+}
+
+static void add_memory(struct call *call)
+{
+    HELD struct memory *memory = object_find(&memory_class, call->result);
+    if (memory && memory->host)
+        track_backing(memory);
+}
+
+static struct memory *whole_memory(const struct call *call)
+{
+    struct memory *memory = call_first_object(call);
+    return memory ? whole_of(memory, &(size_t){0}) : NULL;
+}
+
+static void note_destructor(struct call *call)
+{
+    struct memory *whole = whole_memory(call);
+    if (whole)
+        whole->has_callback = true;
+}
+
+/* The callback tells the program that the object's commands are complete, and may come at once. */
+static void expect_destructor(struct call *call)
+{
+    const struct memory *whole = whole_memory(call);
+    if (!whole || !whole->has_callback)
+        return;
+    order_lock();
+    keep_written_ranges();
+    mark_uses_complete(whole->storage);
+    order_unlock();
+}
+
+/* An allocation that a command may still use is kept from the driver. */
+static void free_svm(struct call *call, const struct clSVMFree_args *args)
+{
+    void *base = args->svm_pointer;
+    HELD struct allocation *allocation = svm_find((uintptr_t)base);
+    if (allocation && allocation->base == (uintptr_t)base && note_free(base, "an SVM allocation")) {
+        svm_forget(base);
+        call_answer(call, CL_SUCCESS);
+    }
+}
+
+static void note_other_callback(struct call *call)
+{
+    if (call_pointer(call, parameter_with(call->function, ROLE_CALLBACK)))
+        expect_unseen_calls();
+    if (call->function->id == CALL_clSetContextDestructorCallback)
+        orders_unseen = true;
+}
+
+static void follow_by_role(const struct function *function)
+{
+    if (parameter_with(function, ROLE_CALLBACK) && function->id != CALL_clSetEventCallback &&
+        function->makes != HANDLE_CONTEXT)
+        add_hook(PHASE_BEFORE, function->id, note_other_callback);
+    if (function->enqueues)
+        add_hook(PHASE_AROUND, function->id, follow_command);
+    else if (function->makes == HANDLE_QUEUE)
+        add_hook(PHASE_SUCCESS, function->id, add_queue);
+    else if (function->makes == HANDLE_MEMORY)
+        add_hook(PHASE_SUCCESS, function->id, add_memory);
+}
+
+/* GROUP_API has the findings about memory that is freed too soon, and GROUP_SYNC endless waits. */
+void observe_hazards(void)
+{
+    if (!(session->settings.checks & (GROUP_API | GROUP_HAZARD | GROUP_SYNC)))
+        return;
+    watch_frees();
+    EACH_FUNCTION (function)
+        follow_by_role(function);
+    AROUND(clFinish, finish);
+    ON_SUCCESS(clFinish, note_drained);
+    ON_SUCCESS(clSetCommandQueueProperty, note_drained);
+    AROUND(clWaitForEvents, wait_for_events);
+    ON_SUCCESS(clGetEventInfo, read_status);
+    ON_SUCCESS(clGetEventProfilingInfo, read_time);
+    AROUND(clSetEventCallback, follow_callback);
+    ON_SUCCESS(clCreateUserEvent, add_user_event);
+    BEFORE(clSetUserEventStatus, set_status);
+    BEFORE(clSetMemObjectDestructorCallback, note_destructor);
+    BEFORE(clReleaseMemObject, expect_destructor);
+    BEFORE(clSVMFree, free_svm);
+}

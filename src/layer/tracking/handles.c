@@ -1,0 +1,149 @@
+/* Keeps the objects of queues, events and samplers, and the list of open mappings. */
+#include "layer/objects/handles.h"
+
+#include "finding/kinds.h"
+#include "layer/call/call.h"
+#include "layer/call/observers.h"
+#include "layer/objects/context.h"
+#include "protocol/session.h"
+
+static void read_properties(struct queue *queue, cl_command_queue handle)
+{
+    queue->properties =
+        QUERY(cl_command_queue_properties, clGetCommandQueueInfo, handle, CL_QUEUE_PROPERTIES);
+}
+
+static void track_queue(struct call *call)
+{
+    HELD struct queue *queue = object_new(&queue_class, call_first_object(call));
+    struct text version = {0};
+    if (!queue)
+        return;
+    cl_device_id device = QUERY(cl_device_id, clGetCommandQueueInfo, call->result, CL_QUEUE_DEVICE);
+    QUERY_BYTES(&version, clGetDeviceInfo, device, CL_DEVICE_VERSION);
+    queue->device = device;
+    read_properties(queue, call->result);
+    queue->version = api_version(text_string(&version));
+    queue->local_memory = QUERY(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE);
+    queue->largest_group = QUERY(size_t, clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    text_free(&version);
+    object_publish(queue, call->result);
+}
+
+static void change_queue(struct call *call, const struct clSetCommandQueueProperty_args *args)
+{
+    (void)call;
+    if (args->objects.command_queue)
+        read_properties(args->objects.command_queue, args->command_queue);
+}
+
+static void track_sampler(struct call *call)
+{
+    HELD struct object *sampler = object_new(&sampler_class, call_first_object(call));
+    if (sampler)
+        object_publish(sampler, call->result);
+}
+
+/* The call returns the event, or is a command that may give one. */
+static void track_event(struct call *call)
+{
+    const cl_event *place = call_event(call);
+    cl_event handle = call->function->makes ? call->result : place ? *place : NULL;
+    HELD struct event *event = handle ? object_new(&event_class, call_first_object(call)) : NULL;
+    if (!event)
+        return;
+    event->is_user = call->function->id == CALL_clCreateUserEvent;
+    object_publish(event, handle);
+}
+
+static void note_status(struct call *call)
+{
+    struct event *event = call_first_object(call);
+    if (event) {
+        stack_capture(&event->set_at);
+        event->is_set = true;
+    }
+}
+
+static void retain(struct call *call)
+{
+    const struct call_parameter *handle = call->function->parameters;
+    object_retain(class_of_handle(handle->handle), call_pointer(call, handle));
+}
+
+static void release(struct call *call)
+{
+    const struct call_parameter *handle = call->function->parameters;
+    object_release(class_of_handle(handle->handle), call_pointer(call, handle));
+}
+
+static size_t size_of_mapped_pixels(const struct side *pixels,
+                                    const struct clEnqueueMapImage_args *args)
+{
+    const struct memory_facts *image = &pixels->memory->facts;
+    const size_t slice = args->image_slice_pitch ? *args->image_slice_pitch : 0;
+    struct box box = {0};
+    if (pixels->box.width && args->image_row_pitch)
+        box_at(&box, (const size_t[3]){0}, args->region, image->pixel_size,
+               image->type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? slice : *args->image_row_pitch, slice);
+    return box.width ? box_end(&box) : 0;
+}
+
+/* It completes the transfer's mapping, for the observers outside. */
+static void open_mapping(struct call *call)
+{
+    const struct side *side = &call_transfer(call)->from;
+    struct mapping *mapping = &call->transfer.mapping;
+    if (!mapping->owner)
+        return;
+    mapping->start = side->kind == SIDE_HOST ? side->host : call->result;
+    mapping->size =
+        side->kind == SIDE_IMAGE ? size_of_mapped_pixels(side, call->args) : mapping->box.width;
+    mapping->count = 1;
+    stack_capture(&mapping->made);
+    mapping_open(mapping);
+}
+
+static void close_mapping(struct call *call)
+{
+    const struct mapping *mapping = &call_transfer(call)->mapping;
+    if (mapping->owner)
+        mapping_close(mapping);
+}
+
+static void count_user_event(struct call *call)
+{
+    open_user_events += call->function->id == CALL_clCreateUserEvent ? 1 : -1;
+}
+
+static void track_results(const struct function *function)
+{
+    if (function->makes == HANDLE_QUEUE)
+        add_hook(PHASE_SUCCESS, function->id, track_queue);
+    else if (function->makes == HANDLE_SAMPLER)
+        add_hook(PHASE_SUCCESS, function->id, track_sampler);
+    else if (function->makes == HANDLE_EVENT || parameter_with(function, ROLE_EVENT))
+        add_hook(PHASE_SUCCESS, function->id, track_event);
+    if (transfer_kind_of(function) == TRANSFER_MAP)
+        add_hook(PHASE_SUCCESS, function->id, open_mapping);
+    else if (transfer_kind_of(function) == TRANSFER_UNMAP)
+        add_hook(PHASE_SUCCESS, function->id, close_mapping);
+}
+
+void observe_handles(void)
+{
+    ON_SUCCESS(clCreateUserEvent, count_user_event);
+    ON_SUCCESS(clSetUserEventStatus, count_user_event);
+    if (!(session->settings.checks & (GROUP_API | GROUP_HAZARD | GROUP_LEAK | GROUP_SYNC)))
+        return;
+    EACH_FUNCTION (function)
+        track_results(function);
+    ON_SUCCESS(clSetCommandQueueProperty, change_queue);
+    ON_SUCCESS(clSetUserEventStatus, note_status);
+    BEFORE(clRetainCommandQueue, retain);
+    BEFORE(clRetainEvent, retain);
+    BEFORE(clRetainSampler, retain);
+    BEFORE(clReleaseCommandQueue, release);
+    BEFORE(clReleaseEvent, release);
+    BEFORE(clReleaseSampler, release);
+}
