@@ -11,7 +11,9 @@ from pathlib import Path
 import host
 from host import cl, context, device, ints, platform, queue, sizes, strings
 
-SIGNATURES = (Path(__file__).parent.parent / "src/layer/api/signatures.h").read_text()
+sys.path.append(str(Path(__file__).resolve().parents[1] / "scripts"))
+from generate_calls import committed_functions  # noqa: E402
+
 TEXT = b"kernel void k(global int *out, local int *tile) {}"
 NOTHING = ctypes.CFUNCTYPE(None)(lambda: None)
 ZERO, ONE, RGBA = sizes(0, 0, 0), sizes(1, 1, 1), ints(host.CL_RGBA, host.CL_FLOAT)
@@ -31,11 +33,15 @@ host.ok(cl.EnqueueMarkerWithWaitList(queue, 0, None, event))
 released = host.buffer(1)
 cl.ReleaseMemObject(released)
 
-# What a letter of a signature takes where SOUND says nothing.
+HANDLES = {
+    **dict(cl_platform_id=platform, cl_device_id=device, cl_context=context, cl_event=event[0]),
+    **dict(cl_command_queue=queue, cl_mem=buffer, cl_sampler=sampler),
+    **dict(cl_program=program, cl_kernel=kernel),
+}
+# What a parameter takes, by its role, where SOUND says nothing. A NARROW value has 32 bits.
 USUAL = {
-    **dict(P=platform, D=device, C=context, Q=queue, M=buffer, S=sampler, R=program, K=kernel),
-    **dict(E=event[0], d=sizes(device), m=sizes(buffer), r=sizes(program), e=event),
-    **dict(u=1, b=1, t=ONE, f=NOTHING, p=out, q=out, o=sizes(0), s=ints(0)),
+    **dict(NARROW=1, BLOCKING=1, TRIPLE=ONE, CALLBACK=NOTHING, OPTIONAL=out, REQUIRED=out),
+    **dict(EVENT=sizes(0), ERRCODE=ints(0)),
 }
 _ = object()
 SOUND = {
@@ -112,15 +118,16 @@ QUERIES = dict(
 
 WILD = [0, 1, 0x5A5A5A5A5A5A5A5A, 2**63, 2**64 - 1]
 HOSTILE = {
-    ".": [*WILD, 2**64 - 8, 2**46],
-    "u": [0, 2**31, 2**32 - 1],
-    "i": [0, 2**32 - 1],
-    "b": [0, 7],
-    "t": [*WILD, ZERO, sizes(*[2**63] * 3), sizes(*[2**64 - 1] * 3)],
-    **dict.fromkeys("pqosf", WILD),
-    **dict.fromkeys("dmre", [*WILD, *(sizes(value) for value in (*WILD, released, sampler))]),
-    **dict.fromkeys("PDCQMSRKE", [*WILD, sizes(0, 0), released, "other"]),
+    **dict.fromkeys(("VALUE", "DATA"), [*WILD, 2**64 - 8, 2**46]),
+    "NARROW": [0, 2**31, 2**32 - 1],
+    "QUERY": [0, 2**32 - 1],
+    "BLOCKING": [0, 7],
+    "TRIPLE": [*WILD, ZERO, sizes(*[2**63] * 3), sizes(*[2**64 - 1] * 3)],
+    **dict.fromkeys(("OPTIONAL", "REQUIRED", "EVENT", "ERRCODE", "CALLBACK"), WILD),
+    **dict.fromkeys(("LIST", "WAIT_LIST"), [*WILD, *map(sizes, (*WILD, released, sampler))]),
+    "HANDLE": [*WILD, sizes(0, 0), released, "other"],
 }
+NARROW_TYPES = r"cl_(u?int|bool|GL(u?int|enum)|\w+_(mode|info|create_type|object_type))"
 # Lists and structures whose members are hostile, for the arguments that have some.
 MEMBERS = {
     "CreateSubBuffer": {3: 2},
@@ -134,16 +141,30 @@ MEMBERS = {
 }
 
 
-def sound_arguments(name, letters):
-    given = [*SOUND.get(name, ()), *[_] * len(letters)][: len(letters)]
-    usual = {**USUAL, "i": QUERIES.get(name[3:-4], 0), ".": 1024 if "i" in letters else 0}
-    return [usual[c] if value is _ else value for c, value in zip(letters, given, strict=True)]
+def role_of(function, parameter):
+    role = function.role(parameter)
+    return "NARROW" if role == "VALUE" and re.fullmatch(NARROW_TYPES, parameter.type) else role
 
 
-def hostile_values(name, letter, index, sound):
-    values = [
-        (kernel if letter == "S" else sampler) if v == "other" else v for v in HOSTILE[letter]
-    ]
+def usual_value(function, parameter):
+    role = role_of(function, parameter)
+    if parameter.handle:
+        return HANDLES[parameter.handle] if role == "HANDLE" else sizes(HANDLES[parameter.handle])
+    if role == "QUERY":
+        return QUERIES.get(function.name[5:-4], 0)
+    return USUAL.get(role, 1024 if function.name.endswith("Info") else 0)
+
+
+def sound_arguments(function):
+    given = [*SOUND.get(function.name[2:], ()), *[_] * len(function.parameters)]
+    pairs = zip(function.parameters, given, strict=False)
+    return [usual_value(function, parameter) if value is _ else value for parameter, value in pairs]
+
+
+def hostile_values(function, index, sound):
+    name, parameter = function.name[2:], function.parameters[index]
+    other = kernel if parameter.handle == "cl_sampler" else sampler
+    values = [other if v == "other" else v for v in HOSTILE[role_of(function, parameter)]]
     for member in range(MEMBERS.get(name, {}).get(index, 0)):
         for wild in (0, 2**63, 2**64 - 1):
             copy = (ctypes.c_size_t * (ctypes.sizeof(sound) // 8)).from_buffer_copy(sound)
@@ -160,22 +181,23 @@ def call(name, arguments):
     cl.Finish(queue)
 
 
-def drive(name, letters, chance):
-    sound = sound_arguments(name, letters)
-    choices = [hostile_values(name, c, i, sound[i]) for i, c in enumerate(letters)]
+def drive(function, chance):
+    name, sound = function.name[2:], sound_arguments(function)
+    choices = [hostile_values(function, index, value) for index, value in enumerate(sound)]
     for index, values in enumerate(choices):
         for value in values:
             call(name, [*sound[:index], value, *sound[index + 1 :]])
-    for _mix in range(len(letters) - 1):
+    for _mix in range(len(sound) - 1):
         mixed = list(sound)
-        for index in chance.sample(range(len(letters)), 2):
+        for index in chance.sample(range(len(sound)), 2):
             mixed[index] = chance.choice(choices[index])
         call(name, mixed)
 
 
-for found in re.finditer(r'SIGNATURE\(cl(\w+), "(.)(.*)"', SIGNATURES):
-    if found[1] in sys.argv[2:] or len(sys.argv) == 2:
-        drive(found[1], found[3], random.Random(f"{sys.argv[1]} {found[1]}"))
+for row in committed_functions():
+    has_rules = not row.is_extension and not row.name.startswith("clGetExtension")
+    if has_rules and (row.name[2:] in sys.argv[2:] or len(sys.argv) == 2):
+        drive(row, random.Random(f"{sys.argv[1]} {row.name[2:]}"))
 print("survived", flush=True)
 # Python could not take the callbacks that a driver makes as it is unloaded.
 os._exit(0)

@@ -1,12 +1,18 @@
 """For each rule of the host's calls, a statement with <<what breaks it || what keeps it>>, and under
-it the kind and a part of the message. A family runs in one process, after SETUP."""
+it the kind and a part of the message. A family runs in one process, after SETUP, on the null driver.
+
+That driver takes every call, unless a statement has it `refuse` one or `answer` otherwise. What is
+wrong only if a driver says so is thus shown with a driver that refuses and with one that accepts."""
 
 SETUP = '''
+import mmap, threading
 TEXT = """typedef struct { float3 at; int id; } item;
+typedef struct { int all[1024]; } page;
+kernel void wide(page one, constant int *table) {}
 kernel void k(global int *out, int n, local int *tile, item one) { *out = n; }
 kernel __attribute__((reqd_work_group_size(2, 1, 1))) void pair(image2d_t picture, sampler_t how) {}"""
 program = built(source(TEXT))
-k, pair = cl.CreateKernel(program, "k", None), cl.CreateKernel(program, "pair", None)
+k, pair, wide = (cl.CreateKernel(program, name, None) for name in ("k", "pair", "wide"))
 b, data, END = buffer(8), ints(*[0] * 1024), (0, None, None)
 picture = image(CL_MEM_OBJECT_IMAGE2D, CL_FLOAT, 2, 2)
 cube = image(CL_MEM_OBJECT_IMAGE3D, CL_FLOAT, 2, 2, 2)
@@ -15,6 +21,7 @@ other = cl.CreateContext(None, 1, sizes(device), None, None, None)
 ZERO, ONE, RGBA = sizes(0, 0, 0), sizes(1, 1, 1), ints(CL_RGBA, CL_FLOAT)
 NOTHING = ctypes.CFUNCTYPE(None)(lambda: None)
 def reset():
+    reset_driver()
     cl.Finish(queue)
     set_arguments(k, b, 1, Local(4))
     ok(cl.SetKernelArg(k, 3, 32, data))
@@ -42,6 +49,31 @@ def shared(size=32, flags=0, alignment=0, home=context):
 def release_some(release, handle, times):
     for _ in range(times):
         release(handle)
+def new_queue():
+    return cl.CreateCommandQueue(context, device, 0, None)
+def new_context():
+    return cl.CreateContext(None, 1, sizes(device), None, None, None)
+def divide(how=CL_DEVICE_PARTITION_EQUALLY, room=0, devices=None, count=data):
+    cl.CreateSubDevices(device, sizes(how, 1, 0), room, devices, count)
+def build(options=""):
+    cl.BuildProgram(source(SHIFT), 0, None, options, None, None)
+def compile_with(program, count=0, names=None):
+    cl.CompileProgram(program, 0, None, "", count, sizes(program) if count else None, names, None, None)
+def on_thread(action):
+    thread = threading.Thread(target=action)
+    thread.start(), thread.join()
+libc = ctypes.CDLL(None)
+libc.malloc.restype = libc.mmap.restype = ctypes.c_void_p
+def block(size, freed=False):
+    start = libc.malloc(size)
+    ctypes.memset(start, 32, size)
+    if freed:
+        libc.free(ctypes.c_void_p(start))
+    return start
+def before_a_hole(size):
+    end = libc.mmap(None, word(2 * mmap.PAGESIZE), 3, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS, -1, word(0)) + mmap.PAGESIZE
+    libc.munmap(word(end), word(mmap.PAGESIZE))
+    return end - size
 reset()
 '''
 
@@ -84,6 +116,18 @@ cl.EnqueueMarkerWithWaitList(queue, 0, None, <<8 || sizes(0)>>)
     host-memory: 0x8 as its 4th argument
 cl.CreateKernel(program, <<None || 'k'>>, None)
     api-error: NULL as its 2nd argument
+cl.CreateCommandQueue(context, <<other_device() || device>>, 0, None)
+    invalid-handle: the device `null device`, which is not in the context
+cl.CreateContext(None, 2, sizes(device, <<other_device() || device>>), None, None, None)
+    invalid-handle: devices of different platforms
+<<refuse("Finish", CL_INVALID_COMMAND_QUEUE) || pass>>; q = new_queue(); cl.EnqueueMarker(q, sizes(0)); cl.ReleaseCommandQueue(q); cl.Finish(q)
+    invalid-handle: a queue that has been released
+answer(CL_PLATFORM_VERSION, <<"OpenCL 1.2 " || "OpenCL 2.0 ">>); cl.SVMAlloc(new_context(), 0, 8, 0)
+    device-limit: needs OpenCL 2.0, and the platform has 1.2
+<<remove("Flush") || pass>>; cl.Flush(queue)
+    device-limit: is not provided by this driver
+<<refuse("Flush", CL_OUT_OF_HOST_MEMORY) || pass>>; cl.Flush(queue)
+    api-error: clFlush failed:
 """
 
 CONTEXTS_AND_QUEUES = """
@@ -99,25 +143,25 @@ cl.CreateContext(sizes(*[CL_CONTEXT_PLATFORM, platform] * <<2 || 1>>, 0), 1, siz
     api-error: property 0x1084 twice
 cl.CreateContext(None, 1, sizes(device), None, <<data || None>>, None)
     api-error: and no callback
-cl.CreateSubDevices(device, sizes(<<0x7777 || CL_DEVICE_PARTITION_EQUALLY>>, 1, 0), 0, None, data)
+<<refuse("CreateSubDevices", CL_INVALID_VALUE) || pass>>; cl.CreateSubDevices(device, sizes(0x7777, 1, 0), 0, None, data)
     device-limit: partition 0x7777
-cl.CreateSubDevices(device, sizes(CL_DEVICE_PARTITION_EQUALLY, <<99999 || 1>>, 0), 0, None, data)
+<<refuse("CreateSubDevices", CL_DEVICE_PARTITION_FAILED) || pass>>; cl.CreateSubDevices(device, sizes(CL_DEVICE_PARTITION_EQUALLY, 99999, 0), 0, None, data)
     device-limit: 99999 compute units
 cl.GetMemObjectInfo(b, CL_MEM_SIZE, <<4 || 8>>, data, None)
     api-error: room for 4 bytes, and the answer takes 8
 cl.GetImageInfo(<<b || picture>>, CL_IMAGE_WIDTH, 8, data, None)
     invalid-handle: not an image
-cl.CreateCommandQueue(context, device, <<1 << 20 || 0>>, None)
+<<refuse("CreateCommandQueue", CL_INVALID_VALUE) || pass>>; cl.CreateCommandQueue(context, device, 1 << 20, None)
     api-error: properties 0x100000
-cl.CreateCommandQueueWithProperties(context, device, sizes(<<CL_QUEUE_PROFILING_ENABLE || CL_QUEUE_PROPERTIES>>, 2, 0), None)
+<<refuse("CreateCommandQueueWithProperties", CL_INVALID_VALUE) || pass>>; cl.CreateCommandQueueWithProperties(context, device, sizes(CL_QUEUE_PROFILING_ENABLE, 2, 0), None)
     api-error: property 0x2
 cl.CreateCommandQueueWithProperties(context, device, sizes(CL_QUEUE_PROPERTIES, <<CL_QUEUE_ON_DEVICE || 0>>, 0), None)
     api-error: only some of the properties
-cl.GetEventProfilingInfo(marker(cl.CreateCommandQueue(context, device, <<0 || CL_QUEUE_PROFILING_ENABLE>>, None)), CL_PROFILING_COMMAND_END, 8, data, None)
+<<refuse("GetEventProfilingInfo", CL_PROFILING_INFO_NOT_AVAILABLE) || pass>>; cl.GetEventProfilingInfo(marker(cl.CreateCommandQueue(context, device, 0, None)), CL_PROFILING_COMMAND_END, 8, data, None)
     api-error: does not keep
-q = cl.CreateCommandQueue(context, device, 2, None); cl.GetEventProfilingInfo(<<gate() || marker(q)>>, CL_PROFILING_COMMAND_END, 8, data, None)
+<<refuse("GetEventProfilingInfo", CL_PROFILING_INFO_NOT_AVAILABLE) || pass>>; q = cl.CreateCommandQueue(context, device, 2, None); cl.GetEventProfilingInfo(gate(), CL_PROFILING_COMMAND_END, 8, data, None)
     api-error: times of a user event
-g, e = gate(), sizes(0); cl.EnqueueMarkerWithWaitList(q, 1, sizes(g), e); <<pass || cl.SetUserEventStatus(g, 0), cl.Finish(q)>>; cl.GetEventProfilingInfo(e[0], CL_PROFILING_COMMAND_END, 8, data, None)
+<<refuse("GetEventProfilingInfo", CL_PROFILING_INFO_NOT_AVAILABLE) || pass>>; g, e = gate(), sizes(0); cl.EnqueueMarkerWithWaitList(q, 1, sizes(g), e); cl.GetEventProfilingInfo(e[0], CL_PROFILING_COMMAND_END, 8, data, None)
     api-error: has not finished
 cl.SetUserEventStatus(gate(), <<5 || 0>>)
     api-error: the status 5
@@ -137,10 +181,34 @@ cl.EnqueueNativeKernel(queue, NOTHING, <<None || data>>, 8, 0, None, None, *END)
     api-error: 8 bytes of arguments at (nil)
 cl.EnqueueNativeKernel(queue, NOTHING, data, 8, 1, sizes(b), sizes(ctypes.addressof(data) + <<8 || 0>>), *END)
     api-error: outside the arguments
-cl.CreateContext(sizes(CL_CONTEXT_PLATFORM, <<0 || platform>>, 0), 1, sizes(device), None, None, None)
+<<refuse("CreateContext", CL_INVALID_PLATFORM) || pass>>; cl.CreateContext(sizes(CL_CONTEXT_PLATFORM, <<0 || platform>>, 0), 1, sizes(device), None, None, None)
     api-error: NULL for CL_CONTEXT_PLATFORM
-cl.CreateContext(sizes(CL_CONTEXT_PLATFORM, platform, <<0x7777, 1, 0 || 0>>), 1, sizes(device), None, None, None)
+<<refuse("CreateContext", CL_INVALID_PROPERTY) || pass>>; cl.CreateContext(sizes(CL_CONTEXT_PLATFORM, platform, 0x7777, 1, 0), 1, sizes(device), None, None, None)
     api-error: the property 0x7777 with the value 0x1
+<<refuse("CreateContextFromType", CL_INVALID_DEVICE_TYPE) || pass>>; cl.CreateContextFromType(sizes(CL_CONTEXT_PLATFORM, platform, 0), 0x700, None, None, None)
+    api-error: 0x700, which is no type of device
+<<refuse("CreateContextFromType", CL_INVALID_PLATFORM) || pass>>; cl.CreateContextFromType(sizes(CL_CONTEXT_PLATFORM, platform, 0), CL_DEVICE_TYPE_GPU, None, None, None)
+    api-error: is given no platform
+<<refuse("CreateSubDevices", CL_DEVICE_PARTITION_FAILED) || pass>>; divide()
+    device-limit: cannot divide the device's 4 compute units
+<<refuse("CreateSubDevices", CL_INVALID_VALUE) || pass>>; divide(room=1, devices=data)
+    api-error: room for only 1 sub-devices
+<<refuse("CreateSubDevices", CL_INVALID_VALUE) || pass>>; divide(count=None)
+    api-error: clCreateSubDevices is given neither an array nor a place
+<<refuse("GetHostTimer", CL_INVALID_OPERATION) || pass>>; cl.GetHostTimer(device, data)
+    device-limit: has a host timer
+c = cl.CreateContext(sizes(CL_CONTEXT_PLATFORM, platform, <<0 || 0x2008>>, 1, 0), 1, sizes(device), None, None, None); cl.CreateFromGLBuffer(c, 0, 1, None)
+    api-error: needs a context that shares with OpenGL
+answer(CL_DEVICE_MAX_ON_DEVICE_QUEUES, ints(<<0 || 1>>)); cl.CreateCommandQueueWithProperties(context, device, sizes(CL_QUEUE_PROPERTIES, 5, 0), None)
+    device-limit: a device-side queue, which the device does not offer
+answer(CL_DEVICE_MAX_ON_DEVICE_QUEUES, ints(1)); cl.EnqueueBarrier(cl.CreateCommandQueueWithProperties(context, device, sizes(CL_QUEUE_PROPERTIES, <<5 || 1>>, 0), None))
+    invalid-handle: is given a device-side queue
+<<refuse("CreateCommandQueue", CL_INVALID_QUEUE_PROPERTIES) || pass>>; answer(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, 2); cl.CreateCommandQueue(context, device, 1, None)
+    device-limit: CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, which the device does not offer
+<<refuse("SetCommandQueueProperty", CL_INVALID_OPERATION) || pass>>; cl.SetCommandQueueProperty(queue, 2, 0, None)
+    device-limit: a change that the device does not offer
+<<refuse("EnqueueNativeKernel", CL_INVALID_OPERATION) || pass>>; cl.EnqueueNativeKernel(queue, NOTHING, None, 0, 0, None, None, *END)
+    device-limit: runs native kernels
 """
 
 BUFFERS = """
@@ -154,7 +222,7 @@ make(CL_MEM_COPY_HOST_PTR, 4, <<None || data>>)
     api-error: NULL host pointer
 make(<<0 || CL_MEM_COPY_HOST_PTR>>, 4, data)
     api-error: no flag that says
-make(<<1 << 40 || 0>>, 4)
+<<refuse("CreateBuffer", CL_INVALID_VALUE) || pass>>; make(1 << 40, 4)
     api-error: flags 0x10000000000
 make(0, <<0 || 1>>)
     api-error: size of 0
@@ -226,6 +294,24 @@ m = buffer(8); cl.EnqueueUnmapMemObject(queue, <<b || m>>, mapped(m), *END)
     api-error: a mapping of another object
 m = buffer(8); p = mapped(m); [(cl.EnqueueUnmapMemObject(queue, m, p, *END), cl.Finish(queue)) for _ in range(<<2 || 1>>)]
     api-error: which is not mapped
+<<refuse("EnqueueReadBuffer", CL_INVALID_VALUE) || pass>>; cl.EnqueueReadBuffer(queue, b, 1, 0, 0, data, *END)
+    api-error: clEnqueueReadBuffer is given a size of 0
+<<refuse("EnqueueCopyBufferRect", CL_INVALID_VALUE) || pass>>; cl.EnqueueCopyBufferRect(queue, b, b, ZERO, sizes(16, 0, 0), sizes(2, 2, 1), 4, 0, 8, 0, *END)
+    api-error: different pitches for the two ends
+cl.EnqueueReadBuffer(queue, b, 1, 0, 32, block(<<24 || 32>>), *END)
+    host-memory: 32 bytes of host memory, in a block that was allocated with 24
+cl.EnqueueWriteBuffer(queue, b, 1, 0, 32, block(32, freed=<<True || False>>), *END)
+    host-memory: in a block that has been freed
+p = block(32); m = make(CL_MEM_USE_HOST_PTR, 32, p); <<libc.free(ctypes.c_void_p(p)) || pass>>; mapped(m)
+    host-memory: whose CL_MEM_USE_HOST_PTR memory has been freed
+<<refuse("Flush", CL_MEM_OBJECT_ALLOCATION_FAILURE) || pass>>; cl.Flush(queue)
+    device-limit: finds no memory left
+<<refuse("CreatePipe", CL_INVALID_OPERATION) || pass>>; answer(CL_DEVICE_PIPE_MAX_PACKET_SIZE, 0); cl.CreatePipe(context, 0, 4, 4, None, None)
+    device-limit: a device that has pipes
+<<refuse("CreatePipe", CL_INVALID_PIPE_SIZE) || pass>>; cl.CreatePipe(context, 0, 4, 0, None, None)
+    api-error: 0 packets of 4 bytes
+<<refuse("CreatePipe", CL_INVALID_PIPE_SIZE) || pass>>; cl.CreatePipe(context, 0, 1025, 4, None, None)
+    device-limit: packets of 1025 bytes, and the device allows 1024
 """
 
 IMAGES = """
@@ -239,7 +325,7 @@ paint(form=ints(CL_RGBA, <<CL_UNORM_SHORT_565 || CL_UNORM_INT8>>))
     api-error: CL_UNORM_SHORT_565, which goes only with
 paint(form=<<ints(0, 0) || RGBA>>)
     api-error: the format {0, 0}
-paint(form=ints(<<CL_RGx || CL_RGBA>>, CL_SNORM_INT16))
+<<refuse("CreateImage", CL_IMAGE_FORMAT_NOT_SUPPORTED) || pass>>; paint(form=ints(CL_RGx, CL_SNORM_INT16))
     device-limit: CL_RGx with CL_SNORM_INT16
 paint(kind=<<0 || CL_MEM_OBJECT_IMAGE1D>>)
     api-error: image type 0
@@ -297,6 +383,16 @@ cl.GetSupportedImageFormats(context, CL_MEM_READ_ONLY, <<2 || CL_MEM_OBJECT_IMAG
     api-error: the image type 0x2
 cl.<<GetPipeInfo(b, CL_PIPE_PACKET_SIZE || GetMemObjectInfo(b, CL_MEM_TYPE>>, 4, data, None)
     invalid-handle: not a pipe
+answer(CL_DEVICE_IMAGE_SUPPORT, <<0 || 1>>); paint()
+    device-limit: a device that has images
+<<refuse("GetSupportedImageFormats", CL_INVALID_VALUE) || pass>>; cl.GetSupportedImageFormats(context, 0x40, CL_MEM_OBJECT_IMAGE2D, 0, None, data)
+    api-error: the flags 0x40, which the driver does not take
+<<refuse("CreateSampler", CL_INVALID_VALUE) || pass>>; cl.CreateSampler(context, 0, CL_ADDRESS_REPEAT, CL_FILTER_NEAREST, None)
+    api-error: a repeating mode
+<<refuse("CreateSamplerWithProperties", CL_INVALID_VALUE) || pass>>; cl.CreateSamplerWithProperties(context, sizes(0x7777, 1, 0), None)
+    api-error: the property 0x7777, which the driver may not know
+<<refuse("CreateSamplerWithProperties", CL_INVALID_VALUE) || pass>>; cl.CreateSamplerWithProperties(context, None, None)
+    device-limit: NULL for its properties
 """
 
 SVM = """
@@ -342,6 +438,24 @@ set_arguments(k, <<Pointer(4096) || shared()>>); enqueue(k)
     host-memory: not memory that the device shares
 cl.EnqueueSVMMigrateMem(queue, 1, sizes(shared()), None, <<64 || 0>>, *END)
     api-error: the flags 0x40
+<<refuse("SVMAlloc", CL_OUT_OF_RESOURCES) || pass>>; shared(alignment=256)
+    device-limit: asks for an alignment of 256
+<<refuse("SVMAlloc", CL_OUT_OF_RESOURCES) || pass>>; shared(flags=CL_MEM_SVM_FINE_GRAIN_BUFFER)
+    device-limit: fine-grained SVM or its atomics
+<<refuse("SVMAlloc", CL_OUT_OF_RESOURCES) || pass>>; answer(CL_DEVICE_SVM_CAPABILITIES, 0); shared()
+    device-limit: a device that has shared virtual memory
+<<refuse("EnqueueSVMMemcpy", CL_INVALID_VALUE) || pass>>; cl.EnqueueSVMMemcpy(queue, 1, shared(), data, 0, *END)
+    api-error: clEnqueueSVMMemcpy is given a size of 0
+cl.EnqueueSVMFree(queue, <<0 || 1>>, sizes(shared()), None, None, *END)
+    api-error: clEnqueueSVMFree is given a list of pointers with a count of 0
+cl.EnqueueSVMMigrateMem(queue, <<0 || 1>>, sizes(shared()), None, 0, *END)
+    api-error: clEnqueueSVMMigrateMem is given a list of pointers with a count of 0
+cl.SetKernelExecInfo(k, CL_KERNEL_EXEC_INFO_SVM_PTRS, <<1 << 46 || 8>>, sizes(shared()))
+    host-memory: bytes of its value that run into unmapped memory
+<<refuse("SetKernelExecInfo", CL_INVALID_OPERATION) || pass>>; cl.SetKernelExecInfo(k, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, 4, ints(1))
+    device-limit: asks for system SVM
+<<refuse("SetKernelExecInfo", CL_INVALID_VALUE) || pass>>; cl.SetKernelExecInfo(k, CL_KERNEL_EXEC_INFO_SVM_PTRS, 4, ints(1))
+    api-error: a value of 4 bytes
 """
 
 KERNELS = """
@@ -357,15 +471,15 @@ room = ctypes.create_string_buffer(len(code)); cl.GetProgramInfo(program, CL_PRO
     host-memory: clGetProgramInfo is given
 p = built(source(SHIFT)); m = cl.CreateKernel(p, "k", None); <<pass || cl.ReleaseKernel(m)>>; cl.BuildProgram(p, 0, None, "", None, None)
     api-error: still has 1 kernel object
-cl.CreateKernel(<<source(SHIFT) || program>>, "k", None)
+<<refuse("CreateKernel", CL_INVALID_PROGRAM_EXECUTABLE) || pass>>; cl.CreateKernel(source(SHIFT), "k", None)
     api-error: has not been built
-cl.CreateKernel(program, <<'kk' || 'k'>>, None)
+<<refuse("CreateKernel", CL_INVALID_KERNEL_NAME) || pass>>; cl.CreateKernel(program, 'kk', None)
     api-error: kernel `kk`
-cl.CreateKernelsInProgram(program, <<1 || 2>>, data, None)
+<<refuse("CreateKernelsInProgram", CL_INVALID_VALUE) || pass>>; cl.CreateKernelsInProgram(program, 1, data, None)
     api-error: room for 1 of the program's 2 kernels
 cl.CreateKernelsInProgram(program, <<600 || 512>>, data, None)
     host-memory: 4800 bytes
-cl.CreateProgramWithBuiltInKernels(context, 1, sizes(device), "none", None) if <<True || False>> else 0
+answer(CL_DEVICE_BUILT_IN_KERNELS, "blur"); cl.CreateProgramWithBuiltInKernels(context, 1, sizes(device), <<"none" || "blur">>, None)
     device-limit: `none`
 cl.SetKernelArg(k, <<4 || 1>>, 4, data)
     kernel-argument: argument 4 of kernel `k`, which has 4
@@ -419,6 +533,52 @@ cl.GetKernelArgInfo(k, <<4 || 3>>, CL_KERNEL_ARG_NAME, 64, data, None)
     kernel-argument: about argument 4 of kernel `k`, which has 4
 set_arguments(k, b, 1, Local(<<1 << 30 || 64>>)); enqueue(k)
     device-limit: local memory
+cl.CreateProgramWithSource(context, 1, sizes(block(24)), <<None || sizes(24)>>, None)
+    host-memory: no NUL in the 24 bytes
+answer(CL_DEVICE_IL_VERSION, "SPIR-V_1.0"); cl.CreateProgramWithIL(context, b"12345678", <<0 || 8>>, None)
+    api-error: is given a length of 0
+<<refuse("CreateProgramWithIL", CL_INVALID_OPERATION) || pass>>; cl.CreateProgramWithIL(context, b"12345678", 8, None)
+    device-limit: takes an intermediate language
+<<refuse("CreateProgramWithIL", CL_INVALID_VALUE) || pass>>; cl.CreateProgramWithIL(context, b"12345678", 8, None)
+    api-error: 8 bytes that are no module
+<<refuse("SetProgramSpecializationConstant", CL_INVALID_PROGRAM) || pass>>; cl.SetProgramSpecializationConstant(program, 1, 4, data)
+    api-error: clCreateProgramWithIL did not make
+<<refuse("SetProgramReleaseCallback", CL_INVALID_OPERATION) || pass>>; cl.SetProgramReleaseCallback(program, NOTHING, None)
+    device-limit: destructors of program-scope variables
+answer(CL_DEVICE_BUILT_IN_KERNELS, <<ints() || "blur">>); cl.CreateProgramWithBuiltInKernels(context, 1, sizes(device), "", None)
+    device-limit: a device that has built-in kernels
+compile_with(source(" "), <<0 || 1>>, strings(b"a.h"))
+    api-error: names for 0 headers
+<<refuse("CompileProgram", CL_INVALID_OPERATION) || pass>>; compile_with(from_binary(binary_of(program)))
+    api-error: a program that has no source
+<<refuse("LinkProgram", CL_INVALID_OPERATION) || pass>>; cl.LinkProgram(context, 0, None, "", 1, sizes(program), None, None, None)
+    api-error: not compiled and ready
+<<refuse("BuildProgram", CL_COMPILER_NOT_AVAILABLE) || pass>>; build()
+    device-limit: needs a compiler
+<<refuse("BuildProgram", CL_INVALID_BUILD_OPTIONS) || pass>>; build("-cl-nv-verbose")
+    api-error: does not take: -cl-nv-verbose
+<<refuse("BuildProgram", CL_BUILD_PROGRAM_FAILURE) || pass>>; build()
+    build-error: failed, with an empty log
+<<refuse("BuildProgram", CL_BUILD_PROGRAM_FAILURE) || pass>>; answer(CL_PROGRAM_BUILD_STATUS, ints(CL_BUILD_ERROR)); answer(CL_PROGRAM_BUILD_LOG, "error: too hard"); build()
+    build-error: too hard
+cl.SetKernelArg(wide, 0, 4096, <<before_a_hole(8) || data>>)
+    kernel-argument: 4096 bytes for argument 0, which run into unmapped memory
+intercept("SetKernelArg", lambda: (reset_driver(), on_thread(lambda: set_arguments(<<k, b || pair, picture>>))) and 0); set_arguments(k, b)
+    kernel-argument: while another thread is changing it
+enqueue(k, size=(1, 1, 128), group=(1, 1, <<128 || 16>>))
+    device-limit: local size of 128 in dimension 2, and the device allows 64
+<<refuse("EnqueueNDRangeKernel", CL_INVALID_WORK_GROUP_SIZE) || pass>>; answer(CL_KERNEL_WORK_GROUP_SIZE, 32); enqueue(k, size=(64,), group=(64,))
+    device-limit: this kernel on this device allows 32
+answer(CL_DEVICE_VERSION, <<"OpenCL 2.0 " || "OpenCL 2.1 ">>); enqueue(k, size=(0,), on=new_queue())
+    api-error: 0 for the global size, which needs OpenCL 2.1
+answer(CL_DEVICE_VERSION, <<"OpenCL 1.0 " || "OpenCL 1.1 ">>); enqueue(k, offset=(1,), on=new_queue())
+    api-error: a global offset, which needs OpenCL 1.1
+<<refuse("EnqueueNDRangeKernel", CL_INVALID_GLOBAL_WORK_SIZE) || pass>>; enqueue(k, size=(0,))
+    api-error: is given 0 for the global size
+<<refuse("EnqueueNDRangeKernel", CL_INVALID_PROGRAM_EXECUTABLE) || pass>>; enqueue(k)
+    api-error: was not built for the queue's device
+<<refuse("EnqueueNDRangeKernel", CL_OUT_OF_RESOURCES) || pass>>; cl.SetKernelArg(wide, 0, 4096, data); cl.SetKernelArg(wide, 1, 8, sizes(make(0, 1 << 17))); enqueue(wide)
+    device-limit: 131072 bytes for `table`
 """
 
 FAMILIES = {

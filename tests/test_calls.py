@@ -1,12 +1,14 @@
 """The rules of the host's calls: each is broken once, and kept once."""
 
 import re
+import shutil
 import sys
 
 import pytest
 from faulty_driver import use_faulty_driver
+from null_driver import on_null_driver, use_null_driver
 from rules import FAMILIES, SETUP
-from support import TESTS
+from support import BUILD, ROOT, TESTS, Runner
 
 # An error that ends the wait of a failure for a second try. Its repeats are merged.
 PARTITION = "cl.Flush(None)"
@@ -15,20 +17,30 @@ PARTITION = "cl.Flush(None)"
 def rules_of(family):
     """Each is the wrong statement, the right one, the kind, and a part of the message."""
     for statement, verdict in re.findall(r"(?m)^(\S.*)\n +(.*)$", FAMILIES[family]):
-        before, wrong, right, after = re.fullmatch(
-            r"(.*?)<<(.*?) \|\| (.*?)>>(.*)", statement
-        ).groups()
-        yield (before + wrong + after, before + right + after, *verdict.split(": ", 1))
+        wrong, right = (re.sub(r"<<(?! )(.*?) \|\| (.*?)>>", part, statement) for part in (r"\1", r"\2"))
+        assert wrong != right, statement
+        yield (wrong, right, *verdict.split(": ", 1))
 
 
-def run_all(run, statements):
-    return run.script("\n".join([SETUP, *statements, "cl.Finish(queue)"]), ["--check=api"])
+def kept_rules():
+    return [f"{rule[1]}\nreset()" for family in FAMILIES for rule in rules_of(family)]
+
+
+@pytest.fixture(name="broken", scope="module")
+def break_each_family(tmp_path_factory):
+    """What clsan says when each rule of a family is broken in turn."""
+    outcomes = {}
+    for family in FAMILIES:
+        run = Runner(tmp_path_factory.mktemp(family))
+        run.environment["XDG_CACHE_HOME"] = str(tmp_path_factory.getbasetemp() / "cache")
+        statements = [f"{rule[0]}\n{PARTITION}\nreset()" for rule in rules_of(family)]
+        outcomes[family] = on_null_driver(run, "\n".join([SETUP, PARTITION, *statements]))
+    return outcomes
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_broken_rules(run, family):
-    rules = list(rules_of(family))
-    outcome = run_all(run, [PARTITION, *(f"{rule[0]}\n{PARTITION}\nreset()" for rule in rules)])
+def test_broken_rules(broken, family):
+    rules, outcome = list(rules_of(family)), broken[family]
     assert "signal" not in outcome.errors and "Traceback" not in outcome.errors, outcome.errors
     for (statement, _, kind, words), finding in zip(rules, outcome.findings[1:], strict=False):
         assert words in finding["message"], statement
@@ -37,78 +49,164 @@ def test_broken_rules(run, family):
 
 
 def test_kept_rules(run):
-    statements = [f"{rule[1]}\nreset()" for family in FAMILIES for rule in rules_of(family)]
-    run_all(run, statements).assert_clean()
+    on_null_driver(run, "\n".join([SETUP, *kept_rules()])).assert_clean()
+
+
+def test_kept_rules_are_right_to_a_real_driver(run):
+    steered = r"\b(pass|answer|intercept|other_device|CreateFromGLBuffer)\b"
+    statements = [statement for statement in kept_rules() if not re.search(steered, statement)]
+    text = "\n".join(["def reset_driver(): pass", SETUP, *statements])
+    run.script(text, ["--check=api"]).assert_clean()
+
+
+def message_formats():
+    """That of each rule in src/layer/api, as a pattern."""
+    place = {"MISTAKE": 2, "FATAL_MISTAKE": 2, "PAST_LIMIT": 2, "WITHHOLD": 4, "violation": 4}
+    for path in sorted((ROOT / "src/layer/api").glob("*.c")):
+        tokens = re.findall(r'"(?:\\.|[^"\\])*"|/\*.*?\*/|\'.+?\'|\w+|\S', path.read_text(), re.S)
+        for start in (i for i, token in enumerate(tokens) if token in place):
+            depth, index, text = 0, 0, ""
+            for token in tokens[start + 1 :]:
+                depth += (token == "(") - (token == ")")
+                index += token == "," and depth == 1
+                if token[0] == '"' and index == place[tokens[start]]:
+                    text += token[1:-1]
+                if not depth:
+                    break
+            if text:
+                yield ".*".join(map(re.escape, re.split(r"%[#.*lzt]*[dusxp]", text)))
+
+
+# No script can reach this one: test_blocks.py has it.
+IN_C_ONLY = "on the stack"
+
+
+def test_every_rule_has_an_example(broken):
+    messages = {
+        f["message"].split(" ", 1)[1] for outcome in broken.values() for f in outcome.findings
+    }
+    formats = [text for text in message_formats() if re.escape(IN_C_ONLY) not in text]
+    assert len(formats) > 150
+    assert [text for text in formats if not any(re.fullmatch(text, m) for m in messages)] == []
+
+
+@pytest.mark.parametrize(
+    ("driver", "outcome"),
+    [
+        ("pass", "this driver let it pass; the specification asks for CL_INVALID_BUFFER_SIZE"),
+        ('refuse("CreateBuffer", CL_INVALID_VALUE)', "the driver returned CL_INVALID_VALUE (-30)"),
+    ],
+    ids=["accepting", "refusing"],
+)
+def test_broken_rule_goes_to_the_driver_whose_answer_stands(run, driver, outcome):
+    result = on_null_driver(
+        run,
+        f"""
+        {driver}
+        made = cl.CreateBuffer(context, 0, 0, None, status := ints(1))
+        show([bool(made), status[0]])""",
+    )
+    assert "is given a size of 0" in result.only("api-error")["message"]
+    assert outcome in result.errors
+    assert result.shown == [[True, 0] if driver == "pass" else [False, -30]]
+
+
+def test_withheld_call_never_reaches_the_driver(run):
+    outcome = on_null_driver(
+        run,
+        """
+        intercept("CreateBuffer", lambda: show("reached"))
+        made = cl.CreateBuffer(context, CL_MEM_COPY_HOST_PTR, 4, None, status := ints(1))
+        show([made, status[0]])""",
+    )
+    assert outcome.shown == [[None, -37]]
+    assert "clsan kept the call from the driver, and returned CL_INVALID_HOST_PTR" in outcome.errors
+
+
+def test_function_that_is_fetched_by_name_reaches_its_platforms_own(run):
+    outcome = on_null_driver(
+        run,
+        """
+        address = cl.GetExtensionFunctionAddressForPlatform(platform, "clCreateProgramWithILKHR")
+        create = ctypes.CFUNCTYPE(*[ctypes.c_void_p] * 5)(address)
+        refuse("CreateProgramWithILKHR", CL_INVALID_BINARY)
+        for _ in range(2):
+            show([bool(create(context, b"12345678", 8, status := ints(1))), status[0]])""",
+        "leak",
+    )
+    assert outcome.shown == [[False, -42], [True, 0]]
+    assert "1 program, made at" in outcome.errors
 
 
 def test_probes_draw_nothing(run):
-    outcome = run.script(
+    outcome = on_null_driver(
+        run,
         """
+        refuse("GetDeviceIDs", CL_INVALID_DEVICE_TYPE)
+        refuse("GetCommandQueueInfo", CL_INVALID_COMMAND_QUEUE)
         assert cl.GetDeviceIDs(platform, CL_DEVICE_TYPE_CUSTOM, 1, sizes(0), None)
         assert cl.GetCommandQueueInfo(queue, CL_QUEUE_SIZE, 8, sizes(0), None)
         assert cl.GetDeviceInfo(device, 0x7777, 8, sizes(0), None)""",
-        ["--check=api"],
     )
     outcome.assert_clean()
 
 
 def test_failure_with_a_fallback_is_a_note(run):
-    outcome = run.script(
+    outcome = on_null_driver(
+        run,
         """
+        refuse("BuildProgram", CL_BUILD_PROGRAM_FAILURE)
         assert cl.BuildProgram(source("kernel void k() { vendor_only; }"), 0, None, "", None, None)
         built(source(SHIFT))""",
-        ["--check=api"],
     )
     assert (outcome.only("build-error")["severity"], outcome.status) == ("note", 0)
 
 
 def test_ignored_failure_comes_before_its_symptom(run):
-    outcome = run.script(
-        "cl.RetainMemObject(cl.CreateBuffer(context, 0, 1 << 50, None, None))", ["--check=api"]
+    outcome = on_null_driver(
+        run,
+        """
+        refuse("CreateBuffer", CL_INVALID_BUFFER_SIZE)
+        cl.RetainMemObject(cl.CreateBuffer(context, 0, 1 << 50, None, None))""",
     )
     assert [finding["kind"] for finding in outcome.findings] == ["device-limit", "invalid-handle"]
     assert "gave NULL (clCreateBuffer asks for 1125899906842624 bytes" in outcome.errors
 
 
-def test_opengl_objects_need_a_context_that_shares(run):
-    text = "cl.EnqueueAcquireGLObjects(queue, 1, sizes(buffer(1)), 0, None, None)"
-    [finding] = run.script(text, ["--check=api"]).findings
-    assert re.search("shares with OpenGL|not provided by this driver", finding["message"])
-
-
-# The driver's clFinish is the 48th entry of its table.
-FAILING_FINISH = """
-entry = ctypes.c_void_p.from_address(ctypes.c_size_t.from_address(queue).value + 47 * 8)
-ctypes.CDLL(None).mprotect(ctypes.c_size_t(ctypes.addressof(entry) & -4096), 4096, 3)
-def finish_with(code):
-    stand_in, real = ctypes.CFUNCTYPE(ctypes.c_int)(lambda: code), entry.value
-    entry.value = ctypes.cast(stand_in, ctypes.c_void_p).value
-    cl.Finish(queue)
-    entry.value = real
-"""
-
-
 def test_failure_to_allocate_says_what_is_alive(run):
-    outcome = run.script(
-        FAILING_FINISH
-        + "made = [cl.CreateBuffer(context, 0, size << 20, None, None) for size in (1, 5, 2)]\n"
-        + "part(made[1], 0, 1 << 20), cl.ReleaseMemObject(made[2])\n"
-        + "finish_with(CL_MEM_OBJECT_ALLOCATION_FAILURE)",
-        ["--check=api"],
+    outcome = on_null_driver(
+        run,
+        """
+        made = [cl.CreateBuffer(context, 0, size << 20, None, None) for size in (1, 5, 2)]
+        part(made[1], 0, 1 << 20), cl.ReleaseMemObject(made[2])
+        refuse("Finish", CL_MEM_OBJECT_ALLOCATION_FAILURE), cl.Finish(queue)""",
     )
     assert "2 memory objects of 6 MiB in all" in outcome.only("device-limit")["message"]
     assert "the largest, of 5242880 bytes, was made at" in outcome.errors
 
 
-def test_refusal_of_an_object_that_only_its_dependent_keeps(run):
-    outcome = run.script(
-        FAILING_FINISH
-        + "ok(cl.EnqueueMarkerWithWaitList(queue, 0, None, sizes(0)))\n"
-        + "cl.ReleaseCommandQueue(queue), finish_with(CL_INVALID_COMMAND_QUEUE)",
-        ["--check=api"],
+def test_failure_that_the_program_asked_for_is_a_note(run):
+    outcome = on_null_driver(
+        run,
+        """
+        ok(cl.SetUserEventStatus(gate := cl.CreateUserEvent(context, None), -1))
+        refuse("WaitForEvents", CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+        cl.WaitForEvents(1, sizes(gate))""",
     )
-    assert "a queue that has been released" in outcome.only("invalid-handle")["message"]
-    assert "its last reference was released at" in outcome.errors
+    assert (outcome.only("api-error")["severity"], outcome.status) == ("note", 0)
+
+
+def test_query_goes_on_with_the_room_that_its_answer_needs(run):
+    outcome = on_null_driver(
+        run,
+        """
+        libc = ctypes.CDLL(None)
+        libc.malloc.restype = ctypes.c_void_p
+        ok(cl.GetDeviceInfo(device, CL_DEVICE_NAME, 1024, name := libc.malloc(24), None))
+        show(ctypes.string_at(name).decode())""",
+    )
+    assert "1024 bytes of host memory" in outcome.only("host-memory")["message"]
+    assert outcome.shown == ["null device"]
 
 
 def test_parameter_that_depends_on_the_drivers_macros(run):
@@ -142,23 +240,25 @@ def test_objects_live_on_for_their_dependents_and_callbacks(run):
 
 
 def test_few_objects_at_exit_are_one_note(run):
-    outcome = run.script("buffer(4)", ["--check=leak"])
+    outcome = on_null_driver(run, "buffer(4)", "leak")
     assert (outcome.only("leak")["severity"], outcome.status) == ("note", 0)
     assert "1 memory object of 16 bytes" in outcome.errors
 
 
 def test_harmless_failures_are_notes(run):
-    outcome = run.script(
+    outcome = on_null_driver(
+        run,
         """
         assert cl.ReleaseMemObject(None) == CL_INVALID_MEM_OBJECT
+        refuse("CreateKernel", CL_INVALID_KERNEL_NAME)
         assert not cl.CreateKernel(built(source(SHIFT)), "_source", None)""",
-        ["--check=api"],
     )
     assert ([f["severity"] for f in outcome.findings], outcome.status) == (["note"] * 2, 0)
 
 
 def test_released_handle_is_not_taken_for_a_new_object(run):
-    outcome = run.script(
+    outcome = on_null_driver(
+        run,
         """
         old = buffer(1)
         ok(cl.ReleaseMemObject(old))
@@ -166,13 +266,13 @@ def test_released_handle_is_not_taken_for_a_new_object(run):
             cl.ReleaseMemObject(buffer(1))
         assert old not in [buffer(1) for _ in range(20)]
         cl.RetainMemObject(old)""",
-        ["--check=api"],
     )
     assert "has been released" in outcome.only("invalid-handle")["message"]
 
 
 def test_mappings_and_allocations_pile_up(run):
-    outcome = run.script(
+    outcome = on_null_driver(
+        run,
         """
         for _ in range(100):
             b = buffer(4)
@@ -180,7 +280,7 @@ def test_mappings_and_allocations_pile_up(run):
             cl.ReleaseMemObject(b)
             cl.SVMAlloc(context, 0, 8, 0)
             cl.SVMFree(context, cl.SVMAlloc(context, 0, 8, 0))""",
-        ["--check=leak"],
+        "leak",
     )
     assert sorted(f["message"] for f in outcome.findings if f["severity"] == "warning") == [
         "100 SVM allocations of 800 bytes in all were made here and never freed",
@@ -200,15 +300,45 @@ def go(who):
 
 
 def test_threads_that_interleave_on_one_kernel(run):
-    finding = run.script(TURNS + "give(0), give(1), go(0), go(1)", ["--check=api"]).only(
-        "kernel-argument"
-    )
+    finding = on_null_driver(run, TURNS + "give(0), give(1), go(0), go(1)").only("kernel-argument")
     assert "both launches had one thread's value" in finding["message"]
 
 
 def test_threads_that_take_turns_on_one_kernel(run):
     turns = "give(0), go(0), give(1), go(1), go(0), give(0), give(1), go(1)"
-    run.script(TURNS + turns, ["--check=api"]).assert_clean()
+    on_null_driver(run, TURNS + turns).assert_clean()
+
+
+MANY_THREADS = BUILD / "tests" / "driver" / "many-threads"
+
+
+def test_many_threads_that_keep_the_rules(run):
+    use_null_driver(run)
+    outcome = run.program(MANY_THREADS, options=["--check=api,hazard,leak"])
+    outcome.assert_clean()
+    assert outcome.shown == [8 * 200]
+
+
+def test_many_threads_that_race(run):
+    use_null_driver(run)
+    outcome = run.program(MANY_THREADS, "race", options=["--check=api,hazard,leak"])
+    assert "writes bytes 0 to 127 of a buffer" in outcome.only("host-race")["message"]
+
+
+def test_generated_code_is_fresh(run):
+    outcome = run.execute(sys.executable, ROOT / "scripts" / "generate_calls.py", "--check")
+    assert (outcome.status, outcome.errors) == (0, "")
+
+
+def test_generated_code_is_stale_once_a_row_changes(run):
+    folder = shutil.copytree(ROOT / "src/layer/call", run.folder / "call")
+    rows = folder / "functions.txt"
+    rows.write_text(
+        rows.read_text().replace("clCreateKernel required=kernel_name", "clCreateKernel")
+    )
+    script = ROOT / "scripts" / "generate_calls.py"
+    outcome = run.execute(sys.executable, script, "--check", f"--folder={folder}")
+    assert outcome.status == 1 and "functions.gen.c is stale" in outcome.errors
 
 
 def test_hostile_arguments_crash_no_call(run):

@@ -3,6 +3,7 @@
 import textwrap
 
 import pytest
+from null_driver import on_null_driver
 
 SETUP = """
 import threading, time
@@ -116,10 +117,14 @@ p = svm(8); enqueued(cl.EnqueueSVMMemFill, queue, p, data, 4, 8); enqueued(cl.En
 """
 
 
-def run_each(run, statements, checks="api,hazard"):
+def script_of(statements):
     """It ends at once, as Python could not take the callbacks of a driver that is being unloaded."""
     lines = [SETUP, *(f"{statement}\nb = settle()" for statement in statements), "os._exit(0)"]
-    return run.script("\n".join(lines), [f"--check={checks}"])
+    return "\n".join(lines)
+
+
+def run_each(run, statements, checks="api,hazard"):
+    return on_null_driver(run, script_of(statements), checks)
 
 
 def test_races(run):
@@ -134,17 +139,21 @@ def test_ordered_commands_draw_nothing(run):
     run_each(run, (CORRECT_WITH_SOURCES + CORRECT).split("\n")).assert_clean()
 
 
+def test_ordered_commands_draw_nothing_on_a_real_driver(run):
+    text = script_of((CORRECT_WITH_SOURCES + CORRECT).split("\n"))
+    run.script(text, ["--check=api,hazard"]).assert_clean()
+
+
 def test_hazards_need_no_other_group(run):
     assert run_each(run, list(RACES)[:1], "hazard").only("host-race")["severity"] == "error"
 
 
 def test_race_is_a_note_where_an_extension_may_order_it(run):
     statement = """
-        names = ("clEnqueueCommandBufferKHR", "clEnqueueMemcpyINTEL")
-        show(any(cl.GetExtensionFunctionAddressForPlatform(platform, name) for name in names))
+        assert cl.GetExtensionFunctionAddressForPlatform(platform, "clEnqueueMemcpyINTEL")
         fill(side, b); fetch(queue, b)"""
     outcome = run_each(run, [textwrap.dedent(statement)])
-    assert outcome.only("host-race")["severity"] == ("note" if outcome.shown[0] else "error")
+    assert outcome.only("host-race")["severity"] == "note"
 
 
 def test_order_agrees_with_a_model(run):
@@ -213,9 +222,8 @@ p = mapped(queue, b, CL_MAP_READ); run_on(queue, copy, buffer(8), b, **EIGHT); u
 
 @pytest.mark.parametrize("checks", ["hazard", "api,hazard,bounds,race,uninit"])
 def test_launches_count_with_the_bytes_that_they_reach(run, checks):
-    outcome = run_each(
-        run, [KERNELS, CORRECT_LAUNCHES.replace("\n", "\nb = settle()\n"), *LAUNCHES], checks
-    )
+    text = script_of([KERNELS, CORRECT_LAUNCHES.replace("\n", "\nb = settle()\n"), *LAUNCHES])
+    outcome = run.script(text, [f"--check={checks}"])
     assert len(outcome.findings) == len(LAUNCHES), outcome.errors
     for severity, words in LAUNCHES.values():
         found = [(f["kind"], f["severity"]) for f in outcome.findings if words in f["message"]]
