@@ -13,7 +13,7 @@
 /* From one place, this many are a leak that grows, and not a program's few long-lived objects. */
 enum { MANY = 100, MOST_LISTED = 8 };
 
-/* Further out, an interpreter may reach one line of its script by several ways. */
+/* Only so many frames tell call sites apart, so that one with many distant callers counts whole. */
 enum { CALL_SITE_FRAMES = 12 };
 
 /* The objects of one type from one call site. */
@@ -82,6 +82,7 @@ static void tell_leak(const struct leak *leak, const char *amount)
 {
     json_t *finding =
         finding_new("leak", SEVERITY_WARNING, "%s were made here and never %s", amount, leak->verb);
+    finding_set(finding, "key", "%s", leak->noun);
     finding_set(finding, "hint", "%s", leak->hint);
     json_object_set_new(finding, "count", json_integer((json_int_t)leak->count));
     finding_set_stack(finding, &leak->made);
