@@ -1,0 +1,22 @@
+#include "fixture.h"
+
+struct twin twin;
+
+static cl_int know_nothing(cl_device_id device, cl_device_info name, size_t room, void *value,
+                           size_t *needed)
+{
+    (void)device, (void)name, (void)room, (void)value, (void)needed;
+    return CL_INVALID_VALUE;
+}
+
+int start_afresh(void **state)
+{
+    static struct session_state own;
+    (void)state;
+    memset(&own, 0, sizeof own);
+    own.settings.checks = GROUPS_DEFAULT;
+    session = &own;
+    twin = (struct twin){.object.holds = 1, .has_wide_atomics = true};
+    driver = native_driver = (cl_icd_dispatch){.clGetDeviceInfo = know_nothing};
+    return 0;
+}

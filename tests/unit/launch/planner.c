@@ -1,0 +1,136 @@
+/* Plans for `kernel void k(global char *p, int at, sampler_t s) { p[at]; }`. */
+#include "fixture.h"
+#include "layer/plan/plan.h"
+
+#include <stdlib.h>
+
+enum { POINTER, AT, SAMPLER, COUNT };
+
+static const struct parameter parameters[COUNT] = {
+    {"p", "global char *", .kind = PARAMETER_POINTER, .space = SPACE_GLOBAL},
+    {"at", "int ", .size = 4, .kind = PARAMETER_VALUE},
+    {"s", "sampler_t ", .kind = PARAMETER_SAMPLER}};
+static const struct signature signature = {"k", 0, COUNT};
+static const struct term terms[] = {{.operation = TERM_ANY},
+                                    {TERM_ARGUMENT, 32, true, .value = AT}};
+static const struct claim claim = {
+    .term = 1, .argument = POINTER, .length = 1, .align = 1, .mode = CLSAN_READ};
+static const struct range range = {1, .global = {8, 1, 1}};
+
+static char bytes[64];
+static struct kernel *kernel;
+static struct planner *planner;
+static int sampler_queries;
+
+static cl_int query_sampler(cl_sampler sampler, cl_sampler_info name, size_t room, void *value,
+                            size_t *needed)
+{
+    (void)sampler, (void)name, (void)room, (void)value, (void)needed;
+    sampler_queries++;
+    return CL_SUCCESS;
+}
+
+static void set_at(int at)
+{
+    note_argument(kernel, AT, sizeof at, &at);
+}
+
+static int set_up(void **state)
+{
+    start_afresh(state);
+    driver.clGetSamplerInfo = query_sampler;
+    twin.manifest.parameters.rows = parameters;
+    twin.manifest.parameters.count = COUNT;
+    twin.manifest.problem =
+        (struct problem){terms, &claim, .term_count = COUNT_OF(terms), .claim_count = 1};
+    twin.term_regions = region_bit(AT);
+    kernel = object_new(&kernel_class, NULL);
+    kernel->arguments = calloc(kernel->count = COUNT, sizeof *kernel->arguments);
+    planner = planner_for(kernel, NULL);
+    planner->plan.twin = object_hold(&twin);
+    planner->plan.signature = &signature;
+    track_allocation(NULL, bytes, sizeof bytes, CL_MEM_READ_WRITE);
+    note_pointer_argument(kernel, POINTER, bytes + 16, NULL);
+    note_argument(kernel, SAMPLER, sizeof(cl_sampler), (const void *)&(cl_sampler){NULL});
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    (void)state;
+    object_drop(kernel);
+    return twin.object.holds != 1;
+}
+
+static void an_unset_argument_refuses_the_twin(void **state)
+{
+    (void)state;
+    assert_string_equal(plan_launch(planner, &range), "one of its arguments was never set");
+    assert_null(plan_footprints(kernel, NULL, &range));
+}
+
+static void a_proof_follows_the_arguments(void **state)
+{
+    (void)state;
+    set_at(47);
+    assert_null(plan_launch(planner, &range));
+    assert_string_equal(text_string(&planner->proved), "1");
+    set_at(48);
+    assert_null(plan_launch(planner, &range));
+    assert_string_equal(text_string(&planner->proved), "0");
+}
+
+static void those_who_ask_share_one_survey(void **state)
+{
+    (void)state;
+    set_at(0);
+    assert_non_null(plan_footprints(kernel, NULL, &range));
+    sampler_queries = 0;
+    assert_null(plan_launch(planner, &range));
+    assert_int_equal(sampler_queries, 0);
+    set_at(1);
+    assert_null(plan_launch(planner, &range));
+    assert_int_not_equal(sampler_queries, 0);
+}
+
+static void a_freed_allocation_is_seen_without_a_new_argument(void **state)
+{
+    (void)state;
+    const struct launch_argument *pointer = &planner->plan.arguments[POINTER];
+    set_at(0);
+    assert_null(plan_launch(planner, &range));
+    assert_int_equal(pointer->word & CLSAN_LARGEST_SIZE, 48);
+    assert_int_equal(flags_of(pointer), CLSAN_INTERIOR);
+    svm_forget(bytes);
+    assert_null(plan_launch(planner, &range));
+    assert_int_equal(flags_of(pointer), CLSAN_TRUSTED);
+}
+
+static void counts_begin_again_with_what_has_changed(void **state)
+{
+    (void)state;
+    struct plan *plan = &planner->plan;
+    set_at(0);
+    plan_launch(planner, &range);
+    plan->launches = plan->repeats = 5;
+    set_at(0);
+    plan_launch(planner, &range);
+    assert_true(plan->launches == 5 && plan->repeats == 5);
+    set_at(1);
+    plan_launch(planner, &range);
+    assert_true(plan->launches == 5 && plan->repeats == 0);
+    plan_launch(planner, &(struct range){1, .global = {9, 1, 1}});
+    assert_int_equal(plan->launches, 0);
+}
+
+#define PLAN_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {PLAN_TEST(an_unset_argument_refuses_the_twin),
+                                       PLAN_TEST(a_proof_follows_the_arguments),
+                                       PLAN_TEST(those_who_ask_share_one_survey),
+                                       PLAN_TEST(a_freed_allocation_is_seen_without_a_new_argument),
+                                       PLAN_TEST(counts_begin_again_with_what_has_changed)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
