@@ -28,7 +28,7 @@ bool await_findings(cl_command_queue queue, cl_event launch, int seconds)
         return false;
     for (int i = 0; i < COLLECTION_TRIES; i++, os_sleep(POLL_EVERY_US)) {
         late_findings.collect();
-        if (session->checked + session->excused >= session->launches)
+        if (session->checked + session->unchecked >= session->launches)
             return true;
     }
     return false;

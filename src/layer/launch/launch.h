@@ -26,7 +26,7 @@ struct launch {
 /* For the call that this thread is in. NULL for lack of memory. */
 struct launch *launch_new(struct kernel *kernel, cl_device_id device, const struct range *range);
 
-/* Lets go of its arguments, its shadows and its fault buffer. */
+/* Releases its arguments, its shadows and its fault buffer. */
 void launch_unbind(struct launch *launch);
 
 void launch_free(struct launch *launch);

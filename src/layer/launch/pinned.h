@@ -17,5 +17,5 @@ struct pinned *pinned_take(struct device_context on, size_t size);
 
 void pinned_give_back(struct pinned *block);
 
-/* Lets go of the context, unless some of its blocks are in use. */
+/* Frees the context's pinned memory, unless some of it is in use. */
 void free_idle_pinned(cl_context context);

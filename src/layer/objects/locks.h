@@ -4,7 +4,7 @@
  * across calls of the driver, which may call the program back; so those that a callback can come
  * back to are recursive, or are only tried.
  *
- *   attaching     entry.c                 the first clInitLayer
+ *   lock          entry.c                 the first clInitLayer
  *   sending       timing/spans.c          reading commands' times; only tried
  *   kernel->lock  objects/kernel.h        its arguments and its plans; recursive
  *   collecting    launch/in_flight.c      collecting launches; tried, with a time limit
@@ -14,10 +14,11 @@
  *   init_lock     shadows/init_state.c    all that is known of unset bytes; recursive
  *   race_lock     shadows/race_buffers.c  the buffers of race shadows; recursive
  *   pinned_lock   launch/pinned.c         the pools of pinned memory; recursive
- *   order_lock    hazards/order.c         the order of commands, and the bytes that they use
+ *   lock          hazards/order.c         the order of commands, and the bytes that they use
  *
  * The rest are *leaves*: their holder takes no other lock and does not call the driver. They are
- * the three below, and one each in objects/mappings.c, api/history.c and record/capture.c. */
+ * the three below, and one each in objects/mappings.c, api/history.c, record/capture.c and
+ * portability/polling.c. */
 #pragma once
 #include "os/thread.h"
 

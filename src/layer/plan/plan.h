@@ -45,7 +45,7 @@ const struct footprint *plan_footprints(struct kernel *kernel, cl_device_id devi
                                         const struct range *range);
 
 /* Makes a launch's own copy, which holds its arguments' objects. `to` has its kernel and room for
- * its arguments. The second lets go of them, and keeps the twin. */
+ * its arguments. The second drops those objects, and keeps the twin. */
 void plan_copy(struct plan *to, const struct plan *from, bool with_arguments);
 void plan_release(struct plan *plan);
 

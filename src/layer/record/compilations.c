@@ -174,13 +174,13 @@ void launch_ends(struct current_launch *launch, cl_event event)
 bool twin_build_begins(void)
 {
     char key[KEY_BYTES];
-    struct text mark = {0};
+    struct text entry = {0};
     if (!current)
         return true;
     write_key(current->launching, key);
     const bool has_crashed =
-        store_get(session->cache, CRASHING_TWINS, (struct span){key, strlen(key)}, &mark);
-    text_free(&mark);
+        store_get(session->cache, CRASHING_TWINS, (struct span){key, strlen(key)}, &entry);
+    text_free(&entry);
     if (!has_crashed && !current->compilation)
         begin_for_launch(current);
     if (!has_crashed && current->compilation)

@@ -11,5 +11,5 @@ struct native_run {
 struct native_run native_run_prepare(const struct launching *launch);
 
 /* Once the twin has ended with no error, runs the original and gives its time; else gives -1.
- * `twin` is NULL if none was launched. It lets go of the run. */
+ * `twin` is NULL if none was launched. It releases the run. */
 int64_t native_run_time(struct native_run *run, const struct launching *launch, cl_event twin);

@@ -18,7 +18,7 @@ void add_command_span(const struct timed_command *command);
 /* For a call that did its work on the host, from `start` until `end`. */
 void add_host_span(int64_t activity, int64_t start, int64_t end, size_t bytes);
 
-/* Sends the spans that have ended, and lets go of their events. */
+/* Sends the spans that have ended, and releases their events. */
 void send_ended_spans(void);
 
 /* From its start to its end on the device; or -1. */
