@@ -2,8 +2,8 @@
  *
  * In a twin, every name here and in the .cl files that begins with clsan_ or CLSAN_ gets two
  * underscores in front, which puts it where no user's name can be. */
-#ifndef CLSAN_RECORDS_H
-#define CLSAN_RECORDS_H
+#pragma once
+#include "device/integers.h"
 
 /* Kinds of access, and what an object forbids or needs. */
 #define CLSAN_READ 1u
@@ -15,7 +15,7 @@
 /* Each pointer, image and sampler argument has a 64-bit word: flags above, and below them a
  * buffer's bytes from the pointer on, or the bits of an image or a sampler. */
 #define CLSAN_FLAGS_SHIFT 56
-#define CLSAN_LARGEST_SIZE ((1ul << CLSAN_FLAGS_SHIFT) - 1)
+#define CLSAN_LARGEST_SIZE (((clsan_u64)1 << CLSAN_FLAGS_SHIFT) - 1)
 
 /* Which read_image and write_image functions suit an image's channel type. */
 #define CLSAN_PIXELS_FLOAT 1u
@@ -47,73 +47,53 @@
 #define CLSAN_PART_SHIFT 16
 #define CLSAN_OBJECT_MASK 0xffffu
 
-/* Faults, with what a record's `where` and `extent` hold for each. */
-#define CLSAN_OUTSIDE 0u        /* offset in the object, or index; the object's size, or length */
-#define CLSAN_MISALIGNED 1u     /* offset in the object; the object's size */
-#define CLSAN_FORBIDDEN 2u      /* offset in the object; the forbidden kinds of access */
-#define CLSAN_UNKNOWN_TARGET 3u /* no fault: an address that could not be judged */
-#define CLSAN_BY_ZERO 4u        /* nothing */
-#define CLSAN_OUTSIDE_IMAGE 5u  /* the coordinate, as a float's bits above the axis; the length */
-#define CLSAN_WRONG_PIXELS 6u   /* nothing; the image's CLSAN_PIXELS_ */
-#define CLSAN_WRONG_SAMPLER 7u  /* one of the three rules below; the sampler */
-#define CLSAN_UNSET_USE 8u      /* the unset cells; nothing */
-#define CLSAN_DIVERGED 9u       /* at a branch: the site of the call that is missed; nothing */
-#define CLSAN_STOPPED 10u       /* how often the loop had gone round; nothing */
-#define CLSAN_NOT_FINITE 11u    /* the operands' bits, the third in `base` */
+/* A site's `detail`, for an image. Its `lanes` are the image's axes. */
+#define CLSAN_IMAGE_SAMPLED 1u
+#define CLSAN_IMAGE_LAYERED 2u
 
-/* Races: the offset from where the trail starts, and see shadows.h. Their sites are numbered among
- * those that are watched. */
-#define CLSAN_RACE 12u
-#define CLSAN_SAME_VALUE 13u
-#define CLSAN_SEEDING 14u
-#define CLSAN_HANDED_OVER 15u
-#define CLSAN_FAULT_KINDS 16u
-
-#define CLSAN_REPEAT_NEEDS_NORMALIZED 0u
-#define CLSAN_INTEGER_COORDINATES_NEED_PLAIN 1u
-#define CLSAN_INTEGER_PIXELS_NEED_NEAREST 2u
+/* Each check numbers the faults of its own sites, from 0, and says what a record holds for them. */
+#define CLSAN_FAULT_BITS 8
+#define CLSAN_MOST_SITES ((1u << (32 - CLSAN_FAULT_BITS)) - 1)
 
 /* One kind of fault at one site: how often, and the facts of the first work-item to get here. */
 struct clsan_record {
-    unsigned int key; /* 1 + site * CLSAN_FAULT_KINDS + fault; 0 while the record is free */
-    unsigned int count, count_high;
-    unsigned int object;
-    unsigned long item; /* x + global size x * (y + global size y * z), of global ids */
-    unsigned long where, extent;
-    unsigned long base; /* the object's address */
+    clsan_u32 key; /* 1 + (site << CLSAN_FAULT_BITS | fault); 0 while the record is free */
+    clsan_u32 count, count_high;
+    clsan_u32 object;
+    clsan_u64 item; /* x + global size x * (y + global size y * z), of global ids */
+    clsan_u64 where, extent;
+    clsan_u64 base; /* the object's address */
 };
 
 /* After the ranges, each record has room for some of its faults, chosen evenly from them all. */
 struct clsan_sample {
-    unsigned long item, where;
+    clsan_u64 item, where;
 };
 
 struct clsan_range {
-    unsigned long base, size;
-    unsigned long flags;
-    unsigned long trail, form; /* as in a clsan_shadow_layout */
+    clsan_u64 base, size;
+    clsan_u64 flags;
+    clsan_u64 race_shadow, form; /* as in a clsan_shadow_layout */
 };
 
 #define CLSAN_COUNTERS 4u
 
-/* A launch's report is this header; `capacity` records, a hash table by key; and `ranges`
+/* A launch's fault buffer is this header; `capacity` records, a hash table by key; and `ranges`
  * SVM allocations, in order of address. */
 struct clsan_fault_buffer {
-    unsigned int capacity; /* a power of two */
-    unsigned int ranges;
-    unsigned int system_svm; /* whether the device can reach any of the host's memory */
-    unsigned int overflowed; /* set when a fault found no free record */
-    unsigned int lost_count; /* set when a trail word had no room for a time or a rank */
-    unsigned int spoiled;    /* set when a faulty write has reached local memory */
-    unsigned int stop;       /* set to end the launch's loops */
-    unsigned int samples;    /* for each record; 0 unless a page is to draw them */
-    unsigned int patience;   /* milliseconds, after which a device with a clock sets `stop` */
-    unsigned int unused[7];
-    unsigned int finished[CLSAN_COUNTERS][16]; /* work-items, ever; a cache line for each counter */
+    clsan_u32 capacity; /* a power of two */
+    clsan_u32 ranges;
+    clsan_u32 system_svm; /* whether the device can reach any of the host's memory */
+    clsan_u32 overflowed; /* set when a fault found no free record */
+    clsan_u32 lost_count; /* set when a race shadow word had no room for a time or a rank */
+    clsan_u32 has_faulty_local_write; /* set when a faulty write has reached local memory */
+    clsan_u32 stop;                   /* set to end the launch's loops */
+    clsan_u32 samples;                /* for each record; 0 unless a page is to draw them */
+    clsan_u32 timeout_ms; /* milliseconds, after which a device with a clock sets `stop` */
+    clsan_u32 unused[7];
+    clsan_u32 finished[CLSAN_COUNTERS][16]; /* work-items, ever; a cache line for each counter */
 };
 
 /* Bytes added to each SVM allocation on a device with system SVM, where any other address might
  * be valid. An access that lands there is certainly a fault. */
 #define CLSAN_SVM_MARGIN 4096u
-
-#endif

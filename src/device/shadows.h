@@ -1,11 +1,11 @@
 /* The shadow memory that the host lays out for a launch. This file is both C and OpenCL C.
  *
- * Races are found with a *trail*: a 64-bit word for each granule of an object, which sums up the
- * accesses to it in this launch. Unset bytes of a buffer are in a bitmap of its own. */
-#ifndef CLSAN_SHADOWS_H
-#define CLSAN_SHADOWS_H
+ * Races are found with a *race shadow*: a 64-bit word for each granule of an object, which sums up
+ * the accesses to it in this launch. Unset bytes of a buffer are in an init shadow of its own. */
+#pragma once
+#include "device/integers.h"
 
-/* What a pointer may point into is a set of 64 *targets*. The last argument and the last variable
+/* What a pointer may point into is a set of 64 *regions*. The last argument and the last variable
  * stand for all further ones. */
 #define CLSAN_REGION_LAST_ARGUMENT 47
 #define CLSAN_REGION_FIRST_VARIABLE 48 /* in local or global memory */
@@ -14,13 +14,14 @@
 #define CLSAN_REGION_ESCAPED 62 /* a private variable whose address is taken */
 #define CLSAN_REGION_PRIVATE 63 /* any other */
 #define CLSAN_REGIONS 64
-#define CLSAN_PRIVATE_REGIONS (3ul << CLSAN_REGION_ESCAPED)
+#define CLSAN_PRIVATE_REGIONS ((clsan_u64)3 << CLSAN_REGION_ESCAPED)
 
-/* A *mark* goes with a value that is copied: a bit for each of its cells that is unset, below the
- * number of the object that they came from. A cell is a lane, or the smallest member of a struct.
+/* An *init mask* goes with a value that is copied: a bit for each of its cells that is unset, below
+ * the number of the object that they came from. A cell is a lane, or the smallest member of a
+ * struct.
  */
 #define CLSAN_MOST_CELLS 48
-#define CLSAN_CELLS ((1ul << CLSAN_MOST_CELLS) - 1)
+#define CLSAN_CELLS (((clsan_u64)1 << CLSAN_MOST_CELLS) - 1)
 
 /* How a site touches memory. Two kinds conflict where together they have both of the low bits, so
  * an atomic load has neither. The site's number among those that touch shared memory is above. */
@@ -31,11 +32,11 @@
 #define CLSAN_SEEDS 8u  /* a plain read before a compare-and-swap loop, made as an atomic load */
 #define CLSAN_ASYNC 16u /* by a copy that runs beside the work-items */
 #define CLSAN_HOW_BITS 5
-#define CLSAN_MOST_WATCHED (1u << 19)
+#define CLSAN_MOST_RACE_SITES (1u << 19)
 
-/* A trail word has these flags, then the number of its launch, and then four fields whose widths
- * the host chooses: site, extra, rank and time. Time is in *phases*, which barriers end, and in
- * *slices* of those, which sub-group barriers end. `extra` holds a digest of the value while all
+/* A race shadow word has these flags, then the number of its launch, and then four fields whose
+ * widths the host chooses: site, extra, rank and time. Time is in *phases*, which barriers end, and
+ * in *slices* of those, which sub-group barriers end. `extra` holds a digest of the value while all
  * accesses have stored the same one, and else an earlier site that did what `site` did not. */
 #define CLSAN_IN_SLICE 0 /* four kinds, of two bits each */
 #define CLSAN_IN_PHASE 2
@@ -46,56 +47,54 @@
 #define CLSAN_MANY_GROUPS (1u << 10)     /* in the launch */
 #define CLSAN_AGREED_IN_SLICE (1u << 11) /* on one value */
 #define CLSAN_AGREED_IN_LAUNCH (1u << 12)
-#define CLSAN_IS_SET (1u << 13)    /* local memory has no bitmap */
+#define CLSAN_IS_SET (1u << 13)    /* local memory has no init shadow */
 #define CLSAN_IN_FLIGHT (1u << 14) /* then `time` counts the waits before the copy */
 #define CLSAN_EPOCH_SHIFT 15
 #define CLSAN_EPOCHS 64u
 #define CLSAN_FIELDS_SHIFT 21
 
 struct clsan_widths {
-    unsigned char site, extra, rank, slice;
+    clsan_u8 site, extra, rank, slice;
 };
 
 /* Where one object's shadows are. */
 struct clsan_shadow_layout {
-    unsigned long
-        trail; /* its count of words, above the first; that of local memory is in a slot */
-    unsigned long first; /* the offset that the trail starts at */
-    unsigned long form;  /* the flags below, above the object's offset in the whole of its memory */
+    clsan_u64
+        race_shadow; /* its count of words, above the first; that of local memory is in a slot */
+    clsan_u64 first; /* the offset that the race shadow starts at */
+    clsan_u64 form;  /* the flags below, above the object's offset in the whole of its memory */
 };
 
 #define CLSAN_FORM_SHIFT 56
 #define CLSAN_GRANULE 7u /* its logarithm */
+#define CLSAN_LARGEST_GRANULE 4u
 #define CLSAN_HAS_RACE_SHADOW 8u
 #define CLSAN_IN_LOCAL 16u
 
-/* Local memory has a trail in 1 << `slot_bits` groups, spread over the range by `seed`, and in
- * those at its corners. The corners' slots come last. */
+/* Local memory has a race shadow in 1 << `slot_bits` groups, spread over the range by `seed`, and
+ * in those at its corners. The corners' slots come last. */
 #define CLSAN_CORNERS 8u
 #define CLSAN_NO_SAMPLE 255u
 
-/* One watched group would hold up a GPU's whole launch. So after this many phases the groups of a
- * sample take turns: each has its reads watched in one pair of phases of every `turns`. */
+/* One sampled group would hold up a GPU's whole launch. So after this many phases the groups of a
+ * sample take turns: each has its reads checked in one pair of phases of every `turns`. */
 #define CLSAN_FIRST_PHASES 8u
 
-/* A spot follows for each variable in shared memory, and then for each argument that has a word. */
+/* A layout follows for each variable in shared memory, and then for each argument that has a word.
+ */
 struct clsan_plan {
     struct clsan_widths in_global, in_local;
-    unsigned int slot_words, seed;
-    unsigned char slot_bits, has_corners, epoch, has_global_race_shadows;
-    unsigned int turns; /* a power of two */
+    clsan_u32 slot_words, seed;
+    clsan_u8 slot_bits, has_corners, epoch, has_global_race_shadows;
+    clsan_u32 turns; /* a power of two */
 };
 
 /* The `extent` of a race's record: the other work-item's rank, the site that is not the record's
  * own, and flags. A rank counts the work-items group by group, or in its group for local memory.
  * `base` holds the three local sizes, in 16 bits each. */
 #define CLSAN_RACE_SITE_SHIFT 32
-#define CLSAN_RACE_OWN_SITE                                               \
-    (1ul << 56) /* the record's work-item is the one at the record's site \
-                 */
-#define CLSAN_RACE_RANK_KNOWN (1ul << 57)
-#define CLSAN_RACE_SITE_KNOWN (1ul << 58)
-#define CLSAN_RACE_ACROSS_GROUPS (1ul << 59)
-#define CLSAN_RACE_IN_LOCAL (1ul << 60)
-
-#endif
+#define CLSAN_RACE_OWN_SITE ((clsan_u64)1 << 56) /* the record's work-item is at its site */
+#define CLSAN_RACE_RANK_KNOWN ((clsan_u64)1 << 57)
+#define CLSAN_RACE_SITE_KNOWN ((clsan_u64)1 << 58)
+#define CLSAN_RACE_ACROSS_GROUPS ((clsan_u64)1 << 59)
+#define CLSAN_RACE_IN_LOCAL ((clsan_u64)1 << 60)

@@ -1,142 +1,113 @@
 #include "protocol/manifest.h"
 
 #include "base/json.h"
-#include "protocol/rewriting.h"
 
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char *kept(const json_t *object, const char *key)
+/* Where a table's rows and their count are in a manifest, and what a row is like. A table is sent
+ * as two fields: its rows' numbers, and a list of their strings. */
+struct table {
+    size_t rows, count;
+    size_t size, strings;
+};
+
+#define TABLE(rows, count, strings)                                     \
+    {offsetof(struct manifest, rows), offsetof(struct manifest, count), \
+     sizeof *((struct manifest *)0)->rows, strings}
+#define OWN_TABLE(name, strings) TABLE(name.rows, name.count, strings)
+
+static const struct table tables[] = {OWN_TABLE(kernels, 1),
+                                      OWN_TABLE(parameters, 2),
+                                      OWN_TABLE(variables, 2),
+                                      OWN_TABLE(parts, 1),
+                                      OWN_TABLE(shadowed, 0),
+                                      OWN_TABLE(gaps, 1),
+                                      OWN_TABLE(barriers, 0),
+                                      OWN_TABLE(sites, 7),
+                                      OWN_TABLE(messages, 7),
+                                      TABLE(problem.terms, problem.term_count, 0),
+                                      TABLE(problem.claims, problem.claim_count, 0),
+                                      TABLE(problem.touches, problem.touch_count, 0),
+                                      TABLE(problem.guards, guard_count, 0)};
+
+static char *rows_of(const struct manifest *manifest, const struct table *table)
 {
-    return string_at(object, key);
+    char *rows;
+    memcpy((void *)&rows, (const char *)manifest + table->rows, sizeof rows);
+    return rows;
 }
 
-static uint32_t index_in(const char *word, const char *const *words, uint32_t count)
+static void write_table(const struct manifest *manifest, const struct table *table,
+                        struct text *reply)
 {
-    while (--count && strcmp(word, words[count]) != 0)
-        continue;
-    return count;
+    const size_t count = *(const size_t *)((const char *)manifest + table->count);
+    const size_t skipped = table->strings * sizeof(char *);
+    struct text numbers = {0}, strings = {0};
+    for (size_t i = 0; i < count; i++) {
+        const char *row = rows_of(manifest, table) + i * table->size;
+        for (size_t k = 0; k < table->strings; k++) {
+            const char *string = ((const char *const *)row)[k];
+            fields_add_string(&strings, string ? string : "");
+        }
+        text_add_bytes(&numbers, row + skipped, table->size - skipped);
+    }
+    fields_add(reply, span_of(&numbers));
+    fields_add(reply, span_of(&strings));
+    reply->failed |= numbers.failed || strings.failed;
+    text_free(&numbers);
+    text_free(&strings);
 }
 
-static const char *const spaces[] = {"private", "global", "constant", "local", "generic"};
-
-static const void *copy_of(struct span array, size_t size, size_t *count)
+void manifest_write(const struct manifest *manifest, struct text *reply)
 {
-    *count = array.length / size;
-    void *copy = malloc(array.length + 1);
-    return copy ? memcpy(copy, array.bytes, array.length) : NULL;
+    fields_add(reply, (struct span){(const char *)&manifest->facts, sizeof manifest->facts});
+    fields_add(reply, manifest->texts);
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        write_table(manifest, &tables[i], reply);
 }
 
-static void read_kernels(struct manifest *manifest, json_t *kernels)
+static bool read_table(struct manifest *manifest, const struct table *table, struct span *reply)
 {
-    static const char *const kinds[] = {"value", "pointer", "image", "sampler"};
-    struct text signatures = {0}, parameters = {0};
-    const char *name;
-    json_t *list, *item;
-    size_t index;
-    json_object_foreach (kernels, name, list) {
-        const struct signature row = {name, manifest->parameters.count, json_array_size(list)};
-        text_add_bytes(&signatures, &row, sizeof row);
-        manifest->kernels.count++;
-        manifest->parameters.count += row.count;
-        json_array_foreach (list, index, item) {
-            const struct parameter own = {kept(item, "name"), kept(item, "type"),
-                                          integer_at(item, "size"),
-                                          index_in(kept(item, "kind"), kinds, 4),
-                                          index_in(kept(item, "space"), spaces, SPACES)};
-            text_add_bytes(&parameters, &own, sizeof own);
+    const size_t skipped = table->strings * sizeof(char *), size = table->size - skipped;
+    struct span numbers, strings;
+    struct text rows = {0};
+    bool is_whole = fields_take(reply, &numbers) && fields_take(reply, &strings);
+    while (is_whole && (numbers.length || strings.length)) {
+        struct span string;
+        for (size_t k = 0; k < table->strings; k++) {
+            is_whole &= fields_take(&strings, &string);
+            text_add_bytes(&rows, (const void *)&string.bytes, sizeof string.bytes);
+        }
+        if ((is_whole &= numbers.length >= size && (size || !numbers.length))) {
+            text_add_bytes(&rows, numbers.bytes, size);
+            numbers = (struct span){numbers.bytes + size, numbers.length - size};
         }
     }
-    manifest->kernels.rows = (void *)signatures.bytes;
-    manifest->parameters.rows = (void *)parameters.bytes;
+    memcpy((char *)manifest + table->rows, (const void *)&rows.bytes, sizeof rows.bytes);
+    *(size_t *)((char *)manifest + table->count) = rows.length / table->size;
+    return is_whole && !rows.failed;
 }
 
-static void read_sites(struct manifest *manifest, struct span sites, json_t *root)
-{
-    struct text rows = {0};
-    json_t *all = json_array();
-    json_object_set_new(root, "sites", all);
-    for (struct span field; fields_take(&sites, &field); manifest->sites.count++) {
-        json_t *item = json_loadb(field.bytes, field.length, JSON_ALLOW_NUL, NULL);
-        const struct site row = {.place = {kept(item, "file"), kept(item, "before"),
-                                           kept(item, "marked"), kept(item, "after"),
-                                           integer_at(item, "line"), integer_at(item, "column")}};
-        json_array_append_new(all, item);
-        text_add_bytes(&rows, &row, sizeof row);
-    }
-    manifest->sites.rows = (void *)rows.bytes;
-}
-
-static bool is_true_at(const json_t *object, const char *key)
-{
-    return json_is_true(json_object_get(object, key));
-}
-
-static void read_facts(struct twin_facts *facts, const json_t *root)
-{
-    size_t index;
-    const json_t *item;
-    *facts = (struct twin_facts){
-        .buffers = integer_at(root, "buffers"),
-        .private_words = integer_at(root, "private_words"),
-        .first_variable = integer_at(root, "first_variable"),
-        .race_site_count = json_array_size(json_object_get(root, "watched")),
-        .shares_variables = is_true_at(root, "shared"),
-        .needs_svm_ranges = is_true_at(root, "searches"),
-        .has_sub_groups = is_true_at(root, "sub_groups"),
-        .has_global_phases = is_true_at(root, "sub_groups") || is_true_at(root, "copies"),
-        .has_escapes = is_true_at(root, "escapes")};
-    json_array_foreach (json_object_get(root, "targets"), index, item)
-        facts->regions[index] = (struct region_use){
-            integer_at(item, "element"), integer_at(item, "carries"),
-            integer_at(item, "mode"),    integer_at(item, "wild"),
-            integer_at(item, "kinds"),   __builtin_ctzll(integer_at(item, "granule") | 16),
-            is_true_at(item, "opaque")};
-    json_array_foreach (json_object_get(root, "barriers"), index, item)
-        facts->has_global_phases |= (integer_at(item, "fences") & FENCE_GLOBAL) != 0;
-}
-
-/* The strings belong to the JSON, which `messages` holds. */
 bool manifest_read(struct manifest *manifest, struct span reply)
 {
-    json_t *root = json_loadb(field_at(reply, 0).bytes, field_at(reply, 0).length, 0, NULL), *item;
-    struct problem *problem = &manifest->problem;
-    struct text shadowed = {0}, gaps = {0};
-    size_t index;
-    *manifest = (struct manifest){.texts = field_at(reply, 1), .messages.rows = (void *)root};
-    read_facts(&manifest->facts, root);
-    read_kernels(manifest, json_object_get(root, "kernels"));
-    read_sites(manifest, field_at(reply, 2), root);
-    problem->terms = copy_of(field_at(reply, 3), sizeof(struct term), &problem->term_count);
-    problem->claims = copy_of(field_at(reply, 4), sizeof(struct claim), &problem->claim_count);
-    problem->touches =
-        copy_of(field_at(reply, 5), sizeof(struct touch_claim), &problem->touch_count);
-    problem->guards = copy_of(field_at(reply, 6), sizeof(struct guard), &manifest->guard_count);
-    json_array_foreach (json_object_get(root, "spots"), index, item) {
-        const struct shadowed_variable row = {integer_at(item, "size"), integer_at(item, "target"),
-                                              is_true_at(item, "local")};
-        text_add_bytes(&shadowed, &row, sizeof row);
-        manifest->shadowed.count++;
-    }
-    json_array_foreach (json_object_get(root, "gaps"), index, item) {
-        const struct gap row = {kept(item, "reason"), integer_at(item, "site")};
-        text_add_bytes(&gaps, &row, sizeof row);
-        manifest->gaps.count++;
-    }
-    manifest->shadowed.rows = (void *)shadowed.bytes;
-    manifest->gaps.rows = (void *)gaps.bytes;
-    return root;
+    const struct span facts = fields_next(&reply);
+    *manifest = (struct manifest){.texts = fields_next(&reply)};
+    bool is_whole = facts.length == sizeof manifest->facts;
+    if (is_whole)
+        memcpy(&manifest->facts, facts.bytes, facts.length);
+    for (size_t i = 0; is_whole && i < COUNT_OF(tables); i++)
+        is_whole = read_table(manifest, &tables[i], &reply);
+    if (!is_whole)
+        manifest_free(manifest);
+    return is_whole;
 }
 
 void manifest_free(struct manifest *manifest)
 {
-    const void *const arrays[] = {
-        manifest->kernels.rows,   manifest->parameters.rows, manifest->sites.rows,
-        manifest->shadowed.rows,  manifest->gaps.rows,       manifest->problem.terms,
-        manifest->problem.claims, manifest->problem.touches, manifest->problem.guards};
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        free((void *)arrays[i]);
-    json_decref((json_t *)manifest->messages.rows);
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        free(rows_of(manifest, &tables[i]));
     *manifest = (struct manifest){0};
 }
 
@@ -165,5 +136,6 @@ json_t *place_json(const struct source_place *place)
 
 const char *space_word(enum space space)
 {
-    return spaces[space];
+    static const char *const words[] = {"private", "global", "constant", "local", "generic"};
+    return words[space];
 }

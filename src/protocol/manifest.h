@@ -1,7 +1,8 @@
 /* The reply to a "rewrite" request: a twin's source, and the tables that the layer needs to launch
  * it and to put its faults into words.
  *
- * Each row of a table has its strings first, and then only fixed-width numbers. No string is NULL.
+ * Each row of a table has its strings first, and then only fixed-width numbers. Once read, no
+ * string is NULL.
  */
 #pragma once
 #include "base/fields.h"
@@ -76,27 +77,31 @@ struct source_place {
     uint32_t line, column;
 };
 
+/* How the bits of a record's value are read. */
+enum value_type { VALUE_NONE, VALUE_SIGNED, VALUE_UNSIGNED, VALUE_HALF, VALUE_FLOAT, VALUE_DOUBLE };
+
 /* A checked place in a kernel. A check fills in the facts that its wording needs. */
 struct site {
     const char *operation; /* an operator, a built-in or a keyword */
     const char *operand;   /* the user's text for the value or the array in question */
     const char *type;      /* of an element, or of a result */
     struct source_place place;
-    uint32_t order;    /* sorts sites as a work-item meets them */
-    uint32_t messages; /* that of its fault 0, with the others behind it */
-    uint32_t mode;     /* CLSAN_READ and CLSAN_WRITE */
-    uint32_t lanes;
+    uint32_t order;                   /* sorts sites as a work-item meets them */
+    uint32_t messages, message_count; /* one for each of its faults */
+    uint16_t mode;                    /* CLSAN_READ and CLSAN_WRITE */
+    uint16_t lanes;
     int64_t bytes, front, align, stride; /* of an access; it leaves `front` bytes alone */
-    int64_t details[3];                  /* the check's own */
+    uint32_t value_types[3];             /* of a record's `where`, `extent` and `base` */
+    uint32_t detail;                     /* the check's own */
 };
 
 /* How one kind of fault is told. The last four strings are templates: see layer/wording/template.h.
  */
-struct message {
+struct fault_message {
     const char *kind; /* of the finding */
     const char *key;  /* tells it from other faults of that kind at one place, across reports */
     const char
-        *wording;     /* if not empty, the file in layer/wording that takes the templates' place */
+        *wording;     /* if not empty, names a function in layer/wording for the templates' job */
     const char *text; /* follows the kernel's name */
     const char *label, *hint;
     const char *other_label; /* if not empty, the record's first value is a second site */
@@ -139,8 +144,11 @@ struct manifest {
     TABLE_OF(struct gap) gaps;
     TABLE_OF(struct barrier) barriers;
     TABLE_OF(struct site) sites;
-    TABLE_OF(struct message) messages;
+    TABLE_OF(struct fault_message) messages;
 };
+
+/* Appends the fields that follow "ok". A string that is NULL is sent as an empty one. */
+void manifest_write(const struct manifest *manifest, struct text *reply);
 
 /* Takes the fields that follow "ok", which must outlast the manifest. On failure, which is for lack
  * of memory or a damaged reply, the manifest is left empty. */

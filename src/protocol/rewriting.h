@@ -2,40 +2,28 @@
  *
  *   "preprocess", macros, order     gives  "ok", unit
  *   "amend", macros, unit           gives  "ok", unit: the same files under other macros
- *   "rewrite", kernel, units        gives  "ok", manifest, texts, sites, terms, claims, touches,
- * guards any of them                     or     "no", reason
+ *   "rewrite", kernel, units        gives  "ok", the fields of protocol/manifest.h
+ *   any of them                     or     "no", reason
  *
  * kernel    its name, a space, and the groups to check as a number, perhaps with REWRITE_STOPPABLE
  * macros    a line for each name that was probed: NAME=VALUE, or NAME alone if it is not defined
  * order     the ORDER_ fields
- * unit      the UNIT_ fields: one translation unit, complete in itself
- * texts     the twin's source, one for each unit
- * sites     a JSON object for each place that is checked, by its number
- * terms     and all after them: arrays of the structs of solver/claims.h. The texts need
- * PROVED_MACRO, with each claim's number after it, defined as 0 or 1; and RACE_SHADOWS_MACRO and
- * INIT_SHADOWS_MACRO as the targets that have those shadows manifest  JSON: {"kernels": {NAME:
- * [{"name", "kind", "space", "type", "size"}]}, "first_variable", "variables", "parts", "gaps":
- * [{"site", "reason"}], "shared", "searches"}. An argument's "kind" is "pointer", "image" or
- * "sampler" if it has a word, and else "value". "shared" says that the kernels use program-scope
- * variables, so that they must all run from this twin or none may. "searches" says that it needs
- * the list of SVM ranges. "targets" has a `struct target_facts` for each target of
- * device/shadows.h: see rewrite/emit/twin.h. "buffers" is the set of those that are arguments in
- * global memory. "spots" has {"size", "target", "local"} for each variable in shared memory,
- * "watched" the sites that trails name, and "barriers" {"site", "fences"}. "sub_groups", "copies"
- * and "escapes" say that it has sub-group barriers, asynchronous copies, and unset variables whose
- * address is taken. */
+ * unit      the UNIT_ fields: one translation unit, complete in itself */
 #pragma once
 #include "base/fields.h"
 
-/* Changes whenever a stored unit, or anything above, means something else. */
+/* Changes whenever a stored unit means something else. A stored reply is only ever read for the
+ * very rewriter that gave it. */
 #define REWRITING_VERSION "1"
 
 /* The last line of `macros` gives this 1 if a pointer with no address space is generic, else 0. */
 #define GENERIC_POINTERS "__clsan_generic_pointers"
 
+/* A twin's source needs the first, with each claim's number after it, defined as 0 or 1; and the
+ * others as the regions that have those shadows. */
 #define PROVED_MACRO "__CLSAN_PROVED_"
-#define RACE_SHADOWS_MACRO "__CLSAN_TRAILS"
-#define INIT_SHADOWS_MACRO "__CLSAN_UNSETS"
+#define RACE_SHADOWS_MACRO "__CLSAN_RACE_SHADOWS"
+#define INIT_SHADOWS_MACRO "__CLSAN_INIT_SHADOWS"
 
 /* Its loops end when the host asks. */
 #define REWRITE_STOPPABLE (1u << 16)

@@ -1,8 +1,12 @@
-set(device records.h shadows.h report.cl origins.cl memory.cl trail.cl watcher.cl unset.cl touch.cl
-           groups.cl copies.cl images.cl division.cl numbers.cl)
-list(TRANSFORM device PREPEND ${PROJECT_SOURCE_DIR}/src/device/)
+# A twin gets only the definitions that it needs, in the order that it needs them: see emit/library.h.
+file(GLOB_RECURSE device CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/device/*.h *.cl)
 embed(device_code "${device}" -DRESERVE_NAMES=ON)
+
 sources_in(rewrite .)
-add_executable(clsan-rewrite ${rewrite} device_code.c)
-target_link_libraries(clsan-rewrite clsan-formats libclang)
+list(FILTER rewrite EXCLUDE REGEX "/main\\.c$")
+add_library(clsan-rewriter STATIC ${rewrite} device_code.c)
+target_link_libraries(clsan-rewriter PUBLIC clsan-formats PRIVATE libclang)
+
+add_executable(clsan-rewrite main.c)
+target_link_libraries(clsan-rewrite clsan-rewriter)
 install(TARGETS clsan-rewrite DESTINATION lib/clsan)

@@ -1,25 +1,33 @@
 /* clsan-rewrite: reads one request from standard input and writes its reply to standard output.
  * See protocol/rewriting.h. */
 #include "base/files.h"
-#include "protocol/rewriting.h"
-#include "rewrite/emit/source.h"
-#include "rewrite/front/preprocess.h"
+#include "os/process.h"
+#include "os/thread.h"
+#include "rewrite/checks/passes.h"
+#include "rewrite/emit/units.h"
+#include "rewrite/front/program.h"
 #include "rewrite/lint/lint.h"
+#include "rewrite/lower/lower.h"
+#include "rewrite/source/preprocess.h"
 #include "rewrite/survey/survey.h"
-#include "rewrite/tree/program.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Clang and the passes recurse as deep as the source nests. */
 enum { STACK_BYTES = 1 << 30 };
 
-static void *answer(void *unused)
+static void rewrite(const char *wanted, struct span units, struct text *reply)
+{
+    struct twin *twin = lower_program(program_open(units, wanted));
+    run_passes(twin);
+    write_twin(twin, reply);
+}
+
+static void answer(void)
 {
     struct text input = {0}, reply = {0};
-    if (!read_all(STDIN_FILENO, MESSAGE_LIMIT, &input))
+    if (!read_all(OS_INPUT, MESSAGE_LIMIT, &input))
         give_up("the rewriter could not read its request");
     struct span request = arena_keep(&input);
     const char *verb = fields_next(&request).bytes;
@@ -31,7 +39,7 @@ static void *answer(void *unused)
         fields_add(&reply,
                    preprocess(first, field_at(second, UNIT_ORDER), field_at(second, UNIT_FILES)));
     else if (strcmp(verb, "rewrite") == 0)
-        write_twin(program_open(second, first.bytes), &reply);
+        rewrite(first.bytes, second, &reply);
     else if (strcmp(verb, "survey") == 0)
         write_survey(first, second, &reply);
     else if (strcmp(verb, "lint") == 0)
@@ -40,19 +48,13 @@ static void *answer(void *unused)
         fields_add(&reply, describe_layouts(first.bytes, second));
     else
         give_up("the rewriter does not know the request");
-    _exit(!write_all(STDOUT_FILENO, arena_keep(&reply)));
-    return unused;
+    _Exit(!write_all(OS_OUTPUT, arena_keep(&reply)));
 }
 
 int main(void)
 {
-    pthread_attr_t attributes;
-    pthread_t thread;
     /* Else libclang parses on a thread of its own, with a small stack. */
-    setenv("LIBCLANG_NOTHREADS", "1", 1);
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    if (pthread_create(&thread, &attributes, answer, NULL) == 0)
-        pthread_join(thread, NULL);
+    os_set_variable("LIBCLANG_NOTHREADS", "1");
+    os_run_on_stack(answer, STACK_BYTES);
     give_up("the rewriter could not start a thread");
 }

@@ -20,7 +20,7 @@ struct fault_buffer_setup fault_buffer_setup_for(const struct twin *twin, struct
          .ranges = ranges.length / sizeof(struct clsan_range),
          .system_svm = system_svm,
          .samples = samples,
-         .patience = timeout_ms < UINT32_MAX ? (unsigned)timeout_ms : UINT32_MAX},
+         .timeout_ms = timeout_ms < UINT32_MAX ? (unsigned)timeout_ms : UINT32_MAX},
         ranges,
         (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE};
 }
@@ -49,7 +49,8 @@ bool fault_buffer_is_clean(const struct fault_buffer *buffer)
     for (unsigned i = 0; i < buffer->seen->capacity; i++)
         if (fault_records(buffer)[i].key)
             return false;
-    return !buffer->seen->lost_count && !buffer->seen->spoiled && !buffer->seen->stop;
+    return !buffer->seen->lost_count && !buffer->seen->has_faulty_local_write &&
+           !buffer->seen->stop;
 }
 
 unsigned fault_buffer_finished(struct fault_buffer *buffer)

@@ -1,39 +1,56 @@
 #include "layer/launch/faults.h"
 
+#include "layer/shadows/race_plan.h"
 #include "layer/wording/wording.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-/* Some checks are made for another group's sake. */
-static bool is_wanted(const struct launch *launch, unsigned kind)
+/* All but the site and the message. */
+static struct fault fault_in(const struct launch *launch, const struct clsan_record *record)
 {
-    const struct clsan_fault_buffer *seen = launch->faults->seen;
-    if (kind >= CLSAN_RACE)
-        return session->settings.checks & GROUP_RACE;
-    if (kind == CLSAN_UNSET_USE)
-        return !seen->lost_count && !seen->spoiled && !seen->stop;
-    return kind > CLSAN_UNSET_USE ? kind != CLSAN_STOPPED : session->settings.checks & GROUP_BOUNDS;
+    const struct plan *plan = &launch->plan;
+    const size_t index = (record->object & CLSAN_OBJECT_MASK) - (size_t)CLSAN_FIRST_ARGUMENT;
+    struct fault fault = {.manifest = &plan->twin->manifest,
+                          .kernel = launch_name(launch),
+                          .range = &plan->range,
+                          .buffer = launch->faults->seen,
+                          .record = record};
+    const struct parameter *parameter = manifest_parameter(fault.manifest, plan->signature, index);
+    if (parameter && index < plan->kernel->count) {
+        const struct launch_argument *given = &plan->arguments[index];
+        fault.argument = (struct faulty_argument){
+            parameter,
+            given->memory,
+            given->allocation,
+            given->facts,
+            given->word,
+            (int64_t)race_shadow_start(&launch->shadows, given) - (int64_t)given->place};
+    }
+    return fault;
 }
 
+/* Some checks are made for another group's sake, and are not told. */
 static void tell(struct launch *launch, const struct clsan_record *record, unsigned long long count)
 {
-    const unsigned number = (record->key - 1) / CLSAN_FAULT_KINDS,
-                   kind = (record->key - 1) % CLSAN_FAULT_KINDS;
-    if (!is_wanted(launch, kind))
+    struct fault fault = fault_in(launch, record);
+    if (!identify_fault(&fault) ||
+        (fault.message->group && !(fault.message->group & session->settings.checks)))
         return;
-    json_t *site = kind >= CLSAN_RACE ? watched_site(launch->plan.twin, number)
-                                      : twin_site(launch->plan.twin, number);
-    const struct fault fault = {launch, record, site, kind};
-    if (fault.kind == CLSAN_UNKNOWN_TARGET) {
-        note_unchecked(launch, site,
-                       "follows a pointer into memory whose size clsan does not know");
+    if (strcmp(fault.message->kind, "unchecked") == 0) {
+        json_t *place = place_json(&fault.site->place);
+        note_unchecked(launch, place, "%s", fault.message->text);
+        json_decref(place);
         launch->is_partial = true;
-    } else {
-        json_t *finding = describe_fault(&fault);
+        return;
+    }
+    json_t *finding = describe_fault(&fault);
+    if (finding) {
         json_object_set_new(finding, "count", json_integer((json_int_t)count));
+        finding_set(finding, "verb", "launched");
+        finding_set_stack(finding, &launch->stack);
         session_send(finding);
     }
-    json_decref(site);
 }
 
 static unsigned long long count_of(const struct clsan_record *record)
@@ -41,33 +58,41 @@ static unsigned long long count_of(const struct clsan_record *record)
     return record->count | (unsigned long long)record->count_high << 32;
 }
 
-static int by_key(const void *left, const void *right)
+struct sorted {
+    uint64_t order;
+    struct clsan_record record;
+    unsigned long long count;
+};
+
+static int by_order(const void *left, const void *right)
 {
-    const struct clsan_record *a = left, *b = right;
-    return (a->key > b->key) - (a->key < b->key);
+    const struct sorted *a = left, *b = right;
+    return (a->order > b->order) - (a->order < b->order);
 }
 
-/* Sites are numbered in the order of evaluation, so a cause comes before its symptom. */
+/* In the order of evaluation, so that a cause comes before its symptom. */
 void tell_faults(struct launch *launch)
 {
     struct text found = {0};
     for (unsigned i = 0; i < launch->faults->seen->capacity; i++) {
-        if (!fault_records(launch->faults)[i].key)
+        const struct clsan_record *record = &fault_records(launch->faults)[i];
+        if (!record->key)
             continue;
-        struct clsan_record record = fault_records(launch->faults)[i];
+        struct fault fault = fault_in(launch, record);
         const unsigned long long count =
-            count_of(&record) - (launch->told && launch->told[i] ? launch->told[i] - 1 : 0);
-        record.count = (unsigned)count;
-        record.count_high = count >> 32;
-        if (count)
-            text_add_bytes(&found, &record, sizeof record);
+            count_of(record) - (launch->told && launch->told[i] ? launch->told[i] - 1 : 0);
+        if (count && identify_fault(&fault))
+            text_add_bytes(
+                &found,
+                &(struct sorted){(uint64_t)fault.site->order << 32 | record->key, *record, count},
+                sizeof(struct sorted));
     }
-    struct clsan_record *records = (struct clsan_record *)found.bytes;
-    const size_t count = found.length / sizeof *records;
+    struct sorted *all = (struct sorted *)found.bytes;
+    const size_t count = found.length / sizeof *all;
     if (count)
-        qsort(records, count, sizeof *records, by_key);
+        qsort(all, count, sizeof *all, by_order);
     for (size_t i = 0; i < count; i++)
-        tell(launch, &records[i], count_of(&records[i]));
+        tell(launch, &all[i].record, all[i].count);
     if (launch->faults->seen->overflowed || found.failed) {
         note_unchecked(launch, NULL,
                        "has faults at more than the %u places that one launch can report",
@@ -99,4 +124,21 @@ void tell_faults_so_far(struct launch *launch)
             launch->told[i] = count_of(&record) + 1;
         }
     }
+}
+
+void add_longest_loop(json_t *finding, const struct launch *launch)
+{
+    struct fault longest = {0};
+    for (unsigned i = 0; launch->faults && i < launch->faults->seen->capacity; i++) {
+        struct fault fault = fault_in(launch, &fault_records(launch->faults)[i]);
+        if (fault.record->key && identify_fault(&fault) &&
+            strcmp(fault.message->kind, "kernel-hang") == 0 &&
+            (!longest.record || fault.record->where > longest.record->where))
+            longest = fault;
+    }
+    if (!longest.record)
+        return;
+    add_site_source(finding, longest.site, "this loop had gone round %llu times",
+                    (unsigned long long)longest.record->where);
+    name_item(finding, longest.range, longest.record->item);
 }

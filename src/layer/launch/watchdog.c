@@ -5,7 +5,6 @@
 #include "layer/launch/faults.h"
 #include "layer/launch/history.h"
 #include "layer/objects/handles.h"
-#include "layer/wording/wording.h"
 #include "os/clock.h"
 
 /* How long a launch that was asked to stop is given to say where it is. */

@@ -296,7 +296,7 @@ void add_svm_shadows(const struct shadows *shadows, struct text *ranges)
         const struct area *area = area_of(shadows, range->base);
         const struct clsan_shadow_layout layout =
             area ? layout_of(area, 0) : (struct clsan_shadow_layout){0};
-        range->trail = layout.trail;
+        range->race_shadow = layout.race_shadow;
         range->form = layout.form;
     }
 }

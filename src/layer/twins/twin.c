@@ -12,7 +12,6 @@ static void destroy(struct object *object)
     object_drop(twin->history);
     free_variants(twin);
     manifest_free(&twin->manifest);
-    json_decref(twin->described);
     text_free(&twin->kernel);
     text_free(&twin->refusal);
     text_free(&twin->reply);
@@ -25,8 +24,6 @@ static const struct object_class twin_class = {.size = sizeof(struct twin), .des
 static void read_reply(struct twin *twin)
 {
     const struct problem *problem = &twin->manifest.problem;
-    const struct span described = field_at(span_of(&twin->reply), 0);
-    twin->described = json_loadb(described.bytes, described.length, 0, NULL);
     if (!manifest_read(&twin->manifest, span_of(&twin->reply)))
         text_add(&twin->refusal, NO_MEMORY_FOR_TWIN);
     for (size_t i = 0; i < problem->term_count; i++)
@@ -112,21 +109,4 @@ bool twin_amend(struct program *program, struct twin *twin)
         objects_drop(&build->twins);
     os_unlock(&program->lock);
     return !twin->is_final;
-}
-
-const json_t *twin_arguments(const struct twin *twin, const char *kernel)
-{
-    return json_object_get(json_object_get(twin->described, "kernels"), kernel);
-}
-
-json_t *twin_site(const struct twin *twin, unsigned number)
-{
-    const struct span site = field_at(field_at(span_of(&twin->reply), 2), (int)number);
-    return json_loadb(site.bytes, site.length, JSON_ALLOW_NUL, NULL);
-}
-
-json_t *watched_site(const struct twin *twin, unsigned number)
-{
-    return twin_site(twin, (unsigned)json_integer_value(json_array_get(
-                               json_object_get(twin->described, "watched"), number)));
 }

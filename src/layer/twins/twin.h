@@ -12,7 +12,6 @@ struct twin {
     struct text refusal; /* why there is no source, if so */
     struct text reply;   /* the rewriter's, which the manifest points into */
     struct manifest manifest;
-    json_t *described;     /* the manifest, for wording/ */
     uint64_t term_regions; /* of the arguments that the solver's terms name */
     bool has_wide_atomics; /* its device has */
 
@@ -56,8 +55,3 @@ static inline const struct region_use *use_of_argument(const struct twin *twin, 
 {
     return &twin->manifest.facts.regions[region_of_argument(index)];
 }
-
-/* These three are for wording/. The caller owns a site. */
-const json_t *twin_arguments(const struct twin *twin, const char *kernel);
-json_t *twin_site(const struct twin *twin, unsigned number);
-json_t *watched_site(const struct twin *twin, unsigned number);

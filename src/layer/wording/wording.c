@@ -1,38 +1,39 @@
-#include "layer/wording/wording.h"
+#include "layer/wording/template.h"
+
+#include <string.h>
 
 const char *verb_of(const struct fault *fault)
 {
-    const json_int_t mode = integer_at(fault->site, "mode");
+    const unsigned mode = fault->site->mode;
     if (mode == (CLSAN_READ | CLSAN_WRITE))
         return "updates";
     return mode == CLSAN_READ ? "reads" : "writes";
 }
 
-json_t *kernel_error(const struct fault *fault, const char *kind, const char *format, ...)
+json_t *kernel_finding(const struct fault *fault, const char *format, ...)
 {
     struct text rest = {0};
     va_list arguments;
     va_start(arguments, format);
     text_vformat(&rest, format, arguments);
     va_end(arguments);
-    json_t *finding =
-        finding_new(kind, SEVERITY_ERROR, "kernel `%s` %s",
-                    text_string(&fault->launch->plan.kernel->name), text_string(&rest));
+    json_t *finding = finding_new(fault->message->kind, fault->message->severity, "kernel `%s` %s",
+                                  fault->kernel, text_string(&rest));
     text_free(&rest);
     return finding;
 }
 
-static json_t *describe_division(const struct fault *fault)
+void add_site_source(json_t *finding, const struct site *site, const char *format, ...)
 {
-    const char *divisor = string_at(fault->site, "divisor");
-    const bool is_remainder = *string_at(fault->site, "operation") == '%';
-    json_t *finding = kernel_error(fault, "arithmetic", "%s by zero",
-                                   is_remainder ? "takes an integer's remainder on division"
-                                                : "divides an integer");
-    finding_add_source(finding, fault->site, "`%s` is zero", divisor);
-    finding_set(finding, "hint", "the result is undefined; test `%s` before dividing by it",
-                divisor);
-    return finding;
+    struct text label = {0};
+    json_t *place = place_json(&site->place);
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&label, format, arguments);
+    va_end(arguments);
+    finding_add_source(finding, place, "%s", text_string(&label));
+    json_decref(place);
+    text_free(&label);
 }
 
 /* The twin folds the ids with their offsets, which are taken off again here. */
@@ -66,41 +67,50 @@ void name_item(json_t *finding, const struct range *range, size_t item)
     text_free(&text);
 }
 
-static json_t *describe(const struct fault *fault, const struct subject *subject)
+bool identify_fault(struct fault *fault)
 {
-    switch (fault->kind) {
-    case CLSAN_OUTSIDE:
-        return describe_outside(fault, subject);
-    case CLSAN_MISALIGNED:
-        return describe_misaligned(fault, subject);
-    case CLSAN_FORBIDDEN:
-        return describe_forbidden(fault, subject);
-    case CLSAN_BY_ZERO:
-        return describe_division(fault);
-    case CLSAN_UNSET_USE:
-        return describe_unset(fault, subject);
-    case CLSAN_DIVERGED:
-        return describe_divergence(fault);
-    case CLSAN_NOT_FINITE:
-        return describe_not_finite(fault);
-    default:
-        return fault->kind >= CLSAN_RACE ? describe_race(fault, subject)
-                                         : describe_image_fault(fault, subject);
-    }
+    const struct manifest *manifest = fault->manifest;
+    const uint32_t key = fault->record->key - 1;
+    if (key >> CLSAN_FAULT_BITS >= manifest->sites.count)
+        return false;
+    fault->site = &manifest->sites.rows[key >> CLSAN_FAULT_BITS];
+    const uint32_t own = key % (1U << CLSAN_FAULT_BITS);
+    if (own >= fault->site->message_count)
+        return false;
+    fault->message = &manifest->messages.rows[fault->site->messages + own];
+    return true;
+}
+
+/* NULL for a fault that is no finding of its own. */
+static wording *wording_named(const char *name)
+{
+    static const struct {
+        const char *name;
+        wording *describe;
+    } wordings[] = {{"", describe_by_template},        {"outside", describe_outside},
+                    {"index", describe_index},         {"misaligned", describe_misaligned},
+                    {"forbidden", describe_forbidden}, {"coordinate", describe_coordinate},
+                    {"pixels", describe_pixels},       {"race", describe_race},
+                    {"unset", describe_unset}};
+    for (size_t i = 0; i < COUNT_OF(wordings); i++)
+        if (strcmp(wordings[i].name, name) == 0)
+            return wordings[i].describe;
+    return NULL;
 }
 
 json_t *describe_fault(const struct fault *fault)
 {
+    wording *describe = wording_named(fault->message->wording);
     struct subject subject = subject_of(fault);
-    json_t *finding = describe(fault, &subject);
-    if (fault->kind != CLSAN_NOT_FINITE)
-        introduce(finding, fault, &subject);
-    name_item(finding, &fault->launch->plan.range, fault->record->item);
-    add_map(finding, fault, &subject);
-    finding_set(finding, "kernel", "%s", text_string(&fault->launch->plan.kernel->name));
-    finding_set(finding, "key", "%u %s", fault->kind, verb_of(fault));
-    finding_set(finding, "verb", "launched");
-    finding_set_stack(finding, &fault->launch->stack);
+    json_t *finding = describe ? describe(fault, &subject) : NULL;
+    if (finding) {
+        if (subject.is_named)
+            introduce(finding, fault, &subject);
+        name_item(finding, fault->range, fault->record->item);
+        add_map(finding, fault, &subject);
+        finding_set(finding, "kernel", "%s", fault->kernel);
+        finding_set(finding, "key", "%s %s", fault->message->key, verb_of(fault));
+    }
     text_free(&subject.name);
     return finding;
 }

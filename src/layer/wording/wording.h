@@ -1,55 +1,45 @@
-/* Puts a fault that a twin recorded into the user's names and numbers. */
+/* Puts a fault that a twin recorded into the user's names and numbers.
+ *
+ * The words come with the twin, as a message for each fault of each site. Most are templates, and
+ * need nothing here. One that needs logic names a function in wording.c's table. */
 #pragma once
+#include "device/records.h"
 #include "finding/finding.h"
-#include "layer/launch/launch.h"
-#include "layer/shadows/race_plan.h"
+#include "layer/objects/memory.h"
+#include "layer/objects/svm.h"
+#include "protocol/manifest.h"
+
+/* What a pointer or an image argument was at the launch. */
+struct faulty_argument {
+    const struct parameter *parameter;   /* NULL if the record names no argument */
+    const struct memory *memory;         /* or NULL */
+    const struct allocation *allocation; /* or NULL */
+    struct memory_facts facts;
+    uint64_t word;
+    int64_t race_shadow_start; /* counted from the argument's own start */
+};
 
 struct fault {
-    const struct launch *launch;
+    const struct manifest *manifest;
+    const char *kernel;
+    const struct range *range;
+    const struct clsan_fault_buffer *buffer;
     const struct clsan_record *record;
-    const json_t *site;
-    unsigned kind; /* CLSAN_OUTSIDE, and so on */
+    const struct site *site;
+    const struct fault_message *message;
+    struct faulty_argument argument;
 };
 
+/* Fills in the site and the message from the record. False if it names none, as it may where a
+ * kernel has written over it. */
+bool identify_fault(struct fault *fault);
+
+/* A finding with all but its count and the host's stack; or NULL if there is none to tell. */
 json_t *describe_fault(const struct fault *fault);
 
-/* Adds the place of the loop that had gone round most often when the launch was stopped, if any. */
-void add_longest_loop(json_t *finding, const struct launch *launch);
-
-/* The rest is shared by the files of this folder. */
-
-/* The object that a record names. */
-struct subject {
-    struct text name;                    /* as a sentence has it: "`picture`" */
-    const struct launch_argument *bound; /* if it is an argument, or lies in one */
-    const json_t *declared;              /* the manifest's entry for the argument or the variable */
-    bool is_part;                        /* an array in a struct */
-};
-
-struct subject subject_of(const struct fault *fault);
-
-/* Adds a note that says what the subject is, and where it was made. */
-void introduce(json_t *finding, const struct fault *fault, const struct subject *subject);
-
-void add_map(json_t *finding, const struct fault *fault, const struct subject *subject);
-
-/* An error whose message begins with the kernel's name. */
-json_t *kernel_error(const struct fault *fault, const char *kind, const char *format, ...)
+/* Adds the place of a site to a finding, with a few words to put under it. */
+void add_site_source(json_t *finding, const struct site *site, const char *format, ...)
     PRINTF_LIKE(3);
 
-/* "reads", "writes" or "updates". */
-const char *verb_of(const struct fault *fault);
-
-json_t *describe_outside(const struct fault *fault, const struct subject *subject);
-json_t *describe_misaligned(const struct fault *fault, const struct subject *subject);
-json_t *describe_forbidden(const struct fault *fault, const struct subject *subject);
-json_t *describe_image_fault(const struct fault *fault, const struct subject *subject);
-json_t *describe_race(const struct fault *fault, const struct subject *subject);
-json_t *describe_unset(const struct fault *fault, const struct subject *subject);
-json_t *describe_not_finite(const struct fault *fault);
-json_t *describe_divergence(const struct fault *fault);
-
-/* The global ids of a record's work-item: as numbers, as text, and as the finding's own. */
-void unfold_item(const struct range *range, size_t item, size_t ids[3]);
-void add_ids(struct text *out, const struct range *range, size_t item);
+/* Names a record's work-item as the finding's own. */
 void name_item(json_t *finding, const struct range *range, size_t item);

@@ -2,26 +2,20 @@
 
 #include <string.h>
 
-static bool is_label(const struct node *node)
-{
-    return is_statement(node, CXCursor_CaseStmt) || is_statement(node, CXCursor_DefaultStmt);
-}
-
 bool is_switch_body(const struct node *node)
 {
-    return is_statement(node, CXCursor_CompoundStmt) &&
-           is_statement(node->parent, CXCursor_SwitchStmt);
+    return is_form(node, FORM_BLOCK) && is_form(node->parent, FORM_SWITCH);
 }
 
 /* Assembly can assign to a variable too. */
 bool has_plain_flow(struct function *function)
 {
-    if (!function->is_surveyed) {
-        function->is_surveyed = true;
+    if (!function->is_flow_known) {
+        function->is_flow_known = true;
         LIST_EACH (const struct node, node, function->nodes)
-            function->has_jumps |=
-                node->kind == NODE_ASSEMBLY || is_statement(node, CXCursor_LabelStmt) ||
-                (is_label(node) && !is_label(node->parent) && !is_switch_body(node->parent));
+            function->has_jumps |= node->kind == NODE_ASSEMBLY || is_form(node, FORM_LABEL) ||
+                                   (is_form(node, FORM_CASE) && !is_form(node->parent, FORM_CASE) &&
+                                    !is_switch_body(node->parent));
     }
     return !function->has_jumps;
 }
@@ -29,7 +23,7 @@ bool has_plain_flow(struct function *function)
 bool certain_initial(const struct variable *variable)
 {
     const struct node *block = variable->initial;
-    while (block && !is_statement(block, CXCursor_CompoundStmt))
+    while (block && !is_form(block, FORM_BLOCK))
         block = block->parent;
     return block && !is_switch_body(block);
 }
@@ -103,15 +97,15 @@ static bool add_facts(struct list *facts, const struct variable *variable, struc
 
 bool always_leaves(const struct node *statement)
 {
-    while (is_statement(statement, CXCursor_CompoundStmt) && statement->count)
+    while (is_form(statement, FORM_BLOCK) && statement->count)
         statement = statement->children[statement->count - 1];
-    return statement->kind == NODE_RETURN || is_statement(statement, CXCursor_BreakStmt) ||
-           is_statement(statement, CXCursor_ContinueStmt);
+    return statement->kind == NODE_RETURN || is_form(statement, FORM_BREAK) ||
+           is_form(statement, FORM_CONTINUE);
 }
 
 bool is_early_exit(const struct node *statement)
 {
-    return is_statement(statement, CXCursor_IfStmt) && statement->count == 2 &&
+    return is_form(statement, FORM_IF) && statement->count == 2 &&
            always_leaves(statement->children[1]);
 }
 
@@ -124,12 +118,12 @@ static void add_early_exits(struct list *facts, const struct variable *variable,
 }
 
 /* The condition that decides whether `inner` runs, and what it must be; or NULL. */
-static struct node *deciding(const struct node *inner, const struct unit *unit, bool *holds)
+static struct node *deciding(const struct node *inner, bool *holds)
 {
     const struct node *outer = inner->parent;
     *holds = true;
-    if (is_statement(outer, CXCursor_ForStmt)) {
-        const struct loop loop = loop_of(outer, unit);
+    if (is_form(outer, FORM_FOR)) {
+        const struct loop loop = loop_of(outer);
         return inner == loop.body ? loop.condition : NULL;
     }
     if (outer->count < 2 || inner == outer->children[0])
@@ -141,7 +135,7 @@ static struct node *deciding(const struct node *inner, const struct unit *unit, 
                    : NULL;
     }
     *holds = inner == outer->children[1];
-    return is_statement(outer, CXCursor_IfStmt) || is_statement(outer, CXCursor_WhileStmt) ||
+    return is_form(outer, FORM_IF) || is_form(outer, FORM_WHILE) ||
                    (outer->kind == NODE_CHOICE && outer->count == 3)
                ? outer->children[0]
                : NULL;
@@ -153,10 +147,10 @@ struct list facts_at(const struct node *use)
     struct list facts = {0};
     for (const struct node *inner = use; inner->parent; inner = inner->parent) {
         bool holds;
-        struct node *condition = deciding(inner, variable->unit, &holds);
+        struct node *condition = deciding(inner, &holds);
         if (condition && !changes_in(variable, condition) && !changes_in(variable, inner))
             add_facts(&facts, variable, condition, holds);
-        if (is_statement(inner->parent, CXCursor_CompoundStmt) && !is_switch_body(inner->parent))
+        if (is_form(inner->parent, FORM_BLOCK) && !is_switch_body(inner->parent))
             add_early_exits(&facts, variable, inner);
     }
     return facts;
@@ -170,18 +164,18 @@ static bool may_return(const struct node *statement)
     return statement->kind == NODE_RETURN;
 }
 
-struct conditions conditions_at(const struct node *node, const struct unit *unit)
+struct conditions conditions_at(const struct node *node)
 {
     struct conditions found = {.are_all = true};
     for (; node->parent; node = node->parent) {
         const struct node *outer = node->parent;
         bool holds;
-        struct node *condition = deciding(node, unit, &holds);
-        const bool is_block = is_statement(outer, CXCursor_CompoundStmt) && !is_switch_body(outer);
+        struct node *condition = deciding(node, &holds);
+        const bool is_block = is_form(outer, FORM_BLOCK) && !is_switch_body(outer);
         if (condition)
             found.are_all &= add_facts(&found.facts, NULL, condition, holds) && !is_loop(outer);
         else
-            found.are_all &= is_block || is_statement(outer, CXCursor_DeclStmt) ||
+            found.are_all &= is_block || is_form(outer, FORM_DECLARATIONS) ||
                              outer->kind == NODE_DECLARATION ||
                              (outer->kind != NODE_STATEMENT && outer->kind != NODE_OTHER);
         for (struct node *const *at = outer->children; is_block && *at != node; at++) {
@@ -203,7 +197,7 @@ struct list facts_from(const struct variable *variable, struct node *condition, 
 
 struct node *repeated_change(const struct variable *variable, const struct node *statement)
 {
-    const struct loop loop = loop_of(statement, variable->unit);
+    const struct loop loop = loop_of(statement);
     if (changes_in(variable, loop.condition) ||
         changes_in(variable, loop.step) + changes_in(variable, loop.body) != 1)
         return NULL;

@@ -17,7 +17,7 @@ struct conditions {
     bool are_all; /* each work-item that meets them gets to the node */
 };
 
-struct conditions conditions_at(const struct node *node, const struct unit *unit);
+struct conditions conditions_at(const struct node *node);
 
 /* What a condition that came out as `holds` says of the variable. */
 struct list facts_from(const struct variable *variable, struct node *condition, bool holds);

@@ -101,7 +101,7 @@ static unsigned counter(const struct history *history, unsigned start, const str
 
 static struct reach on_entering(const struct history *history, struct node *statement)
 {
-    struct node *start = loop_of(statement, history->variable->unit).start;
+    struct node *start = loop_of(statement).start;
     return start ? after(history, start) : before(history, statement);
 }
 
@@ -136,13 +136,13 @@ static unsigned rounds_of(struct terms *terms, struct node *statement, const str
 static struct reach in_loop(const struct history *history, struct node *node)
 {
     struct node *statement = node->parent;
-    const struct loop loop = loop_of(statement, history->variable->unit);
+    const struct loop loop = loop_of(statement);
     if (node == loop.start)
         return before(history, statement);
     if (changes_in(history->variable, statement) == changes_in(history->variable, loop.start))
         return on_entering(history, statement);
     const struct node *change = repeated_change(history->variable, statement);
-    if (!change || node != loop.body || !loop.condition || is_statement(statement, CXCursor_DoStmt))
+    if (!change || node != loop.body || !loop.condition || is_form(statement, FORM_DO))
         return unknown(history);
     const struct reach start = on_entering(history, statement);
     if (!history->is_pointer &&
@@ -159,8 +159,8 @@ static struct reach in_loop(const struct history *history, struct node *node)
 
 static bool is_sequence(const struct node *node)
 {
-    return (is_statement(node, CXCursor_CompoundStmt) && !is_switch_body(node)) ||
-           is_statement(node, CXCursor_DeclStmt) || node->kind == NODE_PARENTHESES ||
+    return (is_form(node, FORM_BLOCK) && !is_switch_body(node)) ||
+           is_form(node, FORM_DECLARATIONS) || node->kind == NODE_PARENTHESES ||
            (node->kind == NODE_BINARY && *node->operation == ',');
 }
 
@@ -213,7 +213,7 @@ static struct reach before(const struct history *history, struct node *node)
     }
     if (is_loop(outer))
         return in_loop(history, node);
-    if (is_statement(outer, CXCursor_IfStmt))
+    if (is_form(outer, FORM_IF))
         return node == outer->children[0] ? before(history, outer)
                                           : in_branch(history, outer, node == outer->children[1]);
     const bool is_alone =
@@ -236,7 +236,7 @@ static struct reach first_after(const struct history *history, struct node *node
     const int changes = changes_in(variable, node);
     if (is_sequence(node))
         return after_parts(history, node, node->count);
-    if (is_statement(node, CXCursor_IfStmt))
+    if (is_form(node, FORM_IF))
         return after_branches(history, node);
     if (node->kind == NODE_DECLARATION && node->variable == variable)
         return node->count && !changes ? given(history, node->children[0]) : unknown(history);

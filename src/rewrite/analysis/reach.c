@@ -1,9 +1,8 @@
 #include "rewrite/analysis/reach.h"
 
-#include "protocol/rewriting.h"
 #include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/history.h"
-#include "rewrite/analysis/provenance.h"
+#include "rewrite/analysis/pointers.h"
 
 #include <string.h>
 
@@ -118,15 +117,15 @@ struct reach reach_of(struct terms *terms, struct node *pointer)
     }
 }
 
-struct guard_list guards_at(struct proofs *proofs, struct function *function,
-                            const struct node *node, bool *are_all)
+/* `are_all` says whether each work-item that passes them gets to the node. */
+static struct guard_list guards_at(struct proofs *proofs, struct function *function,
+                                   const struct node *node, bool *are_all)
 {
     /* Of a site with more, the outermost are left out. */
     struct guard guards[16];
     uint32_t count = 0;
-    const struct conditions conditions = has_plain_flow(function)
-                                             ? conditions_at(node, function->definition->unit)
-                                             : (struct conditions){0};
+    const struct conditions conditions =
+        has_plain_flow(function) ? conditions_at(node) : (struct conditions){0};
     LIST_EACH (const struct fact, fact, conditions.facts)
         if (count < COUNT_OF(guards))
             guards[count++] = (struct guard){term_of(&proofs->terms, fact->subject),
@@ -143,8 +142,8 @@ struct guard_list guards_at(struct proofs *proofs, struct function *function,
     return *(struct guard_list *)*slot;
 }
 
-static const char *add_claim(struct proofs *proofs, struct function *function,
-                             const struct node *node, struct claim given)
+static int add_claim(struct proofs *proofs, struct function *function, const struct node *node,
+                     struct claim given)
 {
     /* Its bytes are its key, padding included. */
     struct claim claim;
@@ -152,37 +151,69 @@ static const char *add_claim(struct proofs *proofs, struct function *function,
     claim.term = given.term, claim.argument = given.argument, claim.size = given.size;
     claim.length = given.length, claim.align = given.align, claim.mode = given.mode;
     if (proofs->is_off || !claim.term)
-        return "0";
+        return NO_CLAIM;
     claim.guards = guards_at(proofs, function, node, &(bool){false});
     void **slot = map_slot(&proofs->numbers, &claim, sizeof claim);
     if (!*slot) {
-        *slot = arena_format(PROVED_MACRO "%zu", proofs->claims.length / sizeof claim);
+        *slot = NEW(int);
+        *(int *)*slot = (int)(proofs->claims.length / sizeof claim);
         text_add_bytes(&proofs->claims, &claim, sizeof claim);
     }
-    return *slot;
+    return *(int *)*slot;
 }
 
-const char *claim_inside(struct proofs *proofs, struct function *function, const struct node *node,
-                         struct reach reach, long long bytes, long long align, unsigned mode)
+int claim_inside(struct proofs *proofs, struct function *function, const struct node *node,
+                 struct reach reach, long long bytes, long long align, unsigned mode)
 {
     if (!reach.is_known || reach.align < align || bytes <= 0 || bytes > INT32_MAX)
-        return "0";
+        return NO_CLAIM;
     return add_claim(proofs, function, node,
                      (struct claim){reach.offset, reach.argument, (uint64_t)reach.size,
                                     (uint32_t)bytes, (uint32_t)align, .mode = mode});
 }
 
-const char *claim_index(struct proofs *proofs, struct function *function, struct node *index,
-                        long long length)
+int claim_index(struct proofs *proofs, struct function *function, struct node *index,
+                long long length)
 {
     return add_claim(proofs, function, index,
                      (struct claim){term_of(&proofs->terms, index), CLAIM_OWN_SIZE,
                                     (uint64_t)length, 1, .align = 1});
 }
 
-const char *claim_not_zero(struct proofs *proofs, struct function *function, struct node *divisor)
+int claim_not_zero(struct proofs *proofs, struct function *function, struct node *divisor)
 {
     return add_claim(
         proofs, function, divisor,
         (struct claim){.term = term_of(&proofs->terms, divisor), .argument = CLAIM_NOT_ZERO});
+}
+
+bool add_touch(struct proofs *proofs, struct function *function, const struct node *node,
+               struct reach reach, long long bytes, unsigned mode, bool is_whole)
+{
+    if (proofs->is_off || !reach.is_known || reach.argument < 0 || bytes <= 0 || bytes > INT32_MAX)
+        return false;
+    bool are_all;
+    struct touch_claim touch = {.term = reach.offset,
+                                .argument = (uint32_t)reach.argument,
+                                .length = (uint32_t)bytes,
+                                .mode = mode,
+                                .guards = guards_at(proofs, function, node, &are_all)};
+    touch.is_certain = is_whole && are_all && function->is_entry && !function->calls.count;
+    text_add_bytes(&proofs->touches, &touch, sizeof touch);
+    return true;
+}
+
+struct problem problem_of(const struct proofs *proofs, size_t *guard_count)
+{
+    if (proofs->terms.list.failed || proofs->claims.failed || proofs->touches.failed ||
+        proofs->guards.failed)
+        give_up("the rewriter ran out of memory");
+    *guard_count = proofs->guards.length / sizeof(struct guard);
+    return (struct problem){(const void *)proofs->terms.list.bytes,
+                            (const void *)proofs->claims.bytes,
+                            (const void *)proofs->touches.bytes,
+                            (const void *)proofs->guards.bytes,
+                            proofs->terms.list.length / sizeof(struct term),
+                            proofs->claims.length / sizeof(struct claim),
+                            proofs->touches.length / sizeof(struct touch_claim)};
 }

@@ -28,13 +28,19 @@ struct reach reach_beyond(struct terms *terms, struct reach from, struct node *i
                           long long stride);
 struct reach reach_moved(struct terms *terms, struct reach from, unsigned count, long long stride);
 
-/* `are_all` says whether each work-item that passes them gets to the node. */
-struct guard_list guards_at(struct proofs *proofs, struct function *function,
-                            const struct node *node, bool *are_all);
+enum { NO_CLAIM = -1 };
 
-/* Each gives a constant expression that is 1 in a twin for whose launch the claim is proved. */
-const char *claim_inside(struct proofs *proofs, struct function *function, const struct node *node,
-                         struct reach reach, long long bytes, long long align, unsigned mode);
-const char *claim_index(struct proofs *proofs, struct function *function, struct node *index,
-                        long long length);
-const char *claim_not_zero(struct proofs *proofs, struct function *function, struct node *divisor);
+/* Each gives the number of a claim that the check cannot fail, or NO_CLAIM. */
+int claim_inside(struct proofs *proofs, struct function *function, const struct node *node,
+                 struct reach reach, long long bytes, long long align, unsigned mode);
+int claim_index(struct proofs *proofs, struct function *function, struct node *index,
+                long long length);
+int claim_not_zero(struct proofs *proofs, struct function *function, struct node *divisor);
+
+/* Describes where a site reaches in an argument, and which work-items get there. `is_whole` says
+ * that it touches all `bytes` of that. False if where it reaches is not known. */
+bool add_touch(struct proofs *proofs, struct function *function, const struct node *node,
+               struct reach reach, long long bytes, unsigned mode, bool is_whole);
+
+/* All that has been claimed so far. */
+struct problem problem_of(const struct proofs *proofs, size_t *guard_count);

@@ -3,32 +3,32 @@
 #include "device/shadows.h"
 #include "finding/kinds.h"
 #include "rewrite/analysis/flow.h"
-#include "rewrite/analysis/provenance.h"
+#include "rewrite/analysis/pointers.h"
 #include "rewrite/tree/cells.h"
 
 #include <string.h>
 
 #define ESCAPED (1UL << CLSAN_REGION_ESCAPED)
 
-uint64_t watched_among(const struct program *program, uint64_t targets)
+uint64_t shadowed_among(const struct program *program, uint64_t regions)
 {
     return program->checks & (GROUP_RACE | GROUP_UNINIT | GROUP_HAZARD)
-               ? targets & ~(program->escaped_grain ? 0 : ESCAPED)
+               ? regions & ~(program->escaped_grain ? 0 : ESCAPED)
                : 0;
 }
 
-uint64_t watched_in(const struct program *program, struct node *lvalue)
+uint64_t shadowed_regions_of(const struct program *program, struct node *lvalue)
 {
     const struct node *root = root_of(lvalue);
-    if (root->kind == NODE_VARIABLE && root->variable->target & CLSAN_PRIVATE_REGIONS)
+    if (root->kind == NODE_VARIABLE && root->variable->region & CLSAN_PRIVATE_REGIONS)
         return root->variable->taint;
-    return watched_among(program, targets_of_lvalue(program, lvalue));
+    return shadowed_among(program, regions_of_lvalue(program, lvalue));
 }
 
 struct node *literal_parts(struct node *node)
 {
     return node->kind == NODE_UNNAMED && node->type->kind == TYPE_VECTOR && node->count == 1 &&
-                   node->children[0]->cursor.kind == CXCursor_InitListExpr
+                   node->children[0]->form == FORM_INITIALIZERS
                ? node->children[0]
                : NULL;
 }
@@ -46,13 +46,12 @@ bool keeps_cells(const struct node *node)
 static uint64_t taint_of(const struct program *program, struct node *node)
 {
     uint64_t taint = 0;
-    if (!can_be_unset(node->type) || node->type->kind == TYPE_ARRAY ||
-        !clang_isExpression(node->cursor.kind))
+    if (!can_be_unset(node->type) || node->type->kind == TYPE_ARRAY || !is_expression(node))
         return 0;
     if (node->kind == NODE_PARENTHESES || keeps_cells(node))
         return node->children[0]->taint;
     if (is_lvalue(node))
-        return watched_in(program, node);
+        return shadowed_regions_of(program, node);
     if (node->kind == NODE_LANES)
         return node->children[0]->taint;
     if ((node->kind == NODE_ASSIGN && !*node->operation) ||
@@ -63,7 +62,7 @@ static uint64_t taint_of(const struct program *program, struct node *node)
         return node->children[1]->taint | node->children[2]->taint;
     if (calls_family(node, "vload") && !strstr(node->name, "half") && node->count == 2 &&
         node->children[1]->type->kind == TYPE_POINTER)
-        return watched_among(program, targets_of(program, node->children[1]));
+        return shadowed_among(program, regions_of(program, node->children[1]));
     for (int i = 0; literal_parts(node) && i < literal_parts(node)->count; i++)
         taint |= literal_parts(node)->children[i]->taint;
     return node->kind == NODE_CALL && node->function ? node->function->taint : taint;
@@ -76,13 +75,13 @@ static bool add(uint64_t *into, uint64_t taint)
     return *into != before;
 }
 
-/* A pointer of lost origin could lead to the bits of a variable that is gone. */
+/* A pointer of lost provenance could lead to the bits of a variable that is gone. */
 static bool taint_variable(struct program *program, struct variable *variable, uint64_t taint)
 {
-    if (!taint || !(variable->target & CLSAN_PRIVATE_REGIONS) || !can_be_unset(variable->type) ||
+    if (!taint || !(variable->region & CLSAN_PRIVATE_REGIONS) || !can_be_unset(variable->type) ||
         variable->is_in_assembly)
         return false;
-    if (variable->target != ESCAPED)
+    if (variable->region != ESCAPED)
         return add(&variable->taint, taint);
     if (program->lost_spaces & (1U << SPACE_PRIVATE | 1U << SPACE_GENERIC))
         return false;
@@ -118,27 +117,26 @@ static bool is_set_first(const struct variable *variable)
         const struct node *change = use->parent, *block = change->parent;
         if (use->first < safe_until)
             continue;
-        const bool is_start =
-            is_statement(block, CXCursor_ForStmt) && loop_of(block, variable->unit).start == change;
+        const bool is_start = is_form(block, FORM_FOR) && loop_of(block).start == change;
         const struct node *next =
             use_index + 1 < variable->uses.count ? variable->uses.items[use_index + 1] : NULL;
         if (change->kind != NODE_ASSIGN || *change->operation || change->children[0] != use ||
             (next && next->first <= change->last) ||
-            !(is_start || (is_statement(block, CXCursor_CompoundStmt) &&
-                           !is_statement(block->parent, CXCursor_SwitchStmt))))
+            !(is_start || (is_form(block, FORM_BLOCK) && !is_form(block->parent, FORM_SWITCH))))
             return false;
         safe_until = block->last + 1;
     }
     return has_plain_flow(variable->function);
 }
 
-/* A variable is read only where its value is taken, and so is busy only there. */
-static void make_busy(const struct program *program, struct node *node)
+/* A variable is read only where its value is taken, and so has an effect only there. */
+static void note_effect(const struct program *program, struct node *node)
 {
-    if (node->kind != NODE_VARIABLE || node->type->kind == TYPE_ARRAY || !watched_in(program, node))
+    if (node->kind != NODE_VARIABLE || node->type->kind == TYPE_ARRAY ||
+        !shadowed_regions_of(program, node))
         return;
-    for (; node && !node->is_busy; node = node->parent)
-        node->is_busy = true;
+    for (; node && !node->has_effect; node = node->parent)
+        node->has_effect = true;
 }
 
 void find_taints(struct program *program)
@@ -147,7 +145,7 @@ void find_taints(struct program *program)
     LIST_EACH (struct variable, variable, program->variables)
         if (is_wanted && variable->function && !variable->is_parameter && !variable->initial &&
             !variable->is_static && !is_set_first(variable))
-            taint_variable(program, variable, variable->target);
+            taint_variable(program, variable, variable->region);
     for (bool changed = is_wanted; changed;) {
         changed = false;
         LIST_EACH (struct function, function, program->reached)
@@ -156,5 +154,5 @@ void find_taints(struct program *program)
     }
     LIST_EACH (struct function, function, program->reached)
         LIST_EACH (struct node, node, function->nodes)
-            make_busy(program, node);
+            note_effect(program, node);
 }

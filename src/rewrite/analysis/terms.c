@@ -39,8 +39,7 @@ unsigned any_term(struct terms *terms, const struct type *type)
 /* Conversion to `bool` does not wrap, and what an enum's type is may be the driver's choice. */
 bool is_number(const struct type *type)
 {
-    return type->kind == TYPE_INTEGER && type->size <= 8 && type->clang.kind != CXType_Bool &&
-           type->clang.kind != CXType_Enum;
+    return type->kind == TYPE_INTEGER && type->size <= 8 && !type->is_bool && !type->is_enum;
 }
 
 bool is_plain_variable(const struct variable *variable)

@@ -12,28 +12,28 @@ bool is_group_call(const struct node *node)
 
 struct node *target_of_jump(const struct node *node)
 {
-    const bool breaks = is_statement(node, CXCursor_BreakStmt);
-    struct node *outer = breaks || is_statement(node, CXCursor_ContinueStmt) ? node->parent : NULL;
-    while (outer && !is_loop(outer) && !(breaks && is_statement(outer, CXCursor_SwitchStmt)))
+    const bool breaks = is_form(node, FORM_BREAK);
+    struct node *outer = breaks || is_form(node, FORM_CONTINUE) ? node->parent : NULL;
+    while (outer && !is_loop(outer) && !(breaks && is_form(outer, FORM_SWITCH)))
         outer = outer->parent;
     return outer;
 }
 
 /* Whether `outer` lets only some of the work-items that reach it go on to its child `inner`. */
-static bool parts_before(const struct node *outer, const struct node *inner)
+static bool diverges_before(const struct node *outer, const struct node *inner)
 {
-    if (is_loop(outer) || is_statement(outer, CXCursor_SwitchStmt))
+    if (is_loop(outer) || is_form(outer, FORM_SWITCH))
         return outer->is_varying;
-    const bool chooses = is_statement(outer, CXCursor_IfStmt) || outer->kind == NODE_CHOICE ||
+    const bool chooses = is_form(outer, FORM_IF) || outer->kind == NODE_CHOICE ||
                          (outer->kind == NODE_BINARY && word_in(outer->operation, "&& ||"));
     return chooses && inner != outer->children[0] && outer->children[0]->is_varying;
 }
 
 /* Looks at the statements around `node` that start after the token `from`. */
-static bool is_parted(const struct node *node, int from)
+static bool is_divergent(const struct node *node, int from)
 {
     for (; node->parent && node->parent->first > from; node = node->parent)
-        if (parts_before(node->parent, node))
+        if (diverges_before(node->parent, node))
             return true;
     return false;
 }
@@ -47,16 +47,16 @@ static bool varies_by_itself(const struct node *call)
            strstr(call->name, "sub_group") || strstr(call->name, "_pipe");
 }
 
-static bool varies(const struct node *node, const struct unit *unit)
+static bool varies(const struct node *node)
 {
     if (node->kind == NODE_VARIABLE)
         return node->variable->is_varying ||
                (node->type->is_volatile && node->type->space != SPACE_PRIVATE);
     if (is_loop(node))
-        return loop_of(node, unit).condition && loop_of(node, unit).condition->is_varying;
-    if (is_statement(node, CXCursor_SwitchStmt))
+        return loop_of(node).condition && loop_of(node).condition->is_varying;
+    if (is_form(node, FORM_SWITCH))
         return node->children[0]->is_varying;
-    if (!clang_isExpression(node->cursor.kind))
+    if (!is_expression(node))
         return false;
     if (node->kind == NODE_CALL &&
         (node->function ? node->function->is_varying : varies_by_itself(node)))
@@ -85,73 +85,74 @@ static bool set(bool *flag, bool value)
 
 static bool set_variable(struct variable *variable, bool value)
 {
-    return variable->target & CLSAN_PRIVATE_REGIONS && set(&variable->is_varying, value);
+    return variable->region & CLSAN_PRIVATE_REGIONS && set(&variable->is_varying, value);
 }
 
 /* What lies between a `goto` and its label is not looked into. */
-static bool has_parted_goto(const struct function *function)
+static bool has_divergent_goto(const struct function *function)
 {
     LIST_EACH (const struct node, node, function->nodes)
-        if (is_statement(node, CXCursor_GotoStmt) && is_parted(node, -1))
+        if (is_form(node, FORM_GOTO) && is_divergent(node, -1))
             return true;
     return false;
 }
 
 static bool flow_through(struct function *function, struct node *node, bool jumps)
 {
-    bool changed = set(&node->is_varying, varies(node, function->definition->unit));
+    bool changed = set(&node->is_varying, varies(node));
     struct node *target = target_of_jump(node);
     if (node->kind == NODE_DECLARATION && node->count) {
         changed |= set_variable(node->variable, node->children[0]->is_varying);
     } else if (node->kind == NODE_ASSIGN || node->kind == NODE_STEP) {
         struct variable *variable = root_of(node->children[0])->variable;
         if (variable && !variable->is_varying)
-            changed |= set_variable(variable,
-                                    node->is_varying || jumps || is_parted(node, variable->token));
+            changed |= set_variable(variable, node->is_varying || jumps ||
+                                                  is_divergent(node, variable->token));
     } else if (node->kind == NODE_RETURN && node->count) {
         changed |= set(&function->is_varying,
-                       node->children[0]->is_varying || jumps || is_parted(node, -1));
+                       node->children[0]->is_varying || jumps || is_divergent(node, -1));
     } else if (target) {
-        changed |= set(&target->is_varying, is_parted(node, target->first));
+        changed |= set(&target->is_varying, is_divergent(node, target->first));
     } else if (node->kind == NODE_CALL && node->function) {
         LIST_EACH (struct variable, parameter, node->function->parameters)
             if (parameter_index < (size_t)node->count)
                 changed |= set_variable(parameter, node->children[parameter_index]->is_varying);
     }
-    changed |= set(&node->gathers,
-                   is_group_call(node) ||
-                       (node->kind == NODE_CALL && node->function && node->function->gathers));
-    return changed | set(node->parent ? &node->parent->gathers : &function->gathers, node->gathers);
+    changed |= set(&node->has_group_call,
+                   is_group_call(node) || (node->kind == NODE_CALL && node->function &&
+                                           node->function->has_group_call));
+    return changed | set(node->parent ? &node->parent->has_group_call : &function->has_group_call,
+                         node->has_group_call);
 }
 
-/* Whether a call that gathers can come after a node. */
+/* Whether a group call can come after a node. */
 static bool is_followed(const struct node *node)
 {
     for (; node->parent; node = node->parent) {
-        if (is_loop(node->parent) && node->parent->gathers)
+        if (is_loop(node->parent) && node->parent->has_group_call)
             return true;
         for (int i = node->parent->count - 1; node->parent->children[i] != node; i--)
-            if (node->parent->children[i]->gathers)
+            if (node->parent->children[i]->has_group_call)
                 return true;
     }
     return false;
 }
 
-bool may_part(const struct node *statement)
+bool may_diverge(const struct node *statement)
 {
-    if (statement->kind == NODE_CALL && statement->gathers && is_parted(statement, -1))
+    if (statement->kind == NODE_CALL && statement->has_group_call && is_divergent(statement, -1))
         return true;
-    if (statement->kind == NODE_RETURN || is_statement(statement, CXCursor_GotoStmt))
-        return is_parted(statement, -1) && is_followed(statement);
+    if (statement->kind == NODE_RETURN || is_form(statement, FORM_GOTO))
+        return is_divergent(statement, -1) && is_followed(statement);
     for (int i = 0; i < statement->count; i++)
-        if (may_part(statement->children[i]))
+        if (may_diverge(statement->children[i]))
             return true;
     return false;
 }
 
 static void put_in_lockstep(struct function *function)
 {
-    if (!function->gathers || !set(&function->is_in_lockstep, true))
+    if (!function->has_group_call || !set(&function->is_in_lockstep, true))
         return;
     LIST_EACH (const struct node, node, function->nodes)
         if (node->kind == NODE_CALL && node->function)
@@ -162,16 +163,16 @@ void find_uniformity(struct program *program)
 {
     LIST_EACH (struct variable, variable, program->variables)
         variable->is_varying =
-            variable->target >> CLSAN_REGION_ESCAPED == 1 || variable->is_in_assembly;
+            variable->region >> CLSAN_REGION_ESCAPED == 1 || variable->is_in_assembly;
     for (bool changed = true; changed;) {
         changed = false;
         LIST_EACH (struct function, function, program->reached) {
-            const bool jumps = has_parted_goto(function);
+            const bool jumps = has_divergent_goto(function);
             LIST_EACH (struct node, node, function->nodes)
                 changed |= flow_through(function, node, jumps);
         }
     }
     LIST_EACH (struct function, function, program->reached)
-        if (may_part(function->body))
+        if (may_diverge(function->body))
             put_in_lockstep(function);
 }

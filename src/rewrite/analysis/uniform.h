@@ -1,6 +1,6 @@
 /* Which values may differ between the work-items of a group, and so which barriers some may miss.
  *
- * A node or a function `gathers` if it holds a call that the whole group must make. A value
+ * A *group call* is one that the whole group must make, such as a barrier. A value
  * `is_varying` unless it is certainly the same for all that compute it; a loop, unless all leave it
  * together. A plain load at one address gives all the same value, or else it is a race. */
 #pragma once
@@ -15,5 +15,5 @@ bool is_group_call(const struct node *node);
  */
 struct node *target_of_jump(const struct node *node);
 
-/* Whether a statement holds a branch at which a group may part before a call that gathers it. */
-bool may_part(const struct node *statement);
+/* Whether a statement holds a branch at which a group may diverge before a group call. */
+bool may_diverge(const struct node *statement);

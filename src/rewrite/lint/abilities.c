@@ -1,8 +1,8 @@
 /* The extensions and optional features that a unit uses. */
-#include "lint/judge.h"
+#include "diagnostics/remarks.h"
 #include "protocol/rewriting.h"
+#include "rewrite/front/outline.h"
 #include "rewrite/lint/lint.h"
-#include "rewrite/tree/types.h"
 
 #include <string.h>
 
@@ -82,9 +82,8 @@ static void tell(struct search *search, int token, const char *what, const char 
                                 "host look in CL_DEVICE_EXTENSIONS",
                                 key)
                  : "put it under a macro that only that vendor's build defines";
-    json_object_set_new(
-        add_remark(search->remarks, search->topic, search->unit, token, token, text, hint),
-        "ability", json_textf("%s", ability));
+    json_object_set_new(add_remark(search->remarks, search->topic, search->unit, token, text, hint),
+                        "ability", json_textf("%s", ability));
 }
 
 static const char *quoted(const struct search *search, int token)
@@ -92,67 +91,38 @@ static const char *quoted(const struct search *search, int token)
     return token < 0 ? "" : arena_format("`%s`", token_string(&search->unit->tokens.at[token]));
 }
 
-static const struct type *scalar_of(CXType clang)
+static void examine_call(struct search *search, const struct entity *call)
 {
-    const struct type *type = innermost(type_of(clang));
-    return type->kind == TYPE_VECTOR || type->kind == TYPE_ATOMIC ? type->element : type;
-}
-
-static void examine_call(struct search *search, CXCursor call)
-{
-    const char *name = keep_string(clang_getCursorSpelling(call));
-    const int token = token_of(search->unit, call);
-    if (clang_Cursor_getNumArguments(call) < 1 || map_get(&search->declared, name, strlen(name)))
+    const char *name = call->name;
+    if (!call->arguments.count || map_get(&search->declared, name, strlen(name)))
         return;
-    const struct type *first = type_of(clang_getCursorType(clang_Cursor_getArgument(call, 0)));
+    const struct type *first = call->arguments.items[0];
     if (starts_with(name, "atom") && first->kind == TYPE_POINTER && first->element->size == 8)
-        tell(search, token, arena_format("`%s` on 64 bits", name),
+        tell(search, call->token, arena_format("`%s` on 64 bits", name),
              word_in(name, "atom_min atom_max atom_and atom_or atom_xor")
                  ? "cl_khr_int64_extended_atomics"
                  : "cl_khr_int64_base_atomics");
-    if (starts_with(name, "write_image") &&
-        (first->clang.kind == CXType_OCLImage3dWO || first->clang.kind == CXType_OCLImage3dRW))
-        tell(search, token, "writing to a 3D image", "cl_khr_3d_image_writes");
+    if (starts_with(name, "write_image") && first->image_access != IMAGE_READ_ONLY &&
+        strstr(first->plain->name, "image3d_t"))
+        tell(search, call->token, "writing to a 3D image", "cl_khr_3d_image_writes");
 }
 
 /* Without cl_khr_fp16, a half may only be pointed at. */
-static enum CXChildVisitResult examine(CXCursor cursor, CXCursor parent, CXClientData data)
+static void examine_value(struct search *search, const struct entity *value)
 {
-    struct search *search = data;
-    const int token = token_of(search->unit, cursor);
-    const bool is_variable = cursor.kind == CXCursor_VarDecl || cursor.kind == CXCursor_ParmDecl;
-    if (token < 0)
-        return CXChildVisit_Continue;
-    if (cursor.kind == CXCursor_CallExpr)
-        examine_call(search, cursor);
-    if (!is_variable && cursor.kind != CXCursor_BinaryOperator &&
-        cursor.kind != CXCursor_CompoundAssignOperator && cursor.kind != CXCursor_CStyleCastExpr)
-        return CXChildVisit_Recurse;
-    const struct type *type = scalar_of(clang_getCursorType(cursor));
-    if (type->clang.kind == CXType_Half)
+    const struct type *type = lane_type(innermost(value->type));
+    const int token = value->token;
+    type = type->kind == TYPE_ATOMIC ? type->element : type;
+    if (type->kind == TYPE_FLOAT && type->size == 2)
         tell(search, token, "a value of type `half`", "cl_khr_fp16");
     if (type->kind == TYPE_IMAGE)
         tell(search, token, "an image", "__opencl_c_images");
-    if (is_variable && type->kind == TYPE_IMAGE && type->clang.kind >= CXType_OCLImage1dRW)
+    if (value->kind != ENTITY_OPERATION && type->image_access == IMAGE_READ_WRITE)
         tell(search, token, "a read_write image", "__opencl_c_read_write_images");
-    if (cursor.kind == CXCursor_VarDecl && parent.kind == CXCursor_TranslationUnit &&
-        type_of(clang_getCursorType(cursor))->space == SPACE_GLOBAL && type->kind != TYPE_SAMPLER)
+    if (value->kind == ENTITY_VARIABLE && !value->function && value->type->space == SPACE_GLOBAL &&
+        type->kind != TYPE_SAMPLER)
         tell(search, token, "a variable at program scope",
              "__opencl_c_program_scope_global_variables");
-    return CXChildVisit_Recurse;
-}
-
-static enum CXChildVisitResult note_declared(CXCursor cursor, CXCursor parent, CXClientData data)
-{
-    struct search *search = data;
-    (void)parent;
-    if (token_of(search->unit, cursor) < 0)
-        return CXChildVisit_Continue;
-    if (clang_isDeclaration(cursor.kind) && clang_isCursorDefinition(cursor)) {
-        const char *name = keep_string(clang_getCursorSpelling(cursor));
-        *map_slot(&search->declared, name, strlen(name)) = search;
-    }
-    return CXChildVisit_Recurse;
 }
 
 /* Compilers only warn of a pragma for an extension that they lack, so that is no need. */
@@ -168,7 +138,7 @@ static void examine_pragma(struct search *search, int token)
 void find_abilities(struct unit *unit, const char *topic, json_t *remarks)
 {
     struct search search = {.unit = unit, .topic = topic, .remarks = remarks};
-    const CXCursor root = clang_getTranslationUnitCursor(unit->parsed);
+    const struct list outline = outline_of(unit);
     /* OpenCL C 2.0 has these features, always. */
     const char *options = field_at(field_at(unit->stored, UNIT_ORDER), ORDER_OPTIONS).bytes;
     static const char *const of_2_0[] = {"__opencl_c_work_group_collective_functions",
@@ -179,7 +149,9 @@ void find_abilities(struct unit *unit, const char *topic, json_t *remarks)
                                          "__opencl_c_program_scope_global_variables"};
     for (size_t i = 0; i < COUNT_OF(of_2_0) && version_asked(options) == 200; i++)
         *map_slot(&search.told, of_2_0[i], strlen(of_2_0[i])) = &search;
-    clang_visitChildren(root, note_declared, &search);
+    LIST_EACH (const struct entity, entity, outline)
+        if (entity->is_definition)
+            *map_slot(&search.declared, entity->name, strlen(entity->name)) = &search;
     for (int i = 0; i < unit->tokens.count; i++) {
         const struct token *token = &unit->tokens.at[i];
         if (token_in(token, "double double2 double3 double4 double8 double16"))
@@ -187,7 +159,12 @@ void find_abilities(struct unit *unit, const char *topic, json_t *remarks)
         else if (ability_of(token) && !map_get(&search.declared, token->bytes, token->length))
             tell(&search, i, quoted(&search, i), ability_of(token));
     }
-    clang_visitChildren(root, examine, &search);
+    LIST_EACH (const struct entity, entity, outline) {
+        if (entity->kind == ENTITY_CALL)
+            examine_call(&search, entity);
+        else if (entity->kind != ENTITY_FUNCTION && entity->kind != ENTITY_OTHER)
+            examine_value(&search, entity);
+    }
     for (int i = 0; i < unit->tokens.count; i++)
         if (unit->tokens.at[i].kind == TOKEN_DIRECTIVE)
             examine_pragma(&search, i);

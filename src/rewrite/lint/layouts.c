@@ -1,7 +1,7 @@
 /* What a kernel's arguments point at, scalar by scalar, so that results can be compared by type. */
 #include "base/json.h"
+#include "rewrite/front/program.h"
 #include "rewrite/lint/lint.h"
-#include "rewrite/tree/program.h"
 
 #include <string.h>
 
@@ -13,18 +13,6 @@ struct flattening {
     const char *name;
     bool *has_pointers;
 };
-
-static void flatten(const struct type *type, struct flattening at);
-
-static enum CXVisitorResult flatten_member(CXCursor member, CXClientData data)
-{
-    struct flattening at = *(const struct flattening *)data;
-    const char *name = keep_string(clang_getCursorSpelling(member));
-    at.offset += clang_Cursor_getOffsetOfField(member) / 8;
-    at.name = *name ? arena_format("%s.%s", at.name, name) : at.name;
-    flatten(type_of(clang_getCursorType(member)), at);
-    return CXVisit_Continue;
-}
 
 static void add_field(struct flattening at, int letter, long long size, long long count)
 {
@@ -54,7 +42,12 @@ static void flatten(const struct type *type, struct flattening at)
                     (struct flattening){at.fields, at.offset + i * scalar->size,
                                         arena_format("%s[%lld]", at.name, i), at.has_pointers});
     } else if (type->kind == TYPE_RECORD) {
-        clang_Type_visitFields(type->clang, flatten_member, &at);
+        LIST_EACH (const struct field, field, *type->fields)
+            flatten(field->type,
+                    (struct flattening){at.fields, at.offset + field->offset,
+                                        *field->name ? arena_format("%s.%s", at.name, field->name)
+                                                     : at.name,
+                                        at.has_pointers});
     } else {
         *at.has_pointers |= type->kind == TYPE_POINTER;
     }

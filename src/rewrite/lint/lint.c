@@ -2,59 +2,44 @@
  * what is left of an extension's use then has no guard. */
 #include "rewrite/lint/lint.h"
 
-#include "lint/judge.h"
+#include "diagnostics/remarks.h"
 #include "protocol/rewriting.h"
-#include "rewrite/front/locate.h"
-#include "rewrite/front/preprocess.h"
+#include "rewrite/source/locate.h"
+#include "rewrite/source/preprocess.h"
 
 #include <string.h>
 
 enum { MOST_DIAGNOSTICS = 20 };
 
-struct diagnostic {
-    int first, last;
-    const char *message;
-};
-
-json_t *add_remark(json_t *remarks, const char *topic, struct unit *unit, int first, int last,
+json_t *add_remark(json_t *remarks, const char *topic, struct unit *unit, int token,
                    const char *text, const char *hint)
 {
     json_t *remark = json_pack("{ss so so}", "topic", topic, "text", json_textf("%s", text), "hint",
                                json_textf("%s", hint));
-    if (first >= 0 && first < unit->tokens.count) {
-        json_object_set_new(remark, "site", json_object());
-        locate(unit, first, last, json_object_get(remark, "site"));
+    if (token >= 0 && token < unit->tokens.count) {
+        const struct source_place place = locate(unit, token, token);
+        json_object_set_new(remark, "site", place_json(&place));
     }
     json_array_append_new(remarks, remark);
     return remark;
 }
 
-int token_of(const struct unit *unit, CXCursor cursor)
-{
-    return unit_token(unit, clang_getCursorLocation(cursor));
-}
-
 /* The parse alone sees as_type() as a function, and so as no constant. */
-static struct list diagnostics_of(const struct unit *unit, enum CXDiagnosticSeverity least)
+static struct list diagnostics_of(const struct unit *unit, bool with_warnings)
 {
+    const struct list all = unit_diagnostics(unit);
     struct list found = {0};
-    CXDiagnosticSet all = clang_getDiagnosticSetFromTU(unit->parsed);
-    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(all); i++) {
-        CXDiagnostic given = clang_getDiagnosticInSet(all, i);
-        struct diagnostic *kept = NEW(struct diagnostic);
-        kept->first = kept->last = unit_token(unit, clang_getDiagnosticLocation(given));
-        kept->message = keep_string(clang_getDiagnosticSpelling(given));
-        if (kept->first >= 0 && clang_getDiagnosticSeverity(given) >= least &&
-            !(strstr(kept->message, "not a compile-time constant") && strstr(unit->text, "as_")))
-            list_add(&found, kept);
-    }
+    LIST_EACH (const struct diagnostic, one, all)
+        if (one->token >= 0 && (one->is_error || with_warnings) &&
+            !(strstr(one->message, "not a compile-time constant") && strstr(unit->text, "as_")))
+            list_add(&found, one);
     return found;
 }
 
 static bool has_one_in_line(const struct unit *unit, struct list diagnostics, int token)
 {
     LIST_EACH (const struct diagnostic, other, diagnostics)
-        if (unit->tokens.at[other->first].line == unit->tokens.at[token].line)
+        if (unit->tokens.at[other->token].line == unit->tokens.at[token].line)
             return true;
     return false;
 }
@@ -66,9 +51,9 @@ static struct list parse_leniently(struct unit *unit)
     unit->dialect.version = 300;
     unit->dialect.has_generic = true;
     unit_parse(unit, false);
-    if (diagnostics_of(unit, CXDiagnostic_Error).count)
+    if (diagnostics_of(unit, false).count)
         unit_parse(unit, true);
-    return diagnostics_of(unit, CXDiagnostic_Error);
+    return diagnostics_of(unit, false);
 }
 
 #define WIDE_BLANK "a no-break or other Unicode space stands before this"
@@ -81,7 +66,7 @@ static void add_wide_blank(const struct unit *unit, struct list *errors)
         for (; at < unit->tokens.at[i].bytes; at++) {
             if (*at & 0x80) {
                 struct diagnostic *error = NEW(struct diagnostic);
-                *error = (struct diagnostic){i, i, WIDE_BLANK};
+                *error = (struct diagnostic){.token = i, .message = WIDE_BLANK};
                 list_add(errors, error);
                 return;
             }
@@ -102,12 +87,12 @@ static struct list strict_errors(struct unit *unit, struct list *lenient)
         asked == 200 ||
         (asked >= 300 && dialect_macro(&unit->dialect, "__opencl_c_generic_address_space"));
     unit_parse(unit, false);
-    const struct list strict = diagnostics_of(unit, CXDiagnostic_Error);
+    const struct list strict = diagnostics_of(unit, false);
     *lenient = strict.count ? parse_leniently(unit) : strict;
     LIST_EACH (const struct diagnostic, error, strict)
-        if (!has_one_in_line(unit, *lenient, error->first) &&
-            !has_one_in_line(unit, own, error->first) &&
-            !is_extension_word(&unit->tokens.at[error->first]) && own.count < MOST_DIAGNOSTICS)
+        if (!has_one_in_line(unit, *lenient, error->token) &&
+            !has_one_in_line(unit, own, error->token) &&
+            !is_extension_word(&unit->tokens.at[error->token]) && own.count < MOST_DIAGNOSTICS)
             list_add(&own, error);
     add_wide_blank(unit, &own);
     return own;
@@ -117,7 +102,7 @@ static void add_strict_errors(struct unit *unit, struct list errors, json_t *rem
 {
     LIST_EACH (const struct diagnostic, error, errors) {
         const bool is_cast = strstr(error->message, "changes address space");
-        add_remark(remarks, TOPIC_DOUBT, unit, error->first, error->last,
+        add_remark(remarks, TOPIC_DOUBT, unit, error->token,
                    arena_format("%s: %s",
                                 is_cast ? "a pointer loses its address space, which only some "
                                           "compilers allow"
@@ -136,9 +121,9 @@ static void add_errors(struct unit *unit, struct list errors, const char *topic,
 {
     struct list told = {0};
     LIST_EACH (const struct diagnostic, error, errors) {
-        const bool is_excused = is_extension_word(&unit->tokens.at[error->first]);
-        if (!is_excused && !has_one_in_line(unit, told, error->first))
-            add_remark(remarks, topic, unit, error->first, error->last, error->message, "");
+        const bool is_extension = is_extension_word(&unit->tokens.at[error->token]);
+        if (!is_extension && !has_one_in_line(unit, told, error->token))
+            add_remark(remarks, topic, unit, error->token, error->message, "");
         list_add(&told, error);
         if (told.count == MOST_DIAGNOSTICS)
             break;
@@ -181,7 +166,7 @@ static void examine(const char *topics, struct span stored, json_t *remarks)
         LIST_EACH (const struct diagnostic, error, strict)
             if (strstr(error->message, "changes address space"))
                 json_object_set_new(
-                    add_remark(remarks, TOPIC_NEED, unit, error->first, error->last,
+                    add_remark(remarks, TOPIC_NEED, unit, error->token,
                                "a pointer with no address space needs the generic address space",
                                "give it the address space of what it points at, such as __global"),
                     "ability",
@@ -190,7 +175,7 @@ static void examine(const char *topics, struct span stored, json_t *remarks)
     if (strstr(topics, TOPIC_UNDEFINED) && !lenient.count) {
         unit->dialect.warns = true;
         unit_parse(unit, false);
-        add_errors(unit, diagnostics_of(unit, CXDiagnostic_Warning), TOPIC_UNDEFINED, remarks);
+        add_errors(unit, diagnostics_of(unit, true), TOPIC_UNDEFINED, remarks);
     }
     if (strstr(topics, TOPIC_DOUBT))
         find_doubts(stored, remarks);
@@ -206,7 +191,7 @@ struct span lint(struct span question, struct span stored)
                        &stored))
         examine(topics, stored, remarks);
     else
-        json_object_set_new(add_remark(remarks, TOPIC_ERROR, NULL, -1, -1, stored.bytes, ""), "log",
+        json_object_set_new(add_remark(remarks, TOPIC_ERROR, NULL, -1, stored.bytes, ""), "log",
                             json_true());
     text_add_json(&text, remarks, JSON_COMPACT);
     json_decref(remarks);

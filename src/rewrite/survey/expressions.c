@@ -15,7 +15,7 @@ static struct value number_as(const struct type *type, unsigned long long bits)
     if (type->kind != TYPE_INTEGER || type->size < 1 || type->size > 8)
         return unknown;
     const int spare = 64 - 8 * (int)type->size;
-    bits = (type->clang.kind == CXType_Bool ? bits != 0 : bits) << spare;
+    bits = (type->is_bool ? bits != 0 : bits) << spare;
     return (struct value){.kind = VALUE_NUMBER,
                           .number = type->is_signed ? (long long)bits >> spare
                                                     : (long long)(bits >> spare)};
@@ -41,27 +41,26 @@ static struct tally *tally(struct walk *walk, struct node *node)
 {
     void **slot = map_slot(&walk->tally_of, (const void *)&node, sizeof node);
     if (!*slot) {
-        *(struct tally *)(*slot = NEW(struct tally)) =
-            (struct tally){.node = node, .unit = walk->function->definition->unit};
+        *(struct tally *)(*slot = NEW(struct tally)) = (struct tally){.node = node};
         list_add(&walk->tallies, *slot);
     }
     struct tally *found = *slot;
-    found->count += walk->trial ? 0 : walk->weight;
+    found->count += walk->dry_pass ? 0 : walk->weight;
     return found;
 }
 
 static void note_access(struct walk *walk, struct node *node, struct value address, long long bytes,
                         bool writes)
 {
-    if (address.kind != VALUE_POINTER || walk->trial > FAR_STEPS + 1 ||
-        (walk->trial && walk->is_in_step))
+    if (address.kind != VALUE_POINTER || walk->dry_pass > FAR_STEPS + 1 ||
+        (walk->dry_pass && walk->is_in_step))
         return;
     struct tally *access = tally(walk, node);
-    if (walk->trial > 2) {
+    if (walk->dry_pass > 2) {
         access->later = address;
-        access->later_pass = walk->trial - 1;
+        access->later_pass = walk->dry_pass - 1;
     } else {
-        *(walk->trial ? &access->early[walk->trial - 1] : &access->address) = address;
+        *(walk->dry_pass ? &access->early[walk->dry_pass - 1] : &access->address) = address;
     }
     access->bytes = bytes;
     access->writes = writes;
@@ -274,7 +273,7 @@ struct value walk_expression(struct walk *walk, struct node *node)
     int truth;
     if (++walk->steps > MOST_STEPS)
         give_up("it is too long to follow");
-    if (!walk->trial &&
+    if (!walk->dry_pass &&
         (node->kind == NODE_CALL || node->kind == NODE_BINARY || node->kind == NODE_ASSIGN) &&
         !(node->kind == NODE_CALL &&
           (starts_with(node->name, "vload") || starts_with(node->name, "vstore"))))

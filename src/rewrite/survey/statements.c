@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Enough for a counter that doubles to get through any range. */
-enum { TRIAL_PASSES = 70 };
+enum { DRY_PASSES = 70 };
 
 struct value *walk_variable(struct walk *walk, const struct variable *variable)
 {
@@ -26,16 +26,6 @@ void walk_past(struct walk *walk, const struct node *node)
     }
 }
 
-static struct loop parts_of(const struct walk *walk, const struct node *node)
-{
-    if (node->cursor.kind == CXCursor_ForStmt)
-        return loop_of(node, walk->function->definition->unit);
-    const int body = node->cursor.kind == CXCursor_WhileStmt;
-    return node->count == 2
-               ? (struct loop){.condition = node->children[!body], .body = node->children[body]}
-               : (struct loop){0};
-}
-
 /* Whether the loop goes on. */
 static bool run_pass(struct walk *walk, const struct loop *loop)
 {
@@ -51,18 +41,17 @@ static bool is_entered(struct walk *walk, const struct node *node, const struct 
                        int pass)
 {
     walk->has_gap = false;
-    return !loop->condition || (node->cursor.kind == CXCursor_DoStmt && !pass) ||
+    return !loop->condition || (node->form == FORM_DO && !pass) ||
            walk_condition(walk, loop->condition);
 }
 
 /* Runs at most `most` passes, with the loops inside passed over. A loop that goes on for longer is
  * taken to close its gap at an even pace; one with no gap counts once. */
-static double try_passes(struct walk *walk, const struct node *node, const struct loop *loop,
-                         int most)
+static double run_dry(struct walk *walk, const struct node *node, const struct loop *loop, int most)
 {
     double gaps[2] = {0};
     for (int pass = 0; pass < most; pass++) {
-        walk->trial = pass + 1;
+        walk->dry_pass = pass + 1;
         if (!is_entered(walk, node, loop, pass))
             return pass;
         gaps[0] = gaps[1];
@@ -77,18 +66,18 @@ static double try_passes(struct walk *walk, const struct node *node, const struc
 /* The pass that stands for all is one from the middle, if that is near. */
 static void run_loop(struct walk *walk, const struct node *node)
 {
-    const struct loop loop = parts_of(walk, node);
+    const struct loop loop = loop_of(node);
     const size_t size = walk->value_count * sizeof *walk->values;
     walk_statement(walk, loop.start);
     struct value *before = memcpy(arena_array(1, size), walk->values, size);
-    walk->is_in_step = node->gathers;
-    const double passes = try_passes(walk, node, &loop, TRIAL_PASSES);
+    walk->is_in_step = node->has_group_call;
+    const double passes = run_dry(walk, node, &loop, DRY_PASSES);
     const double weight = walk->weight, rounds = walk->rounds;
     memcpy(walk->values, before, size);
-    try_passes(walk, node, &loop, passes < TRIAL_PASSES ? (int)passes / 2 : TRIAL_PASSES / 2);
+    run_dry(walk, node, &loop, passes < DRY_PASSES ? (int)passes / 2 : DRY_PASSES / 2);
     for (size_t i = 0; i < walk->value_count; i++)
         walk->values[i] = walk->values[i].kind ? walk->values[i] : before[i];
-    walk->trial = 0;
+    walk->dry_pass = 0;
     walk->steps += (long)walk->value_count;
     walk->weight *= passes;
     if (passes > 0) {
@@ -109,45 +98,51 @@ static void run_choice(struct walk *walk, const struct node *node)
         walk_statement(walk, node->children[2 - truth]);
 }
 
+static struct value value_given(struct walk *walk, const struct node *statement)
+{
+    return statement->count ? walk_expression(walk, statement->children[0]) : (struct value){0};
+}
+
+static void run_plain(struct walk *walk, struct node *statement)
+{
+    if (statement->kind == NODE_RETURN) {
+        walk->returned = value_given(walk, statement);
+        walk->flow = FLOW_RETURN;
+    } else if (statement->kind == NODE_DECLARATION) {
+        const struct value initial = value_given(walk, statement);
+        *walk_variable(walk, statement->variable) = initial;
+    } else if (is_expression(statement)) {
+        walk_expression(walk, statement);
+    } else {
+        for (int i = 0; i < statement->count && walk->flow == FLOW_ON; i++)
+            walk_statement(walk, statement->children[i]);
+    }
+}
+
 void walk_statement(struct walk *walk, struct node *statement)
 {
     if (!statement)
         return;
-    switch (statement->cursor.kind) {
-    case CXCursor_ForStmt:
-    case CXCursor_WhileStmt:
-    case CXCursor_DoStmt:
-        if (!walk->trial)
+    switch (statement->form) {
+    case FORM_FOR:
+    case FORM_WHILE:
+    case FORM_DO:
+        if (!walk->dry_pass)
             run_loop(walk, statement);
         walk_past(walk, statement);
         break;
-    case CXCursor_IfStmt:
+    case FORM_IF:
         if (statement->count)
             run_choice(walk, statement);
         break;
-    case CXCursor_SwitchStmt:
+    case FORM_SWITCH:
         walk_past(walk, statement);
         break;
-    case CXCursor_BreakStmt:
-    case CXCursor_ContinueStmt:
-        walk->flow = statement->cursor.kind == CXCursor_BreakStmt ? FLOW_BREAK : FLOW_CONTINUE;
+    case FORM_BREAK:
+    case FORM_CONTINUE:
+        walk->flow = statement->form == FORM_BREAK ? FLOW_BREAK : FLOW_CONTINUE;
         break;
-    case CXCursor_ReturnStmt:
-        walk->returned =
-            statement->count ? walk_expression(walk, statement->children[0]) : (struct value){0};
-        walk->flow = FLOW_RETURN;
-        break;
-    case CXCursor_VarDecl: {
-        const struct value initial =
-            statement->count ? walk_expression(walk, statement->children[0]) : (struct value){0};
-        *walk_variable(walk, statement->variable) = initial;
-        break;
-    }
     default:
-        if (clang_isExpression(statement->cursor.kind))
-            walk_expression(walk, statement);
-        else
-            for (int i = 0; i < statement->count && walk->flow == FLOW_ON; i++)
-                walk_statement(walk, statement->children[i]);
+        run_plain(walk, statement);
     }
 }

@@ -2,9 +2,9 @@
 
 #include "base/json.h"
 #include "rewrite/analysis/uniform.h"
-#include "rewrite/front/locate.h"
+#include "rewrite/front/program.h"
+#include "rewrite/source/locate.h"
 #include "rewrite/survey/walk.h"
-#include "rewrite/tree/program.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,9 +18,8 @@ static const char slow_functions[] =
 
 static json_t *entry_at(struct unit *unit, int first, int last, double count)
 {
-    json_t *place = json_object();
-    locate(unit, first, last, place);
-    return json_pack("{so sf}", "place", place, "count", isfinite(count) ? count : 0);
+    const struct source_place place = locate(unit, first, last);
+    return json_pack("{so sf}", "place", place_json(&place), "count", isfinite(count) ? count : 0);
 }
 
 static void add_entry(json_t *survey, const char *list, json_t *entry, json_t *more)
@@ -50,32 +49,26 @@ static void add_access(json_t *survey, const struct function *kernel, const stru
                        const struct walk *neighbour, const struct walk *far)
 {
     const struct variable *parameter = kernel->parameters.items[own->address.argument];
-    add_entry(
-        survey, "accesses", entry_at(own->unit, own->node->first, own->node->last, own->count),
-        json_pack(
-            "{si so sI sb sI so* so*}", "argument", own->address.argument, "name",
-            json_textf("%s", parameter->name), "bytes", own->bytes, "writes", own->writes, "offset",
-            own->address.number, "item_step",
-            step_between(own->address, address_in(neighbour, own), address_in(far, own), FAR_STEPS),
-            "loop_step", step_between(own->early[0], own->early[1], own->later, own->later_pass)));
+    add_entry(survey, "accesses",
+              entry_at(own->node->unit, own->node->first, own->node->last, own->count),
+              json_pack("{si so sI sb sI so* so*}", "argument", own->address.argument, "name",
+                        json_textf("%s", parameter->name), "bytes", own->bytes, "writes",
+                        own->writes, "offset", own->address.number, "item_step",
+                        step_between(own->address, address_in(neighbour, own), address_in(far, own),
+                                     FAR_STEPS),
+                        "loop_step",
+                        step_between(own->early[0], own->early[1], own->later, own->later_pass)));
 }
 
 static bool is_double(const struct type *type)
 {
-    return is_made_of(type, TYPE_FLOAT) &&
-           (type->kind == TYPE_VECTOR ? type->element : type)->size == sizeof(double);
+    return is_made_of(type, TYPE_FLOAT) && lane_type(type)->size == sizeof(double);
 }
 
 static bool is_constant(const struct node *node, double *value)
 {
-    CXEvalResult result = node->is_busy ? NULL : clang_Cursor_Evaluate(node->cursor);
-    if (!result)
-        return false;
-    *value = clang_EvalResult_getKind(result) == CXEval_Float
-                 ? clang_EvalResult_getAsDouble(result)
-                 : (double)clang_EvalResult_getAsLongLong(result);
-    clang_EvalResult_dispose(result);
-    return isfinite(*value);
+    *value = node->real;
+    return node->is_constant && isfinite(*value);
 }
 
 /* NULL if it is not worth counting. */
@@ -104,7 +97,7 @@ static void add_operation(json_t *survey, const struct tally *own)
     const double lanes = node->type->kind == TYPE_VECTOR ? (double)node->type->length : 1;
     if (is_wide || is_power)
         add_entry(survey, "operations",
-                  entry_at(own->unit, node->first, node->last, own->count * lanes),
+                  entry_at(own->node->unit, node->first, node->last, own->count * lanes),
                   json_pack("{ss sb so*}", "name", name, "is_double", is_wide, "exponent",
                             is_power && is_constant(node->children[node->count - 1], &number)
                                 ? json_real(number)
@@ -182,10 +175,9 @@ void write_survey(struct span launch, struct span units, struct text *reply)
     walk_kernel(&far, program, kernel);
 
     const struct declaration *definition = kernel->definition;
-    json_t *name = json_object();
-    locate(definition->unit, definition->name, definition->name, name);
+    const struct source_place name = locate(definition->unit, definition->name, definition->name);
     json_t *survey =
-        json_pack("{so sf s[] s[] s[]}", "kernel", name, "rounds",
+        json_pack("{so sf s[] s[] s[]}", "kernel", place_json(&name), "rounds",
                   isfinite(own.rounds) ? own.rounds : 0, "accesses", "operations", "structs");
     add_structs(survey, kernel, 1, true);
     LIST_EACH (const struct tally, tally, own.tallies) {

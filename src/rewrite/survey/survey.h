@@ -3,7 +3,7 @@
 #include "base/fields.h"
 
 /* `launch` is the launch's message of protocol/timing.h. The reply gets one field of JSON, in which
- * a place has the members of locate.h and `count` is for one work-item:
+ * a place has the members of place_json and `count` is for one work-item:
  *
  *   kernel       the place of its name
  *   rounds       passes through its innermost loops

@@ -17,7 +17,7 @@ struct value {
 /* What one node has done. */
 struct tally {
     struct node *node;
-    struct unit *unit;
+
     double count;
     long long bytes; /* of an access */
     bool writes;
@@ -40,7 +40,7 @@ struct walk {
     struct value returned;
     enum { FLOW_ON, FLOW_CONTINUE, FLOW_BREAK, FLOW_RETURN } flow;
     double weight;
-    int trial;       /* 1 + the pass of a loop whose length is being found; else 0 */
+    int dry_pass;    /* 1 + the pass of a loop whose length is being found; else 0 */
     bool is_in_step; /* that loop has a barrier, so other work-items come between its passes */
     bool has_gap;
     long long gap; /* how far the last condition was from turning false */

@@ -1,7 +1,7 @@
 #include "rewrite/tree/cells.h"
 
 #include "device/shadows.h"
-#include "rewrite/arena.h"
+#include "rewrite/util/arena.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -13,30 +13,14 @@ bool can_be_unset(const struct type *type)
                           kind == TYPE_RECORD);
 }
 
-static enum CXVisitorResult add_field(CXCursor field, CXClientData fields)
-{
-    CXCursor *kept = NEW(CXCursor);
-    *kept = field;
-    list_add(fields, kept);
-    return CXVisit_Continue;
-}
-
-static struct list fields_of(const struct type *record)
-{
-    struct list fields = {0};
-    clang_Type_visitFields(record->clang, add_field, &fields);
-    return fields;
-}
-
 long long grain_of(const struct type *type)
 {
     type = innermost(type);
     if (type->kind != TYPE_RECORD)
         return type->kind == TYPE_VECTOR ? type->element->size : type->size + !type->size;
-    const struct list fields = fields_of(type);
     long long grain = type->align;
-    LIST_EACH (const CXCursor, field, fields) {
-        const long long own = grain_of(type_of(clang_getCursorType(*field)));
+    LIST_EACH (const struct field, field, *type->fields) {
+        const long long own = grain_of(field->type);
         grain = own < grain ? own : grain;
     }
     return grain;
@@ -63,11 +47,9 @@ uint64_t member_bytes(const struct type *type)
         for (long long at = 0; at < type->size && at < 64; at += type->element->size)
             bytes |= member_bytes(type->element) << at;
     } else if (type->kind == TYPE_RECORD) {
-        const struct list fields = fields_of(type);
-        LIST_EACH (const CXCursor, field, fields) {
-            const long long at = clang_Cursor_getOffsetOfField(*field) / 8;
-            bytes |=
-                at >= 0 && at < 64 ? member_bytes(type_of(clang_getCursorType(*field))) << at : 0;
+        LIST_EACH (const struct field, field, *type->fields) {
+            const long long at = field->offset;
+            bytes |= at >= 0 && at < 64 ? member_bytes(field->type) << at : 0;
         }
     } else {
         const long long size =

@@ -1,10 +1,10 @@
-/* How a value is cut into the cells of a mark. See device/shadows.h. */
+/* How a value is cut into the cells of an init mask. See device/shadows.h. */
 #pragma once
 #include "rewrite/tree/types.h"
 
 #include <stdint.h>
 
-/* Numbers, and vectors, structs and arrays of them. Pointers have their origins instead. */
+/* Numbers, and vectors, structs and arrays of them. Pointers have their provenance instead. */
 bool can_be_unset(const struct type *type);
 
 /* The size of its smallest scalar. */

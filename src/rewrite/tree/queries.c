@@ -34,15 +34,10 @@ bool is_lvalue(const struct node *node)
 
 bool constant_value(const struct node *node, long long *value)
 {
-    if (node->is_busy || node->type->kind != TYPE_INTEGER)
+    if (node->has_effect || !node->is_constant || node->type->kind != TYPE_INTEGER)
         return false;
-    CXEvalResult result = clang_Cursor_Evaluate(node->cursor);
-    if (!result)
-        return false;
-    const bool is_integer = clang_EvalResult_getKind(result) == CXEval_Int;
-    *value = is_integer ? clang_EvalResult_getAsLongLong(result) : 0;
-    clang_EvalResult_dispose(result);
-    return is_integer;
+    *value = node->integer;
+    return true;
 }
 
 bool is_null_pointer(struct node *node)
@@ -56,12 +51,12 @@ bool is_null_pointer(struct node *node)
     return constant_value(node, &value) && value == 0;
 }
 
-bool has_shadow(const struct variable *variable)
+bool keeps_provenance(const struct variable *variable)
 {
     if (variable->type->kind == TYPE_POINTER)
         return !variable->is_address_taken && !variable->is_static &&
                variable->type->space == SPACE_PRIVATE;
-    return is_tracked(variable->type) && variable->is_parameter;
+    return has_provenance(variable->type) && variable->is_parameter;
 }
 
 struct node *indexed_array(const struct node *node)
@@ -76,25 +71,29 @@ struct node *indexed_array(const struct node *node)
     return limits && array->type->length ? array : NULL;
 }
 
-bool is_statement(const struct node *node, enum CXCursorKind kind)
+bool is_expression(const struct node *node)
 {
-    return node && node->cursor.kind == kind;
+    return node->kind == NODE_OTHER || node->kind >= NODE_PARENTHESES;
+}
+
+bool is_form(const struct node *node, enum node_form form)
+{
+    return node && node->form == form;
 }
 
 bool is_loop(const struct node *node)
 {
-    return is_statement(node, CXCursor_ForStmt) || is_statement(node, CXCursor_WhileStmt) ||
-           is_statement(node, CXCursor_DoStmt);
+    return is_form(node, FORM_FOR) || is_form(node, FORM_WHILE) || is_form(node, FORM_DO);
 }
 
-struct loop loop_of(const struct node *statement, const struct unit *unit)
+struct loop loop_of(const struct node *statement)
 {
-    if (!is_statement(statement, CXCursor_ForStmt)) {
-        const bool tests_first = is_statement(statement, CXCursor_WhileStmt);
+    if (!is_form(statement, FORM_FOR)) {
+        const bool tests_first = is_form(statement, FORM_WHILE);
         return (struct loop){.condition = statement->children[!tests_first],
                              .body = statement->children[tests_first]};
     }
-    const struct tokens tokens = unit->tokens;
+    const struct tokens tokens = statement->unit->tokens;
     const int open = statement->first + 1, close = closing_bracket(tokens, open);
     struct node *parts[4] = {0};
     for (int i = 0, part = 0, at = open; i < statement->count; i++) {
@@ -118,19 +117,18 @@ struct node *root_of(struct node *lvalue)
     return lvalue;
 }
 
-bool is_discarded(const struct node *node, const struct unit *unit)
+bool is_discarded(const struct node *node)
 {
     const struct node *parent = node->parent;
     if (parent->kind == NODE_PARENTHESES)
-        return is_discarded(parent, unit);
+        return is_discarded(parent);
     if (parent->kind == NODE_CAST)
-        return parent->type->kind == TYPE_VOID ||
-               (parent->is_implicit && is_discarded(parent, unit));
+        return parent->type->kind == TYPE_VOID || (parent->is_implicit && is_discarded(parent));
     if (parent->kind == NODE_BINARY && *parent->operation == ',')
-        return node == parent->children[0] || is_discarded(parent, unit);
+        return node == parent->children[0] || is_discarded(parent);
     if (is_loop(parent))
-        return node != loop_of(parent, unit).condition;
-    if (is_statement(parent, CXCursor_IfStmt) || is_statement(parent, CXCursor_SwitchStmt))
+        return node != loop_of(parent).condition;
+    if (is_form(parent, FORM_IF) || is_form(parent, FORM_SWITCH))
         return node != parent->children[0];
     return parent->kind == NODE_STATEMENT;
 }
@@ -151,4 +149,26 @@ bool is_literal(const struct node *node)
         if (!is_literal(node->children[i]))
             return false;
     return node->kind != NODE_VARIABLE && node->kind != NODE_CALL;
+}
+
+struct node *product_in(struct node *node)
+{
+    for (node = unparenthesised(node); node->kind == NODE_NEGATE;)
+        node = unparenthesised(node->children[0]);
+    const bool multiplies = node->kind == NODE_BINARY && *node->operation == '*';
+    return multiplies && is_made_of(node->type, TYPE_FLOAT) ? node : NULL;
+}
+
+const char *shown_text(const struct node *node)
+{
+    enum { LONGEST = 60 };
+    struct text text = {0};
+    for (int i = node->first; i <= node->last && text.length <= LONGEST; i++) {
+        const struct token *token = &node->unit->tokens.at[i];
+        if (i > node->first && token[-1].bytes + token[-1].length != token->bytes)
+            text_add(&text, " ");
+        text_add_bytes(&text, token->bytes, token->length);
+    }
+    const struct span whole = arena_keep(&text);
+    return arena_format("%.*s%s", LONGEST, whole.bytes, whole.length > LONGEST ? "..." : "");
 }

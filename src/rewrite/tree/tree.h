@@ -1,6 +1,8 @@
-/* A small typed tree of the functions that a kernel reaches. It hides libclang from the passes. */
+/* The syntax tree of the functions that a kernel reaches, as the user wrote them. The front end
+ * makes it, and the analyses note what they find in it. Nothing changes its shape: checks work on
+ * ir.h. */
 #pragma once
-#include "rewrite/front/unit.h"
+#include "rewrite/source/unit.h"
 #include "rewrite/tree/types.h"
 
 #include <stdint.h>
@@ -30,35 +32,63 @@ enum node_kind {
     NODE_CALL /* the children are the arguments */
 };
 
+/* Tells apart the statements, and a few expressions, that share a kind. */
+enum node_form {
+    FORM_NONE,
+    FORM_BLOCK,
+    FORM_DECLARATIONS,
+    FORM_IF,
+    FORM_SWITCH,
+    FORM_CASE, /* or `default` */
+    FORM_FOR,
+    FORM_WHILE,
+    FORM_DO,
+    FORM_BREAK,
+    FORM_CONTINUE,
+    FORM_GOTO,
+    FORM_LABEL,
+    FORM_INITIALIZERS, /* `{a, b}`, or the parts of a vector literal */
+    FORM_DESIGNATED,   /* `.name = value`, and what else libclang has no name for */
+    FORM_COMPOUND_LITERAL,
+    FORM_STATEMENT_EXPRESSION
+};
+
 struct node {
     enum node_kind kind;
+    enum node_form form;
+    struct unit *unit;
+    unsigned order;  /* in the program: it rises as a function's nodes are evaluated */
     int first, last; /* tokens */
     const struct type *type;
     struct node *parent, **children;
     int count;
     bool is_implicit; /* a cast that is not written */
     bool is_postfix;
-    bool is_busy; /* it or a part of it has an effect, reads through a pointer or divides */
+    bool has_effect; /* it or a part of it has an effect, reads through a pointer or divides */
     const char *operation;
     const char *name; /* of a member, of lanes, or of what is called */
     long long offset; /* of a member */
     bool is_bounded;  /* a member whose own length limits what may be reached through it */
     struct variable *variable;
     struct function *function; /* NULL for a built-in */
+    struct declaration *prototype;
+    const struct variable
+        *handle;      /* the parameter that an image or a sampler argument comes from */
+    bool is_constant; /* then it has these values; a sampler has only the first */
+    long long integer;
+    double real;
+
     bool has_term;
-    unsigned term;            /* see proof/terms.h */
-    uint64_t taint;           /* see taint.h */
-    bool is_varying, gathers; /* see uniform.h */
-    const char *settled; /* a pure text for it, while it has been evaluated ahead of its parent */
-    const char *apart;   /* a product's value, where its own text must stay a product */
-    CXCursor cursor;
+    unsigned term;                   /* see analysis/terms.h */
+    uint64_t taint;                  /* see analysis/taint.h */
+    bool is_varying, has_group_call; /* see analysis/uniform.h */
 };
 
-/* What is known, wherever it is used, of a pointer that has a shadow. See provenance.h. */
-struct provenance {
+/* What is known of a pointer, wherever it is used. See analysis/pointers.h. */
+struct pointer_facts {
     bool may_be_lost;
     long long room, align; /* bytes that are certainly valid from it on, and their alignment */
-    uint64_t targets;      /* see device/shadows.h */
+    uint64_t regions;      /* see device/shadows.h */
 };
 
 struct variable {
@@ -75,15 +105,15 @@ struct variable {
     struct node *initial;      /* NULL for a static one, whose value must stay a constant */
     struct function *function; /* NULL at file scope */
     struct list changes;       /* the nodes that assign to it */
-    struct reach *reach;       /* see proof/reach.h */
-    struct provenance provenance;
-    uint64_t target; /* what a pointer to it has; 0 for constant memory */
-    int spot;        /* its place among the variables in shared memory */
+    struct reach *reach;       /* see analysis/reach.h */
+    struct pointer_facts points_to;
+    uint64_t region;  /* what a pointer to it has; 0 for constant memory */
+    int shadow_index; /* its place among the variables in local and global memory */
     uint64_t taint;
     bool is_varying;
     bool is_in_assembly;
-    struct list uses; /* the nodes that name it */
-    CXCursor cursor;
+    struct list uses;   /* the nodes that name it */
+    bool holds_address; /* a static one's initial value may */
 };
 
 struct declaration {
@@ -94,7 +124,7 @@ struct declaration {
     int open, close; /* the parentheses of the parameters */
     int body, last;  /* the braces; 0 for a prototype */
     bool is_kernel;
-    CXCursor cursor;
+    void *cursor; /* the front end's */
 };
 
 struct function {
@@ -103,16 +133,17 @@ struct function {
     struct list declarations;
     const struct type *result;
     struct list parameters;
-    struct node *body;           /* NULL until it is reached */
-    struct list nodes;           /* all of the body's, children before parents */
-    struct list locals;          /* variables, parameters included */
-    struct list calls;           /* the nodes that call it */
-    bool is_entry;               /* a kernel that the twin can launch */
-    bool is_surveyed, has_jumps; /* see proof/flow.h */
-    struct provenance returned;
+    struct node *body;             /* NULL until it is reached */
+    struct list nodes;             /* all of the body's, children before parents */
+    struct list locals;            /* variables, parameters included */
+    struct list calls;             /* the nodes that call it */
+    bool is_entry;                 /* a kernel that the twin can launch */
+    bool is_flow_known, has_jumps; /* see analysis/flow.h */
+    struct pointer_facts returned;
     uint64_t taint;
-    bool is_varying, gathers, is_in_lockstep;
-    struct list swaps; /* its calls of compare-and-swap */
+    bool is_varying, has_group_call, is_in_lockstep;
+    struct body *called, *launched; /* see builder.h; NULL where it has none */
+    struct list swaps;              /* its calls of compare-and-swap */
 };
 
 struct program {
@@ -122,17 +153,14 @@ struct program {
     struct map functions, variables_by_cursor;
     bool shares_variables;    /* a reached function uses a variable that outlasts the launch */
     bool has_static_pointers; /* a static variable's initial value may hold an address */
-    unsigned lost_spaces;     /* a bit for each space in which a pointer can lose its origin */
-    uint64_t targets[SPACES]; /* all that there are in each */
-    struct list shared;       /* the variables in local and global memory */
+    unsigned lost_spaces;     /* a bit for each space in which a pointer can lose its provenance */
+    uint64_t regions[SPACES]; /* all that there are in each */
+    struct list shadowed;     /* the variables in local and global memory */
     long long escaped_grain;  /* see taint.h */
     bool has_fences;
     unsigned checks;         /* groups, and REWRITE_STOPPABLE */
     const char *parse_error; /* the first that matters */
 };
-
-/* Builds the body of a function that has a definition. */
-void build_body(struct program *program, struct function *function);
 
 /* Takes off parentheses and the casts that are not written. */
 struct node *stripped(struct node *node);
@@ -144,8 +172,8 @@ bool is_null_pointer(struct node *node);
 /* Whether an integer expression is a constant with no effect, and its value. */
 bool constant_value(const struct node *node, long long *value);
 
-/* Whether a pointer, image or sampler variable has its origin in a shadow. */
-bool has_shadow(const struct variable *variable);
+/* Whether a pointer, image or sampler variable has its provenance in a variable beside it. */
+bool keeps_provenance(const struct variable *variable);
 
 /* The array or vector whose own length limits an index into it, or NULL. */
 struct node *indexed_array(const struct node *node);
@@ -155,9 +183,12 @@ struct node *indexed_array(const struct node *node);
 struct node *root_of(struct node *lvalue);
 
 /* Whether nothing takes an expression's value. */
-bool is_discarded(const struct node *node, const struct unit *unit);
+bool is_discarded(const struct node *node);
 
-bool is_statement(const struct node *node, enum CXCursorKind kind);
+bool is_expression(const struct node *node);
+
+/* These take NULL. */
+bool is_form(const struct node *node, enum node_form form);
 bool is_loop(const struct node *node);
 
 /* The parts of a `for`, `while` or `do` statement, any of which may be NULL. */
@@ -165,7 +196,7 @@ struct loop {
     struct node *start, *condition, *step, *body;
 };
 
-struct loop loop_of(const struct node *statement, const struct unit *unit);
+struct loop loop_of(const struct node *statement);
 
 /* Whether a node calls one of these built-ins; or, for the second, one whose name starts so. */
 bool calls_builtin(const struct node *node, const char *names);
@@ -173,3 +204,10 @@ bool calls_family(const struct node *node, const char *prefix);
 
 /* Whether an expression names no variable and calls nothing. */
 bool is_literal(const struct node *node);
+
+/* The floating-point product that a node is, but for parentheses and signs; or NULL. A compiler may
+ * fuse it with a sum around it. */
+struct node *product_in(struct node *node);
+
+/* A node's text for a message: short, and on one line. */
+const char *shown_text(const struct node *node);

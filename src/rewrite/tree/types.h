@@ -1,9 +1,7 @@
 /* The types of OpenCL C, as far as the checks need them. */
 #pragma once
-#include <clang-c/Index.h>
-#include <stdbool.h>
-
-enum space { SPACE_PRIVATE, SPACE_GLOBAL, SPACE_CONSTANT, SPACE_LOCAL, SPACE_GENERIC, SPACES };
+#include "protocol/manifest.h"
+#include "rewrite/util/arena.h"
 
 enum type_kind {
     TYPE_OTHER,
@@ -22,21 +20,39 @@ enum type_kind {
 struct type {
     enum type_kind kind;
     enum space space; /* where a value of this type lives */
-    bool is_const, is_volatile, is_signed;
+    bool is_const, is_volatile, is_signed, is_bool, is_enum;
     bool is_local;              /* named by a declaration inside a function */
     const char *name;           /* in the twin, unqualified; NULL for a plain pointer or array */
     const char *shown;          /* as the user knows it */
     long long size, align;      /* 0 where there is none */
     long long length;           /* of a vector or an array; 0 where there is none */
     const struct type *element; /* of a vector, an atomic, a pointer or an array */
-    CXType clang;
+    const struct type *plain;   /* the same without typedefs */
+    struct list *fields;        /* of a struct or a union */
+    enum { IMAGE_READ_ONLY, IMAGE_WRITE_ONLY, IMAGE_READ_WRITE } image_access;
 };
 
-const struct type *type_of(CXType sugared);
+struct field {
+    const char *name; /* empty if it is anonymous */
+    long long offset;
+    const struct type *type;
+};
+
+/* For what the rewriter adds. */
+extern const struct type void_type, bool_type, int_type, uint_type, long_type, ulong_type;
+
+const struct type *named_type(const char *name);
+const struct type *array_of(const struct type *element, long long length);
 const struct type *pointer_to(const struct type *element);
 
-/* Pointers, images and samplers: the values that have an origin. */
-bool is_tracked(const struct type *type);
+/* A pointer to an unqualified `element` in that space. */
+const struct type *pointer_into(enum space space, const struct type *element);
+
+/* Pointers, images and samplers: the values that have a provenance. */
+bool has_provenance(const struct type *type);
+
+/* That of a vector's lanes; any other type is its own. */
+const struct type *lane_type(const struct type *type);
 
 /* A scalar or a vector of that kind. */
 bool is_made_of(const struct type *type, enum type_kind kind);

@@ -1,0 +1,170 @@
+/* Accesses that are outside their object, misaligned, or against its flags. */
+#include "layer/wording/checks.h"
+
+#include <string.h>
+
+static const char *bytes_word(long long count)
+{
+    return count == 1 ? "byte" : "bytes";
+}
+
+/* What follows a count of elements: "floats", "float4s", but "elements of type struct point". */
+static void add_elements(struct text *out, long long count, const char *type)
+{
+    if (strpbrk(type, " *[") || ends_with(type, "s") || ends_with(type, "_t"))
+        text_format(out, "%lld element%s of type %s", count, plural(count), type);
+    else
+        text_format(out, "%lld %s%s", count, type, plural(count));
+}
+
+static void label_element(json_t *finding, const struct fault *fault, long long index,
+                          long long length)
+{
+    struct text elements = {0};
+    add_elements(&elements, length, fault->site->type);
+    add_site_source(finding, fault->site, "element %lld of %s", index, text_string(&elements));
+    text_free(&elements);
+}
+
+static void hint_at_guard(json_t *finding, long long length)
+{
+    if (length == 1)
+        finding_set(finding, "hint",
+                    "only element 0 is valid; check the test that guards this access");
+    else
+        finding_set(finding, "hint",
+                    "valid elements are 0 to %lld; check the test that guards this access",
+                    length - 1);
+}
+
+json_t *describe_index(const struct fault *fault, struct subject *subject)
+{
+    const long long index = (long long)fault->record->where,
+                    length = (long long)fault->record->extent;
+    json_t *finding = kernel_finding(fault, "%s element %lld of `%s`, which has %lld",
+                                     verb_of(fault), index, fault->site->operand, length);
+    subject->size = length;
+    subject->array = fault->site->operand;
+    label_element(finding, fault, index, length);
+    hint_at_guard(finding, length);
+    return finding;
+}
+
+/* Through a pointer that leads to no object. NULL if it does lead to one. */
+static json_t *describe_stray(const struct fault *fault, const struct subject *subject)
+{
+    const struct clsan_record *record = fault->record;
+    const unsigned object = record->object & CLSAN_OBJECT_MASK;
+    const char *through = "a null pointer",
+               *hint = "give the pointer an object, or test it for NULL";
+    struct text own = {0};
+    if (object == CLSAN_UNSET) {
+        through = "a pointer that was never set";
+        hint = "give the pointer a value on every path that leads here";
+    } else if (object == CLSAN_LOST) {
+        through = "a pointer into none of the launch's objects";
+        hint = "a host's pointer means nothing to a kernel, nor does a buffer's address from an "
+               "earlier launch; pass a buffer and an offset";
+    } else if (fault->argument.parameter && !record->base && !record->extent) {
+        text_format(&own, "%s, which is a null pointer", text_string(&subject->name));
+        through = text_string(&own);
+        hint = "the argument was set to NULL; check that its buffer was made";
+    } else if (object != CLSAN_NULL) {
+        return NULL;
+    }
+    const long long bytes = fault->site->bytes;
+    json_t *finding = kernel_finding(fault, "%s %lld %s through %s", verb_of(fault), bytes,
+                                     bytes_word(bytes), through);
+    add_site_source(finding, fault->site, "address %#lx", record->base + record->where);
+    finding_set(finding, "hint", "%s", hint);
+    text_free(&own);
+    return finding;
+}
+
+static void add_position(struct text *out, long long first, long long bytes, long long size)
+{
+    const long long gap = first < 0 ? -(first + bytes) : first - size;
+    const char *edge = first < 0 ? "before the start" : "past the end";
+    text_format(out, "%lld %s", bytes, bytes_word(bytes));
+    if (gap < 0)
+        text_format(out, ", %lld of them %s", first < 0 ? -first : first + bytes - size, edge);
+    else if (gap == 0)
+        text_format(out, " just %s", edge);
+    else
+        text_format(out, " that lie%s %lld %s %s", bytes == 1 ? "s" : "", gap, bytes_word(gap),
+                    edge);
+}
+
+json_t *describe_outside(const struct fault *fault, struct subject *subject)
+{
+    subject->size = (int64_t)(fault->record->extent & CLSAN_LARGEST_SIZE);
+    json_t *finding = describe_stray(fault, subject);
+    if (finding)
+        return finding;
+    const char *name = text_string(&subject->name), *element = fault->site->type;
+    const long long first = (long long)(fault->record->where + fault->site->front);
+    const long long bytes = fault->site->bytes, size = (long long)fault->record->extent;
+    const long long stride = fault->site->stride ? fault->site->stride : 1;
+    const long long length = size / stride;
+    struct text position = {0};
+    add_position(&position, first, bytes, size);
+    finding = kernel_finding(fault, "%s %s of %s", verb_of(fault), text_string(&position), name);
+    text_free(&position);
+
+    if (bytes > stride && first % stride == 0)
+        add_site_source(finding, fault->site, "elements %lld to %lld of %lld", first / stride,
+                        first / stride + bytes / stride - 1, length);
+    else if (length && (bytes < stride || first % stride == 0))
+        label_element(finding, fault, first / stride - (first % stride < 0), length);
+    else
+        add_site_source(finding, fault->site, "bytes %lld to %lld of %lld", first,
+                        first + (bytes - 1), size);
+
+    if (!length)
+        finding_set(finding, "hint",
+                    "%s has %lld %s, and one %s takes %lld; sizes are given in bytes", name, size,
+                    bytes_word(size), element, stride);
+    else if (bytes > stride && first >= 0 && first < size)
+        finding_set(finding, "hint",
+                    "valid elements are 0 to %lld; take the last few one at a time, or pad %s",
+                    length - 1, name);
+    else
+        hint_at_guard(finding, length);
+    return finding;
+}
+
+json_t *describe_misaligned(const struct fault *fault, struct subject *subject)
+{
+    const long long align = fault->site->align, bytes = fault->site->bytes;
+    subject->size = (int64_t)(fault->record->extent & CLSAN_LARGEST_SIZE);
+    const unsigned long past = (fault->record->base + fault->record->where) % (unsigned long)align;
+    json_t *finding = kernel_finding(
+        fault, "%s %lld %s at byte %ld of %s, which is not aligned to %lld bytes", verb_of(fault),
+        bytes, bytes_word(bytes), (long)fault->record->where, text_string(&subject->name), align);
+    add_site_source(finding, fault->site, "%lu %s past a multiple of %lld", past,
+                    bytes_word((long long)past), align);
+    if (*fault->site->operation)
+        finding_set(finding, "hint", "%s needs an address that is aligned to %lld bytes",
+                    fault->site->operation, align);
+    else
+        finding_set(
+            finding, "hint",
+            "a pointer to %s must be aligned to %lld bytes; vloadN and vstoreN on a pointer to a "
+            "smaller type need only that type's alignment",
+            fault->site->type, align);
+    return finding;
+}
+
+json_t *describe_forbidden(const struct fault *fault, struct subject *subject)
+{
+    subject->size = (int64_t)fault->argument.facts.size;
+    const bool writes = fault->record->extent & CLSAN_WRITE;
+    const char *flag = writes ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY";
+    json_t *finding = kernel_finding(fault, "%s %s, which was made %s", writes ? "writes" : "reads",
+                                     text_string(&subject->name), flag);
+    add_site_source(finding, fault->site, "a %s memory",
+                    writes ? "write to read-only" : "read of write-only");
+    finding_set(finding, "hint",
+                "the flags say what kernels may do, not the host; make it with CL_MEM_READ_WRITE");
+    return finding;
+}

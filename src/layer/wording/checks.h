@@ -1,0 +1,40 @@
+/* What the wordings of checks have to work with, and the wordings that are no templates. */
+#pragma once
+#include "layer/wording/wording.h"
+
+/* The object that a record names. */
+struct subject {
+    struct text name;                    /* as a sentence has it: "`picture`" */
+    const struct named_object *variable; /* or NULL */
+    enum space space;                    /* of that, or of the argument; else SPACES */
+    bool is_named;                       /* in the finding, which then gets a note on it */
+
+    /* A wording sets these if the record's `where` is a place in the object. */
+    int64_t size, start; /* `where` counts from `start` */
+    const char *array;   /* if it counts the elements of that, and not bytes */
+};
+
+struct subject subject_of(const struct fault *fault);
+
+/* Adds a note that says what the subject is, and where it was made. */
+void introduce(json_t *finding, const struct fault *fault, const struct subject *subject);
+
+/* Adds which work-items had the fault, and where in its object: the "map" of docs/reports.md. */
+void add_map(json_t *finding, const struct fault *fault, const struct subject *subject);
+
+/* Of the fault's kind and severity. Its message begins with the kernel's name. */
+json_t *kernel_finding(const struct fault *fault, const char *format, ...) PRINTF_LIKE(2);
+
+/* "reads", "writes" or "updates". */
+const char *verb_of(const struct fault *fault);
+
+/* The global ids of a record's work-item, as numbers and as text. */
+void unfold_item(const struct range *range, size_t item, size_t ids[3]);
+void add_ids(struct text *out, const struct range *range, size_t item);
+
+typedef json_t *wording(const struct fault *fault, struct subject *subject);
+
+wording describe_outside, describe_index, describe_misaligned, describe_forbidden;
+wording describe_coordinate, describe_pixels;
+wording describe_race;
+wording describe_unset;

@@ -1,0 +1,30 @@
+/* Uses of values that nothing has written. */
+#include "layer/wording/checks.h"
+
+static const char *cure_for(enum space space)
+{
+    if (space == SPACE_PRIVATE)
+        return "give it a value where it is declared, or on every path that leads here";
+    if (space == SPACE_LOCAL)
+        return "local memory starts as garbage in each group; write it, and put a barrier before "
+               "it is read";
+    return "a new buffer is not zero; fill it with clEnqueueFillBuffer, or write it before it is "
+           "read";
+}
+
+json_t *describe_unset(const struct fault *fault, struct subject *subject)
+{
+    const uint64_t unset = fault->record->where;
+    /* In each of these cases a write may be missing from the shadows. */
+    if (fault->buffer->lost_count || fault->buffer->has_faulty_local_write || fault->buffer->stop)
+        return NULL;
+    json_t *finding = kernel_finding(fault, "uses a value from %s that nothing has written",
+                                     text_string(&subject->name));
+    if (unset && (unsigned)__builtin_popcountll(unset) < fault->site->lanes)
+        add_site_source(finding, fault->site, "lane %d of `%s` is unset", __builtin_ctzll(unset),
+                        fault->site->operand);
+    else
+        add_site_source(finding, fault->site, "unset here");
+    finding_set(finding, "hint", "%s", cure_for(subject->space));
+    return finding;
+}

@@ -1,0 +1,251 @@
+#include "rewrite/analysis/pointers.h"
+
+#include "device/shadows.h"
+
+#include <limits.h>
+#include <string.h>
+
+/* No variable is larger, and sums and products of such numbers cannot overflow. */
+#define FAR (1LL << 30)
+
+static const struct pointer_facts unknown = {.align = 1},
+                                  lost = {.may_be_lost = true, .align = 1, .regions = UINT64_MAX};
+
+/* Somewhere in the same objects. */
+static struct pointer_facts anywhere(struct pointer_facts from)
+{
+    return (struct pointer_facts){from.may_be_lost, 0, 1, from.regions};
+}
+
+long long align_at(long long align, long long offset)
+{
+    while (offset % align)
+        align /= 2;
+    return align;
+}
+
+bool is_proved(struct pointer_facts facts, long long offset, long long bytes, long long align)
+{
+    return offset >= 0 && bytes > 0 && bytes <= facts.room - offset &&
+           align_at(facts.align, offset) >= align;
+}
+
+static struct pointer_facts advanced(struct pointer_facts from, long long offset)
+{
+    from.room = offset >= 0 && offset < from.room ? from.room - offset : 0;
+    from.align = align_at(from.align, offset);
+    return from;
+}
+
+static struct pointer_facts indexed(struct node *pointer, const struct node *index, bool backwards)
+{
+    const struct pointer_facts from = pointer_facts_of(pointer);
+    const long long size = pointer->type->element->size;
+    long long steps;
+    if (from.room && !backwards && size && size < FAR && constant_value(index, &steps) &&
+        steps >= 0 && steps < FAR)
+        return advanced(from, steps * size);
+    return anywhere(from);
+}
+
+static struct pointer_facts either(struct pointer_facts one, struct pointer_facts other)
+{
+    return (struct pointer_facts){
+        one.may_be_lost || other.may_be_lost, one.room < other.room ? one.room : other.room,
+        one.align < other.align ? one.align : other.align, one.regions | other.regions};
+}
+
+struct pointer_facts address_facts_of(struct node *lvalue)
+{
+    lvalue = unparenthesised(lvalue);
+    if (lvalue->kind == NODE_VARIABLE || lvalue->kind == NODE_UNNAMED)
+        return (struct pointer_facts){false, lvalue->type->size, lvalue->type->align,
+                                      lvalue->variable ? lvalue->variable->region : 0};
+    if (lvalue->kind == NODE_ELEMENT)
+        return lvalue->count == 1 ? pointer_facts_of(lvalue->children[0])
+                                  : indexed(lvalue->children[0], lvalue->children[1], false);
+    if (lvalue->kind != NODE_MEMBER)
+        return unknown;
+    struct node *base = lvalue->children[0];
+    struct pointer_facts member =
+        advanced(base->type->kind == TYPE_POINTER ? pointer_facts_of(base) : address_facts_of(base),
+                 lvalue->offset);
+    if (lvalue->is_bounded && member.room > lvalue->type->size)
+        member.room = lvalue->type->size;
+    return member;
+}
+
+bool passes_pointer_on(const struct node *call)
+{
+    return !call->function && call->count == 1 &&
+           word_in(call->name, "to_global to_local to_private");
+}
+
+static struct pointer_facts of_binary(const struct node *node)
+{
+    if (*node->operation == ',')
+        return pointer_facts_of(node->children[1]);
+    const bool swapped = node->children[0]->type->kind != TYPE_POINTER;
+    return indexed(node->children[swapped], node->children[!swapped], *node->operation == '-');
+}
+
+struct pointer_facts pointer_facts_of(struct node *pointer)
+{
+    if (is_null_pointer(pointer))
+        return unknown;
+    if (pointer->type->kind != TYPE_POINTER)
+        return lost;
+    switch (pointer->kind) {
+    case NODE_PARENTHESES:
+    case NODE_CAST:
+        return pointer_facts_of(pointer->children[0]);
+    case NODE_VARIABLE:
+        return keeps_provenance(pointer->variable) ? pointer->variable->points_to : lost;
+    case NODE_ADDRESS:
+    case NODE_DECAY:
+        return address_facts_of(pointer->children[0]);
+    case NODE_BINARY:
+        return of_binary(pointer);
+    case NODE_ASSIGN:
+    case NODE_STEP:
+        return anywhere(pointer_facts_of(pointer->children[0]));
+    case NODE_CHOICE:
+        return either(pointer_facts_of(pointer->children[1]),
+                      pointer_facts_of(pointer->children[2]));
+    case NODE_CALL:
+        if (passes_pointer_on(pointer))
+            return anywhere(pointer_facts_of(pointer->children[0]));
+        return pointer->function ? pointer->function->returned : lost;
+    default:
+        return lost;
+    }
+}
+
+/* Lets `value` flow into `into`, and says whether that changed anything. */
+static bool flow(struct pointer_facts *into, struct node *value)
+{
+    const struct pointer_facts before = *into;
+    *into = either(before, pointer_facts_of(value));
+    return into->may_be_lost != before.may_be_lost || into->room != before.room ||
+           into->align != before.align || into->regions != before.regions;
+}
+
+static bool flow_to_variable(struct variable *variable, struct node *value)
+{
+    return variable->type->kind == TYPE_POINTER && flow(&variable->points_to, value);
+}
+
+static bool flow_through(struct function *function, struct node *node)
+{
+    bool changed = false;
+    if (node->kind == NODE_DECLARATION && node->count) {
+        changed = flow_to_variable(node->variable, node->children[0]);
+    } else if (node->kind == NODE_ASSIGN && !*node->operation) {
+        const struct node *target = unparenthesised(node->children[0]);
+        changed =
+            target->kind == NODE_VARIABLE && flow_to_variable(target->variable, node->children[1]);
+    } else if (node->kind == NODE_RETURN && node->count && function->result->kind == TYPE_POINTER) {
+        changed = flow(&function->returned, node->children[0]);
+    } else if (node->kind == NODE_CALL && node->function) {
+        LIST_EACH (struct variable, parameter, node->function->parameters)
+            if (parameter_index < (size_t)node->count)
+                changed |= flow_to_variable(parameter, node->children[parameter_index]);
+    }
+    return changed;
+}
+
+/* Only a pointer that is given one value has any room, so the flow has no cycles that shrink it. */
+static void start(struct program *program, struct function *function)
+{
+    function->returned = unknown;
+    LIST_EACH (struct variable, variable, function->locals) {
+        const bool is_given_one_value =
+            !variable->is_assigned &&
+            (variable->is_parameter ? !function->is_entry : variable->initial != NULL);
+        variable->points_to =
+            is_given_one_value ? (struct pointer_facts){false, FAR, FAR, 0} : unknown;
+    }
+    LIST_EACH (struct variable, parameter, function->parameters) {
+        if (function->is_entry && parameter->type->kind == TYPE_POINTER) {
+            parameter->points_to.regions = argument_region(parameter_index);
+            program->regions[parameter->type->element->space] |= parameter->points_to.regions;
+        }
+    }
+}
+
+/* An array that is only indexed needs no pointer. */
+static void find_escapes(const struct function *function)
+{
+    LIST_EACH (struct node, node, function->nodes) {
+        if (node->kind != NODE_ADDRESS && node->kind != NODE_DECAY)
+            continue;
+        const struct node *user = node->parent;
+        while (user->kind == NODE_PARENTHESES)
+            user = user->parent;
+        struct node *root = root_of(node->children[0]);
+        if (root->kind == NODE_VARIABLE && root->variable->region >> CLSAN_REGION_PRIVATE &&
+            (node->kind == NODE_ADDRESS || user->kind != NODE_ELEMENT || !indexed_array(user)))
+            root->variable->region = 1UL << CLSAN_REGION_ESCAPED;
+    }
+}
+
+static void number_variables(struct program *program)
+{
+    LIST_EACH (struct variable, variable, program->variables) {
+        const enum space space = variable->type->space;
+        if (space == SPACE_PRIVATE) {
+            variable->region = 1UL << CLSAN_REGION_PRIVATE;
+        } else if (space != SPACE_CONSTANT && variable->type->size &&
+                   variable->type->kind != TYPE_SAMPLER) {
+            variable->shadow_index = (int)program->shadowed.count;
+            const int bit = CLSAN_REGION_FIRST_VARIABLE + variable->shadow_index;
+            variable->region =
+                1UL << (bit < CLSAN_REGION_LAST_VARIABLE ? bit : CLSAN_REGION_LAST_VARIABLE);
+            program->regions[space] |= variable->region;
+            list_add(&program->shadowed, variable);
+        }
+    }
+    program->regions[SPACE_GLOBAL] |= 1UL << CLSAN_REGION_SVM;
+    program->regions[SPACE_PRIVATE] = 1UL << CLSAN_REGION_ESCAPED;
+    LIST_EACH (struct function, function, program->reached)
+        find_escapes(function);
+}
+
+uint64_t argument_region(size_t index)
+{
+    return 1UL << (index < CLSAN_REGION_LAST_ARGUMENT ? index : CLSAN_REGION_LAST_ARGUMENT);
+}
+
+uint64_t regions_of(const struct program *program, struct node *pointer)
+{
+    return pointer_facts_of(pointer).regions & program->regions[pointer->type->element->space];
+}
+
+uint64_t regions_of_lvalue(const struct program *program, struct node *lvalue)
+{
+    struct node *root = root_of(lvalue);
+    if (root->kind == NODE_VARIABLE)
+        return root->variable->region;
+    return is_lvalue(root) ? regions_of(program, root->children[0]) : 0;
+}
+
+void find_pointer_facts(struct program *program)
+{
+    number_variables(program);
+    LIST_EACH (struct function, function, program->reached)
+        start(program, function);
+    program->regions[SPACE_GENERIC] = program->regions[SPACE_PRIVATE] |
+                                      program->regions[SPACE_GLOBAL] |
+                                      program->regions[SPACE_LOCAL];
+    for (bool changed = true; changed;) {
+        changed = false;
+        LIST_EACH (struct function, function, program->reached)
+            LIST_EACH (struct node, node, function->nodes)
+                changed |= flow_through(function, node);
+    }
+    LIST_EACH (struct function, function, program->reached)
+        LIST_EACH (struct node, node, function->nodes)
+            if (node->type->kind == TYPE_POINTER && is_expression(node) &&
+                pointer_facts_of(node).may_be_lost)
+                program->lost_spaces |= 1U << node->type->element->space;
+}

@@ -1,0 +1,75 @@
+/* Group calls, such as barriers, that only some work-items of a group reach. */
+#include "rewrite/checks/barriers/lockstep.h"
+#include "rewrite/checks/passes.h"
+
+#include <string.h>
+
+#define DIVERGED(cure)                                                                            \
+    {                                                                                             \
+        {                                                                                         \
+            .kind = "barrier-divergence", .key = "9", .severity = SEVERITY_ERROR,                 \
+            .text =                                                                               \
+                "reaches `{other}` with only some work-items of a group; the others left by the " \
+                "{operation} at line {line}",                                                     \
+            .label = "some go another way here", .other_label = "while the others wait here",     \
+            .hint = "all of a group must make each call of `{other}`, or none; " cure             \
+        }                                                                                         \
+    }
+
+static const struct fault_message of_return[] =
+    DIVERGED("in place of returning, guard the accesses with the test");
+static const struct fault_message of_branch[] =
+    DIVERGED("branch on a value that the whole group shares, and guard the accesses with the rest");
+
+unsigned end_of(const struct node *node)
+{
+    return 2 + 2 * node->order;
+}
+
+struct ir *deactivating(struct body *body, unsigned until, const struct node *node, const char *way)
+{
+    const unsigned site =
+        add_site(body->twin, node, strcmp(way, "return") == 0 ? of_return : of_branch, 1,
+                 (struct site){.operation = way});
+    return ir_helper("clsan_deactivate", ir_context(), ir_int(until), ir_int(site));
+}
+
+struct ir *reactivating(unsigned until)
+{
+    return ir_helper("clsan_reactivate", ir_context(), ir_int(until));
+}
+
+/* One function that cannot be in lockstep takes all out of it. Says whether any is left in. */
+static bool choose_functions(struct twin *twin)
+{
+    const char *obstacle = NULL;
+    bool is_needed = false;
+    LIST_EACH (const struct function, function, twin->program->reached) {
+        is_needed |= function->is_in_lockstep;
+        LIST_EACH (const struct node, node, function->nodes)
+            if (function->is_in_lockstep && !obstacle && (obstacle = obstacle_at(function, node)))
+                add_gap(
+                    twin, node,
+                    arena_format("whether a group parts at its barriers, because of %s", obstacle));
+    }
+    LIST_EACH (struct function, function, twin->program->reached)
+        function->is_in_lockstep &= !obstacle;
+    return is_needed && !obstacle;
+}
+
+void check_barriers(struct twin *twin)
+{
+    if (!choose_functions(twin))
+        return;
+    LIST_EACH (struct body, body, twin->bodies) {
+        if (body->is_launched) {
+            struct ir *votes =
+                add_variable(body, array_of(named_type("__local uint"), 4), NULL, NULL);
+            ir_add(body->start, ir_helper("clsan_begin_votes", ir_context(),
+                                          ir_cast(pointer_into(SPACE_LOCAL, &uint_type),
+                                                  ir_helper("CLSAN_HIDDEN", votes))));
+        }
+        if (body->function->is_in_lockstep)
+            put_in_lockstep(body);
+    }
+}

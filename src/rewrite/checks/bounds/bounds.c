@@ -1,0 +1,240 @@
+/* Accesses that are outside their object, misaligned, or against its flags.
+ *
+ * Each access is put behind a test. Where that fails, what may be made of the access is made byte
+ * by byte, on a private copy. */
+#include "rewrite/checks/passes.h"
+#include "rewrite/lower/access.h"
+
+#define BOUNDS_ERROR .severity = SEVERITY_ERROR, .group = GROUP_BOUNDS
+
+static const struct fault_message of_pointer[] = {
+    {BOUNDS_ERROR, .kind = "out-of-bounds", .key = "0", .wording = "outside"},
+    {BOUNDS_ERROR, .kind = "misaligned", .key = "1", .wording = "misaligned"},
+    {BOUNDS_ERROR, .kind = "access-flags", .key = "2", .wording = "forbidden"},
+    {.kind = "unchecked",
+     .group = GROUP_BOUNDS,
+     .text = "follows a pointer into memory whose size clsan does not know"},
+};
+
+static const struct fault_message of_index[] = {
+    {BOUNDS_ERROR, .kind = "out-of-bounds", .key = "0", .wording = "index"}};
+
+/* Whether an access can be made as written. NULL for both where it always can. */
+struct test {
+    struct ir *careful; /* it records a fault */
+    struct ir *quick;   /* it has no effect, and is true of most right accesses and of no others */
+};
+
+static struct ir *site_for(struct body *body, const struct access *access)
+{
+    return ir_int(add_site(body->twin, access->node, of_pointer, COUNT_OF(of_pointer),
+                           site_of_access(access)));
+}
+
+static struct ir *allows(struct body *body, const struct access *access)
+{
+    struct ir *shape = ir_helper("CLSAN_SHAPE", ir_int(access->mode), ir_int(access->align),
+                                 ir_int(access->front), ir_int(access->back));
+    return ir_helper("clsan_allows", ir_context(), access->pointer.provenance,
+                     site_for(body, access), shape, ir_address(access->pointer.value),
+                     access->size);
+}
+
+static void add_test(struct test *test, int claim, struct ir *careful, struct ir *quick)
+{
+    test->careful = ir_and(
+        test->careful, claim == NO_CLAIM ? careful : ir_binary(ir_proved(claim), "||", careful));
+    test->quick =
+        ir_and(test->quick, claim == NO_CLAIM ? quick : ir_binary(ir_proved(claim), "||", quick));
+}
+
+static void test_index(struct body *body, const struct access *access,
+                       const struct subscript *subscript, struct test *test)
+{
+    const long long length = subscript->array->type->length;
+    const unsigned site = ADD_SITE(
+        body, access->node, of_index, .mode = access->mode, .bytes = access->node->type->size,
+        .type = subscript->node->type->shown, .operand = shown_text(subscript->array));
+    add_test(
+        test,
+        claim_index(&body->twin->proofs, body->function, subscript->node->children[1], length),
+        ir_helper("clsan_in_array", ir_context(), ir_int(site), subscript->index, ir_int(length)),
+        ir_binary(ir_cast(&ulong_type, ir_cast(&long_type, subscript->index)), "<",
+                  ir_int(length)));
+}
+
+static struct test test_of(struct body *body, const struct access *access)
+{
+    struct test test = {0};
+    LIST_EACH (const struct subscript, subscript, access->place.subscripts)
+        test_index(body, access, subscript, &test);
+    if (!access->may_be_outside)
+        return test;
+    /* The claim about an lvalue is about the whole of its root. */
+    const long long align = access->call ? access->align : access->element->align;
+    const int claim = access->kind == ACCESS_RESULT
+                          ? NO_CLAIM
+                          : claim_inside(&body->twin->proofs, body->function, access->node,
+                                         access->reach, access->extent, align, access->mode);
+    add_test(&test, claim, allows(body, access),
+             ir_helper("clsan_fits", access->pointer.provenance, ir_address(access->pointer.value),
+                       access->size, ir_int(access->mode), ir_int(access->align)));
+    return test;
+}
+
+static struct ir *either(const struct access *access, struct test test, struct ir *right,
+                         struct ir *faulty)
+{
+    return ir_helper("CLSAN_EITHER", ir_bits(access->regions), test.quick, test.careful, right,
+                     faulty);
+}
+
+/* These two follow a failed test. `copy` is a private pointer. */
+static void read_bytes(struct ir *steps, const struct access *access, struct ir *copy)
+{
+    struct ir *from = access->may_be_outside ? access->pointer.value : ir_int(0);
+    ir_add(steps, ir_helper(arena_format("clsan_read_%s", space_word(access->space)),
+                            ir_bytes(SPACE_PRIVATE, copy), access->size,
+                            ir_bytes(access->space, from), ir_in_context("inside")));
+}
+
+static void write_bytes(struct ir *steps, const struct access *access, struct ir *copy)
+{
+    ir_add(steps,
+           ir_helper(arena_format("clsan_write_%s", space_word(access->space)),
+                     ir_bytes(SPACE_PRIVATE, copy), ir_bytes(access->space, access->pointer.value),
+                     ir_in_context("inside")));
+    if (access->after_partial_write)
+        ir_add(steps, access->after_partial_write);
+}
+
+/* Fills a copy of an lvalue's object with what may be read of it. A variable's address is not taken
+ * for this, which would keep it out of registers. */
+static struct ir *copy_of_object(struct body *body, struct ir *steps, const struct access *access)
+{
+    const struct type *type = access->place.object_type;
+    if (!access->may_be_outside && type->kind != TYPE_RECORD)
+        return keep(steps, type, ir_cast(type, ir_int(0)));
+    read_bytes(steps, access, ir_prefix("&", scratch(body, type)));
+    return scratch(body, type);
+}
+
+static struct ir *checked_lvalue(struct body *body, const struct access *access, struct ir *right)
+{
+    const struct test test = test_of(body, access);
+    const struct type *type = access->node->type;
+    if (!test.careful)
+        return right;
+    struct ir *slow = ir_steps(), *copy = copy_of_object(body, slow, access);
+    struct ir *value = lanes_in(&access->place, copy);
+    if (access->update)
+        value = update_on(access, value);
+    if (access->update && access->may_be_outside) {
+        value = keep(slow, type, value);
+        write_bytes(slow, access, ir_prefix("&", copy));
+    }
+    /* The conditional operator would promote a `char`, and so choose another overload. */
+    value = either(access, test, right, ir_then(slow, value));
+    return type->kind == TYPE_INTEGER || type->kind == TYPE_FLOAT ? ir_cast(type, value) : value;
+}
+
+/* For the built-ins that also take a private pointer, which is their last argument. */
+static struct ir *checked_on_copy(struct body *body, const struct access *access, struct ir *right)
+{
+    const struct type *type = access->node->type;
+    struct ir *slow = ir_steps(), *copy = scratch_bytes(body);
+    struct ir *value =
+        ir_new(IR_CALL, access->call->text, access->call->count, access->call->operands);
+    value->operands[value->count - 1] =
+        ir_cast(pointer_into(SPACE_PRIVATE, access->element->plain), copy);
+    if (access->kind == ACCESS_VECTOR)
+        value->operands[value->count - 2] = ir_int(0);
+    if (access->mode == CLSAN_READ) {
+        read_bytes(slow, access, copy);
+    } else {
+        if (type->kind == TYPE_VOID)
+            ir_add(slow, value);
+        value = type->kind == TYPE_VOID ? ir_nothing() : keep(slow, type, value);
+        write_bytes(slow, access, copy);
+    }
+    return either(access, test_of(body, access), right, ir_then(slow, value));
+}
+
+static struct ir *stored_by(const struct access *access, struct ir *old, struct ir *given)
+{
+    const struct atomic *atomic = access->atomic;
+    switch (atomic->stores) {
+    case STORES_COMBINED:
+        return ir_binary(old, atomic->sign, given);
+    case STORES_CHOSEN:
+        return ir_choice(ir_binary(old, atomic->sign, given), old, given);
+    case STORES_IF_EQUAL:
+        return ir_choice(ir_binary(old, "==", given), access->call->operands[2], old);
+    default:
+        return given;
+    }
+}
+
+/* An atomic function takes no private pointer, so a faulty one is worked out here, and is no longer
+ * atomic. */
+static struct ir *checked_atomic(struct body *body, const struct access *access, struct ir *right)
+{
+    const struct type *type =
+        access->element->kind == TYPE_ATOMIC ? access->element->element : access->element;
+    struct ir *slow = ir_steps(), *copy = scratch(body, type);
+    struct ir *given =
+        access->atomic->operands ? access->call->operands[1] : ir_int(access->atomic->constant);
+    if (access->second)
+        given = ir_prefix("*", given);
+    read_bytes(slow, access, ir_prefix("&", copy));
+    struct ir *result = keep(slow, type, copy);
+    if (access->atomic->stores != STORES_NOTHING) {
+        ir_add(slow, ir_assign(copy, stored_by(access, result, given)));
+        write_bytes(slow, access, ir_prefix("&", copy));
+    }
+    if (access->second)
+        result = ir_binary(ir_binary(result, "==", given), "||",
+                           ir_sequence(ir_assign(given, result), ir_int(0)));
+    struct ir *checked = ir_choice(test_of(body, access).careful, right,
+                                   ir_then(slow, ir_cast(access->node->type, result)));
+    return ir_cast(access->node->type,
+                   ir_and(access->second ? allows(body, access->second) : NULL, checked));
+}
+
+/* Every work-item must still make these two calls, so a fault only lowers their counts. */
+static struct ir *checked_copy(struct body *body, const struct access *to, struct ir *right)
+{
+    const struct access *from = to->second;
+    struct ir *to_site = site_for(body, to), *from_site = site_for(body, from);
+    struct ir *count = ir_helper(
+        to->space == SPACE_LOCAL ? "clsan_copy_to_local" : "clsan_copy_to_global", ir_context(),
+        to_site, from_site, to->size, to->count, ir_bytes(to->space, to->pointer.value), to->stride,
+        to->pointer.provenance, ir_bytes(from->space, from->pointer.value), from->stride,
+        from->pointer.provenance);
+    return ir_sequence(ir_assign(to->count, count), right);
+}
+
+static struct ir *checked_wait(struct body *body, const struct access *list, struct ir *right)
+{
+    struct ir *is_right =
+        ir_binary(ir_binary(list->count, "<=", ir_int(0)), "||", allows(body, list));
+    struct ir *inside = ir_helper("clsan_events_inside", ir_context(),
+                                  ir_sizeof(ir_prefix("*", list->pointer.value)));
+    return ir_sequence(ir_assign(list->count, ir_choice(is_right, list->count, inside)), right);
+}
+
+static struct ir *visit(struct body *body, struct ir *ir)
+{
+    static struct ir *(*const checks[])(struct body *, const struct access *, struct ir *) = {
+        [ACCESS_LOAD] = checked_lvalue,    [ACCESS_UPDATE] = checked_lvalue,
+        [ACCESS_VECTOR] = checked_on_copy, [ACCESS_RESULT] = checked_on_copy,
+        [ACCESS_ATOMIC] = checked_atomic,  [ACCESS_COPY] = checked_copy,
+        [ACCESS_WAIT] = checked_wait};
+    const struct access *access = ir->details;
+    return is_marker(ir, ROLE_ACCESS) ? checks[access->kind](body, access, ir) : ir;
+}
+
+void check_bounds(struct twin *twin)
+{
+    rewrite_twin(twin, visit);
+}

@@ -1,0 +1,64 @@
+/* Launches that do not end, and work-items that do not. The layer puts both into words. */
+#include "rewrite/checks/passes.h"
+
+static const struct fault_message messages[] = {{.kind = "kernel-hang", .wording = "loop"}};
+
+static struct ir *trips_of(struct body *body, const struct node *loop)
+{
+    return zeroed(body, arena_format("trips%u", loop->order), &ulong_type);
+}
+
+static void restart_loops(struct body *body, const struct node *node, struct ir *steps)
+{
+    if (is_loop(node))
+        ir_add(steps, ir_assign(trips_of(body, node), ir_int(0)));
+    for (int i = 0; i < node->count && node->kind == NODE_STATEMENT && !is_loop(node); i++)
+        restart_loops(body, node->children[i], steps);
+}
+
+/* A loop in a function with a barrier is named, and not left: its work-items would see the order to
+ * stop in different rounds. */
+static struct ir *visit_loop(struct body *body, struct ir *ir)
+{
+    const struct node *loop = written_as(ir, NODE_STATEMENT);
+    for (int i = 0; is_loop(loop) && i < ir->count; i++) {
+        if (loop->children[i] != loop_of(loop).body)
+            continue;
+        struct node head = *loop;
+        struct ir *steps = ir_steps();
+        head.last = loop->children[i]->first - 1;
+        restart_loops(body, loop->children[i], steps);
+        struct ir *is_stopped =
+            ir_helper("clsan_is_stopped", ir_context(), ir_int(ADD_SITE(body, &head, messages, 0)),
+                      ir_prefix("&", trips_of(body, loop)));
+        struct ir *test =
+            ir_if(ir_and(ir_then(steps, is_stopped), ir_int(!body->function->has_group_call)),
+                  ir_jump("break", NULL));
+        ir_add(test, ir->operands[i]);
+        ir->operands[i] = test;
+    }
+    return ir;
+}
+
+void stop_loops(struct twin *twin)
+{
+    rewrite_twin(twin, visit_loop);
+}
+
+static struct ir *visit_return(struct body *body, struct ir *ir)
+{
+    if (!body->is_launched || !written_as(ir, NODE_RETURN))
+        return ir;
+    struct ir *all = ir_new(IR_ONCE, NULL, ir->count, ir->operands);
+    ir_add(all, ir_helper("clsan_finish", ir_context()));
+    ir_add(all, ir_jump("return", NULL));
+    return all;
+}
+
+void count_finished(struct twin *twin)
+{
+    rewrite_twin(twin, visit_return);
+    LIST_EACH (struct body, body, twin->bodies)
+        if (body->is_launched)
+            ir_add(body->statements, ir_helper("clsan_finish", ir_context()));
+}

@@ -1,0 +1,108 @@
+/* Reads and writes of images that the specification leaves undefined. */
+#include "device/records.h"
+#include "rewrite/checks/passes.h"
+#include "rewrite/lower/pointers.h"
+
+#include <string.h>
+
+#define IMAGE_ERROR .kind = "image-access", .severity = SEVERITY_ERROR, .group = GROUP_BOUNDS
+#define WITH_SAMPLER(words)                                                             \
+    IMAGE_ERROR, .key = "7", .text = "calls {operation} on image {object} with " words, \
+        .label = "the result is undefined"
+
+static const struct fault_message messages[] = {
+    {.kind = "access-flags",
+     .severity = SEVERITY_ERROR,
+     .group = GROUP_BOUNDS,
+     .key = "2",
+     .wording = "forbidden"},
+    {IMAGE_ERROR, .key = "5", .wording = "coordinate"},
+    {IMAGE_ERROR, .key = "6", .wording = "pixels"},
+    {WITH_SAMPLER("a repeating sampler whose coordinates are not normalized"),
+     .hint = "the repeating modes need CLK_NORMALIZED_COORDS_TRUE"},
+    {WITH_SAMPLER("integer coordinates and a linear, normalized or repeating sampler"),
+     .hint = "integer coordinates need CLK_FILTER_NEAREST, CLK_NORMALIZED_COORDS_FALSE and no "
+             "repeating; else pass float coordinates, with 0.5f added for a pixel's centre"},
+    {WITH_SAMPLER("a linear sampler, which is undefined for integer pixels"),
+     .hint = "use CLK_FILTER_NEAREST, or a CL_UNORM channel type and read_imagef"},
+};
+
+/* The depth kinds are read as their plain ones. */
+static const struct shape {
+    const char *types;
+    int axes;
+    bool has_layers; /* as its last axis */
+} shapes[] = {
+    {"image1d_t image1d_buffer_t", 1, false},
+    {"image1d_array_t", 2, true},
+    {"image2d_t image2d_depth_t", 2, false},
+    {"image2d_array_t image2d_array_depth_t", 3, true},
+    {"image3d_t", 3, false},
+};
+
+static const struct shape *shape_of(const struct type *image)
+{
+    const char *name = image->kind == TYPE_IMAGE ? strstr(image->name, "image") : NULL;
+    for (size_t i = 0; name && i < COUNT_OF(shapes); i++)
+        if (word_in(name, shapes[i].types))
+            return &shapes[i];
+    return NULL;
+}
+
+static unsigned pixels_of(const struct node *call)
+{
+    const char *suffix = strstr(call->name, "image") + strlen("image");
+    if (word_in(suffix, "f h"))
+        return CLSAN_PIXELS_FLOAT;
+    if (word_in(suffix, "i ui"))
+        return *suffix == 'i' ? CLSAN_PIXELS_SIGNED : CLSAN_PIXELS_UNSIGNED;
+    return 0;
+}
+
+static struct ir *visit(struct body *body, struct ir *ir)
+{
+    const struct node *node = written_as(ir, NODE_CALL);
+    const bool reads = node && calls_family(node, "read_image");
+    if (!node || (!reads && !calls_family(node, "write_image")) || node->count < 2)
+        return ir;
+    const bool has_sampler = node->children[1]->type->kind == TYPE_SAMPLER;
+    const struct shape *shape = shape_of(node->children[0]->type);
+    if (!shape || !pixels_of(node) || node->count != (reads ? 2 + has_sampler : 3))
+        return ir;
+
+    struct ir *steps = ir_steps(), *call = ir_new(IR_CALL, node->name, 0, NULL), *is_inside = NULL;
+    for (int i = 0; i < ir->count; i++)
+        ir_add(call, evaluate(steps, unconverted(ir->operands[i])));
+    const struct type *type = node->children[1 + has_sampler]->type;
+    const bool are_integers = is_made_of(type, TYPE_INTEGER);
+    const unsigned mode = reads ? CLSAN_READ : CLSAN_WRITE;
+    struct ir *coordinates = ir_cast(type, call->operands[1 + has_sampler]);
+    struct ir *image = handle_provenance(body, node->children[0]);
+    struct ir *sampler =
+        has_sampler
+            ? ir_cast(&uint_type, ir_arrow(handle_provenance(body, node->children[1]), "size"))
+            : ir_int(0);
+    struct ir *site = ir_int(ADD_SITE(
+        body, node, messages, .operation = node->name, .mode = mode, .lanes = shape->axes,
+        .detail = has_sampler * CLSAN_IMAGE_SAMPLED | shape->has_layers * CLSAN_IMAGE_LAYERED));
+    ir_add(steps, ir_helper("clsan_check_image", ir_context(), image, site, ir_int(mode),
+                            ir_int(pixels_of(node)), sampler, ir_int(are_integers)));
+
+    /* A sampler clamps the number of a layer. */
+    for (int i = 0; i < shape->axes - (has_sampler && shape->has_layers); i++) {
+        struct ir *coordinate = type->kind == TYPE_VECTOR
+                                    ? ir_member(coordinates, arena_format("s%d", i))
+                                    : coordinates;
+        struct ir *length = ir_helper("clsan_axis_length", image, ir_int(i), ir_int(shape->axes));
+        is_inside =
+            ir_and(is_inside,
+                   ir_helper(are_integers ? "clsan_integer_in_image" : "clsan_float_in_image",
+                             ir_context(), image, site, sampler, ir_int(i), coordinate, length));
+    }
+    return ir_then(steps, ir_choice(is_inside, call, ir_cast(node->type, ir_int(0))));
+}
+
+void check_images(struct twin *twin)
+{
+    rewrite_twin(twin, visit);
+}

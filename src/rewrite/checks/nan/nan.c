@@ -1,0 +1,193 @@
+/* Operations that make a NaN or an infinity out of finite operands.
+ *
+ * The operation stays as it was written, a product inside its sum included, so that the compiler
+ * rounds it as it did. The check is made beside it, on the operands. */
+#include "rewrite/checks/passes.h"
+
+#include <string.h>
+
+enum { MOST_OPERANDS = 3 };
+
+static bool is_float(const struct type *type)
+{
+    return is_made_of(type, TYPE_FLOAT);
+}
+
+static bool makes_number(const struct node *node)
+{
+    if (!is_float(node->type) || !node->count || is_literal(node))
+        return false;
+    if (node->kind == NODE_BINARY || node->kind == NODE_ASSIGN)
+        return word_in(node->operation, "+ - * /") && *node->operation;
+    if (node->kind == NODE_CAST)
+        return node->children[0]->type->kind == TYPE_FLOAT &&
+               node->children[0]->type->size > node->type->size;
+    if (node->kind != NODE_CALL || node->count > MOST_OPERANDS ||
+        !is_float(node->children[0]->type))
+        return false;
+    for (int i = 0; i < node->count; i++)
+        if (has_provenance(node->children[i]->type))
+            return false;
+    return !calls_family(node, "as_") && !strstr(node->name, "group_") &&
+           !calls_builtin(
+               node, "select bitselect shuffle shuffle2 min max fmin fmax clamp fabs floor ceil");
+}
+
+static bool is_sum(const struct node *node)
+{
+    return (node->kind == NODE_BINARY || node->kind == NODE_ASSIGN) && makes_number(node) &&
+           word_in(node->operation, "+ -");
+}
+
+/* Such a product is checked with its sum. */
+static bool is_term(struct node *node)
+{
+    const struct node *user = node->parent;
+    while (user->kind == NODE_PARENTHESES || user->kind == NODE_NEGATE)
+        user = user->parent;
+    return product_in(node) && is_sum(user);
+}
+
+/* The name of the function that finds a type's lanes that are not finite. */
+static const char *tester_of(struct twin *twin, const struct type *type)
+{
+    const long long size = lane_type(type)->size;
+    const char *name = name_for_type("clsan_not_finite", type);
+    enable_type(twin, type);
+    INSTANTIATE(twin, "CLSAN_FLOATS", name, ir_type(type->plain),
+                ir_int(type->length + !type->length),
+                ir_name(size == 2   ? "ushort"
+                        : size == 4 ? "uint"
+                                    : "ulong"),
+                ir_name(size == 2   ? "0x7c00"
+                        : size == 4 ? "0x7f800000u"
+                                    : "0x7ff0000000000000ul"));
+    return name;
+}
+
+static struct ir *lane_bits(struct twin *twin, const struct type *type, struct ir *value,
+                            struct ir *lanes)
+{
+    return ir_helper(arena_format("%s_bits", tester_of(twin, type)), value,
+                     ir_helper("CLSAN_FIRST_LANE", lanes));
+}
+
+static unsigned site_for(struct body *body, const struct node *node)
+{
+    static const char undefined[] =
+        "test or clamp the operands, so that they are ones that the operation is defined for";
+    static const char too_large[] = "the result is too large for its type, or an operand is at a "
+                                    "pole; scale or clamp the operands";
+    static const char *const calls[] = {"{operation}({0})", "{operation}({0}, {1})",
+                                        "{operation}({0}, {1}, {2})"};
+    struct site facts = {.operation = node->kind == NODE_CALL ? node->name
+                                      : node->kind == NODE_CAST
+                                          ? arena_format("(%s)", node->type->shown)
+                                          : node->operation};
+    const char *shown =
+        arena_format("from finite operands: %s%s",
+                     node->operation ? "{0} {operation} {1}" : calls[node->count - 1],
+                     node->type->kind == TYPE_VECTOR ? " in lane {lane}" : "");
+    const struct fault_message messages[] = {
+        {.kind = "nan-origin",
+         .key = "11",
+         .severity = SEVERITY_WARNING,
+         .text = arena_format("makes an infinity %s", shown),
+         .label = "gives infinity",
+         .hint = word_in(facts.operation, "/") ? undefined : too_large},
+        {.kind = "nan-origin",
+         .key = "11",
+         .severity = SEVERITY_WARNING,
+         .text = arena_format("makes a NaN %s", shown),
+         .label = "gives NaN",
+         .hint = undefined}};
+    for (int i = 0; i < node->count; i++) {
+        const struct type *type = node->children[i]->type;
+        facts.value_types[i] = is_float(type)               ? value_type_of(type)
+                               : type->kind == TYPE_INTEGER ? VALUE_SIGNED
+                                                            : VALUE_NONE;
+    }
+    return add_site(body->twin, node, messages, COUNT_OF(messages), facts);
+}
+
+/* A result of another length, such as a dot product's, depends on all lanes; and so does normalize.
+ */
+static bool mixes_lanes(const struct node *node, const struct type *operand)
+{
+    return operand->length != node->type->length ||
+           (node->name && (strstr(node->name, "normalize") || calls_builtin(node, "cross")));
+}
+
+static void add_check(struct body *body, struct ir *steps, const struct node *node,
+                      struct ir *const *operands, struct ir *result)
+{
+    struct twin *twin = body->twin;
+    struct ir *lanes = keep(steps, &uint_type, ir_helper(tester_of(twin, node->type), result));
+    struct ir *slow = ir_steps(), *bits[MOST_OPERANDS] = {ir_int(0), ir_int(0), ir_int(0)};
+    for (int i = 0; i < node->count; i++) {
+        const struct type *type = node->children[i]->type;
+        if (is_float(type)) {
+            struct ir *given = ir_helper(tester_of(twin, type), operands[i]);
+            ir_add(slow, ir_assign(lanes, mixes_lanes(node, type)
+                                              ? ir_choice(given, ir_int(0), lanes)
+                                              : ir_binary(ir_prefix("~", given), "&", lanes)));
+            bits[i] = lane_bits(twin, type, operands[i], lanes);
+        } else if (type->kind == TYPE_INTEGER) {
+            bits[i] = operands[i];
+        }
+    }
+    /* A NaN has a fraction, which this shift leaves alone in 64 bits. */
+    const long long size = lane_type(node->type)->size;
+    struct ir *fraction = ir_binary(lane_bits(twin, node->type, result, lanes), "<<",
+                                    ir_int(size == 2   ? 54
+                                           : size == 4 ? 41
+                                                       : 12));
+    struct ir *fault = ir_helper("clsan_fault_with", ir_context(), ir_int(site_for(body, node)),
+                                 ir_binary(fraction, "!=", ir_int(0)),
+                                 ir_helper("CLSAN_FIRST_LANE", lanes), bits[0], bits[1], bits[2]);
+    ir_add(steps, ir_choice(ir_and(lanes, ir_then(slow, lanes)), fault, ir_nothing()));
+}
+
+/* Evaluates a sum's operand, and gives its value for the check. A product is made a second time for
+ * that, from a volatile copy: one that the compiler could share with the check might not be fused.
+ */
+static struct ir *checked_term(struct body *body, struct ir *steps, struct ir **term)
+{
+    bool is_negated = false;
+    *term = evaluate_addend(steps, *term);
+    struct ir *product = product_of(*term, &is_negated);
+    if (!product || !makes_number(product->source))
+        return *term;
+    const struct type *type = product->source->children[0]->type;
+    struct type *hidden = NEW(struct type);
+    *hidden = *pointer_into(SPACE_PRIVATE, type)->element;
+    hidden->is_volatile = true;
+    struct ir *copy =
+        ir_cast(pointer_to(hidden), ir_prefix("&", keep(steps, type, product->operands[0])));
+    struct ir *value =
+        keep(steps, product->type, ir_binary(ir_prefix("*", copy), "*", product->operands[1]));
+    add_check(body, steps, product->source, product->operands, value);
+    return is_negated ? ir_prefix("-", value) : value;
+}
+
+static struct ir *visit(struct body *body, struct ir *ir)
+{
+    struct node *node = ir->kind == IR_SOURCE && ir->count ? ir->source : NULL;
+    if (!node || !makes_number(node) || is_term(node))
+        return ir;
+    struct ir *steps = ir_steps(), *operands[MOST_OPERANDS];
+    const bool assigns = node->kind == NODE_ASSIGN;
+    for (int i = assigns; i < ir->count; i++)
+        operands[i] = is_sum(node) ? checked_term(body, steps, &ir->operands[i])
+                                   : (ir->operands[i] = evaluate(steps, ir->operands[i]));
+    if (assigns)
+        operands[0] = keep(steps, node->type, ir->operands[0]);
+    struct ir *result = keep(steps, node->type, ir);
+    add_check(body, steps, node, operands, result);
+    return ir_then(steps, result);
+}
+
+void check_nan(struct twin *twin)
+{
+    rewrite_twin(twin, visit);
+}

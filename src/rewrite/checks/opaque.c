@@ -1,0 +1,51 @@
+/* Tells of the code that no pass understands and that may touch memory: inline assembly, and the
+ * built-ins that still stand as they were written. All around it is checked. */
+#include "rewrite/analysis/pointers.h"
+#include "rewrite/checks/passes.h"
+
+static void make_opaque(struct twin *twin, uint64_t regions)
+{
+    for (int i = 0; i < CLSAN_REGIONS; i++)
+        twin->manifest.facts.regions[i].is_opaque |= regions >> i & 1;
+}
+
+static void note_assembly(struct twin *twin, const struct node *node)
+{
+    for (int i = 0; i < node->count; i++) {
+        if (node->children[i]->type->kind == TYPE_POINTER || node->children[i]->has_effect) {
+            add_gap(twin, node, "inline assembly that may touch memory");
+            make_opaque(twin, UINT64_MAX);
+            return;
+        }
+    }
+}
+
+static void note_builtin(struct twin *twin, const struct node *call)
+{
+    bool has_object = false;
+    if (calls_builtin(
+            call, "printf prefetch get_fence to_global to_local to_private __builtin_prefetch") ||
+        calls_family(call, "as_") || calls_family(call, "get_image_"))
+        return;
+    for (int i = 0; i < call->count; i++) {
+        has_object |= has_provenance(call->children[i]->type);
+        if (call->children[i]->type->kind == TYPE_POINTER)
+            make_opaque(twin, regions_of(twin->program, call->children[i]));
+    }
+    if (has_object)
+        add_gap(twin, call, arena_format("a call of `%s`", call->name));
+}
+
+static struct ir *visit(struct body *body, struct ir *ir)
+{
+    if (written_as(ir, NODE_CALL))
+        note_builtin(body->twin, ir->source);
+    else if (ir->kind == IR_SOURCE && ir->source->kind == NODE_ASSEMBLY)
+        note_assembly(body->twin, ir->source);
+    return ir;
+}
+
+void note_opaque(struct twin *twin)
+{
+    rewrite_twin(twin, visit);
+}

@@ -1,0 +1,45 @@
+/* Moves a work-item's time on at whatever orders memory for its group: barriers, and waits for
+ * copies. */
+#include "rewrite/analysis/acquire.h"
+#include "rewrite/analysis/uniform.h"
+#include "rewrite/checks/passes.h"
+#include "rewrite/lower/access.h"
+
+static void describe_barrier(struct twin *twin, const struct node *call)
+{
+    struct twin_facts *facts = &twin->manifest.facts;
+    long long fences = FENCE_LOCAL | FENCE_GLOBAL;
+    constant_value(call->children[0], &fences);
+    facts->has_sub_groups |= !is_group_call(call);
+    facts->has_global_phases |= !is_group_call(call) || fences & FENCE_GLOBAL;
+    if (is_group_call(call)) {
+        const struct barrier barrier = {add_place(twin, call, call->name), (uint32_t)fences};
+        ADD_ROW(twin->manifest.barriers, &barrier);
+    }
+}
+
+static struct ir *visit(struct body *body, struct ir *ir)
+{
+    const struct node *call = written_as(ir, NODE_CALL);
+    const struct access *access = ir->details;
+    if (call && call->count &&
+        calls_builtin(call, "barrier work_group_barrier sub_group_barrier")) {
+        struct ir *steps = ir_steps(), *fences = evaluate(steps, ir->operands[0]);
+        describe_barrier(body->twin, call);
+        ir->operands[0] =
+            ir_then(steps, ir_helper("CLSAN_FENCES", fences, ir_int(is_group_call(call))));
+    } else if (is_marker(ir, ROLE_ACCESS) && access->kind == ACCESS_WAIT) {
+        ir->operands[0] = ir_sequence(ir->operands[0], ir_helper("clsan_end_wait", ir_context()));
+    }
+    return ir;
+}
+
+void follow_fences(struct twin *twin)
+{
+    rewrite_twin(twin, visit);
+    define_macro(twin, "CLSAN_SHARES_ACQUIRES", ir_int(has_acquires(twin->program)));
+    define_macro(twin, "CLSAN_SUB_GROUP_SIZE",
+                 twin->manifest.facts.has_sub_groups
+                     ? ir_new(IR_CALL, "get_max_sub_group_size", 0, NULL)
+                     : ir_int(0));
+}

@@ -1,0 +1,263 @@
+#include "rewrite/checks/shadows/shadows.h"
+
+#include "rewrite/analysis/pointers.h"
+#include "rewrite/analysis/taint.h"
+#include "rewrite/checks/passes.h"
+
+struct access *touching_access(const struct ir *ir)
+{
+    struct access *access = ir->details;
+    return is_marker(ir, ROLE_ACCESS) && access->touch ? access : NULL;
+}
+
+static struct ir *slot_of(long long value)
+{
+    return ir_marker(ROLE_SLOT, NULL, NULL, ir_int(value));
+}
+
+struct touch *touch_new(unsigned how, const struct type *type, long long count)
+{
+    struct touch *touch = NEW(struct touch);
+    const bool fills_fourth_lane =
+        how & CLSAN_CHANGES && type->kind == TYPE_VECTOR && type->length == 3;
+    *touch = (struct touch){.how = how,
+                            .offset = ir_int(0),
+                            .bytes = type->size * count,
+                            .cell = cell_of(type),
+                            .select = count > 1 ? (UINT64_C(1) << count) - 1
+                                                : cells_of(type) | (fills_fourth_lane ? 8 : 0),
+                            .call = slot_of(0),
+                            .how_and_site = slot_of(how),
+                            .init_mask = slot_of(0),
+                            .digest = slot_of(0),
+                            .after = ir_sequence(ir_nothing())};
+    return touch;
+}
+
+void note_carried(struct twin *twin, uint64_t regions, uint64_t from)
+{
+    for (int i = 0; i < CLSAN_REGIONS; i++)
+        if ((regions & ~CLSAN_PRIVATE_REGIONS) >> i & 1)
+            twin->manifest.facts.regions[i].carries |= from;
+}
+
+/* Tells the layer what a site does to its regions. `is_whole` is false for some lanes of a vector,
+ * which need granules of their own. */
+static void describe(struct body *body, const struct access *access, bool is_whole)
+{
+    const struct touch *touch = access->touch;
+    const uint64_t regions = access->regions & ~CLSAN_PRIVATE_REGIONS;
+    if (!regions)
+        return;
+    const bool is_placed =
+        add_touch(&body->twin->proofs, body->function, access->node, access->reach, access->extent,
+                  access->mode, is_whole && touch->bytes == access->extent);
+    const unsigned shift =
+        (unsigned)__builtin_ctzll((is_whole ? touch->bytes : touch->cell) | access->align);
+    for (int i = 0; i < CLSAN_REGIONS; i++) {
+        struct region_use *use = &body->twin->manifest.facts.regions[i];
+        if (!(regions >> i & 1))
+            continue;
+        use->mode |= access->mode;
+        use->kinds |= touch->how & CLSAN_KIND;
+        use->wild |= is_placed ? 0 : access->mode;
+        use->shift = shift < use->shift ? shift : use->shift;
+        if ((uint64_t)access->element->size > use->element)
+            use->element = (uint64_t)access->element->size;
+    }
+}
+
+static struct ir *attaching(struct ir *provenance, size_t index)
+{
+    return ir_helper("clsan_attach_shadows", ir_context(), provenance, ir_int((long long)index));
+}
+
+/* A variable that is reached by name has a provenance that needs no address. */
+static struct ir *shadows_of_variable(struct body *body, const struct variable *variable)
+{
+    struct ir **slot = body_slot(body, "shadows", variable);
+    if (!*slot) {
+        *slot = add_provenance(body, ir_int(object_number(body->twin, variable->uses.items[0])));
+        ir_add(body->prologue, attaching(*slot, (size_t)variable->shadow_index));
+    }
+    return *slot;
+}
+
+/* A private variable that is reached by name is left to the check of unset values. */
+static void add_call(struct body *body, const struct access *access, bool is_whole)
+{
+    const struct touch *touch = access->touch;
+    const struct variable *variable = access->place.root ? access->place.root->variable : NULL;
+    struct ir *provenance = access->pointer.provenance, *offset = touch->offset;
+    if (variable && variable->taint)
+        return;
+    if (variable)
+        provenance = shadows_of_variable(body, variable);
+    else
+        offset = ir_binary(ir_helper("CLSAN_OFFSET", provenance, ir_address(access->pointer.value)),
+                           "+", offset);
+    touch->call->operands[0] =
+        ir_helper("CLSAN_TOUCH", provenance, ir_bits(access->regions), touch->how_and_site, offset,
+                  ir_int(touch->bytes), ir_int(touch->cell), ir_bits(touch->select),
+                  touch->init_mask, touch->digest);
+    describe(body, access, is_whole);
+}
+
+/* One lane by an index is a scalar of its own. One of a swizzle could be any of those. */
+static void touch_lvalue(struct body *body, struct access *access, unsigned how)
+{
+    const struct place *place = &access->place;
+    const bool is_one_lane = place->lane && !place->chosen.count;
+    const struct type *type = is_one_lane ? place->object_type->element : place->object_type;
+    struct touch *touch = access->touch = touch_new(how, type, 1);
+    if (place->root->variable)
+        touch->offset = place->offset;
+    if (is_one_lane)
+        touch->offset =
+            ir_binary(touch->offset, "+",
+                      ir_binary(ir_cast(&uint_type, place->lane), "*", ir_int(type->size)));
+    if (place->chosen.count)
+        touch->select = 0;
+    for (int i = 0; i < place->chosen.count; i++)
+        touch->select |= UINT64_C(1) << place->chosen.from[i];
+    add_call(body, access, !place->chosen.count || touch->select == cells_of(type));
+}
+
+static struct ir *touched_copy(struct body *body, struct access *to)
+{
+    struct access *from = to->second;
+    struct ir *call = ir_helper("clsan_touch_copy", ir_context(), to->count, to->size,
+                                ir_int(cell_of(to->element)));
+    for (struct access *side = to; side; side = side->second) {
+        side->touch =
+            touch_new(CLSAN_ASYNC | CLSAN_PLAIN | (side == to ? CLSAN_CHANGES : CLSAN_LOADS),
+                      side->element, 1);
+        describe(body, side, true);
+        ir_add(call, side->pointer.provenance);
+        ir_add(call, ir_bits(side->regions));
+        ir_add(call, side->touch->how_and_site);
+        ir_add(call, ir_address(side->pointer.value));
+        ir_add(call, side->stride);
+    }
+    note_carried(body->twin, to->regions, from->regions);
+    body->twin->manifest.facts.has_global_phases = true;
+    return call;
+}
+
+static struct ir *touched(struct body *body, struct access *access, struct ir *operation)
+{
+    const bool is_plain =
+        access->kind != ACCESS_ATOMIC || calls_builtin(access->node, "atomic_init");
+    const unsigned how = (is_plain ? CLSAN_PLAIN : 0) |
+                         (access->mode & CLSAN_READ ? CLSAN_LOADS : 0) |
+                         (access->mode & CLSAN_WRITE ? CLSAN_CHANGES : 0);
+    if (access->call) {
+        access->touch = touch_new(how, access->element, access->bytes / access->element->size);
+        add_call(body, access, true);
+    } else {
+        touch_lvalue(body, access, how);
+    }
+    struct touch *touch = access->touch;
+    if (access->may_be_outside)
+        access->after_partial_write =
+            ir_helper("clsan_touch_inside", ir_context(), access->pointer.provenance,
+                      ir_bits(access->regions), ir_address(access->pointer.value));
+    if (access->update && access->mode == CLSAN_WRITE) {
+        struct ir *steps = ir_steps();
+        touch->stored = keep(steps, access->node->type, operation);
+        ir_add(steps, touch->call);
+        return ir_then(steps, touch->stored);
+    }
+    if (access->mode == CLSAN_WRITE && access->kind != ACCESS_ATOMIC)
+        touch->stored = access->call->operands[0];
+    return ir_sequence(touch->call, touch->after, operation);
+}
+
+static bool may_have_init_shadow(const struct variable *parameter)
+{
+    return parameter->type->kind == TYPE_POINTER && parameter->type->element->space != SPACE_LOCAL;
+}
+
+static const char *init_shadow_name(size_t index)
+{
+    return arena_format(OURS "init_shadow%zu", index);
+}
+
+static struct ir *if_init_shadow(size_t index, struct ir *inner)
+{
+    return ir_only_if(ir_binary(ir_name(INIT_SHADOWS_MACRO), "&", ir_bits(argument_region(index))),
+                      inner);
+}
+
+/* Tells a new provenance of its object's shadows. */
+static struct ir *with_shadows(const struct program *program, const struct object *object,
+                               struct ir *set)
+{
+    const struct variable *variable = object->variable;
+    if (!object->is_argument) {
+        const bool has_any = shadowed_among(program, variable->region & ~CLSAN_PRIVATE_REGIONS);
+        return has_any
+                   ? ir_sequence(set, attaching(object->provenance, (size_t)variable->shadow_index))
+                   : set;
+    }
+    struct ir *all = ir_new(IR_LIST, NULL, 1, &set);
+    if (variable->type->kind == TYPE_POINTER)
+        ir_add(all, attaching(object->provenance, program->shadowed.count + object->word));
+    if (may_have_init_shadow(variable))
+        ir_add(all,
+               if_init_shadow(object->index, ir_assign(ir_arrow(object->provenance, "init_shadow"),
+                                                       ir_name(init_shadow_name(object->index)))));
+    return all;
+}
+
+static struct ir *visit(struct body *body, struct ir *ir)
+{
+    struct access *access = is_marker(ir, ROLE_ACCESS) ? ir->details : NULL;
+    if (is_marker(ir, ROLE_OBJECT))
+        ir->operands[0] = with_shadows(body->twin->program, ir->details, ir->operands[0]);
+    else if (access && access->kind == ACCESS_COPY && access->regions | access->second->regions)
+        ir->operands[0] = ir_sequence(touched_copy(body, access), ir->operands[0]);
+    else if (access && access->kind != ACCESS_WAIT && access->regions)
+        ir->operands[0] = touched(body, access, ir->operands[0]);
+    return ir;
+}
+
+/* A launch with shadows also gives the race shadow and the plan, and then each buffer's init
+ * shadow. */
+static void begin_launch(struct body *body)
+{
+    size_t words = 0;
+    LIST_EACH (const struct variable, parameter, body->function->parameters)
+        words += has_provenance(parameter->type);
+    const size_t count = body->twin->program->shadowed.count + words + !words;
+    struct ir *plan = ir_new(
+        IR_STRUCT, NULL,
+        OPERANDS(declared(named_type("struct " OURS "plan"), "head"),
+                 declared(array_of(named_type("struct " OURS "shadow_layout"), (long long)count),
+                          "layouts")));
+    plan->type = named_type(arena_format("struct " OURS "plan%zu", count));
+    add_definition(body->twin, plan->type->name, plan);
+
+    struct ir *has_any =
+        ir_binary(ir_name(RACE_SHADOWS_MACRO), "|", ir_device("CLSAN_BUFFER_INIT_SHADOWS"));
+    ir_add(body->parameters, ir_only_if(has_any, declared(pointer_into(SPACE_GLOBAL, &ulong_type),
+                                                          device_name("clsan_race_shadow"))));
+    ir_add(body->parameters, ir_only_if(has_any, declared(plan->type, device_name("clsan_plan"))));
+    LIST_EACH (const struct variable, parameter, body->function->parameters)
+        if (may_have_init_shadow(parameter))
+            ir_add(body->parameters,
+                   if_init_shadow(parameter_index, declared(pointer_into(SPACE_GLOBAL, &uint_type),
+                                                            init_shadow_name(parameter_index))));
+    ir_add(body->start,
+           ir_only_if(has_any, ir_assign(ir_in_context("layouts"),
+                                         ir_member(ir_device("clsan_plan"), "layouts"))));
+}
+
+void add_shadows(struct twin *twin)
+{
+    define_macro(twin, "CLSAN_ESCAPED_GRAIN", ir_int(twin->program->escaped_grain));
+    LIST_EACH (struct body, body, twin->bodies)
+        if (body->is_launched)
+            begin_launch(body);
+    rewrite_twin(twin, visit);
+}

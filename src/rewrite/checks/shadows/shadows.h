@@ -1,0 +1,28 @@
+/* One helper takes an access to both the race shadow and the init shadow of its object, since local
+ * memory keeps both in one word. add_shadows puts a call of it beside each access, as a *touch*,
+ * and the checks of races and of unset values each fill in their slots. */
+#pragma once
+#include "rewrite/lower/access.h"
+
+struct touch {
+    unsigned how;      /* see device/shadows.h */
+    struct ir *offset; /* in the variable, if the access's root is one */
+    long long bytes, cell;
+    uint64_t select;   /* the cells that it touches */
+    struct ir *stored; /* a value that stands for what a plain store writes, or NULL */
+
+    /* ROLE_SLOT markers. */
+    struct ir *call; /* gives the init mask of the cells as they were */
+    struct ir *how_and_site, *init_mask, *digest;
+
+    struct ir *after; /* steps that follow the call */
+};
+
+/* The touch of a whole value of that type, with no call yet. */
+struct touch *touch_new(unsigned how, const struct type *type, long long count);
+
+/* Notes that values which may be unset in `from` are stored in `regions`. */
+void note_carried(struct twin *twin, uint64_t regions, uint64_t from);
+
+/* The access that a node marks, if it has a touch; else NULL. */
+struct access *touching_access(const struct ir *ir);

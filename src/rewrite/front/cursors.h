@@ -1,0 +1,40 @@
+/* What the files of the front end share. No other folder sees libclang. */
+#pragma once
+#include "rewrite/tree/tree.h"
+
+#include <clang-c/Index.h>
+
+struct parse {
+    CXTranslationUnit translation;
+    CXFile file;
+    struct list variables; /* the cursors of those at file scope */
+};
+
+/* The index of the token at a location, or -1 if that is outside the text. */
+int unit_token(const struct unit *unit, CXSourceLocation location);
+
+/* Moves one of libclang's strings into the arena. */
+const char *keep_string(CXString string);
+
+/* The cursors of a cursor's children. */
+struct list children_of(CXCursor cursor);
+
+const struct type *type_of(CXType sugared);
+
+/* Lists the functions and variables at a parsed unit's file scope. */
+void index_unit(struct program *program, struct unit *unit);
+
+/* What a declaration in `unit` names. NULL for a function that the program does not define. */
+struct function *function_at(struct program *program, struct unit *unit, CXCursor declaration);
+struct variable *variable_at(struct program *program, struct unit *unit, CXCursor declaration);
+
+/* Finds the tokens of a function's declaration, at any scope. */
+struct declaration *declaration_at(struct unit *unit, CXCursor cursor);
+
+static inline CXCursor cursor_of(const struct declaration *declaration)
+{
+    return *(const CXCursor *)declaration->cursor;
+}
+
+/* Builds the body of a function that has a definition. */
+void build_body(struct program *program, struct function *function);

@@ -1,0 +1,474 @@
+/* Turns libclang's cursors into nodes. */
+#include "rewrite/front/cursors.h"
+
+#include <string.h>
+
+struct reader {
+    struct program *program;
+    struct function *function;
+    struct unit *unit;
+    int depth, in_assembly;
+};
+
+static struct node *build(struct reader *reader, CXCursor cursor, struct node *parent);
+
+static const struct token *token_of(const struct reader *reader, int index)
+{
+    return &reader->unit->tokens.at[index];
+}
+
+static void find_extent(const struct reader *reader, struct node *node, CXCursor cursor)
+{
+    const struct unit *unit = reader->unit;
+    const CXSourceRange range = clang_getCursorExtent(cursor);
+    unsigned end;
+    clang_getFileLocation(clang_getRangeEnd(range), NULL, NULL, NULL, &end);
+    node->first = unit_token(unit, clang_getRangeStart(range));
+    node->last = end ? token_at(unit->tokens, unit->text + end - 1) : -1;
+    node->last = node->last < node->first ? node->first : node->last;
+    if (node->first < 0 || !clang_isExpression(cursor.kind))
+        return;
+    /* The extent of `(float4)(x)` ends before its last parenthesis. */
+    while (token_of(reader, node->last)->depth > token_of(reader, node->first)->depth)
+        node->last++;
+}
+
+static enum node_form form_of(CXCursor cursor)
+{
+    static const struct {
+        enum CXCursorKind clang;
+        enum node_form form;
+    } forms[] = {{CXCursor_CompoundStmt, FORM_BLOCK},
+                 {CXCursor_DeclStmt, FORM_DECLARATIONS},
+                 {CXCursor_IfStmt, FORM_IF},
+                 {CXCursor_SwitchStmt, FORM_SWITCH},
+                 {CXCursor_CaseStmt, FORM_CASE},
+                 {CXCursor_DefaultStmt, FORM_CASE},
+                 {CXCursor_ForStmt, FORM_FOR},
+                 {CXCursor_WhileStmt, FORM_WHILE},
+                 {CXCursor_DoStmt, FORM_DO},
+                 {CXCursor_BreakStmt, FORM_BREAK},
+                 {CXCursor_ContinueStmt, FORM_CONTINUE},
+                 {CXCursor_GotoStmt, FORM_GOTO},
+                 {CXCursor_LabelStmt, FORM_LABEL},
+                 {CXCursor_InitListExpr, FORM_INITIALIZERS},
+                 {CXCursor_CompoundLiteralExpr, FORM_COMPOUND_LITERAL},
+                 {CXCursor_StmtExpr, FORM_STATEMENT_EXPRESSION}};
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        if (forms[i].clang == cursor.kind)
+            return forms[i].form;
+    return FORM_NONE;
+}
+
+static void evaluate(struct node *node, CXCursor cursor)
+{
+    CXEvalResult result = clang_Cursor_Evaluate(cursor);
+    if (!result)
+        return;
+    const CXEvalResultKind kind = clang_EvalResult_getKind(result);
+    node->is_constant = kind == CXEval_Int || kind == CXEval_Float;
+    node->integer = kind == CXEval_Int ? clang_EvalResult_getAsLongLong(result) : 0;
+    node->real =
+        kind == CXEval_Float ? clang_EvalResult_getAsDouble(result) : (double)node->integer;
+    clang_EvalResult_dispose(result);
+}
+
+/* Clang is not asked about arithmetic on what is no constant: it would walk a long sum once for
+ * each of its terms. */
+static bool may_be_constant(const struct node *node)
+{
+    const bool needs_all = node->kind == NODE_BINARY && !word_in(node->operation, "&& || ,");
+    for (int i = 0; needs_all && i < node->count; i++)
+        if (!node->children[i]->is_constant && node->children[i]->type->kind != TYPE_POINTER)
+            return false;
+    return is_expression(node) && !node->has_effect &&
+           (node->type->kind == TYPE_INTEGER || node->type->kind == TYPE_FLOAT);
+}
+
+/* The children that run. Sizes, labels and designators are constants, and must stay as written. */
+static struct list evaluated_children(const struct reader *reader, const struct node *node,
+                                      CXCursor cursor)
+{
+    struct list wanted = {0};
+    const enum CXCursorKind kind = cursor.kind;
+    if (kind == CXCursor_UnaryExpr || kind == CXCursor_FunctionDecl ||
+        (node->first == node->last && kind == CXCursor_ParenExpr))
+        return wanted;
+    if (kind == CXCursor_VarDecl) {
+        CXCursor *initial = NEW(CXCursor);
+        *initial = clang_Cursor_getVarDeclInitializer(cursor);
+        if (!clang_Cursor_isNull(*initial) && !node->variable->is_static &&
+            node->variable->type->kind != TYPE_SAMPLER)
+            list_add(&wanted, initial);
+        return wanted;
+    }
+    const struct list all = children_of(cursor);
+    LIST_EACH (CXCursor, child, all)
+        if (clang_isExpression(child->kind) || clang_isStatement(child->kind) ||
+            child->kind == CXCursor_VarDecl || child->kind == CXCursor_FunctionDecl)
+            list_add(&wanted, child);
+    const bool designates =
+        kind == CXCursor_UnexposedExpr && token_in(token_of(reader, node->first), ". [");
+    if (wanted.count > 1 && (kind == CXCursor_CStyleCastExpr || kind == CXCursor_CaseStmt ||
+                             kind == CXCursor_CompoundLiteralExpr || designates))
+        return (struct list){wanted.items + wanted.count - 1, 1};
+    if (wanted.count && kind == CXCursor_CallExpr)
+        return (struct list){wanted.items + 1, wanted.count - 1};
+    return wanted;
+}
+
+/* Where a program-scope sampler is an argument, Clang puts its initial value, which is somewhere
+ * else in the text. */
+static struct node *sampler_argument(const struct reader *reader, struct node *call,
+                                     CXCursor cursor)
+{
+    const int depth = token_of(reader, call->last)->depth + 1;
+    struct node *node = NEW(struct node);
+    *node = (struct node){
+        .type = type_of(clang_getCursorType(cursor)), .parent = call, .unit = reader->unit};
+    if (call->count) {
+        node->first = call->children[call->count - 1]->last + 2;
+    } else {
+        for (node->first = call->last; token_of(reader, node->first - 1)->depth >= depth;)
+            node->first--;
+    }
+    for (node->last = node->first; node->last + 1 < call->last; node->last++)
+        if (token_of(reader, node->last + 1)->depth == depth &&
+            token_is(token_of(reader, node->last + 1), ","))
+            break;
+    return node;
+}
+
+/* Follows an image or a sampler through the variables that it initialises, to a parameter or a
+ * constant. */
+static void follow_handle(const struct reader *reader, struct node *argument, CXCursor cursor)
+{
+    if (type_of(clang_getCursorType(cursor))->kind == TYPE_INTEGER) {
+        evaluate(argument, cursor);
+    } else if (cursor.kind != CXCursor_DeclRefExpr) {
+        const struct list children = children_of(cursor);
+        if (children.count == 1 || (children.count && cursor.kind == CXCursor_CStyleCastExpr))
+            follow_handle(reader, argument, *(CXCursor *)children.items[children.count - 1]);
+    } else if (clang_getCursorReferenced(cursor).kind == CXCursor_ParmDecl) {
+        argument->handle =
+            variable_at(reader->program, reader->unit, clang_getCursorReferenced(cursor));
+    } else {
+        const CXCursor initial = clang_Cursor_getVarDeclInitializer(
+            clang_getCursorDefinition(clang_getCursorReferenced(cursor)));
+        /* `sampler_t s = s` would lead round in a circle. */
+        if (!clang_Cursor_isNull(initial) &&
+            unit_token(reader->unit, clang_getRangeEnd(clang_getCursorExtent(initial))) <
+                unit_token(reader->unit, clang_getCursorLocation(cursor)))
+            follow_handle(reader, argument, initial);
+    }
+}
+
+static struct node *build_argument(struct reader *reader, CXCursor cursor, struct node *call)
+{
+    const enum type_kind kind = type_of(clang_getCursorType(cursor))->kind;
+    struct node *argument =
+        kind == TYPE_SAMPLER ? sampler_argument(reader, call, cursor) : build(reader, cursor, call);
+    if (argument && (kind == TYPE_SAMPLER || kind == TYPE_IMAGE))
+        follow_handle(reader, argument, cursor);
+    return argument;
+}
+
+static void add_children(struct reader *reader, struct node *node, CXCursor cursor)
+{
+    const struct list cursors = evaluated_children(reader, node, cursor);
+    const bool is_macro = node->first == node->last && cursor.kind != CXCursor_UnexposedExpr;
+    node->children = (struct node **)arena_array(cursors.count, sizeof(struct node *));
+    LIST_EACH (CXCursor, part, cursors) {
+        struct node *child = is_macro ? NULL
+                             : cursor.kind == CXCursor_CallExpr
+                                 ? build_argument(reader, *part, node)
+                                 : build(reader, *part, node);
+        /* `a ?: b` lists `a` three times. */
+        if (!child || (node->count && child->first <= node->children[node->count - 1]->last))
+            continue;
+        node->children[node->count++] = child;
+        node->has_effect |= child->has_effect;
+    }
+}
+
+/* Looks into anonymous members too. -1 if there is none of that name. */
+static long long offset_of(const struct type *record, const char *name)
+{
+    for (size_t i = 0; record->fields && i < record->fields->count; i++) {
+        const struct field *field = record->fields->items[i];
+        const long long inner =
+            *field->name ? -(strcmp(field->name, name) != 0) : offset_of(field->type, name);
+        if (inner >= 0)
+            return field->offset + inner;
+    }
+    return -1;
+}
+
+static void classify_member(const struct reader *reader, struct node *node, CXCursor cursor)
+{
+    const struct type *base = node->children[0]->type;
+    const struct type *record = base->kind == TYPE_POINTER ? base->element : base;
+    const CXCursor field = clang_getCursorReferenced(cursor);
+    node->kind = NODE_MEMBER;
+    node->name = token_string(token_of(reader, node->last));
+    node->offset = offset_of(record, node->name);
+    node->has_effect |= base->kind == TYPE_POINTER;
+    if (node->type->kind != TYPE_ARRAY)
+        return;
+    /* A union's other members, and what follows a last array of length 1, are meant to be reached.
+     */
+    const long long end = node->offset + node->type->size;
+    const bool is_open_ended = node->type->length <= 1 && record->size - end < record->plain->align;
+    node->is_bounded = node->type->length && !is_open_ended &&
+                       clang_getCursorSemanticParent(field).kind != CXCursor_UnionDecl;
+}
+
+static void classify_unexposed(const struct reader *reader, struct node *node)
+{
+    if (node->count != 1)
+        return;
+    const struct node *child = node->children[0];
+    if (child->first == node->first && child->last == node->last) {
+        node->kind = child->type->kind == TYPE_ARRAY ? NODE_DECAY : NODE_CAST;
+        node->is_implicit = true;
+    } else if (child->first == node->first && token_in(token_of(reader, node->last - 1), ". ->")) {
+        node->kind = NODE_LANES;
+        node->name = token_string(token_of(reader, node->last));
+        node->has_effect |= child->type->kind == TYPE_POINTER;
+    }
+}
+
+static void classify_unary(struct node *node, CXCursor cursor)
+{
+    const enum CXUnaryOperatorKind kind = clang_getCursorUnaryOperatorKind(cursor);
+    node->operation = keep_string(clang_getUnaryOperatorKindSpelling(kind));
+    node->is_postfix = kind == CXUnaryOperator_PostInc || kind == CXUnaryOperator_PostDec;
+    if (node->is_postfix || kind == CXUnaryOperator_PreInc || kind == CXUnaryOperator_PreDec)
+        node->kind = NODE_STEP;
+    else if (kind == CXUnaryOperator_AddrOf)
+        node->kind = NODE_ADDRESS;
+    else if (kind == CXUnaryOperator_Deref)
+        node->kind = NODE_ELEMENT;
+    else if (kind == CXUnaryOperator_Minus)
+        node->kind = NODE_NEGATE;
+}
+
+static void classify_binary(struct node *node, CXCursor cursor)
+{
+    const enum CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(cursor);
+    const char *spelling = keep_string(clang_getBinaryOperatorKindSpelling(kind));
+    const bool assigns = kind >= CXBinaryOperator_Assign && kind <= CXBinaryOperator_OrAssign;
+    long long divisor;
+    node->kind = assigns ? NODE_ASSIGN : NODE_BINARY;
+    node->operation = arena_string(spelling, strlen(spelling) - assigns);
+    if (word_in(node->operation, "/ %") && is_made_of(node->children[1]->type, TYPE_INTEGER))
+        node->has_effect |= !constant_value(node->children[1], &divisor) || !divisor;
+}
+
+static void classify_subscript(struct node *node)
+{
+    struct node *first = node->children[0];
+    node->kind = first->type->kind == TYPE_VECTOR ? NODE_LANE : NODE_ELEMENT;
+    if (node->children[1]->type->kind == TYPE_POINTER) {
+        node->children[0] = node->children[1];
+        node->children[1] = first;
+    }
+}
+
+static void classify_reference(const struct reader *reader, struct node *node, CXCursor cursor)
+{
+    const CXCursor target = clang_getCursorReferenced(cursor);
+    if (target.kind != CXCursor_VarDecl && target.kind != CXCursor_ParmDecl)
+        return;
+    node->kind = NODE_VARIABLE;
+    node->variable = variable_at(reader->program, reader->unit, target);
+    node->type = node->variable->type;
+    node->has_effect = node->type->is_volatile;
+}
+
+static void classify_call(const struct reader *reader, struct node *node, CXCursor cursor)
+{
+    const CXCursor target = clang_getCursorReferenced(cursor);
+    node->kind = NODE_CALL;
+    node->name = keep_string(clang_getCursorSpelling(target));
+    if (node->first != node->last && node->count != clang_Cursor_getNumArguments(cursor))
+        give_up("the arguments of a call of `%s` could not be told apart", node->name);
+    if (target.kind == CXCursor_FunctionDecl)
+        node->function = function_at(reader->program, reader->unit, target);
+    if (node->function)
+        list_add(&node->function->calls, node);
+}
+
+static void classify(const struct reader *reader, struct node *node, CXCursor cursor)
+{
+    switch (cursor.kind) {
+    case CXCursor_ParenExpr:
+        node->kind = NODE_PARENTHESES;
+        break;
+    case CXCursor_CStyleCastExpr:
+        node->kind = NODE_CAST;
+        break;
+    case CXCursor_ConditionalOperator:
+        node->kind = NODE_CHOICE;
+        break;
+    case CXCursor_MemberRefExpr:
+        classify_member(reader, node, cursor);
+        break;
+    case CXCursor_UnexposedExpr:
+        classify_unexposed(reader, node);
+        break;
+    case CXCursor_UnaryOperator:
+        classify_unary(node, cursor);
+        break;
+    case CXCursor_BinaryOperator:
+    case CXCursor_CompoundAssignOperator:
+        if (node->count == 2)
+            classify_binary(node, cursor);
+        break;
+    case CXCursor_ArraySubscriptExpr:
+        classify_subscript(node);
+        break;
+    default:
+        break;
+    }
+}
+
+/* The kinds that need no children. */
+static void classify_alone(const struct reader *reader, struct node *node, CXCursor cursor)
+{
+    switch (cursor.kind) {
+    case CXCursor_DeclRefExpr:
+        classify_reference(reader, node, cursor);
+        break;
+    case CXCursor_CallExpr:
+        classify_call(reader, node, cursor);
+        break;
+    case CXCursor_StringLiteral:
+    case CXCursor_CompoundLiteralExpr:
+        node->kind = NODE_UNNAMED;
+        break;
+    case CXCursor_ReturnStmt:
+        node->kind = NODE_RETURN;
+        break;
+    case CXCursor_GCCAsmStmt:
+        node->kind = NODE_ASSEMBLY;
+        break;
+    case CXCursor_FunctionDecl:
+        node->kind = NODE_PROTOTYPE;
+        node->prototype = declaration_at(reader->unit, cursor);
+        node->function = node->prototype->function =
+            function_at(reader->program, reader->unit, cursor);
+        break;
+    case CXCursor_BlockExpr:
+        give_up("it uses a block, which the rewriter does not know");
+    default:
+        if (node->kind == NODE_OTHER && token_is(token_of(reader, node->first), "NULL") &&
+            node->first == node->last)
+            node->name = "NULL";
+        if (node->kind == NODE_OTHER && cursor.kind == CXCursor_UnexposedExpr)
+            node->form = FORM_DESIGNATED;
+    }
+}
+
+/* libclang gives whatever has the value of an array parameter the type of an array. */
+static void correct_type(struct node *node)
+{
+    const struct type *child = node->count ? node->children[0]->type : NULL;
+    if (node->kind == NODE_PARENTHESES && child)
+        node->type = child;
+    else if (node->kind == NODE_ELEMENT && child && child->kind == TYPE_POINTER)
+        node->type = child->element;
+    else if (node->type->kind == TYPE_ARRAY &&
+             (node->kind == NODE_CAST || node->kind == NODE_DECAY || node->kind == NODE_ASSIGN ||
+              node->kind == NODE_STEP || node->kind == NODE_BINARY || node->kind == NODE_CHOICE))
+        node->type = pointer_to(node->type->element);
+    /* `__func__` */
+    if (node->kind == NODE_DECAY && node->children[0]->kind == NODE_DECAY)
+        *node = (struct node){.kind = NODE_UNNAMED,
+                              .unit = node->unit,
+                              .first = node->first,
+                              .last = node->last,
+                              .type = node->type,
+                              .parent = node->parent};
+}
+
+static void note_uses(const struct reader *reader, struct node *node)
+{
+    const bool writes = node->kind == NODE_ASSIGN || node->kind == NODE_STEP;
+    node->has_effect |= writes || node->kind == NODE_ELEMENT || node->kind == NODE_LANE ||
+                        node->kind == NODE_CALL || node->kind == NODE_STATEMENT;
+    if (node->kind == NODE_VARIABLE) {
+        list_add(&node->variable->uses, node);
+        node->variable->is_in_assembly |= reader->in_assembly;
+    }
+    if (node->kind == NODE_DECLARATION && node->count)
+        node->variable->initial = node->children[0];
+    if (!writes && node->kind != NODE_ADDRESS)
+        return;
+    const struct node *operand = unparenthesised(node->children[0]);
+    if (operand->kind == NODE_VARIABLE) {
+        if (writes)
+            list_add(&operand->variable->changes, node);
+        operand->variable->is_assigned |= writes;
+        operand->variable->is_address_taken |= !writes;
+    }
+}
+
+static struct node *build(struct reader *reader, CXCursor cursor, struct node *parent)
+{
+    struct node *node = NEW(struct node);
+    *node = (struct node){.kind = clang_isExpression(cursor.kind) ? NODE_OTHER : NODE_STATEMENT,
+                          .form = form_of(cursor),
+                          .type = type_of(clang_getCursorType(cursor)),
+                          .parent = parent,
+                          .unit = reader->unit};
+    find_extent(reader, node, cursor);
+    if (node->first < 0)
+        return NULL;
+    if (++reader->depth > TREE_LIMIT)
+        give_up("its expressions nest deeper than the limit of %d", TREE_LIMIT);
+    if (cursor.kind == CXCursor_VarDecl) {
+        node->kind = NODE_DECLARATION;
+        node->variable = variable_at(reader->program, reader->unit, cursor);
+        node->variable->function = reader->function;
+        list_add(&reader->function->locals, node->variable);
+    }
+    reader->in_assembly += cursor.kind == CXCursor_GCCAsmStmt;
+    add_children(reader, node, cursor);
+    reader->in_assembly -= cursor.kind == CXCursor_GCCAsmStmt;
+    reader->depth--;
+    /* In `int a = 1, b = 2`, the extents of both start at `int`. */
+    if (cursor.kind == CXCursor_VarDecl || cursor.kind == CXCursor_FunctionDecl) {
+        node->first = unit_token(reader->unit, clang_getCursorLocation(cursor));
+        if (node->count && node->children[0]->last > node->last)
+            node->last = node->children[0]->last;
+    }
+    if (node->count)
+        classify(reader, node, cursor);
+    classify_alone(reader, node, cursor);
+    correct_type(node);
+    note_uses(reader, node);
+    if (may_be_constant(node))
+        evaluate(node, cursor);
+    list_add(&reader->function->nodes, node);
+    return node;
+}
+
+void build_body(struct program *program, struct function *function)
+{
+    const struct declaration *definition = function->definition;
+    struct reader reader = {program, function, definition->unit, 0, 0};
+    for (int i = 0; i < clang_Cursor_getNumArguments(cursor_of(definition)); i++) {
+        const CXCursor cursor = clang_Cursor_getArgument(cursor_of(definition), (unsigned)i);
+        struct variable *parameter = variable_at(program, definition->unit, cursor);
+        parameter->function = function;
+        list_add(&function->parameters, parameter);
+        list_add(&function->locals, parameter);
+    }
+    const struct list children = children_of(cursor_of(definition));
+    LIST_EACH (CXCursor, child, children)
+        if (child->kind == CXCursor_CompoundStmt)
+            function->body = build(&reader, *child, NULL);
+    if (!function->body)
+        give_up("the body of `%s` could not be parsed", function->name);
+}

@@ -1,0 +1,88 @@
+#include "rewrite/front/outline.h"
+
+#include "rewrite/front/cursors.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct visit {
+    const struct unit *unit;
+    struct list *entities;
+    const struct entity *function;
+};
+
+/* It reads the numbers as Clang prints them back. */
+static long long required_items(CXCursor kernel)
+{
+    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(kernel);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
+    char *at =
+        strstr(keep_string(clang_getCursorPrettyPrinted(kernel, policy)), "reqd_work_group_size(");
+    clang_PrintingPolicy_dispose(policy);
+    if (!at)
+        return 0;
+    long long items = 1;
+    at = strchr(at, '(');
+    for (int i = 0; i < 3 && *at; i++) {
+        items *= strtol(at + 1, &at, 10) & 0xfffff;
+        if (!strchr(",)", *at))
+            return 0;
+    }
+    return items;
+}
+
+static enum entity_kind kind_of(CXCursor cursor)
+{
+    switch (cursor.kind) {
+    case CXCursor_FunctionDecl:
+        return ENTITY_FUNCTION;
+    case CXCursor_VarDecl:
+        return ENTITY_VARIABLE;
+    case CXCursor_ParmDecl:
+        return ENTITY_PARAMETER;
+    case CXCursor_CallExpr:
+        return ENTITY_CALL;
+    case CXCursor_BinaryOperator:
+    case CXCursor_CompoundAssignOperator:
+    case CXCursor_CStyleCastExpr:
+        return ENTITY_OPERATION;
+    default:
+        return ENTITY_OTHER;
+    }
+}
+
+static enum CXChildVisitResult add_entity(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    const struct visit *visit = data;
+    const int token = unit_token(visit->unit, clang_getCursorLocation(cursor));
+    const bool declares = clang_isDeclaration(cursor.kind);
+    (void)parent;
+    if (token < 0)
+        return CXChildVisit_Continue;
+    if (!declares && kind_of(cursor) == ENTITY_OTHER)
+        return CXChildVisit_Recurse;
+    struct entity *entity = NEW(struct entity);
+    *entity = (struct entity){.kind = kind_of(cursor),
+                              .token = token,
+                              .name = keep_string(clang_getCursorSpelling(cursor)),
+                              .type = type_of(clang_getCursorType(cursor)),
+                              .is_definition = declares && clang_isCursorDefinition(cursor),
+                              .function = visit->function};
+    for (int i = 0; i < clang_Cursor_getNumArguments(cursor); i++)
+        list_add(&entity->arguments,
+                 type_of(clang_getCursorType(clang_Cursor_getArgument(cursor, (unsigned)i))));
+    list_add(visit->entities, entity);
+    if (entity->kind != ENTITY_FUNCTION)
+        return CXChildVisit_Recurse;
+    entity->required_items = required_items(cursor);
+    clang_visitChildren(cursor, add_entity, &(struct visit){visit->unit, visit->entities, entity});
+    return CXChildVisit_Continue;
+}
+
+struct list outline_of(const struct unit *unit)
+{
+    struct list entities = {0};
+    clang_visitChildren(clang_getTranslationUnitCursor(unit->parse->translation), add_entity,
+                        &(struct visit){unit, &entities, NULL});
+    return entities;
+}

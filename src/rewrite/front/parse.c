@@ -1,0 +1,125 @@
+#include "rewrite/front/parse.h"
+
+#include "rewrite/front/cursors.h"
+
+#include <string.h>
+
+/* Clang's as_type() are macros, in whose arguments libclang misplaces the ends of expressions.
+ * For the parse they are functions. */
+static struct span parsing_header(const struct dialect *dialect)
+{
+    static const char *const scalars[] = {"char", "uchar", "short", "ushort", "int",   "uint",
+                                          "long", "ulong", "float", "half",   "double"};
+    static const char *const widths[] = {"", "2", "3", "4", "8", "16"};
+    static const char *const sizes[] = {"size_t", "ptrdiff_t", "intptr_t", "uintptr_t"};
+    struct list types = {0};
+    for (size_t i = 0; i < COUNT_OF(scalars) * COUNT_OF(widths); i++)
+        list_add(&types,
+                 arena_format("%s%s", scalars[i / COUNT_OF(widths)], widths[i % COUNT_OF(widths)]));
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        list_add(&types, sizes[i]);
+    struct text text = {0};
+    text_add(&text, "#pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable\n"
+                    "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n");
+    LIST_EACH (const char, type, types)
+        text_format(&text,
+                    "#ifdef as_%s\n#undef as_%s\n%s __attribute__((overloadable)) as_%s(...);\n"
+                    "#endif\n",
+                    type, type, type, type);
+    if (dialect->version < 200)
+        text_add(&text, "#ifndef NULL\n#define NULL ((void *)0)\n#endif\n");
+    return arena_keep(&text);
+}
+
+/* Loop hints are hidden from the parse, where they would only add nodes. */
+static char *text_to_parse(const struct unit *unit)
+{
+    char *text = arena_string(unit->text, unit->length);
+    for (const struct token *token = unit->tokens.at; token->kind != TOKEN_END; token++) {
+        if (token->kind != TOKEN_DIRECTIVE)
+            continue;
+        const struct tokens words = directive_tokens(token);
+        if (words.count < 2 || !token_is(&words.at[1], "pack"))
+            memset(text + (token->bytes - unit->text), ' ', token->length);
+    }
+    return text;
+}
+
+void unit_parse(struct unit *unit, bool every_builtin)
+{
+    struct parse *parse = unit->parse = NEW(struct parse);
+    const struct span header = parsing_header(&unit->dialect);
+    struct CXUnsavedFile files[] = {{"/clsan/unit.cl", text_to_parse(unit), unit->length},
+                                    {"/clsan/header.h", header.bytes, header.length}};
+    struct list arguments = {0};
+    const char *const fixed[] = {"-cl-no-stdinc",
+                                 "-ferror-limit=0",
+                                 "-fno-spell-checking",
+                                 "-fbracket-depth=1024",
+                                 ("-isystem" CLSAN_CLANG_HEADERS),
+                                 every_builtin ? "-includeopencl-c.h" : "-includeopencl-c-base.h",
+                                 "-include/clsan/header.h"};
+    dialect_arguments(&unit->dialect, &arguments);
+    for (size_t i = 0; i < COUNT_OF(fixed); i++)
+        list_add(&arguments, fixed[i]);
+    if (!every_builtin) {
+        list_add(&arguments, "-Xclang");
+        list_add(&arguments, "-fdeclare-opencl-builtins");
+    }
+    if (clang_parseTranslationUnit2(clang_createIndex(0, 0), files[0].Filename,
+                                    (const char **)arguments.items, (int)arguments.count, files,
+                                    COUNT_OF(files), CXTranslationUnit_KeepGoing,
+                                    &parse->translation) != CXError_Success)
+        give_up("libclang could not parse its source");
+    parse->file = clang_getFile(parse->translation, files[0].Filename);
+    unit->declarations = (struct list){0};
+}
+
+int unit_token(const struct unit *unit, CXSourceLocation location)
+{
+    CXFile file;
+    unsigned offset;
+    clang_getFileLocation(location, &file, NULL, NULL, &offset);
+    return file == unit->parse->file ? token_at(unit->tokens, unit->text + offset) : -1;
+}
+
+struct list unit_diagnostics(const struct unit *unit)
+{
+    struct list found = {0};
+    CXDiagnosticSet all = clang_getDiagnosticSetFromTU(unit->parse->translation);
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(all); i++) {
+        CXDiagnostic given = clang_getDiagnosticInSet(all, i);
+        const enum CXDiagnosticSeverity severity = clang_getDiagnosticSeverity(given);
+        struct diagnostic *kept = NEW(struct diagnostic);
+        *kept = (struct diagnostic){unit_token(unit, clang_getDiagnosticLocation(given)),
+                                    keep_string(clang_getDiagnosticSpelling(given)),
+                                    severity >= CXDiagnostic_Error, severity == CXDiagnostic_Fatal};
+        if (severity >= CXDiagnostic_Warning)
+            list_add(&found, kept);
+    }
+    return found;
+}
+
+const char *keep_string(CXString string)
+{
+    const char *bytes = clang_getCString(string);
+    const char *kept = arena_format("%s", bytes ? bytes : "");
+    clang_disposeString(string);
+    return kept;
+}
+
+static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent, CXClientData list)
+{
+    (void)parent;
+    CXCursor *kept = NEW(CXCursor);
+    *kept = cursor;
+    list_add(list, kept);
+    return CXChildVisit_Continue;
+}
+
+struct list children_of(CXCursor cursor)
+{
+    struct list children = {0};
+    clang_visitChildren(cursor, collect, &children);
+    return children;
+}

@@ -1,0 +1,76 @@
+/* An access to memory: the details of a ROLE_ACCESS marker, whose operand makes it as written.
+ *
+ * All that it needs is evaluated before the marker, so the expressions here are repeatable. */
+#pragma once
+#include "device/records.h"
+#include "rewrite/lower/place.h"
+
+enum access_kind {
+    ACCESS_LOAD,   /* of an lvalue */
+    ACCESS_UPDATE, /* an assignment, `++` or `--` */
+    ACCESS_VECTOR, /* vloadN, vstoreN and their forms for halves */
+    ACCESS_RESULT, /* the second result of sincos, frexp and their like */
+    ACCESS_ATOMIC,
+    ACCESS_COPY, /* asynchronous: this is where it goes, and `second` where it comes from */
+    ACCESS_WAIT  /* the list of wait_group_events */
+};
+
+/* What an atomic function stores, from the value V that was there and its arguments A and B. */
+struct atomic {
+    const char *names;
+    unsigned mode;
+    int operands;
+    enum {
+        STORES_NOTHING,
+        STORES_COMBINED, /* V sign A */
+        STORES_CHOSEN,   /* V sign A ? V : A */
+        STORES_GIVEN,    /* A */
+        STORES_IF_EQUAL  /* V == A ? B : V */
+    } stores;
+    const char *sign;
+    int constant; /* A, if it has no operands */
+};
+
+struct access {
+    enum access_kind kind;
+    struct node *node;      /* where a finding points: the lvalue, or the call */
+    struct pointer pointer; /* to the first byte */
+    bool may_be_outside;    /* of the pointer's object */
+    enum space space;
+    unsigned mode;
+    long long bytes, align;
+    struct ir *size;            /* `bytes`, as the driver counts them */
+    long long front, back;      /* bytes that are left alone */
+    const struct type *element; /* what the user counts the object in */
+    uint64_t regions;           /* that have shadows: see analysis/taint.h */
+    struct reach reach;         /* of `extent` bytes that hold all of it */
+    long long extent;
+
+    struct place place;  /* of an lvalue */
+    struct node *update; /* and what changes it, */
+    struct ir *operand;  /* with its right side, or NULL */
+
+    struct ir *call; /* of a built-in */
+    const struct atomic *atomic;
+    struct access *second; /* or the value that a compare-and-exchange expects */
+    struct ir *count;      /* a variable: how many elements are copied, or events waited for */
+    struct ir *stride;     /* of a copy, in elements */
+
+    /* What passes leave for later ones. */
+    struct touch *touch;            /* see checks/shadows/shadows.h */
+    struct ir *after_partial_write; /* follows a faulty write, of which some bytes may be made */
+};
+
+/* Each gives NULL where only the node's children need lowering. */
+struct ir *lower_load(struct body *body, struct node *lvalue);
+struct ir *lower_update(struct body *body, struct node *node);
+struct ir *lower_builtin(struct body *body, struct node *call);
+
+/* The access's update, made on `lvalue`. */
+struct ir *update_on(const struct access *access, struct ir *lvalue);
+
+/* What a finding's words need of an access. */
+struct site site_of_access(const struct access *access);
+
+/* Keeps an access. If its provenance may be lost, it adds steps that look for its object. */
+struct access *finish_access(struct body *body, struct ir *steps, struct access given);

@@ -1,0 +1,197 @@
+/* Lowers whole functions: what they are given beside their own parameters, and how they begin. */
+#include "device/records.h"
+#include "finding/kinds.h"
+#include "protocol/rewriting.h"
+#include "rewrite/analysis/acquire.h"
+#include "rewrite/analysis/pointers.h"
+#include "rewrite/analysis/size.h"
+#include "rewrite/analysis/taint.h"
+#include "rewrite/analysis/uniform.h"
+#include "rewrite/lower/lower.h"
+#include "rewrite/lower/pointers.h"
+
+const char *companion_name(size_t index)
+{
+    return arena_format(OURS "given%zu", index);
+}
+
+static const struct type *context_type(void)
+{
+    return named_type("struct " OURS "context");
+}
+
+/* The context, the provenance of each pointer, image and sampler, and a place for the result's. */
+static void begin_call(struct body *body)
+{
+    ir_add(body->parameters,
+           declared(pointer_into(SPACE_PRIVATE, context_type()), ir_context()->text));
+    LIST_EACH (struct variable, parameter, body->function->parameters) {
+        const char *given = companion_name(parameter_index);
+        if (has_provenance(parameter->type))
+            ir_add(body->parameters, declared(named_type(device_name("CLSAN_PROVENANCE")), given));
+        if (keeps_provenance(parameter))
+            ir_add(body->prologue,
+                   ir_helper("clsan_copy", provenance_of(body, parameter), ir_name(given)));
+    }
+    if (body->function->result->kind == TYPE_POINTER)
+        ir_add(body->parameters, declared(pointer_into(SPACE_PRIVATE, provenance_type()),
+                                          device_name("clsan_result")));
+}
+
+static struct ir *word_at(size_t index)
+{
+    return ir_index(ir_member(ir_device("clsan_words"), "word"), ir_int((long long)index));
+}
+
+static void begin_argument(struct body *body, struct variable *parameter, size_t index, size_t word)
+{
+    const struct type *element = parameter->type->element;
+    const unsigned number = CLSAN_FIRST_ARGUMENT + (unsigned)index;
+    const struct pointer start = {ir_name(parameter->name), provenance_of(body, parameter), false};
+    struct object *object = NEW(struct object);
+    *object = (struct object){start.provenance, parameter, true, index, word};
+    struct ir *set = ir_helper("clsan_set_argument", start.provenance,
+                               element ? ir_address(start.value) : ir_int(0), word_at(word),
+                               ir_int(element ? element->align : 1), ir_int(number));
+    ir_add(body->prologue, ir_marker(ROLE_OBJECT, NULL, object, set));
+    if (element)
+        make_known(body, body->prologue, number, element->space, start);
+}
+
+/* A buffer that holds the fault buffer, and a struct with a word for each pointer, image and
+ * sampler. One more word is the fault buffer's offset. */
+static void begin_launch(struct body *body)
+{
+    size_t words = 0;
+    struct ir *context = add_variable(body, context_type(), NULL, NULL);
+    add_variable(body, pointer_into(SPACE_PRIVATE, context_type()), ir_context()->text,
+                 ir_prefix("&", context));
+    if (body->twin->program->lost_spaces)
+        ir_add(
+            body->prologue,
+            ir_helper("clsan_know_nothing", ir_context(),
+                      add_variable(body, named_type(device_name("clsan_known_list")), NULL, NULL)));
+    LIST_EACH (struct variable, parameter, body->function->parameters)
+        if (has_provenance(parameter->type))
+            begin_argument(body, parameter, parameter_index, words++);
+
+    struct ir *layout = ir_new(
+        IR_STRUCT, NULL, OPERANDS(declared(array_of(&ulong_type, (long long)words + 1), "word")));
+    layout->type = named_type(arena_format("struct " OURS "words%zu", words + 1));
+    add_definition(body->twin, layout->type->name, layout);
+    ir_add(body->parameters,
+           declared(pointer_into(SPACE_GLOBAL, named_type("uchar")), device_name("clsan_slab")));
+    ir_add(body->parameters, declared(layout->type, device_name("clsan_words")));
+    ir_add(body->start, ir_helper("clsan_begin", ir_context(),
+                                  ir_binary(ir_device("clsan_slab"), "+", word_at(words))));
+}
+
+/* Pragmas about floating point must come first in a body, and those that enable a type must come
+ * before the temporaries of that type. A loop's hint must stay with its loop. */
+static int after_leading_pragmas(struct tokens tokens, int at)
+{
+    for (; tokens.at[at].kind == TOKEN_DIRECTIVE; at++) {
+        const struct tokens words = directive_tokens(&tokens.at[at]);
+        if (words.count < 3 ||
+            (!token_in(&words.at[1], "OPENCL STDC float_control") && !token_is(&words.at[2], "fp")))
+            break;
+    }
+    return at;
+}
+
+static struct body *lower_body(struct twin *twin, struct function *function, bool is_launched)
+{
+    struct body *body = body_new(twin, function, is_launched);
+    struct node *block = function->body;
+    if (is_launched)
+        begin_launch(body);
+    else
+        begin_call(body);
+    body->first = after_leading_pragmas(block->unit->tokens, block->first + 1);
+    ir_add(body->statements, ir_slice(lower(body, block)->operands[0], 0, block->count, body->first,
+                                      block->last - 1));
+    list_add(&twin->bodies, body);
+    return body;
+}
+
+static void add_parameter(struct manifest *manifest, const struct variable *variable)
+{
+    const struct type *type = variable->type;
+    const bool is_pointer = type->kind == TYPE_POINTER;
+    const enum space space = is_pointer ? type->element->space : SPACE_PRIVATE;
+    const struct parameter parameter = {
+        .name = variable->name,
+        .type = is_pointer ? arena_format("%s %s *", space_word(space), type->element->shown)
+                           : arena_format("%s ", type->shown),
+        /* Pipes and device-side queues are values to the twin, and handles to the host. */
+        .size = type->kind == TYPE_OTHER || has_provenance(type) ? 0 : (uint64_t)type->size,
+        .kind = is_pointer                   ? PARAMETER_POINTER
+                : type->kind == TYPE_IMAGE   ? PARAMETER_IMAGE
+                : type->kind == TYPE_SAMPLER ? PARAMETER_SAMPLER
+                                             : PARAMETER_VALUE,
+        .space = space};
+    ADD_ROW(manifest->parameters, &parameter);
+}
+
+static void add_kernel(struct manifest *manifest, const struct function *kernel)
+{
+    struct twin_facts *facts = &manifest->facts;
+    const struct signature signature = {kernel->name, (uint32_t)manifest->parameters.count,
+                                        (uint32_t)kernel->parameters.count};
+    const uint64_t words = (uint64_t)private_words(kernel);
+    ADD_ROW(manifest->kernels, &signature);
+    LIST_EACH (const struct variable, parameter, kernel->parameters)
+        add_parameter(manifest, parameter);
+    facts->private_words = words > facts->private_words ? words : facts->private_words;
+    if (CLSAN_FIRST_ARGUMENT + signature.count > facts->first_variable)
+        facts->first_variable = CLSAN_FIRST_ARGUMENT + signature.count;
+}
+
+static void describe_regions(struct twin *twin)
+{
+    const struct program *program = twin->program;
+    struct twin_facts *facts = &twin->manifest.facts;
+    const uint64_t global = program->regions[SPACE_GLOBAL] | program->regions[SPACE_CONSTANT];
+    facts->buffers = global & ((UINT64_C(1) << CLSAN_REGION_FIRST_VARIABLE) - 1);
+    facts->shares_variables = program->shares_variables;
+    facts->has_escapes = program->escaped_grain != 0;
+    for (size_t i = 0; i < CLSAN_REGIONS; i++)
+        facts->regions[i].shift = CLSAN_LARGEST_GRANULE;
+    LIST_EACH (const struct variable, variable, program->shadowed) {
+        const struct shadowed_variable row = {(uint64_t)variable->type->size,
+                                              (uint32_t)__builtin_ctzll(variable->region),
+                                              variable->type->space == SPACE_LOCAL};
+        ADD_ROW(twin->manifest.shadowed, &row);
+    }
+    define_macro(twin, "CLSAN_LOCAL_REGIONS", ir_bits(program->regions[SPACE_LOCAL]));
+    define_macro(twin, "CLSAN_GLOBAL_REGIONS", ir_bits(global));
+    define_macro(twin, "CLSAN_BUFFER_REGIONS", ir_bits(facts->buffers));
+}
+
+struct twin *lower_program(struct program *program)
+{
+    struct twin *twin = NEW(struct twin);
+    twin->program = program;
+    twin->definitions = ir_statements(IR_LIST);
+    twin->proofs.is_off = program->shares_variables;
+    find_pointer_facts(program);
+    find_taints(program);
+    find_swaps_and_fences(program);
+    if (program->checks & (GROUP_SYNC | REWRITE_STOPPABLE))
+        find_uniformity(program);
+    describe_regions(twin);
+    LIST_EACH (const struct function, function, program->reached)
+        if (function->is_entry)
+            add_kernel(&twin->manifest, function);
+    LIST_EACH (const struct unit, unit, program->units) {
+        LIST_EACH (const struct declaration, declaration, unit->declarations) {
+            struct function *function = declaration->body ? declaration->function : NULL;
+            if (function && function->definition == declaration && function->calls.count)
+                function->called = lower_body(twin, function, false);
+            if (function && function->definition == declaration && function->is_entry)
+                function->launched = lower_body(twin, function, true);
+        }
+    }
+    define_macro(twin, "CLSAN_KNOWN_COUNT", ir_int(twin->known_count + !twin->known_count));
+    return twin;
+}

@@ -1,0 +1,134 @@
+/* Numbers the objects that pointers point into, and makes their provenances. */
+#include "device/records.h"
+#include "rewrite/lower/pointers.h"
+#include "rewrite/source/locate.h"
+
+const struct type *provenance_type(void)
+{
+    return named_type("struct " OURS "provenance");
+}
+
+struct ir *temporary_provenance(void)
+{
+    return ir_prefix("&", temporary(provenance_type()));
+}
+
+struct ir *add_provenance(struct body *body, struct ir *object)
+{
+    struct ir *provenance = ir_prefix("&", add_variable(body, provenance_type(), NULL, NULL));
+    ir_add(body->prologue,
+           ir_helper("clsan_set", provenance, ir_int(0), ir_int(0), ir_int(1), object));
+    return provenance;
+}
+
+static struct ir *made_once(struct body *body, const char *object, const void *owner)
+{
+    struct ir **slot = body_slot(body, object, owner);
+    return *slot = *slot ? *slot : add_provenance(body, ir_device(object));
+}
+
+struct ir *shared_provenance(struct body *body, const char *object)
+{
+    return made_once(body, object, NULL);
+}
+
+struct ir *provenance_of(struct body *body, const struct variable *variable)
+{
+    return made_once(body, "CLSAN_UNSET", variable);
+}
+
+struct ir *handle_provenance(struct body *body, const struct node *argument)
+{
+    if (argument->handle)
+        return provenance_of(body, argument->handle);
+    if (!argument->is_constant)
+        give_up("it chooses an image or a sampler in a way that the rewriter cannot follow");
+    struct ir **slot = body_slot(body, arena_format("sampler %lld", argument->integer), NULL);
+    if (!*slot) {
+        *slot = add_provenance(body, ir_device("CLSAN_NULL"));
+        ir_add(body->prologue, ir_assign(ir_arrow(*slot, "size"), ir_int(argument->integer)));
+    }
+    return *slot;
+}
+
+unsigned object_number(struct twin *twin, const struct node *node)
+{
+    struct manifest *manifest = &twin->manifest;
+    const struct variable *variable = node->kind == NODE_VARIABLE ? node->variable : NULL;
+    const unsigned end = (unsigned)manifest->variables.count;
+    const unsigned index =
+        number_of(twin, arena_format("object %p", variable ? (const void *)variable : node),
+                  &(unsigned){end});
+    if (index == end) {
+        const struct unit *home = variable ? variable->unit : node->unit;
+        const int token = variable ? variable->token : node->first;
+        const struct named_object row = {
+            shown_text(node),
+            token < 0 ? ""
+                      : arena_format("%s:%d", file_of_token(home, token),
+                                     home->lines[home->tokens.at[token].line].line),
+            node->type->space};
+        ADD_ROW(manifest->variables, &row);
+    }
+    if (manifest->facts.first_variable + index > CLSAN_OBJECT_MASK)
+        give_up("it takes the address of more than %u objects", CLSAN_OBJECT_MASK);
+    return manifest->facts.first_variable + index;
+}
+
+static struct ir *knowing(struct twin *twin, unsigned object, enum space space,
+                          struct ir *provenance, struct ir *shift)
+{
+    const unsigned slot =
+        number_of(twin, arena_format("known %u %d", object, space), &twin->known_count);
+    return ir_helper("clsan_know", ir_context(), ir_int(slot), ir_int(space), provenance, shift);
+}
+
+void make_known(struct body *body, struct ir *steps, unsigned object, enum space space,
+                struct pointer start)
+{
+    const unsigned lost = body->twin->program->lost_spaces;
+    if (lost & 1U << space)
+        ir_add(steps, knowing(body->twin, object, space, start.provenance, ir_int(0)));
+    if (lost & 1U << SPACE_GENERIC && space != SPACE_CONSTANT && space != SPACE_GENERIC)
+        ir_add(steps, knowing(body->twin, object, SPACE_GENERIC, start.provenance,
+                              ir_binary(ir_address(ir_bytes(SPACE_GENERIC, start.value)), "-",
+                                        ir_address(start.value))));
+}
+
+struct ir *object_provenance(struct body *body, struct ir *steps, const struct node *node,
+                             enum space space, struct ir *start)
+{
+    const unsigned number = object_number(body->twin, node);
+    struct object *object = NEW(struct object);
+    *object = (struct object){.provenance = temporary_provenance(), .variable = node->variable};
+    struct ir *size = node->variable && node->type->kind != TYPE_ARRAY
+                          ? ir_sizeof(ir_name(node->variable->name))
+                          : ir_int(node->type->size);
+    if (!node->type->size) {
+        add_gap(body->twin, node, "an array of unknown length");
+        size = ir_device("CLSAN_LARGEST_SIZE");
+    }
+    struct ir *set = ir_helper("clsan_set", object->provenance, ir_address(start), size,
+                               ir_int(node->type->align), ir_int(number));
+    ir_add(steps, node->variable ? ir_marker(ROLE_OBJECT, NULL, object, set) : set);
+    make_known(body, steps, number, space, (struct pointer){start, object->provenance, false});
+    return object->provenance;
+}
+
+struct ir *part_provenance(struct body *body, struct ir *steps, struct ir *whole,
+                           const struct node *node, struct ir *start, struct ir *size)
+{
+    struct manifest *manifest = &body->twin->manifest;
+    const struct part part = {shown_text(node)};
+    const unsigned end = (unsigned)manifest->parts.count;
+    const unsigned index =
+        number_of(body->twin, arena_format("part %s", part.name), &(unsigned){end});
+    struct ir *narrowed = temporary_provenance();
+    if (index == end)
+        ADD_ROW(manifest->parts, &part);
+    if (index >= CLSAN_OBJECT_MASK)
+        give_up("it takes the address of more than %u arrays in structs", CLSAN_OBJECT_MASK);
+    ir_add(steps,
+           ir_helper("clsan_narrow", narrowed, whole, ir_address(start), size, ir_int(index + 1)));
+    return narrowed;
+}

@@ -1,0 +1,54 @@
+/* Follows each pointer's provenance through an expression. See provenance.cl. */
+#pragma once
+#include "rewrite/lower/twin.h"
+
+struct pointer {
+    struct ir *value;      /* repeatable */
+    struct ir *provenance; /* the address of one, which is right once the steps are taken */
+    bool may_be_lost;
+};
+
+/* The details of a ROLE_OBJECT marker. That of an argument is a statement. */
+struct object {
+    struct ir *provenance;
+    struct variable *variable;
+    bool is_argument;   /* `variable` is then the parameter that points at it, */
+    size_t index, word; /* with its place among the parameters, and among the words */
+};
+
+/* Evaluates an expression whose value is a pointer, in `steps`. */
+struct pointer lower_pointer(struct body *body, struct ir *steps, struct node *node);
+
+/* Whether a node is a plain assignment to a variable that keeps its provenance. */
+bool sets_provenance(struct node *node);
+
+const struct type *provenance_type(void);
+
+/* Each of these gives the address of a provenance. */
+struct ir *temporary_provenance(void);
+struct ir *provenance_of(struct body *body, const struct variable *variable);
+struct ir *handle_provenance(struct body *body, const struct node *argument); /* image or sampler */
+
+/* A new one that lasts for the whole function. It starts with no bytes, and that object's number.
+ */
+struct ir *add_provenance(struct body *body, struct ir *object);
+
+/* The object number of a variable, or of an expression that makes an object without a name. */
+unsigned object_number(struct twin *twin, const struct node *node);
+
+/* Adds steps that list an object for pointers of lost provenance, if there can be any in its space.
+ */
+void make_known(struct body *body, struct ir *steps, unsigned object, enum space space,
+                struct pointer start);
+
+/* The provenance of an object that `node` names or makes, and that starts at `start`. */
+struct ir *object_provenance(struct body *body, struct ir *steps, const struct node *node,
+                             enum space space, struct ir *start);
+
+/* That of an array in a struct, which `node` names, inside the object of `whole`. */
+struct ir *part_provenance(struct body *body, struct ir *steps, struct ir *whole,
+                           const struct node *node, struct ir *start, struct ir *size);
+
+/* The provenance of all null pointers, or of all that have lost theirs: "CLSAN_NULL", "CLSAN_LOST".
+ */
+struct ir *shared_provenance(struct body *body, const char *object);

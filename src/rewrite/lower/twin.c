@@ -1,0 +1,136 @@
+#include "rewrite/lower/twin.h"
+
+#include "device/records.h"
+#include "protocol/rewriting.h"
+#include "rewrite/source/locate.h"
+
+#include <string.h>
+
+/* More than there will ever be passes. */
+enum { STAGES = 64 };
+
+const void *grown(const void *rows, size_t count, size_t size, const void *row)
+{
+    char *room = (char *)rows;
+    if ((count & (count - 1)) == 0) {
+        room = arena_array(count ? count * 2 : 1, size);
+        if (count)
+            memcpy(room, rows, count * size);
+    }
+    memcpy(room + count * size, row, size);
+    return room;
+}
+
+struct pass_state {
+    struct body *body;
+    struct ir *(*change)(struct body *body, struct ir *ir);
+};
+
+static struct ir *change_in_body(void *state, struct ir *ir)
+{
+    const struct pass_state *pass = state;
+    return pass->change(pass->body, ir);
+}
+
+void rewrite_twin(struct twin *twin, struct ir *(*change)(struct body *body, struct ir *ir))
+{
+    LIST_EACH (struct body, body, twin->bodies) {
+        ir_rewrite(body->prologue, change_in_body, &(struct pass_state){body, change});
+        ir_rewrite(body->statements, change_in_body, &(struct pass_state){body, change});
+    }
+}
+
+unsigned number_of(struct twin *twin, const char *key, unsigned *count)
+{
+    void **slot = map_slot(&twin->numbers, key, strlen(key));
+    if (!*slot) {
+        *slot = NEW(unsigned);
+        *(unsigned *)*slot = (*count)++;
+    }
+    return *(unsigned *)*slot;
+}
+
+static const char *or_empty(const char *string)
+{
+    return string ? string : "";
+}
+
+/* Sites that are told alike share their rows. */
+static unsigned add_messages(struct twin *twin, const struct fault_message *messages, size_t count)
+{
+    struct text key = {0};
+    for (const struct fault_message *one = messages; one < messages + count; one++)
+        text_format(&key, "message %s\n%s\n%s\n%s\n%s\n", one->kind, or_empty(one->wording),
+                    or_empty(one->text), or_empty(one->label), or_empty(one->hint));
+    const unsigned end = (unsigned)twin->manifest.messages.count;
+    const unsigned first = number_of(twin, arena_keep(&key).bytes, &(unsigned){end});
+    for (size_t i = 0; first == end && i < count; i++)
+        ADD_ROW(twin->manifest.messages, &messages[i]);
+    return first;
+}
+
+/* Of two sites at one node, the later pass's is met first: it has put its code around the other's.
+ */
+unsigned add_site(struct twin *twin, const struct node *node, const struct fault_message *messages,
+                  size_t count, struct site facts)
+{
+    if (twin->manifest.sites.count >= CLSAN_MOST_SITES)
+        give_up("it has more than %u places to check", CLSAN_MOST_SITES);
+    facts.place = locate(node->unit, node->first, node->last);
+    facts.order = node->order * STAGES + (STAGES - 1 - twin->stage);
+    facts.messages = count ? add_messages(twin, messages, count) : 0;
+    facts.message_count = (uint32_t)count;
+    return ADD_ROW(twin->manifest.sites, &facts);
+}
+
+unsigned add_place(struct twin *twin, const struct node *node, const char *operation)
+{
+    return add_site(twin, node, NULL, 0, (struct site){.operation = operation});
+}
+
+void add_gap(struct twin *twin, const struct node *node, const char *reason)
+{
+    const struct gap gap = {reason, add_place(twin, node, NULL)};
+    ADD_ROW(twin->manifest.gaps, &gap);
+}
+
+void add_definition(struct twin *twin, const char *key, struct ir *definition)
+{
+    const unsigned end = (unsigned)twin->definitions->count;
+    if (number_of(twin, arena_format("definition %s", key), &(unsigned){end}) == end)
+        ir_add(twin->definitions, definition);
+}
+
+void define_macro(struct twin *twin, const char *name, struct ir *value)
+{
+    add_definition(twin, name, ir_new(IR_DEFINE, device_name(name), 1, &value));
+}
+
+const char *name_for_type(const char *stem, const struct type *type)
+{
+    char *name = arena_format("%s_%s", stem, type->plain->name);
+    for (char *space; (space = strchr(name, ' '));)
+        *space = '_';
+    return name;
+}
+
+void enable_type(struct twin *twin, const struct type *type)
+{
+    const struct type *lane = lane_type(type);
+    const char *extension = arena_format("cl_khr_fp%lld", lane->size * 8);
+    if (lane->kind == TYPE_FLOAT && lane->size != sizeof(float))
+        add_definition(twin, extension, ir_new(IR_PRAGMA, extension, 0, NULL));
+}
+
+enum value_type value_type_of(const struct type *type)
+{
+    const struct type *lane = lane_type(type);
+    if (lane->kind == TYPE_FLOAT)
+        return lane->size == 2 ? VALUE_HALF : lane->size == 4 ? VALUE_FLOAT : VALUE_DOUBLE;
+    return lane->is_signed ? VALUE_SIGNED : VALUE_UNSIGNED;
+}
+
+struct ir *ir_proved(int claim)
+{
+    return claim == NO_CLAIM ? ir_int(0) : ir_name(arena_format(PROVED_MACRO "%d", claim));
+}

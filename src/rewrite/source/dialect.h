@@ -1,0 +1,21 @@
+/* The driver's OpenCL C, as its predefined macros show it, in terms of Clang's options. */
+#pragma once
+#include "rewrite/util/arena.h"
+#include "rewrite/util/map.h"
+
+struct dialect {
+    struct list probed; /* names */
+    struct map values;  /* of those that are defined */
+    struct list options;
+    int version; /* that the source is read as, such as 120 */
+    bool narrow_addresses, has_generic;
+    bool warns; /* of what is undefined */
+};
+
+struct dialect dialect_of(struct span macros, struct span order);
+
+/* NULL if the driver does not define it. */
+const char *dialect_macro(const struct dialect *dialect, const char *name);
+
+/* Adds the options that preprocessing and parsing share. */
+void dialect_arguments(const struct dialect *dialect, struct list *arguments);

@@ -1,0 +1,236 @@
+#include "rewrite/source/preprocess.h"
+
+#include "base/files.h"
+#include "base/json.h"
+#include "base/options.h"
+#include "base/process.h"
+#include "protocol/rewriting.h"
+#include "rewrite/source/dialect.h"
+#include "rewrite/source/markers.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The specification's function-like macros that must be gone before parsing. */
+static const char *const spec_macros[] = {
+    "-DATOMIC_VAR_INIT(value)=(value)",
+    ("-D__kernel_exec(size,type)=__kernel __attribute__((work_group_size_hint(size,1,1))) "
+     "__attribute__((vec_type_hint(type)))"),
+    "-Dkernel_exec(size,type)=__kernel_exec(size,type)",
+};
+
+/* Whether `value` is an integer expression, which #if may need and any compiler reads alike. */
+static bool is_integer(const char *value)
+{
+    const struct tokens tokens = tokenize((struct span){value, strlen(value)});
+    for (int i = 0; i < tokens.count; i++) {
+        const struct token *token = &tokens.at[i];
+        const bool hexadecimal = token->length > 1 && (token->bytes[1] | ' ') == 'x';
+        if (token->kind != TOKEN_PUNCTUATOR &&
+            (token->kind != TOKEN_LITERAL ||
+             strpbrk(token_string(token), hexadecimal ? ".pP" : ".eE\"")))
+            return false;
+    }
+    return tokens.count > 0;
+}
+
+/* Any other macro is defined as itself, and so stays for the driver to expand. So do the sampler
+ * constants, whose values are the driver's own. */
+static void add_driver_macros(const struct dialect *dialect, struct list *arguments)
+{
+    LIST_EACH (const char, name, dialect->probed) {
+        const char *value = dialect_macro(dialect, name);
+        list_add(arguments, arena_format("-U%s", name));
+        if (value) {
+            const bool known = is_integer(value) && !starts_with(name, "CLK_");
+            list_add(arguments, arena_format("-D%s=%s", name, known ? value : name));
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(spec_macros); i++)
+        list_add(arguments, spec_macros[i]);
+}
+
+/* Drivers differ on quotes. Those that matter to a working program are around a path, or around a
+ * value with spaces in it. */
+static const char *unquoted(const char *option)
+{
+    if (option[1] != 'I' && !strpbrk(option, " \t"))
+        return option;
+    char *plain = arena_format("%s", option), *to = plain;
+    for (const char *at = option; *at; at++)
+        if (*at != '"')
+            *to++ = *at;
+    *to = '\0';
+    return plain;
+}
+
+/* A path at which Clang can read `contents`. */
+static const char *memory_file(struct span contents)
+{
+    char *path = os_temporary_path(contents.bytes, contents.length);
+    if (!path)
+        give_up("the rewriter could not make a file: %s", strerror(errno));
+    const char *kept = arena_format("%s", path);
+    free(path);
+    return kept;
+}
+
+/* On success `output` is what it wrote, and else its errors. */
+static bool run_clang(struct list arguments, struct span input, struct span *output)
+{
+    struct text written = {0}, errors = {0};
+    list_add(&arguments, NULL);
+    const int status =
+        run_for_output((struct os_command){.arguments = (const char *const *)arguments.items},
+                       input, SOURCE_LIMIT, &written, &errors);
+    if (status < 0 && errno == EFBIG)
+        give_up("its source is past the limit of %u MiB once preprocessed", SOURCE_LIMIT >> 20);
+    if (status < 0)
+        give_up("%s could not be run: %s", CLSAN_CLANG, strerror(errno));
+    *output = arena_keep(status ? &errors : &written);
+    text_free(status ? &written : &errors);
+    return !status;
+}
+
+static void overlay_file(json_t *roots, struct map *texts, const char *name, struct span text)
+{
+    struct span *kept = NEW(struct span);
+    *kept = text;
+    *map_slot(texts, name, strlen(name)) = kept;
+    json_array_append_new(roots,
+                          json_pack("{ss so ss}", "type", "file", "name", json_textf("%s", name),
+                                    "external-contents", memory_file(text)));
+}
+
+static const char *overlay(struct span headers, struct span files, struct map *texts)
+{
+    json_t *roots = json_array();
+    for (struct span name; fields_take(&headers, &name);)
+        overlay_file(roots, texts, arena_format(HEADERS_FOLDER "%s", name.bytes),
+                     fields_next(&headers));
+    for (struct span name; fields_take(&files, &name);)
+        overlay_file(roots, texts, name.bytes, fields_next(&files));
+    json_t *root = json_pack("{si sb so}", "version", 0, "use-external-names", 0, "roots", roots);
+    struct text text = {0};
+    text_add_json(&text, root, 0);
+    json_decref(root);
+    return memory_file(arena_keep(&text));
+}
+
+static struct span included_files(struct span preprocessed, const struct map *overlaid)
+{
+    const struct tokens tokens = tokenize(preprocessed);
+    struct text files = {0};
+    struct map seen = {0};
+    for (int i = 0; i < tokens.count; i++) {
+        struct marker marker;
+        if (!read_marker(&tokens.at[i], &marker) || !marker.enters || *marker.file == '<')
+            continue;
+        void **slot = map_slot(&seen, marker.file, strlen(marker.file));
+        const struct span *given = map_get(overlaid, marker.file, strlen(marker.file));
+        struct text text = {0};
+        if (!*slot && (given || read_file(marker.file, SOURCE_LIMIT, &text))) {
+            fields_add_string(&files, marker.file);
+            fields_add(&files, given ? *given : span_of(&text));
+        }
+        *slot = &seen;
+        text_free(&text);
+    }
+    return arena_keep(&files);
+}
+
+/* Adds the names that the conditionals of `source` test, unless they are in `known`. */
+static void add_tested_names(struct span source, struct map *known, struct text *names)
+{
+    const struct tokens tokens = tokenize(source);
+    for (int i = 0; i < tokens.count; i++) {
+        if (tokens.at[i].kind != TOKEN_DIRECTIVE)
+            continue;
+        const struct tokens words = directive_tokens(&tokens.at[i]);
+        if (!token_in(words.at, "if ifdef ifndef elif elifdef elifndef"))
+            continue;
+        for (const struct token *word = words.at + 1; word->kind != TOKEN_END; word++) {
+            if (word->kind != TOKEN_WORD || starts_with(word->bytes, "__has_") ||
+                token_in(word, "defined __LINE__ __FILE__ __COUNTER__ __VA_ARGS__"))
+                continue;
+            void **slot = map_slot(known, word->bytes, word->length);
+            if (!*slot)
+                fields_add(names, (struct span){word->bytes, word->length});
+            *slot = known;
+        }
+    }
+}
+
+static struct span assumed_names(const struct dialect *dialect, struct span source,
+                                 struct span files)
+{
+    struct map known = {0};
+    struct text names = {0};
+    LIST_EACH (const char, name, dialect->probed)
+        *map_slot(&known, name, strlen(name)) = &known;
+    LIST_EACH (const char, option, dialect->options)
+        if (starts_with(option, "-D"))
+            *map_slot(&known, option + 2, strcspn(option + 2, "=(")) = &known;
+    add_tested_names(source, &known, &names);
+    for (struct span name; fields_take(&files, &name);)
+        add_tested_names(fields_next(&files), &known, &names);
+    return arena_keep(&names);
+}
+
+bool try_preprocess(struct span macros, struct span order, struct span files, struct span *result)
+{
+    const struct dialect dialect = dialect_of(macros, order);
+    const struct span source = field_at(order, ORDER_SOURCE);
+    if (!os_change_folder(field_at(order, ORDER_FOLDER).bytes) && !os_change_folder("/"))
+        give_up("the program's working directory cannot be entered");
+
+    struct list arguments = {0};
+    struct map overlaid = {0};
+    const char *const fixed[] = {CLSAN_CLANG,
+                                 "-E",
+                                 "-undef",
+                                 "-nostdinc",
+                                 "-cl-no-stdinc",
+                                 "-fno-caret-diagnostics",
+                                 "-ivfsoverlay",
+                                 overlay(field_at(order, ORDER_HEADERS), files, &overlaid),
+                                 ("-I" HEADERS_FOLDER)};
+    for (size_t i = 0; i < COUNT_OF(fixed); i++)
+        list_add(&arguments, fixed[i]);
+    dialect_arguments(&dialect, &arguments);
+    add_driver_macros(&dialect, &arguments);
+    LIST_EACH (const char, option, dialect.options)
+        if (option_is_preprocessor(option) && option[2])
+            list_add(&arguments, unquoted(option));
+    list_add(&arguments, "-I.");
+    list_add(&arguments, "-");
+
+    struct span output;
+    if (!run_clang(arguments, source, &output)) {
+        const char *error = strstr(output.bytes, "error: ");
+        while (error && error > output.bytes && error[-1] != '\n')
+            error--;
+        error = error ? arena_string(error, strcspn(error, "\n")) : "error: Clang crashed";
+        *result = (struct span){error, strlen(error)};
+        return false;
+    }
+    const struct span included = included_files(output, &overlaid);
+    struct text unit = {0};
+    fields_add(&unit, order);
+    fields_add(&unit, macros);
+    fields_add(&unit, output);
+    fields_add(&unit, included);
+    fields_add(&unit, assumed_names(&dialect, source, included));
+    *result = arena_keep(&unit);
+    return true;
+}
+
+struct span preprocess(struct span macros, struct span order, struct span files)
+{
+    struct span result;
+    if (!try_preprocess(macros, order, files, &result))
+        give_up("its source could not be preprocessed: %s",
+                strstr(result.bytes, "error: ") + strlen("error: "));
+    return result;
+}

@@ -1,0 +1,39 @@
+/* Splits OpenCL C, before or after preprocessing, into tokens. Comments are dropped, and operators
+ * are split into single characters, but for "->". */
+#pragma once
+#include "base/fields.h"
+
+enum token_kind { TOKEN_WORD, TOKEN_LITERAL, TOKEN_PUNCTUATOR, TOKEN_DIRECTIVE, TOKEN_END };
+
+struct token {
+    const char *bytes;
+    unsigned length;
+    enum token_kind kind;
+    int line;  /* counted from 1 in the text itself */
+    int depth; /* of the brackets around it; a bracket is outside itself */
+};
+
+/* `at[count]` is a TOKEN_END. A directive is one token, up to the end of its last line. */
+struct tokens {
+    struct token *at;
+    int count;
+};
+
+struct tokens tokenize(struct span text);
+
+/* The tokens after a directive's '#'. */
+struct tokens directive_tokens(const struct token *directive);
+
+bool token_is(const struct token *token, const char *spelling);
+bool token_in(const struct token *token, const char *spellings);
+bool tokens_equal(const struct token *one, const struct token *other);
+char *token_string(const struct token *token);
+
+/* The index of the bracket that closes the one at `open`, or of the end. */
+int closing_bracket(struct tokens tokens, int open);
+
+/* The index of the first token from `at` on that is not part of an __attribute__. */
+int after_attributes(struct tokens tokens, int at);
+
+/* The index of the last token that starts at or before `byte`. */
+int token_at(struct tokens tokens, const char *byte);

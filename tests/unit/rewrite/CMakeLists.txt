@@ -1,0 +1,11 @@
+# Each file here is a program. They make twins in their own process, and need no driver.
+file(GLOB solver CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/solver/*.c)
+add_library(rewrite-support STATIC support/kernels.c ${solver})
+target_include_directories(rewrite-support PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(rewrite-support PUBLIC clsan-rewriter PkgConfig::CMOCKA)
+
+file(GLOB programs CONFIGURE_DEPENDS *.c)
+foreach(program ${programs})
+    get_filename_component(name ${program} NAME_WE)
+    add_unit_test(rewrite-${name} SOURCES ${program} LIBRARIES rewrite-support)
+endforeach()

@@ -1,0 +1,52 @@
+#include "support/kernels.h"
+
+static const char *checked(const char *statements)
+{
+    const struct made twin = twin_of(
+        arena_format("kernel void k(global int *p, local int *l, int n) { int a[4] = {0}; %s }",
+                     statements),
+        GROUP_BOUNDS);
+    return sites_of(&twin, "out-of-bounds");
+}
+
+TEST(sites_come_in_the_order_of_evaluation)
+{
+    assert_string_equal(checked("p[a[n]] = l[n];"), "l[n]|a[n]|p[a[n]]");
+}
+
+TEST(what_is_certainly_inside_has_no_site)
+{
+    assert_string_equal(checked("int *q = a + 1; a[3] = q[2] + *a;"), "");
+    assert_string_equal(checked("int *q = a + 1; a[4] = q[3];"), "q[3]|a[4]");
+}
+
+TEST(built_ins_that_touch_memory_are_checked)
+{
+    assert_string_equal(checked("vstore4(vload4(0, p), 1, l); atomic_max(p, 1); frexp(1.0f, p);"),
+                        "vload4(0, p)|vstore4(vload4(0, p), 1, l)|atomic_max(p, 1)|frexp(1.0f, p)");
+    assert_int_equal(
+        count_in(
+            checked("event_t e = async_work_group_copy(l, p, n, 0); wait_group_events(1, &e);"),
+            "|"),
+        2);
+}
+
+TEST(some_lanes_leave_the_other_bytes_alone)
+{
+    const struct made twin =
+        twin_of("kernel void k(global float4 *p) { p->yz = 0; }", GROUP_BOUNDS);
+    const struct site *site = first_site(&twin, "out-of-bounds");
+    assert_true(site->front == 4 && site->bytes == 8 && site->align == 16 &&
+                site->mode == CLSAN_WRITE);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sites_come_in_the_order_of_evaluation),
+        cmocka_unit_test(what_is_certainly_inside_has_no_site),
+        cmocka_unit_test(built_ins_that_touch_memory_are_checked),
+        cmocka_unit_test(some_lanes_leave_the_other_bytes_alone),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

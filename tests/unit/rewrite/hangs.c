@@ -1,0 +1,24 @@
+#include "support/kernels.h"
+
+static const char source[] =
+    "kernel void k(int n) { for (;;) { do n--; while (n % 3); if (n < 0) return; } }";
+
+TEST(each_loop_can_be_stopped)
+{
+    const struct made twin = twin_of(source, REWRITE_STOPPABLE);
+    assert_string_equal(sites_of(&twin, "kernel-hang"), "do|for (;;)");
+}
+
+TEST(each_way_out_of_a_kernel_is_counted)
+{
+    assert_int_equal(count_in(twin_of(source, GROUP_SYNC).code, "__clsan_finish"), 2);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_loop_can_be_stopped),
+        cmocka_unit_test(each_way_out_of_a_kernel_is_counted),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,31 @@
+#include "support/kernels.h"
+
+TEST(an_unknown_access_is_a_gap_and_the_rest_is_checked)
+{
+    const struct made twin = twin_of("void outside(global int *); kernel void k(global int *a, "
+                                     "global int *b) { outside(b + *a); printf(\"%d\", 1); }",
+                                     GROUP_BOUNDS);
+    assert_int_equal(twin.manifest.gaps.count, 1);
+    assert_string_equal(twin.manifest.gaps.rows[0].reason, "a call of `outside`");
+    assert_true(twin.manifest.facts.regions[1].is_opaque &&
+                !twin.manifest.facts.regions[0].is_opaque);
+    assert_string_equal(sites_of(&twin, "out-of-bounds"), "*a");
+}
+
+TEST(assembly_is_a_gap_only_if_it_may_touch_memory)
+{
+    assert_int_equal(
+        twin_of("kernel void k(int n) { __asm__(\"\" : : \"r\"(n)); }", 0).manifest.gaps.count, 0);
+    assert_int_equal(twin_of("kernel void k(global int *p) { __asm__(\"\" : : \"r\"(p)); }", 0)
+                         .manifest.gaps.count,
+                     1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_unknown_access_is_a_gap_and_the_rest_is_checked),
+        cmocka_unit_test(assembly_is_a_gap_only_if_it_may_touch_memory),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
