@@ -135,8 +135,8 @@ bool capture_publish(const char *draft, const char *folder, const char *name, st
     char plain[80];
     snprintf(plain, sizeof plain, "%s", name);
     for (char *at = plain; *at; at++)
-        *at = (unsigned char)*at < 128 && (isalnum((unsigned char)*at) || *at == '-') ? *at
-                                                                                      : (char)'_';
+        if ((unsigned char)*at >= 128 || (!isalnum((unsigned char)*at) && *at != '-'))
+            *at = '_';
     for (int count = 1; count < MOST_NAMESAKES; count++) {
         text_free(path);
         text_format(path, "%s/%s", folder, plain);

@@ -1,9 +1,9 @@
 sources_in(preload preload)
-add_library(clsan-preload MODULE ${preload})
+add_library(clsan-preload MODULE ${preload} loader/inspect.c)
 # A driver may need a newer libgcc than the system's, and must be free to load its own.
 target_link_options(clsan-preload PRIVATE -static-libgcc)
 
-add_library(clsan-audit MODULE loader/audit.c)
+add_library(clsan-audit MODULE loader/audit.c loader/inspect.c loader/static_tls.c)
 add_library(clsan-loader MODULE loader/shim.c)
 target_link_options(clsan-loader PRIVATE -Wl,-soname,libOpenCL.so.1 -Wl,-z,nodelete
                     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/loader/versions.map)

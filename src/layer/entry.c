@@ -2,6 +2,7 @@
  *
  * The layer is a guest. It never exits or aborts, and never waits for a command of the program's.
  */
+#include "finding/finding.h"
 #include "layer/call/dispatch.h"
 #include "layer/call/observers.h"
 #include "os/module.h"
@@ -15,6 +16,8 @@
 #define EXPORTED __attribute__((visibility("default")))
 
 static cl_icd_dispatch hooked;
+static struct os_lock lock;
+static bool is_in_drivers; /* their own tables lead here, so no loader has to */
 
 EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
                                size_t *param_value_size_ret)
@@ -74,13 +77,12 @@ static void attach(const cl_icd_dispatch *target, size_t bytes)
 EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
                             cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
 {
-    static struct os_lock lock;
     const cl_uint known = sizeof driver / sizeof(void *);
     if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret)
         return CL_INVALID_VALUE;
     *num_entries_ret = num_entries < known ? num_entries : known;
-    *layer_dispatch_ret = &hooked;
     os_lock(&lock);
+    *layer_dispatch_ret = is_in_drivers ? target_dispatch : &hooked;
     if (!driver.clGetPlatformIDs)
         attach(target_dispatch, *num_entries_ret * sizeof(void *));
     os_unlock(&lock);
@@ -101,4 +103,21 @@ EXPORTED cl_int clInitLayerWithProperties(cl_uint num_entries,
 EXPORTED cl_int clDeinitLayer(void)
 {
     return CL_SUCCESS;
+}
+
+/* This is DRIVER_ENTRY of os/inject.h. */
+EXPORTED const cl_icd_dispatch *clsan_attach_to_drivers(const cl_icd_dispatch *target)
+{
+    os_lock(&lock);
+    const bool is_first = !driver.clGetPlatformIDs;
+    if (is_first) {
+        is_in_drivers = true;
+        attach(target, sizeof *target);
+    }
+    os_unlock(&lock);
+    if (!is_first && session)
+        session_send(finding_new("unchecked", SEVERITY_NOTE,
+                                 "a part of the program has an ICD loader of its own, whose calls "
+                                 "are not checked, since the program used another loader first"));
+    return is_first ? &hooked : NULL;
 }

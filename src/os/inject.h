@@ -2,6 +2,10 @@
 #pragma once
 #include <stdbool.h>
 
+/* The layer's way in where no loader gives it one. It takes a table that leads to the drivers, and
+ * gives the table to put in front of them; or NULL, if a loader has the layer already. */
+#define DRIVER_ENTRY "clsan_attach_to_drivers"
+
 /* The libraries that it takes. It ends in NULL. */
 extern const char *const os_injected_files[];
 

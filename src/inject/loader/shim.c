@@ -1,4 +1,5 @@
-/* See handover.h. */
+/* See os/linux/handover.h. */
+#include "inject/loader/any_function.h"
 #include "os/linux/handover.h"
 
 #include <CL/cl_layer.h>
@@ -8,11 +9,6 @@
 #include <unistd.h>
 
 typedef cl_int init_function(cl_uint, const cl_icd_dispatch *, cl_uint *, const cl_icd_dispatch **);
-
-/* No OpenCL function takes more than 14 arguments, or any that is not an integer or a pointer. So
- * on the 64-bit ABIs of Linux one type passes them all on. */
-typedef size_t any_function(size_t, size_t, size_t, size_t, size_t, size_t, size_t, size_t, size_t,
-                            size_t, size_t, size_t, size_t, size_t);
 
 static cl_icd_dispatch original;
 static const cl_icd_dispatch *top = &original;
@@ -44,12 +40,10 @@ static any_function *find(size_t offset, const char *name)
     return *(any_function *const *)((const char *)top + offset);
 }
 
-#define FUNCTION(name)                                                                             \
-    __attribute__((visibility("default"))) any_function forward_##name __asm__(#name);             \
-    size_t forward_##name(size_t a, size_t b, size_t c, size_t d, size_t e, size_t f, size_t g,    \
-                          size_t h, size_t i, size_t j, size_t k, size_t l, size_t m, size_t n)    \
-    {                                                                                              \
-        return find(offsetof(cl_icd_dispatch, name), #name)(a, b, c, d, e, f, g, h, i, j, k, l, m, \
-                                                            n);                                    \
+#define FUNCTION(name)                                                                 \
+    __attribute__((visibility("default"))) any_function forward_##name __asm__(#name); \
+    void *forward_##name(ANY_PARAMETERS)                                               \
+    {                                                                                  \
+        return find(offsetof(cl_icd_dispatch, name), #name)(ANY_ARGUMENTS);            \
     }
 #include "inject/loader/functions.h"

@@ -3,6 +3,7 @@
 #undef _FILE_OFFSET_BITS
 #include "inject/preload/opened.h"
 
+#include "inject/preload/drivers.h"
 #include "inject/preload/next.h"
 
 #include <fcntl.h>
@@ -13,19 +14,28 @@
 
 EXPORTED struct opened clsan_opened;
 
+static bool ends_in(const char *path, size_t length, const char *ending)
+{
+    return length >= strlen(ending) && !strcmp(path + length - strlen(ending), ending);
+}
+
 /* Drivers and interpreters open many of these, which would push the kernels out. */
 static bool is_no_source(const char *path, size_t length)
 {
     static const char *const endings[] = {".pyc", ".so", ".icd", ".bc"};
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
-        if (length >= strlen(endings[i]) && !strcmp(path + length - strlen(endings[i]), endings[i]))
+        if (ends_in(path, length, endings[i]))
             return true;
     return !strncmp(path, "/sys/", 5) || !strncmp(path, "/proc/", 6) || !strncmp(path, "/dev/", 5);
 }
 
 static void note(const char *path, bool was_read)
 {
-    const size_t length = was_read ? strlen(path) : OPENED_LONGEST;
+    if (!was_read)
+        return;
+    const size_t length = strlen(path);
+    if (ends_in(path, length, ".icd"))
+        enter_driver_of(path);
     if (length < OPENED_LONGEST && !is_no_source(path, length))
         memcpy(clsan_opened.paths[clsan_opened.count++ % OPENED_KEPT], path, length + 1);
 }

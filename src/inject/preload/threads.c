@@ -1,13 +1,11 @@
 #include "inject/preload/threads.h"
 
+#include "inject/preload/callers.h"
 #include "inject/preload/next.h"
 
-#include <link.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unwind.h>
 
 EXPORTED struct threads clsan_threads;
 
@@ -17,18 +15,6 @@ struct start {
     void *(*routine)(void *);
     void *argument;
 };
-
-/* dladdr would take the dynamic linker's lock, which a library's constructor may be holding. */
-static _Unwind_Reason_Code find_loader(struct _Unwind_Context *context, void *is_found)
-{
-    struct dl_find_object found;
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the unwinder gives addresses as numbers */
-    if (_dl_find_object((void *)_Unwind_GetIP(context), &found) != 0)
-        return _URC_NO_REASON;
-    const char *name = found.dlfo_link_map->l_name;
-    *(bool *)is_found = strstr(name, "/libOpenCL") || strstr(name, "/libclsan-layer");
-    return *(bool *)is_found ? _URC_END_OF_STACK : _URC_NO_REASON;
-}
 
 static void count_out(void *unused)
 {
@@ -52,10 +38,7 @@ static void *run_counted(void *data)
 EXPORTED int pthread_create(pthread_t *newthread, const pthread_attr_t *attr,
                             void *(*start_routine)(void *), void *arg)
 {
-    bool is_inside = is_drivers;
-    if (!is_inside)
-        _Unwind_Backtrace(find_loader, &is_inside);
-    struct start *start = is_inside ? malloc(sizeof *start) : NULL;
+    struct start *start = is_drivers || is_inside_opencl() ? malloc(sizeof *start) : NULL;
     if (!start)
         return NEXT(pthread_create)(newthread, attr, start_routine, arg);
     *start = (struct start){start_routine, arg};

@@ -117,13 +117,13 @@ static int become(const struct os_command *command, const char **environment, in
 static int spawn(const struct os_command *command, const char **environment, int nowhere)
 {
     volatile int failure = 0;
-    /* NOLINTBEGIN(clang-analyzer-*fork) */
+    /* NOLINTBEGIN(clang-analyzer-*fork,bugprone-unsafe-functions) */
     const pid_t child = vfork();
     if (child == 0) {
         failure = become(command, environment, nowhere);
         _exit(EXIT_FAILURE);
     }
-    /* NOLINTEND(clang-analyzer-*fork) */
+    /* NOLINTEND(clang-analyzer-*fork,bugprone-unsafe-functions) */
     if (!failure)
         return child;
     waitpid(child, NULL, 0);

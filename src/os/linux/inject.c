@@ -75,7 +75,6 @@ bool os_inject(const char *parts, const char *scratch,
            add_to_list(&injection, "LD_AUDIT", AUDIT_FILE, false) &&
            /* AddressSanitizer would abort for not being the first library. */
            set_default(&injection, "ASAN_OPTIONS", "verify_asan_link_order=0") &&
-           /* With an audit library, glibc sizes static TLS before it has seen the program's
-            * libraries. One that needs much of it, as jemalloc does, would not load. */
+           /* It is enough for most programs: see inject/loader/static_tls.c. */
            set_default(&injection, "GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=4096");
 }

@@ -1,0 +1,10 @@
+/* No OpenCL function takes more than 14 arguments, or any that is not an integer or a pointer. So
+ * on the 64-bit ABIs of Linux one type passes them all on. */
+#pragma once
+
+#define ANY_PARAMETERS                                                                        \
+    void *a, void *b, void *c, void *d, void *e, void *f, void *g, void *h, void *i, void *j, \
+        void *k, void *l, void *m, void *n
+#define ANY_ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l, m, n
+
+typedef void *any_function(ANY_PARAMETERS);
