@@ -45,7 +45,6 @@ embed(shipped_profiles "${profiles}")
 add_folder(limits SOURCES shipped_profiles.c LIBRARIES clsan-base)
 add_folder(protocol LIBRARIES clsan-capture clsan-finding)
 add_folder(diagnostics LIBRARIES clsan-protocol clsan-limits)
-add_library(clsan-common ALIAS clsan-protocol)
 add_library(clsan-formats ALIAS clsan-diagnostics)
 
 add_subdirectory(layer)

@@ -69,8 +69,3 @@ bool make_folders(const char *path)
     free(copy);
     return os_make_folder(path, true) || errno == EEXIST;
 }
-
-void remove_folder(const char *path)
-{
-    os_remove_folder(path);
-}

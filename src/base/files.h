@@ -22,6 +22,3 @@ bool replace_file(const char *path, struct span data);
 
 /* Makes a folder and those above it, for this user alone. */
 bool make_folders(const char *path);
-
-/* Removes a folder and all that is in it, following no link. */
-void remove_folder(const char *path);

@@ -75,39 +75,11 @@ static void add_folder(json_t *message)
     errno = saved;
 }
 
-static void send_old(json_t *old)
-{
-    const json_t *words = json_object_get(old, "spans");
-    if (json_object_get(old, "risk"))
-        send_risky_call(json_incref(json_object_get(old, "risk")));
-    else if (json_object_get(old, "caller"))
-        send_call_returned();
-    else if (json_object_get(old, "excuses"))
-        send_retry_succeeded(string_at(old, "excuses"));
-    else if (json_object_get(old, "notice"))
-        send_notice("%s", string_at(old, "notice"));
-    else if (json_object_get(old, "device"))
-        send_device(string_at(old, "device"));
-    else if (json_object_get(old, "activity"))
-        send_activity(json_incref(old));
-    else if (json_object_get(old, "rehearsed"))
-        send_native_time(integer_at(old, "rehearsed"), integer_at(old, "ns"));
-    int64_t *all = calloc(json_array_size(words) + 1, sizeof *all);
-    for (size_t i = 0; i < json_array_size(words); i++)
-        all[i] = json_integer_value(json_array_get(words, i));
-    send_spans((struct time_span *)all, json_array_size(words) / SPAN_WORDS);
-    free(all);
-    json_decref(old);
-}
-
 void session_send(json_t *finding)
 {
     const int saved = errno;
-    if (!json_object_get(finding, "kind")) {
-        send_old(finding);
+    if (!finding)
         return;
-    }
-    json_object_set(finding, "retry_key", json_object_get(finding, "trial"));
     add_folder(finding);
     if (finding_listener)
         finding_listener(finding);

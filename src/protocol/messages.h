@@ -53,7 +53,6 @@ void send_spans(const struct time_span *spans, size_t count);
 
 /* If set, it sees each finding that this process sends. */
 extern void (*finding_listener)(const json_t *finding);
-#define session_watcher finding_listener
 
 /* Whether this process has sent an error. */
 extern atomic_bool session_has_error;

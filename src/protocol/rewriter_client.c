@@ -28,8 +28,8 @@ static bool is_whole(struct span list)
     return !list.length;
 }
 
-__attribute__((weak)) bool ask_rewriter(const char *verb, struct span first, struct span second,
-                                        bool is_pure, struct text *reply, struct text *refusal)
+bool ask_rewriter(const char *verb, struct span first, struct span second, bool is_pure,
+                  struct text *reply, struct text *refusal)
 {
     struct text request = {0}, answer = {0};
     fields_add_string(&request, verb);
@@ -53,10 +53,4 @@ __attribute__((weak)) bool ask_rewriter(const char *verb, struct span first, str
     text_free(&request);
     text_free(&answer);
     return is_done;
-}
-
-bool session_ask(struct span request, struct text *reply)
-{
-    through_channel(request, reply);
-    return reply->length;
 }

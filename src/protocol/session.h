@@ -10,7 +10,6 @@
 
 #define SESSION_VARIABLE "CLSAN_SESSION"
 
-#define session_state whereabouts
 struct session_state {
     struct settings settings;
     char cache[OS_PATH_BYTES]; /* the store's folder */
@@ -19,26 +18,16 @@ struct session_state {
     _Atomic uint64_t attached; /* processes in which the layer reported in */
 
     /* A launch is checked once its results are in, and unchecked once a finding says why. */
-    _Atomic uint64_t launches, checked;
-    union {
-        _Atomic uint64_t unchecked, excused;
-    };
+    _Atomic uint64_t launches, checked, unchecked;
     _Atomic uint64_t sampled; /* launches whose local races were checked in some work-groups only */
-    union {
-        struct reporting_state reporting;
-        struct {
-            _Atomic uint64_t matched; /* launches of the kernels that the settings name */
-            _Atomic uint64_t
-                left_out; /* launches that the settings do not choose; they are unchecked */
+    _Atomic uint64_t matched; /* launches of the kernels that the settings name */
+    _Atomic uint64_t left_out; /* launches that the settings do not choose; they are unchecked */
 
-            _Atomic uint64_t activities,
-                timed; /* numbers that are given out, and commands: see timing.h */
+    _Atomic uint64_t activities, timed; /* numbers that are given out, and commands: see timing.h */
 
-            /* For --break: messages of that kind, and errors that were printed and have had no
-             * stop. */
-            _Atomic uint64_t breaks_asked, breaks_answered, stops_owed;
-        };
-    };
+    /* For --break: messages of that kind, and errors that were printed and have had no
+     * stop. */
+    _Atomic uint64_t breaks_asked, breaks_answered, stops_owed;
 
     _Atomic uint64_t numbered, captured; /* launches, where any may be captured */
     char first_capture[2 * NAME_BYTES];  /* the name of its folder */
@@ -56,5 +45,3 @@ bool session_make(const char *folder);
 bool session_join(const char *folder);
 
 const char *session_folder(void);
-
-bool session_ask(struct span request, struct text *reply);

@@ -2,47 +2,43 @@
 #pragma once
 #include "limits/profile.h"
 #include "os/file.h"
-#include "protocol/reporting.h"
-#include "protocol/triage.h"
 
 #include <stdint.h>
+
+enum { LONGEST_PATTERN = 4095, MOST_LAUNCH_RANGES = 32, MOST_CHOSEN_LAUNCHES = 16 };
+
+struct launch_range {
+    uint64_t first, last;
+};
 
 struct settings {
     uint32_t checks; /* groups */
     bool skips_proofs, is_exhaustive;
     double kernel_timeout; /* in seconds; 0 for none */
     double watchdog;       /* the same; 0 for the default */
-    union {
-        struct triage_settings triage;
-        struct {
-            struct profile profile; /* of --as-device */
-            uint32_t device;        /* 1 + the number of the only one that the program sees, or 0 */
 
-            char captures[OS_PATH_BYTES]; /* their folder, as an absolute path; or nothing */
-            char captured_kernels[1024];  /* a pattern, or nothing */
-            uint32_t capture_limit;       /* 0 for the default */
-            double build_timeout;         /* in seconds; 0 for the default */
+    struct profile profile; /* of --as-device */
+    uint32_t device;        /* 1 + the number of the only one that the program sees, or 0 */
 
-            /* For `clsan compare`. Each launch's checksums are added to the file, and the launches
-             * with these numbers, which count from 1, are captured. */
-            char digests[OS_PATH_BYTES];
-            uint64_t chosen[MOST_CHOSEN_LAUNCHES];
+    char captures[OS_PATH_BYTES]; /* their folder, as an absolute path; or nothing */
+    char captured_kernels[1024];  /* a pattern, or nothing */
+    uint32_t capture_limit;       /* 0 for the default */
+    double build_timeout;         /* in seconds; 0 for the default */
 
-            bool is_nested; /* clsan itself runs the program, so a crash is not looked into */
-        };
-    };
-    union {
-        struct reporting_settings reporting;
-        struct {
-            /* The kernels to check; nothing for all. Their launches count from 1, and with no range
-             * all are checked. */
-            char kernels[LONGEST_PATTERN + 1];
-            struct launch_range ranges[MOST_LAUNCH_RANGES];
-            uint32_t range_count;
+    /* For `clsan compare`. Each launch's checksums are added to the file, and the launches
+     * with these numbers, which count from 1, are captured. */
+    char digests[OS_PATH_BYTES];
+    uint64_t chosen[MOST_CHOSEN_LAUNCHES];
 
-            bool breaks;
-            bool times_commands;
-            bool draws_pictures; /* of the kernels' source, and of where their faults lie */
-        };
-    };
+    bool is_nested; /* clsan itself runs the program, so a crash is not looked into */
+
+    /* The kernels to check; nothing for all. Their launches count from 1, and with no range
+     * all are checked. */
+    char kernels[LONGEST_PATTERN + 1];
+    struct launch_range ranges[MOST_LAUNCH_RANGES];
+    uint32_t range_count;
+
+    bool breaks;
+    bool times_commands;
+    bool draws_pictures; /* of the kernels' source, and of where their faults lie */
 };

@@ -19,7 +19,6 @@
 #include <stdint.h>
 
 #define SOURCES_CATEGORY "sources"
-#define RECIPE_SHELF SOURCES_CATEGORY
 
 enum { MOST_ACTIVITIES = 1 << 16 };
 
@@ -40,18 +39,6 @@ struct time_span {
     int64_t called;        /* by os_nanoseconds */
     int64_t queued, start; /* on the track's own clock */
     int64_t length, bytes, flags;
-};
-
-enum {
-    SPAN_ACTIVITY,
-    SPAN_LANE,
-    SPAN_CALLED,
-    SPAN_QUEUED,
-    SPAN_START,
-    SPAN_LENGTH,
-    SPAN_BYTES,
-    SPAN_FLAGS,
-    SPAN_WORDS
 };
 
 enum {

@@ -41,8 +41,7 @@ static void describe(struct activity *activity, json_t *description)
     activity->class = (size_t)integer_at(description, "class") % CLASSES;
     activity->name = string_at(description, "name");
     activity->program = string_at(description, "program");
-    activity->sources =
-        string_at(description, json_object_get(description, "recipe") ? "recipe" : "sources");
+    activity->sources = string_at(description, "sources");
     activity->is_mixed = json_is_true(json_object_get(description, "is_mixed"));
     activity->global = sizes_in(json_object_get(description, "global"));
     activity->local = sizes_in(json_object_get(description, "local"));
