@@ -238,8 +238,8 @@ def function_row(f: Function) -> str:
         fields["makes"] = f"HANDLE_{HANDLES[f.result][0]}"
     if f.name.startswith("clEnqueue"):
         fields["enqueues"] = "true"
-    if f.name.startswith("clRelease") and f.tracked():
-        fields["releases"] = "true"
+    if (verb := re.match(r"cl(Retain|Release)", f.name)) and f.tracked():
+        fields[f"{verb[1].lower()}s"] = "true"
     if f.is_extension:
         fields["extension_entry"] = f"(any_function *)enter_{f.name}"
     else:

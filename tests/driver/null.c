@@ -375,8 +375,9 @@ static void carry_out(struct call *call, struct handle *first)
     }
     case CALL_clSetMemObjectDestructorCallback: {
         const struct clSetMemObjectDestructorCallback_args *args = call->args;
-        first->destructor = args->pfn_notify;
-        first->destructor_data = args->user_data;
+        struct handle *memory = (struct handle *)args->memobj;
+        memory->destructor = args->pfn_notify;
+        memory->destructor_data = args->user_data;
         break;
     }
     default:
@@ -395,18 +396,18 @@ struct outcome dispatch(enum level level, enum function_id id, void *args)
     cl_int *errcode = call_pointer(&call, parameter_with(function, ROLE_ERRCODE));
     call.status = interceptors[id] ? interceptors[id]() : CL_SUCCESS;
     if (call.status == CL_SUCCESS) {
+        if (call_event(&call))
+            *call_event(&call) = (cl_event)make_event(first);
         if (function->makes)
             make_result(&call, first);
         else if (parameter_with(function, ROLE_QUERY))
             answer_query(&call, first);
         else if (function->releases)
             release(first);
-        else if (first && strncmp(function->name, "clRetain", strlen("clRetain")) == 0)
+        else if (first && function->retains)
             first->references++;
         else
             carry_out(&call, first);
-        if (call_event(&call))
-            *call_event(&call) = (cl_event)make_event(first);
     }
     if (errcode)
         *errcode = call.status;

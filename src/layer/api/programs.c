@@ -22,7 +22,7 @@ static void check_pieces(struct call *call, size_t count, const char *const *pie
     if (!check_array(call, (const void *)pieces, count, sizeof *pieces, what) ||
         !check_array(call, lengths, lengths ? count : 0, sizeof *lengths, "lengths"))
         return;
-    for (size_t i = 0; i < count && !call->verdict->is_withheld; i++) {
+    for (size_t i = 0; pieces && i < count && !call->verdict->is_withheld; i++) {
         if (!pieces[i])
             FATAL_MISTAKE(CL_INVALID_VALUE, "check that its file was read",
                           "is given NULL as entry %zu of its %s", i, what);

@@ -39,7 +39,7 @@ static void check_native_kernel(struct call *call, const struct clEnqueueNativeK
     if (!check_array(call, args->args, size, 1, "bytes of arguments") ||
         !check_array(call, (const void *)places, count, sizeof *places, "places of memory objects"))
         return;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; places && i < count; i++)
         if (size < sizeof(cl_mem) ||
             (uintptr_t)places[i] - (uintptr_t)args->args > size - sizeof(cl_mem))
             FATAL_MISTAKE(

@@ -88,7 +88,7 @@ static void check_enqueued_free(struct call *call, const struct clEnqueueSVMFree
                 "is given a list of pointers with a count of 0");
     if (check_array(call, (const void *)pointers, args->num_svm_pointers, sizeof *pointers,
                     "pointers") &&
-        !args->pfn_free_func)
+        pointers && !args->pfn_free_func)
         for (size_t i = 0; i < args->num_svm_pointers && !call->verdict->is_withheld; i++)
             check_free(call, pointers[i]);
 }

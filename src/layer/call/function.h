@@ -60,7 +60,7 @@ struct function {
     enum { RETURNS_STATUS, RETURNS_HANDLE, RETURNS_POINTER, RETURNS_NOTHING } returns;
     enum handle_type makes; /* that it returns */
     bool enqueues;          /* a command, in the queue that is its first parameter */
-    bool releases;          /* the object that is its parameter */
+    bool retains, releases; /* the object that is its parameter */
     const struct call_parameter *parameters;
     unsigned char parameter_count;
     unsigned char first_with[ROLE_COUNT]; /* see parameter_with */

@@ -105,7 +105,7 @@ static struct side image_pixels(struct memory *image, const size_t *origin, cons
     side.kind = SIDE_IMAGE;
     side.memory = image;
     side.rectangle.unit = image ? image->facts.pixel_size : 0;
-    if (!side.flaw && !(side.flaw = flaw_of_pixels(image, &side.rectangle)))
+    if (!side.flaw && !(side.flaw = flaw_of_pixels(image, &side.rectangle)) && image)
         side.box = box_of_pixels(image, origin, region);
     return side;
 }

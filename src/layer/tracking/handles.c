@@ -1,4 +1,4 @@
-/* Keeps the objects of queues, events and samplers, and the list of open mappings. */
+/* Follows the making of queues, events and samplers, and the opening and closing of mappings. */
 #include "layer/objects/handles.h"
 
 #include "finding/kinds.h"
@@ -65,18 +65,6 @@ static void note_status(struct call *call)
     }
 }
 
-static void retain(struct call *call)
-{
-    const struct call_parameter *handle = call->function->parameters;
-    object_retain(class_of_handle(handle->handle), call_pointer(call, handle));
-}
-
-static void release(struct call *call)
-{
-    const struct call_parameter *handle = call->function->parameters;
-    object_release(class_of_handle(handle->handle), call_pointer(call, handle));
-}
-
 static size_t size_of_mapped_pixels(const struct side *pixels,
                                     const struct clEnqueueMapImage_args *args)
 {
@@ -140,10 +128,4 @@ void observe_handles(void)
         track_results(function);
     ON_SUCCESS(clSetCommandQueueProperty, change_queue);
     ON_SUCCESS(clSetUserEventStatus, note_status);
-    BEFORE(clRetainCommandQueue, retain);
-    BEFORE(clRetainEvent, retain);
-    BEFORE(clRetainSampler, retain);
-    BEFORE(clReleaseCommandQueue, release);
-    BEFORE(clReleaseEvent, release);
-    BEFORE(clReleaseSampler, release);
 }

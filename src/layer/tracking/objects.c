@@ -1,5 +1,5 @@
-/* Follows the making and the references of contexts, memory objects and SVM allocations, and the
- * references of programs and kernels. */
+/* Follows the making of contexts, memory objects and SVM allocations, and the references of all
+ * objects. */
 #include "device/records.h"
 #include "layer/call/call.h"
 #include "layer/call/observers.h"
@@ -101,12 +101,7 @@ void observe_objects(void)
     AROUND(clSVMAlloc, allocate);
     BEFORE(clSVMFree, free_now);
     BEFORE(clEnqueueSVMFree, free_later);
-    BEFORE(clRetainContext, retain);
-    BEFORE(clRetainMemObject, retain);
-    BEFORE(clRetainProgram, retain);
-    BEFORE(clRetainKernel, retain);
-    BEFORE(clReleaseContext, release);
-    BEFORE(clReleaseMemObject, release);
-    BEFORE(clReleaseProgram, release);
-    BEFORE(clReleaseKernel, release);
+    EACH_FUNCTION (function)
+        if (function->retains || function->releases)
+            add_hook(PHASE_BEFORE, function->id, function->retains ? retain : release);
 }
