@@ -17,7 +17,9 @@ PARTITION = "cl.Flush(None)"
 def rules_of(family):
     """Each is the wrong statement, the right one, the kind, and a part of the message."""
     for statement, verdict in re.findall(r"(?m)^(\S.*)\n +(.*)$", FAMILIES[family]):
-        wrong, right = (re.sub(r"<<(?! )(.*?) \|\| (.*?)>>", part, statement) for part in (r"\1", r"\2"))
+        wrong, right = (
+            re.sub(r"<<(?! )(.*?) \|\| (.*?)>>", part, statement) for part in (r"\1", r"\2")
+        )
         assert wrong != right, statement
         yield (wrong, right, *verdict.split(": ", 1))
 
@@ -286,6 +288,27 @@ def test_mappings_and_allocations_pile_up(run):
         "100 SVM allocations of 800 bytes in all were made here and never freed",
         "100 mappings of 1600 bytes in all were made here and never unmapped",
     ]
+
+
+EMPTY = "k = kernel('kernel void k() {{}}'); {}; enqueue(k, size={})"
+
+
+def test_launch_of_nothing_is_not_portable(run):
+    finding = on_null_driver(run, EMPTY.format("pass", (16, 0)), "api,portability").only(
+        "non-portable"
+    )
+    assert "a global size of 0 in dimension 1" in finding["message"]
+    assert (finding["severity"], finding["kernel"]) == ("warning", "k")
+
+
+def test_launch_of_something_is_portable(run):
+    on_null_driver(run, EMPTY.format("pass", (16, 1)), "api,portability").assert_clean()
+
+
+def test_launch_of_nothing_that_is_refused_is_only_an_error(run):
+    refusal = "refuse('EnqueueNDRangeKernel', CL_INVALID_GLOBAL_WORK_SIZE)"
+    outcome = on_null_driver(run, EMPTY.format(refusal, (16, 0)), "api,portability")
+    assert "is given 0 for the global size" in outcome.only("api-error")["message"]
 
 
 TURNS = """

@@ -1,5 +1,6 @@
 /* Warns of a call that needs more than all devices have, unless the program has asked first. */
 #include "layer/call/findings.h"
+#include "layer/call/launching.h"
 #include "layer/call/observers.h"
 #include "layer/plan/requirements.h"
 #include "protocol/session.h"
@@ -42,6 +43,27 @@ static void judge_call(struct call *call)
     json_decref(found.refusal);
 }
 
+/* From OpenCL 2.1 on, a launch with no work-items succeeds and does nothing. */
+static void judge_empty_launch(struct call *call, const struct clEnqueueNDRangeKernel_args *args)
+{
+    const struct range range = range_of_launch(call);
+    size_t empty = 0;
+    while (empty < range.dimensions && range.global[empty])
+        empty++;
+    if (empty == range.dimensions)
+        return;
+    json_t *finding = finding_new(
+        "non-portable", SEVERITY_WARNING,
+        "clEnqueueNDRangeKernel is given a global size of 0 in dimension %zu, which drivers before "
+        "OpenCL 2.1 refuse with CL_INVALID_GLOBAL_WORK_SIZE",
+        empty);
+    if (args->objects.kernel)
+        finding_set(finding, "kernel", "%s", text_string(&args->objects.kernel->name));
+    finding_set(finding, "hint", "skip the launch when there are no work-items");
+    finding_set(finding, "key", "empty launch");
+    send_at_call(finding, NULL);
+}
+
 void observe_portable_limits(void)
 {
     if (!(session->settings.checks & GROUP_PORTABILITY))
@@ -49,4 +71,5 @@ void observe_portable_limits(void)
     BEFORE(clGetDeviceInfo, note_device_query);
     BEFORE(clGetKernelWorkGroupInfo, note_group_query);
     hook_requirements(judge_call);
+    ON_SUCCESS(clEnqueueNDRangeKernel, judge_empty_launch);
 }
