@@ -16,8 +16,7 @@ COLUMNS = {
     "layer": [
         "layer/entry.c",
         "layer/api layer/hazards layer/leaks layer/emulate layer/portability layer/record"
-        " layer/timing layer/launch layer/tracking",
-        "layer/observers.h",
+        " layer/timing layer/launch layer/tracking layer/uninit",
         "layer/wording",
         "layer/shadows",
         "layer/plan",
@@ -47,6 +46,8 @@ PLACES = {
     for folder in row.split()
 }
 
+# The records that the preloaded library keeps for the layer, in the same process.
+EXPORTED_BY_PRELOAD = [f"inject/preload/{name}.h" for name in ("blocks", "opened", "threads")]
 SYSTEM_FOLDERS = ("os/linux/", "inject/")
 # ISO C's, less <signal.h> and <threads.h>, which differ too much between systems.
 STANDARD_HEADER = re.compile(
@@ -71,6 +72,8 @@ def judge_own_header(path: str, header: str) -> str | None:
     (column, depth), (used_column, used_depth) = PLACES[user], PLACES[used]
     if column == used_column:
         return None if used_depth > depth else f"is not in a row below {user}"
+    if column == "layer" and header in EXPORTED_BY_PRELOAD:
+        return None
     if used_column != "shared":
         return f"is in the {used_column} column"
     # What is injected runs before the program's own start, and inside its allocator.

@@ -68,10 +68,14 @@ void text_vformat(struct text *text, const char *format, va_list arguments)
 
 void text_format(struct text *text, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(text, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(text, format);
+}
+
+struct text text_new(const char *format, ...)
+{
+    struct text text = {0};
+    TEXT_ADD_ARGUMENTS(&text, format);
+    return text;
 }
 
 const char *text_string(const struct text *text)

@@ -16,6 +16,9 @@ struct text {
     bool failed;
 };
 
+/* As in `SCOPED struct text name = {0};`, which is freed on every way out of its scope. */
+#define SCOPED __attribute__((cleanup(text_free)))
+
 /* Goes through a text that is an array of that type. */
 #define EACH_IN(type, at, text) \
     for (type *at = (type *)(text).bytes; at && (char *)at < (text).bytes + (text).length; at++)
@@ -28,6 +31,18 @@ void text_add(struct text *text, const char *string);
 void text_format(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_vformat(struct text *text, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
+
+/* A new text, formatted. */
+struct text text_new(const char *format, ...) PRINTF_LIKE(1);
+
+/* In a function that ends in `format, ...`: appends what its caller gave. */
+#define TEXT_ADD_ARGUMENTS(text, format)       \
+    do {                                       \
+        va_list arguments;                     \
+        va_start(arguments, format);           \
+        text_vformat(text, format, arguments); \
+        va_end(arguments);                     \
+    } while (0)
 
 /* The bytes so far; never NULL. */
 const char *text_string(const struct text *text);

@@ -19,6 +19,21 @@ struct os_lock {
 void os_lock(struct os_lock *lock);
 void os_unlock(struct os_lock *lock);
 
+/* As a statement: holds the lock until the end of the scope, on every way out of it. */
+#define OS_HOLD(lock) \
+    __attribute__((cleanup(os_unlock_held), unused)) struct os_lock *const held = os_held(lock)
+
+static inline struct os_lock *os_held(struct os_lock *lock)
+{
+    os_lock(lock);
+    return lock;
+}
+
+static inline void os_unlock_held(struct os_lock *const *held)
+{
+    os_unlock(*held);
+}
+
 /* False if another thread holds it for all that time, which may be 0. */
 bool os_try_lock(struct os_lock *lock, unsigned milliseconds);
 
