@@ -89,7 +89,7 @@ struct clsan_fault_buffer {
     clsan_u32 has_faulty_local_write; /* set when a faulty write has reached local memory */
     clsan_u32 stop;                   /* set to end the launch's loops */
     clsan_u32 samples;                /* for each record; 0 unless a page is to draw them */
-    clsan_u32 timeout_ms; /* milliseconds, after which a device with a clock sets `stop` */
+    clsan_u32 timeout_ms;             /* after which a device with a clock sets `stop` */
     clsan_u32 unused[7];
     clsan_u32 finished[CLSAN_COUNTERS][16]; /* work-items, ever; a cache line for each counter */
 };

@@ -18,8 +18,7 @@
 
 /* An *init mask* goes with a value that is copied: a bit for each of its cells that is unset, below
  * the number of the object that they came from. A cell is a lane, or the smallest member of a
- * struct.
- */
+ * struct. */
 #define CLSAN_MOST_CELLS 48
 #define CLSAN_CELLS (((clsan_u64)1 << CLSAN_MOST_CELLS) - 1)
 
@@ -59,8 +58,8 @@ struct clsan_widths {
 
 /* Where one object's shadows are. */
 struct clsan_shadow_layout {
-    clsan_u64
-        race_shadow; /* its count of words, above the first; that of local memory is in a slot */
+    /* Its count of words, above the first. That of local memory counts in a slot. */
+    clsan_u64 race_shadow;
     clsan_u64 first; /* the offset that the race shadow starts at */
     clsan_u64 form;  /* the flags below, above the object's offset in the whole of its memory */
 };
@@ -80,8 +79,8 @@ struct clsan_shadow_layout {
  * sample take turns: each has its reads checked in one pair of phases of every `turns`. */
 #define CLSAN_FIRST_PHASES 8u
 
-/* A layout follows for each variable in shared memory, and then for each argument that has a word.
- */
+/* A layout follows for each variable in shared memory, and then for each argument that has
+ * a word. */
 struct clsan_plan {
     struct clsan_widths in_global, in_local;
     clsan_u32 slot_words, seed;

@@ -2,8 +2,7 @@
  * it and to put its faults into words.
  *
  * Each row of a table has its strings first, and then only fixed-width numbers. Once read, no
- * string is NULL.
- */
+ * string is NULL. */
 #pragma once
 #include "base/fields.h"
 #include "device/shadows.h"
@@ -95,8 +94,8 @@ struct site {
     uint32_t detail;                     /* the check's own */
 };
 
-/* How one kind of fault is told. The last four strings are templates: see layer/wording/template.h.
- */
+/* How one kind of fault is told. The last four strings are templates:
+ * see layer/wording/template.h. */
 struct fault_message {
     const char *kind; /* of the finding */
     const char *key;  /* tells it from other faults of that kind at one place, across reports */

@@ -1,5 +1,5 @@
-/* Follows the assignments to an integer or a pointer variable, through branches and counted loops.
- */
+/* Follows the assignments to an integer or a pointer variable, through branches and
+ * counted loops. */
 #pragma once
 #include "rewrite/analysis/reach.h"
 

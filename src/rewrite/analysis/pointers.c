@@ -141,9 +141,9 @@ static bool flow_through(struct function *function, struct node *node)
     if (node->kind == NODE_DECLARATION && node->count) {
         changed = flow_to_variable(node->variable, node->children[0]);
     } else if (node->kind == NODE_ASSIGN && !*node->operation) {
-        const struct node *target = unparenthesised(node->children[0]);
+        const struct node *lvalue = unparenthesised(node->children[0]);
         changed =
-            target->kind == NODE_VARIABLE && flow_to_variable(target->variable, node->children[1]);
+            lvalue->kind == NODE_VARIABLE && flow_to_variable(lvalue->variable, node->children[1]);
     } else if (node->kind == NODE_RETURN && node->count && function->result->kind == TYPE_POINTER) {
         changed = flow(&function->returned, node->children[0]);
     } else if (node->kind == NODE_CALL && node->function) {

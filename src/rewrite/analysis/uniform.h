@@ -11,8 +11,8 @@ void find_uniformity(struct program *program);
 
 bool is_group_call(const struct node *node);
 
-/* The loop or the switch that a `break` or a `continue` ends a round of; NULL for any other node.
- */
+/* The loop or the switch that a `break` or a `continue` ends a round of; NULL for any
+ * other node. */
 struct node *target_of_jump(const struct node *node);
 
 /* Whether a statement holds a branch at which a group may diverge before a group call. */

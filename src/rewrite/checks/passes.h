@@ -9,8 +9,8 @@
 /* Hazards on the host need to know what each launch touches. */
 #define WITH_SHADOWS (GROUP_RACE | GROUP_UNINIT | GROUP_HAZARD)
 
-/* A pass that keeps the kernel alive, or tells what is not checked, runs whatever is switched on.
- */
+/* A pass that keeps the kernel alive, or tells what is not checked, runs whatever is
+ * switched on. */
 #define ALWAYS 0
 
 /* Each pass in order, with the groups that need it. Those that check an operation's values come

@@ -66,8 +66,8 @@ static const struct branch *read_directive(struct library *library, const struct
     return next;
 }
 
-/* Gives its last token. Its name is the last of ours before its parameters, members or dimensions.
- */
+/* Gives its last token. Its name is the last of ours before its parameters, members
+ * or dimensions. */
 static int read_definition(struct library *library, const struct branch *branch,
                            struct tokens tokens, int first)
 {

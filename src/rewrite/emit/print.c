@@ -98,8 +98,8 @@ static const struct ir *unmarked(const struct ir *ir)
     return ir;
 }
 
-/* `t = (a, b)` is printed as `a, t = b`, so that a long chain of checked operations does not nest.
- */
+/* `t = (a, b)` is printed as `a, t = b`, so that a long chain of checked operations does
+ * not nest. */
 static void print_step(const struct ir *variable, const struct ir *value, struct text *out)
 {
     value = unmarked(value);

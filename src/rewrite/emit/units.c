@@ -178,8 +178,8 @@ static struct library library_of(const struct twin *twin)
     return library;
 }
 
-/* The twin refuses to build if the driver defines a name that the preprocessing took as undefined.
- */
+/* The twin refuses to build if the driver defines a name that the preprocessing took
+ * as undefined. */
 static void print_assumptions(const struct unit *unit, struct text *out)
 {
     for (struct span names = field_at(unit->stored, UNIT_ASSUMED), name;

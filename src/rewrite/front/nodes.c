@@ -215,8 +215,8 @@ static void classify_member(const struct reader *reader, struct node *node, CXCu
     node->has_effect |= base->kind == TYPE_POINTER;
     if (node->type->kind != TYPE_ARRAY)
         return;
-    /* A union's other members, and what follows a last array of length 1, are meant to be reached.
-     */
+    /* A union's other members, and what follows a last array of length 1, are meant to
+     * be reached. */
     const long long end = node->offset + node->type->size;
     const bool is_open_ended = node->type->length <= 1 && record->size - end < record->plain->align;
     node->is_bounded = node->type->length && !is_open_ended &&
@@ -277,24 +277,24 @@ static void classify_subscript(struct node *node)
 
 static void classify_reference(const struct reader *reader, struct node *node, CXCursor cursor)
 {
-    const CXCursor target = clang_getCursorReferenced(cursor);
-    if (target.kind != CXCursor_VarDecl && target.kind != CXCursor_ParmDecl)
+    const CXCursor declaration = clang_getCursorReferenced(cursor);
+    if (declaration.kind != CXCursor_VarDecl && declaration.kind != CXCursor_ParmDecl)
         return;
     node->kind = NODE_VARIABLE;
-    node->variable = variable_at(reader->program, reader->unit, target);
+    node->variable = variable_at(reader->program, reader->unit, declaration);
     node->type = node->variable->type;
     node->has_effect = node->type->is_volatile;
 }
 
 static void classify_call(const struct reader *reader, struct node *node, CXCursor cursor)
 {
-    const CXCursor target = clang_getCursorReferenced(cursor);
+    const CXCursor declaration = clang_getCursorReferenced(cursor);
     node->kind = NODE_CALL;
-    node->name = keep_string(clang_getCursorSpelling(target));
+    node->name = keep_string(clang_getCursorSpelling(declaration));
     if (node->first != node->last && node->count != clang_Cursor_getNumArguments(cursor))
         give_up("the arguments of a call of `%s` could not be told apart", node->name);
-    if (target.kind == CXCursor_FunctionDecl)
-        node->function = function_at(reader->program, reader->unit, target);
+    if (declaration.kind == CXCursor_FunctionDecl)
+        node->function = function_at(reader->program, reader->unit, declaration);
     if (node->function)
         list_add(&node->function->calls, node);
 }

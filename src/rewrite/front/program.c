@@ -82,8 +82,7 @@ static const char *first_error(const struct program *program)
             if (found->is_fatal && token < 0)
                 return found->message;
             if (found->is_error && matters(unit, token, found->message))
-                return arena_format("%s:%d: %s", file_of_token(unit, token),
-                                    unit->lines[unit->tokens.at[token].line].line, found->message);
+                return arena_format("%s: %s", line_of(unit, token), found->message);
         }
     }
     return NULL;

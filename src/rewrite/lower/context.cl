@@ -1,7 +1,7 @@
 /* A work-item's context, and how it records a fault.
  *
- * The hot functions are always inlined, so that contexts and provenances stay in registers. The cold
- * ones never are, and take only values, for the same reason. On a CPU they call no work-item
+ * The hot functions are always inlined, so that contexts and provenances stay in registers. The
+ * cold ones never are, and take only values, for the same reason. On a CPU they call no work-item
  * function, because its driver inlines whatever does. */
 
 #if __OPENCL_C_VERSION__ >= 120
@@ -21,7 +21,8 @@
 #define CLSAN_ATOMIC(name) atom_##name
 #endif
 
-/* The host defines CLSAN_RACE_SHADOWS and CLSAN_INIT_SHADOWS as the regions that need those shadows. */
+/* The host defines CLSAN_RACE_SHADOWS and CLSAN_INIT_SHADOWS as the regions that need those
+ * shadows. */
 #define CLSAN_BUFFER_INIT_SHADOWS (CLSAN_INIT_SHADOWS & CLSAN_BUFFER_REGIONS)
 #define CLSAN_ESCAPES (CLSAN_INIT_SHADOWS >> CLSAN_REGION_ESCAPED & 1)
 
@@ -56,10 +57,10 @@ struct clsan_context {
     volatile __global ulong *race_shadow;
     ulong stamp; /* for these four, see clsan_stamp */
     uint widths, first_rank, group_size;
-    long slot;       /* the first word of the group's race shadows of local memory, or -1 */
-    uint has_race_state; /* whether the race state is kept up */
+    long slot;             /* the first word of the group's race shadows of local memory, or -1 */
+    uint has_race_state;   /* whether the race state is kept up */
     uint sees_local_reads; /* in this phase */
-    ulong init_mask;      /* of the value that a function has just returned */
+    ulong init_mask;       /* of the value that a function has just returned */
 
     ulong began; /* when it first looked at the clock, or 0 */
     volatile __local uint *votes;
@@ -70,7 +71,7 @@ struct clsan_context {
 #define CLSAN_CONTEXT __private struct clsan_context *clsan_here
 #define CLSAN_PROVENANCE __private const struct clsan_provenance *
 
-#define CLSAN_ITEM \
+#define CLSAN_ITEM                                                                            \
     (((ulong)get_global_size(1) * get_global_id(2) + get_global_id(1)) * get_global_size(0) + \
      get_global_id(0))
 
@@ -82,7 +83,8 @@ struct clsan_context {
 #define CLSAN_INLINE_ON_GPU unused
 #endif
 
-/* A GPU asks for the work-item's number only at a fault: it is better off with the two registers. */
+/* A GPU asks for the work-item's number only at a fault: it is better off with the
+ * two registers. */
 CLSAN_HOT void clsan_begin(CLSAN_CONTEXT, __global uchar *faults)
 {
     clsan_here->faults = (__global struct clsan_fault_buffer *)faults;
@@ -96,22 +98,25 @@ CLSAN_HOT __global struct clsan_record *clsan_records(__global struct clsan_faul
 }
 
 /* A reservoir: fault n takes a place with the chance that keeps all n equally likely. */
-CLSAN_HOT void clsan_keep_sample(__global struct clsan_fault_buffer *faults, uint record, uint earlier,
-                                 ulong item, ulong where)
+CLSAN_HOT void clsan_keep_sample(__global struct clsan_fault_buffer *faults, uint record,
+                                 uint earlier, ulong item, ulong where)
 {
     __global struct clsan_range *ranges =
         (__global struct clsan_range *)(clsan_records(faults) + faults->capacity);
-    __global struct clsan_sample *samples = (__global struct clsan_sample *)(ranges + faults->ranges);
-    const uint place =
-        earlier < faults->samples ? earlier : (uint)((ulong)(earlier * 0x9e3779b9u) * earlier >> 32);
+    __global struct clsan_sample *samples =
+        (__global struct clsan_sample *)(ranges + faults->ranges);
+    const uint place = earlier < faults->samples
+                           ? earlier
+                           : (uint)((ulong)(earlier * 0x9e3779b9u) * earlier >> 32);
     if (place < faults->samples) {
         samples[record * faults->samples + place].item = item;
         samples[record * faults->samples + place].where = where;
     }
 }
 
-CLSAN_COLD void clsan_record_fault(__global struct clsan_fault_buffer *faults, ulong item, uint site,
-                                   uint fault, uint object, ulong where, ulong extent, ulong base)
+CLSAN_COLD void clsan_record_fault(__global struct clsan_fault_buffer *faults, ulong item,
+                                   uint site, uint fault, uint object, ulong where, ulong extent,
+                                   ulong base)
 {
     const uint key = 1 + (site << CLSAN_FAULT_BITS | fault), capacity = faults->capacity;
     for (uint step = 0; step < capacity; step++) {
@@ -143,7 +148,8 @@ CLSAN_COLD void clsan_record_fault(__global struct clsan_fault_buffer *faults, u
 CLSAN_HOT void clsan_fault_with(CLSAN_CONTEXT, uint site, uint fault, uint object, ulong where,
                                 ulong extent, ulong base)
 {
-    clsan_record_fault(clsan_here->faults, clsan_here->item, site, fault, object, where, extent, base);
+    clsan_record_fault(clsan_here->faults, clsan_here->item, site, fault, object, where, extent,
+                       base);
 }
 
 CLSAN_HOT void clsan_fault(CLSAN_CONTEXT, uint site, uint fault, uint object, ulong where,

@@ -55,20 +55,14 @@ unsigned object_number(struct twin *twin, const struct node *node)
 {
     struct manifest *manifest = &twin->manifest;
     const struct variable *variable = node->kind == NODE_VARIABLE ? node->variable : NULL;
-    const unsigned end = (unsigned)manifest->variables.count;
-    const unsigned index =
-        number_of(twin, arena_format("object %p", variable ? (const void *)variable : node),
-                  &(unsigned){end});
-    if (index == end) {
-        const struct unit *home = variable ? variable->unit : node->unit;
+    const char *key = arena_format("object %p", variable ? (const void *)variable : node);
+    const unsigned index = number_of(twin, key, manifest->variables.count);
+    if (index == manifest->variables.count) {
         const int token = variable ? variable->token : node->first;
-        const struct named_object row = {
-            shown_text(node),
-            token < 0 ? ""
-                      : arena_format("%s:%d", file_of_token(home, token),
-                                     home->lines[home->tokens.at[token].line].line),
-            node->type->space};
-        ADD_ROW(manifest->variables, &row);
+        const char *declared =
+            token < 0 ? "" : line_of(variable ? variable->unit : node->unit, token);
+        ADD_ROW(manifest->variables,
+                (&(struct named_object){shown_text(node), declared, node->type->space}));
     }
     if (manifest->facts.first_variable + index > CLSAN_OBJECT_MASK)
         give_up("it takes the address of more than %u objects", CLSAN_OBJECT_MASK);
@@ -79,7 +73,8 @@ static struct ir *knowing(struct twin *twin, unsigned object, enum space space,
                           struct ir *provenance, struct ir *shift)
 {
     const unsigned slot =
-        number_of(twin, arena_format("known %u %d", object, space), &twin->known_count);
+        number_of(twin, arena_format("known %u %d", object, space), twin->known_count);
+    twin->known_count += slot == twin->known_count;
     return ir_helper("clsan_know", ir_context(), ir_int(slot), ir_int(space), provenance, shift);
 }
 
@@ -120,11 +115,10 @@ struct ir *part_provenance(struct body *body, struct ir *steps, struct ir *whole
 {
     struct manifest *manifest = &body->twin->manifest;
     const struct part part = {shown_text(node)};
-    const unsigned end = (unsigned)manifest->parts.count;
     const unsigned index =
-        number_of(body->twin, arena_format("part %s", part.name), &(unsigned){end});
+        number_of(body->twin, arena_format("part %s", part.name), manifest->parts.count);
     struct ir *narrowed = temporary_provenance();
-    if (index == end)
+    if (index == manifest->parts.count)
         ADD_ROW(manifest->parts, &part);
     if (index >= CLSAN_OBJECT_MASK)
         give_up("it takes the address of more than %u arrays in structs", CLSAN_OBJECT_MASK);

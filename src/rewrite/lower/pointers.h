@@ -29,15 +29,15 @@ struct ir *temporary_provenance(void);
 struct ir *provenance_of(struct body *body, const struct variable *variable);
 struct ir *handle_provenance(struct body *body, const struct node *argument); /* image or sampler */
 
-/* A new one that lasts for the whole function. It starts with no bytes, and that object's number.
- */
+/* A new one that lasts for the whole function. It starts with no bytes, and that
+ * object's number. */
 struct ir *add_provenance(struct body *body, struct ir *object);
 
 /* The object number of a variable, or of an expression that makes an object without a name. */
 unsigned object_number(struct twin *twin, const struct node *node);
 
-/* Adds steps that list an object for pointers of lost provenance, if there can be any in its space.
- */
+/* Adds steps that list an object for pointers of lost provenance, if there can be any in
+ * its space. */
 void make_known(struct body *body, struct ir *steps, unsigned object, enum space space,
                 struct pointer start);
 
@@ -49,6 +49,6 @@ struct ir *object_provenance(struct body *body, struct ir *steps, const struct n
 struct ir *part_provenance(struct body *body, struct ir *steps, struct ir *whole,
                            const struct node *node, struct ir *start, struct ir *size);
 
-/* The provenance of all null pointers, or of all that have lost theirs: "CLSAN_NULL", "CLSAN_LOST".
- */
+/* The provenance of all null pointers, or of all that have lost theirs:
+ * "CLSAN_NULL", "CLSAN_LOST". */
 struct ir *shared_provenance(struct body *body, const char *object);

@@ -10,8 +10,8 @@
 #define CLSAN_HIDDEN(pointer) ((__local uchar *)(pointer))
 #endif
 
-CLSAN_HOT void clsan_set(__private struct clsan_provenance *provenance, ulong base, ulong size, uint align,
-                         uint object)
+CLSAN_HOT void clsan_set(__private struct clsan_provenance *provenance, ulong base, ulong size,
+                         uint align, uint object)
 {
     provenance->base = base;
     provenance->size = size;
@@ -26,7 +26,8 @@ CLSAN_HOT void clsan_set(__private struct clsan_provenance *provenance, ulong ba
 #endif
 }
 
-CLSAN_HOT void clsan_copy_shadows(__private struct clsan_provenance *to, CLSAN_PROVENANCE from, ulong shift)
+CLSAN_HOT void clsan_copy_shadows(__private struct clsan_provenance *to, CLSAN_PROVENANCE from,
+                                  ulong shift)
 {
 #if CLSAN_RACE_SHADOWS | CLSAN_BUFFER_INIT_SHADOWS | CLSAN_ESCAPES
     to->start = from->start + shift;
@@ -48,16 +49,16 @@ CLSAN_HOT void clsan_copy(__private struct clsan_provenance *to, CLSAN_PROVENANC
     clsan_copy_shadows(to, from, 0);
 }
 
-CLSAN_HOT void clsan_set_argument(__private struct clsan_provenance *provenance, ulong base, ulong word,
-                                  uint align, uint object)
+CLSAN_HOT void clsan_set_argument(__private struct clsan_provenance *provenance, ulong base,
+                                  ulong word, uint align, uint object)
 {
     clsan_set(provenance, base, word & CLSAN_LARGEST_SIZE, align, object);
     provenance->flags = (uint)(word >> CLSAN_FLAGS_SHIFT) | (base & (align - 1) ? CLSAN_SKEWED : 0);
 }
 
 /* Follows a pointer into another address space, where its number may be another. */
-CLSAN_HOT void clsan_move(__private struct clsan_provenance *to, CLSAN_PROVENANCE from, ulong before,
-                          ulong after)
+CLSAN_HOT void clsan_move(__private struct clsan_provenance *to, CLSAN_PROVENANCE from,
+                          ulong before, ulong after)
 {
     clsan_copy(to, from);
     to->base += after - before;
@@ -65,12 +66,13 @@ CLSAN_HOT void clsan_move(__private struct clsan_provenance *to, CLSAN_PROVENANC
 }
 
 /* Narrows to an array in a struct. One that is not wholly inside its object keeps the object's. */
-CLSAN_HOT void clsan_narrow(__private struct clsan_provenance *to, CLSAN_PROVENANCE from, ulong base,
-                            ulong size, uint part)
+CLSAN_HOT void clsan_narrow(__private struct clsan_provenance *to, CLSAN_PROVENANCE from,
+                            ulong base, ulong size, uint part)
 {
     const ulong offset = base - from->base;
     const bool inside = (offset <= from->size) & (size <= from->size - offset);
-    to->object = inside ? (from->object & CLSAN_OBJECT_MASK) | part << CLSAN_PART_SHIFT : from->object;
+    to->object =
+        inside ? (from->object & CLSAN_OBJECT_MASK) | part << CLSAN_PART_SHIFT : from->object;
     to->flags = inside ? from->flags & ~(CLSAN_INTERIOR | CLSAN_TRUSTED) : from->flags;
     to->skew = inside ? (uint)base : from->skew;
     to->size = inside ? size : from->size;
@@ -89,13 +91,15 @@ CLSAN_HOT void clsan_know_nothing(CLSAN_CONTEXT, __private struct clsan_known *k
         known[i].space = CLSAN_NO_SPACE;
 }
 
-CLSAN_HOT void clsan_know(CLSAN_CONTEXT, uint slot, uint space, CLSAN_PROVENANCE provenance, ulong shift)
+CLSAN_HOT void clsan_know(CLSAN_CONTEXT, uint slot, uint space, CLSAN_PROVENANCE provenance,
+                          ulong shift)
 {
     clsan_move(&clsan_here->known[slot].provenance, provenance, 0, shift);
     clsan_here->known[slot].space = space;
 }
 
-CLSAN_HOT __global const struct clsan_range *clsan_ranges(__global struct clsan_fault_buffer *faults)
+CLSAN_HOT __global const struct clsan_range *
+clsan_ranges(__global struct clsan_fault_buffer *faults)
 {
     return (__global const struct clsan_range *)(clsan_records(faults) + faults->capacity);
 }
@@ -132,10 +136,11 @@ CLSAN_HOT ulong clsan_distance(ulong base, ulong size, uint flags, ulong address
 /* An object further than this from a faulty address is not named in the finding. */
 #define CLSAN_NEAR 65536u
 
-CLSAN_STATIC __attribute__((noinline)) void
-clsan_search(__private struct clsan_provenance *best, __global struct clsan_fault_buffer *faults,
-             __private const struct clsan_known *known, uint space, uint may_be, ulong address,
-             ulong bytes, uint mode)
+CLSAN_STATIC __attribute__((noinline)) void clsan_search(__private struct clsan_provenance *best,
+                                                         __global struct clsan_fault_buffer *faults,
+                                                         __private const struct clsan_known *known,
+                                                         uint space, uint may_be, ulong address,
+                                                         ulong bytes, uint mode)
 {
     ulong least = CLSAN_NEAR;
     bool may_be_valid = may_be & CLSAN_MAY_BE_UNLISTED;
@@ -144,8 +149,8 @@ clsan_search(__private struct clsan_provenance *best, __global struct clsan_faul
         if (known[i].space != space)
             continue;
         CLSAN_PROVENANCE provenance = &known[i].provenance;
-        const ulong distance =
-            clsan_distance(provenance->base, provenance->size, provenance->flags, address, bytes, mode);
+        const ulong distance = clsan_distance(provenance->base, provenance->size, provenance->flags,
+                                              address, bytes, mode);
         if (provenance->flags & CLSAN_TRUSTED) {
             may_be_valid = true;
         } else if (distance < least && provenance->size) {
@@ -181,18 +186,21 @@ clsan_search(__private struct clsan_provenance *best, __global struct clsan_faul
 
 /* A quick test that is true only of accesses that are right. All but the comparison is the same
  * each time round a loop, and the alignment test folds away for a plain index. */
-CLSAN_HOT bool clsan_fits(CLSAN_PROVENANCE provenance, ulong address, ulong bytes, uint mode, uint align)
+CLSAN_HOT bool clsan_fits(CLSAN_PROVENANCE provenance, ulong address, ulong bytes, uint mode,
+                          uint align)
 {
     const ulong offset = address - provenance->base;
     const ulong size = provenance->flags & (mode | CLSAN_SKEWED) ? 0 : provenance->size;
     const long limit = (long)(size - bytes + 1);
-    return (offset < (ulong)(limit & ~(limit >> 63))) & !(((uint)offset + provenance->skew) & (align - 1));
+    return (offset < (ulong)(limit & ~(limit >> 63))) &
+           !(((uint)offset + provenance->skew) & (align - 1));
 }
 
-/* Gives a pointer of lost provenance the object that suits this access best. `to` belongs to one site,
- * which mostly meets the same object as last time. */
-CLSAN_HOT void clsan_find(CLSAN_CONTEXT, __private struct clsan_provenance *to, CLSAN_PROVENANCE from,
-                          uint space, uint may_be, ulong address, ulong bytes, uint mode)
+/* Gives a pointer of lost provenance the object that suits this access best. `to` belongs to one
+ * site, which mostly meets the same object as last time. */
+CLSAN_HOT void clsan_find(CLSAN_CONTEXT, __private struct clsan_provenance *to,
+                          CLSAN_PROVENANCE from, uint space, uint may_be, ulong address,
+                          ulong bytes, uint mode)
 {
     if (from->object != CLSAN_LOST) {
         clsan_copy(to, from);

@@ -40,13 +40,11 @@ void rewrite_twin(struct twin *twin, struct ir *(*change)(struct body *body, str
     }
 }
 
-unsigned number_of(struct twin *twin, const char *key, unsigned *count)
+unsigned number_of(struct twin *twin, const char *key, size_t next)
 {
     void **slot = map_slot(&twin->numbers, key, strlen(key));
-    if (!*slot) {
-        *slot = NEW(unsigned);
-        *(unsigned *)*slot = (*count)++;
-    }
+    if (!*slot)
+        *(unsigned *)(*slot = NEW(unsigned)) = (unsigned)next;
     return *(unsigned *)*slot;
 }
 
@@ -62,15 +60,14 @@ static unsigned add_messages(struct twin *twin, const struct fault_message *mess
     for (const struct fault_message *one = messages; one < messages + count; one++)
         text_format(&key, "message %s\n%s\n%s\n%s\n%s\n", one->kind, or_empty(one->wording),
                     or_empty(one->text), or_empty(one->label), or_empty(one->hint));
-    const unsigned end = (unsigned)twin->manifest.messages.count;
-    const unsigned first = number_of(twin, arena_keep(&key).bytes, &(unsigned){end});
-    for (size_t i = 0; first == end && i < count; i++)
+    const unsigned first = number_of(twin, arena_keep(&key).bytes, twin->manifest.messages.count);
+    for (size_t i = 0; i < count && first + i == twin->manifest.messages.count; i++)
         ADD_ROW(twin->manifest.messages, &messages[i]);
     return first;
 }
 
-/* Of two sites at one node, the later pass's is met first: it has put its code around the other's.
- */
+/* Of two sites at one node, the later pass's is met first: it has put its code around
+ * the other's. */
 unsigned add_site(struct twin *twin, const struct node *node, const struct fault_message *messages,
                   size_t count, struct site facts)
 {
@@ -96,8 +93,8 @@ void add_gap(struct twin *twin, const struct node *node, const char *reason)
 
 void add_definition(struct twin *twin, const char *key, struct ir *definition)
 {
-    const unsigned end = (unsigned)twin->definitions->count;
-    if (number_of(twin, arena_format("definition %s", key), &(unsigned){end}) == end)
+    const size_t next = (size_t)twin->definitions->count;
+    if (number_of(twin, arena_format("definition %s", key), next) == next)
         ir_add(twin->definitions, definition);
 }
 

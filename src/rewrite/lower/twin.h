@@ -38,9 +38,8 @@ unsigned add_place(struct twin *twin, const struct node *node, const char *opera
 /* Notes that something at `node` is not checked. */
 void add_gap(struct twin *twin, const struct node *node, const char *reason);
 
-/* The number of `key` among the things of one sort. `count` is the next that is free, and moves on
- * if it is taken. */
-unsigned number_of(struct twin *twin, const char *key, unsigned *count);
+/* The number that `key` was given; or, if it is new, `next`. */
+unsigned number_of(struct twin *twin, const char *key, size_t next);
 
 /* Has the prelude define a macro for the .cl files, if they need it. */
 void define_macro(struct twin *twin, const char *name, struct ir *value);

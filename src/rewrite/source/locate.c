@@ -189,7 +189,7 @@ static void add_excerpt(struct span text, struct run run, struct source_place *p
     place->after = arena_format("%.*s%s", (int)(end - last), last, clip_end ? "..." : "");
 }
 
-const char *file_of_token(const struct unit *unit, int token)
+static const char *file_of_token(const struct unit *unit, int token)
 {
     const char *file = unit->lines[unit->tokens.at[token].line].file;
     if (strcmp(file, MAIN_FILE) == 0) {
@@ -201,6 +201,12 @@ const char *file_of_token(const struct unit *unit, int token)
     while (starts_with(file, "./"))
         file += 2;
     return file;
+}
+
+const char *line_of(const struct unit *unit, int token)
+{
+    return arena_format("%s:%d", file_of_token(unit, token),
+                        unit->lines[unit->tokens.at[token].line].line);
 }
 
 struct source_place locate(struct unit *unit, int first, int last)

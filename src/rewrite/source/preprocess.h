@@ -2,7 +2,7 @@
 #pragma once
 #include "base/fields.h"
 
-/* `files` are names and texts in turn, which stand in for what is on disk. */
+/* `files` are names and texts in turn, which take the place of what is on disk. */
 struct span preprocess(struct span macros, struct span order, struct span files);
 
 /* The same, but on failure `result` is the line of Clang's first error. */

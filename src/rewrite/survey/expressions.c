@@ -143,9 +143,9 @@ int walk_condition(struct walk *walk, struct node *condition)
 
 static struct value logical(struct walk *walk, const struct node *node)
 {
-    const int settling = *node->operation == '|', first = walk_condition(walk, node->children[0]);
-    const int second = first == settling ? first : walk_condition(walk, node->children[1]);
-    return second == settling || (first >= 0 && second >= 0)
+    const int deciding = *node->operation == '|', first = walk_condition(walk, node->children[0]);
+    const int second = first == deciding ? first : walk_condition(walk, node->children[1]);
+    return second == deciding || (first >= 0 && second >= 0)
                ? number_as(node->type, (unsigned)second)
                : unknown;
 }
@@ -153,18 +153,18 @@ static struct value logical(struct walk *walk, const struct node *node)
 static struct value assigned(struct walk *walk, struct node *node)
 {
     const bool is_step = node->kind == NODE_STEP;
-    struct node *target = unparenthesised(node->children[0]);
+    struct node *lvalue = unparenthesised(node->children[0]);
     struct value value = is_step ? (struct value){.kind = VALUE_NUMBER, .number = 1}
                                  : walk_expression(walk, node->children[1]);
-    if (target->kind != NODE_VARIABLE) {
-        note_access(walk, target, address_of(walk, target), target->type->size, true);
+    if (lvalue->kind != NODE_VARIABLE) {
+        note_access(walk, lvalue, address_of(walk, lvalue), lvalue->type->size, true);
         return unknown;
     }
-    const struct value old = *walk_variable(walk, target->variable);
+    const struct value old = *walk_variable(walk, lvalue->variable);
     if (*node->operation)
         value = combined(walk, node, node->operation + is_step, old, value);
-    *walk_variable(walk, target->variable) = converted(target->type, value);
-    return node->is_postfix ? old : *walk_variable(walk, target->variable);
+    *walk_variable(walk, lvalue->variable) = converted(lvalue->type, value);
+    return node->is_postfix ? old : *walk_variable(walk, lvalue->variable);
 }
 
 static struct value work_item_value(const struct walk *walk, const struct node *call,

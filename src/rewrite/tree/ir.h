@@ -4,7 +4,8 @@
  * So a construct that no pass knows is printed as it was written, and the driver reads it as
  * before.
  *
- * A *repeatable* expression has no effect, and may stand in several places. Nothing else may. */
+ * A *repeatable* expression has no effect, and gives the same value wherever it stands. A node may
+ * have several parents, if it is repeatable or if only one of them runs. */
 #pragma once
 #include "rewrite/tree/tree.h"
 
@@ -13,8 +14,7 @@ enum ir_kind {
     IR_SOURCE,
     IR_MARKER,   /* its operand, with a `role` that passes look for */
     IR_NAME,     /* `text`: a name, a number or an operator */
-    IR_VARIABLE, /* of the rewriter's; the printer names it. Its operand, if any, is its first value
-                  */
+    IR_VARIABLE, /* of the rewriter's, with its initial value, if any, as its operand */
     IR_TYPE,
     IR_CALL,    /* of `text` */
     IR_PREFIX,  /* `text` operand */

@@ -26,6 +26,8 @@ TEST(an_operand_before_a_group_call_is_evaluated_before_it)
     const char *code = made_of("if (id) n = n++ + meet(id);").code;
     assert_int_equal(count_in(code, "n++"), 1);
     assert_true(strstr(code, "n++") < strstr(code, "= meet("));
+    code = made_of("if (id) vstore2((int2)(n++), meet(id), p);").code;
+    assert_true(strstr(code, "n++") < strstr(code, "= meet("));
 }
 
 TEST(a_flow_that_cannot_be_put_in_lockstep_is_a_gap)

@@ -5,8 +5,8 @@
 #define CLSAN_SOME_ACTIVE 1u
 #define CLSAN_SOME_INACTIVE 2u
 
-/* Whether some work-items are active, and whether some are not. All of the group call it. Two pairs of words take turns, so that one
- * barrier is enough. See lockstep.h. */
+/* Whether some work-items are active, and whether some are not. All of the group call it. Two pairs
+ * of words take turns, so that one barrier is enough. See lockstep.h. */
 CLSAN_HOT uint clsan_vote(CLSAN_CONTEXT)
 {
     const uint turn = ++clsan_here->turn;

@@ -89,8 +89,10 @@ static void hoist_value(struct body *body, struct node *node, bool is_term, stru
         hoist_value(body, product->children[i], false, out);
     if (product)
         return;
-    struct ir *marker = marker_of(body, node, ROLE_NODE);
-    marker = marker ? marker : marker_of(body, stripped(node), ROLE_NODE);
+    /* A built-in's argument may have lost its parentheses and conversions. */
+    struct ir *marker;
+    while (!(marker = marker_of(body, node, ROLE_NODE)))
+        node = node->children[0];
     struct ir *value = marker->type->kind == TYPE_VOID ? NULL : temporary(marker->type);
     struct ir *made = exchange(marker, value ? value : ir_nothing());
     ir_add(out, ir_if(is_active(), value ? ir_assign(value, made) : made));

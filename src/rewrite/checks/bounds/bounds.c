@@ -8,16 +8,15 @@
 #define BOUNDS_ERROR .severity = SEVERITY_ERROR, .group = GROUP_BOUNDS
 
 static const struct fault_message of_pointer[] = {
-    {BOUNDS_ERROR, .kind = "out-of-bounds", .key = "0", .wording = "outside"},
-    {BOUNDS_ERROR, .kind = "misaligned", .key = "1", .wording = "misaligned"},
-    {BOUNDS_ERROR, .kind = "access-flags", .key = "2", .wording = "forbidden"},
+    {"out-of-bounds", "0", "outside", BOUNDS_ERROR},
+    {"misaligned", "1", "misaligned", BOUNDS_ERROR},
+    {"access-flags", "2", "forbidden", BOUNDS_ERROR},
     {.kind = "unchecked",
      .group = GROUP_BOUNDS,
      .text = "follows a pointer into memory whose size clsan does not know"},
 };
 
-static const struct fault_message of_index[] = {
-    {BOUNDS_ERROR, .kind = "out-of-bounds", .key = "0", .wording = "index"}};
+static const struct fault_message of_index[] = {{"out-of-bounds", "0", "index", BOUNDS_ERROR}};
 
 /* Whether an access can be made as written. NULL for both where it always can. */
 struct test {

@@ -16,8 +16,9 @@
 #define CLSAN_SHAPE(mode, align, front, back) ((mode) | (front) << 2 | (back) << 9 | (align) << 16)
 
 /* `tag` is the provenance's object number below its flags. */
-CLSAN_COLD ulong clsan_check_slowly(__global struct clsan_fault_buffer *faults, ulong item, uint site, uint shape,
-                             uint bytes, ulong address, ulong base, ulong size, ulong tag)
+CLSAN_COLD ulong clsan_check_slowly(__global struct clsan_fault_buffer *faults, ulong item,
+                                    uint site, uint shape, uint bytes, ulong address, ulong base,
+                                    ulong size, ulong tag)
 {
     const uint object = (uint)tag, flags = (uint)(tag >> 32);
     const uint mode = shape & 3, front = shape >> 2 & 127, back = shape >> 9 & 127;
@@ -55,13 +56,14 @@ CLSAN_HOT ulong clsan_tag(CLSAN_PROVENANCE provenance)
 }
 
 /* Whether the access can be made as written. If not, the context has the verdict. */
-CLSAN_HOT bool clsan_allows(CLSAN_CONTEXT, CLSAN_PROVENANCE provenance, uint site, uint shape, ulong address,
-                            uint bytes)
+CLSAN_HOT bool clsan_allows(CLSAN_CONTEXT, CLSAN_PROVENANCE provenance, uint site, uint shape,
+                            ulong address, uint bytes)
 {
     if (CLSAN_LIKELY(clsan_fits(provenance, address, bytes, shape & 3, shape >> 16)))
         return true;
-    clsan_here->inside = clsan_check_slowly(clsan_here->faults, clsan_here->item, site, shape, bytes,
-                                     address, provenance->base, provenance->size, clsan_tag(provenance));
+    clsan_here->inside =
+        clsan_check_slowly(clsan_here->faults, clsan_here->item, site, shape, bytes, address,
+                           provenance->base, provenance->size, clsan_tag(provenance));
     return clsan_here->inside == CLSAN_WHOLE;
 }
 
@@ -81,26 +83,28 @@ CLSAN_HOT bool clsan_in_array(CLSAN_CONTEXT, uint site, long index, ulong length
 #if CLSAN_ON_GPU
 #define CLSAN_EITHER(regions, quick, careful, right, faulty)                                   \
     (!((CLSAN_RACE_SHADOWS | CLSAN_BUFFER_INIT_SHADOWS) & (regions) & CLSAN_GLOBAL_REGIONS) && \
-     CLSAN_LIKELY(quick) ? (right) : (careful) ? (right) : (faulty))
+             CLSAN_LIKELY(quick)                                                               \
+         ? (right)                                                                             \
+     : (careful) ? (right)                                                                     \
+                 : (faulty))
 #else
 #define CLSAN_EITHER(regions, quick, careful, right, faulty) ((careful) ? (right) : (faulty))
 #endif
 
 /* Defines the byte-by-byte read from one address space. Bytes outside the verdict are zero. */
-#define CLSAN_READ_BYTES(name, space) \
-    CLSAN_COLD void name(__private uchar *to, uint bytes, \
-                                        volatile space const uchar *from, ulong inside) \
-    { \
-        for (uint i = 0; i < bytes; i++) \
-            to[i] = i >= (uint)inside && i < inside >> 32 ? from[i] : 0; \
+#define CLSAN_READ_BYTES(name, space)                                                       \
+    CLSAN_COLD void name(__private uchar *to, uint bytes, volatile space const uchar *from, \
+                         ulong inside)                                                      \
+    {                                                                                       \
+        for (uint i = 0; i < bytes; i++)                                                    \
+            to[i] = i >= (uint)inside && i < inside >> 32 ? from[i] : 0;                    \
     }
 
-#define CLSAN_WRITE_BYTES(name, space) \
-    CLSAN_COLD void name(__private const uchar *from, volatile space uchar *to, \
-                                         ulong inside) \
-    { \
-        for (uint i = (uint)inside; i < inside >> 32; i++) \
-            to[i] = from[i]; \
+#define CLSAN_WRITE_BYTES(name, space)                                                        \
+    CLSAN_COLD void name(__private const uchar *from, volatile space uchar *to, ulong inside) \
+    {                                                                                         \
+        for (uint i = (uint)inside; i < inside >> 32; i++)                                    \
+            to[i] = from[i];                                                                  \
     }
 
 CLSAN_READ_BYTES(clsan_read_private, __private)

@@ -10,9 +10,9 @@
 #define CLSAN_INTEGER_PIXELS_NEED_NEAREST 5u
 
 /* Records what is undefined about the function and the sampler. The access is still made. */
-CLSAN_COLD void clsan_record_image_faults(__global struct clsan_fault_buffer *faults, ulong item, uint site,
-                                  uint object, uint forbidden, uint suits, uint pixels, uint rule,
-                                  uint sampler)
+CLSAN_COLD void clsan_record_image_faults(__global struct clsan_fault_buffer *faults, ulong item,
+                                          uint site, uint object, uint forbidden, uint suits,
+                                          uint pixels, uint rule, uint sampler)
 {
     if (forbidden)
         clsan_record_fault(faults, item, site, CLSAN_FORBIDDEN_IMAGE, object, 0, forbidden, 0);
@@ -38,7 +38,7 @@ CLSAN_HOT void clsan_check_image(CLSAN_CONTEXT, CLSAN_PROVENANCE image, uint sit
         rule = CLSAN_REPEAT_NEEDS_NORMALIZED;
     if (!CLSAN_LIKELY((rule == ~0u) & !(image->flags & mode) & !!(image->size & pixels)))
         clsan_record_image_faults(clsan_here->faults, clsan_here->item, site, image->object,
-                          image->flags & mode, (uint)image->size, pixels, rule, sampler);
+                                  image->flags & mode, (uint)image->size, pixels, rule, sampler);
 }
 
 CLSAN_HOT bool clsan_outside_image(CLSAN_CONTEXT, CLSAN_PROVENANCE image, uint site, uint axis,
@@ -52,13 +52,14 @@ CLSAN_HOT bool clsan_outside_image(CLSAN_CONTEXT, CLSAN_PROVENANCE image, uint s
 CLSAN_HOT uint clsan_axis_length(CLSAN_PROVENANCE image, uint axis, uint axes)
 {
     const uint most = (uint)((1ul << CLSAN_AXIS_BITS(axes)) - 1);
-    const uint length = (uint)(image->size >> (CLSAN_PIXELS_BITS + axis * CLSAN_AXIS_BITS(axes))) & most;
+    const uint length =
+        (uint)(image->size >> (CLSAN_PIXELS_BITS + axis * CLSAN_AXIS_BITS(axes))) & most;
     return length == most ? 0x7fffffffu : length;
 }
 
 /* Whether a coordinate is inside the image, or the sampler says what lies outside. */
-CLSAN_HOT bool clsan_integer_in_image(CLSAN_CONTEXT, CLSAN_PROVENANCE image, uint site, uint sampler,
-                                      uint axis, int coordinate, uint length)
+CLSAN_HOT bool clsan_integer_in_image(CLSAN_CONTEXT, CLSAN_PROVENANCE image, uint site,
+                                      uint sampler, uint axis, int coordinate, uint length)
 {
     return CLSAN_LIKELY(sampler & CLSAN_SAMPLER_ADDRESSING || (uint)coordinate < length) ||
            clsan_outside_image(clsan_here, image, site, axis, (float)coordinate, length);
@@ -68,8 +69,8 @@ CLSAN_HOT bool clsan_float_in_image(CLSAN_CONTEXT, CLSAN_PROVENANCE image, uint 
                                     uint axis, float coordinate, uint length)
 {
     const float end = sampler & CLSAN_SAMPLER_NORMALIZED ? 1.0f : (float)length;
-    const bool inside =
-        coordinate >= 0.0f && (sampler & CLSAN_SAMPLER_LINEAR ? coordinate <= end : coordinate < end);
+    const bool inside = coordinate >= 0.0f &&
+                        (sampler & CLSAN_SAMPLER_LINEAR ? coordinate <= end : coordinate < end);
     return CLSAN_LIKELY(sampler & CLSAN_SAMPLER_ADDRESSING || inside) ||
            clsan_outside_image(clsan_here, image, site, axis, coordinate, length);
 }

@@ -51,25 +51,30 @@ static bool is_term(struct node *node)
 /* The name of the function that finds a type's lanes that are not finite. */
 static const char *tester_of(struct twin *twin, const struct type *type)
 {
-    const long long size = lane_type(type)->size;
     const char *name = name_for_type("clsan_not_finite", type);
+    const char *macro = arena_format("CLSAN_FLOATS_%lld", lane_type(type)->size * 8);
     enable_type(twin, type);
-    INSTANTIATE(twin, "CLSAN_FLOATS", name, ir_type(type->plain),
-                ir_int(type->length + !type->length),
-                ir_name(size == 2   ? "ushort"
-                        : size == 4 ? "uint"
-                                    : "ulong"),
-                ir_name(size == 2   ? "0x7c00"
-                        : size == 4 ? "0x7f800000u"
-                                    : "0x7ff0000000000000ul"));
+    INSTANTIATE(twin, macro, name, ir_type(type->plain), ir_int(type->length + !type->length));
     return name;
 }
 
-static struct ir *lane_bits(struct twin *twin, const struct type *type, struct ir *value,
-                            struct ir *lanes)
+/* Asks about the first of `lanes`: `what` is "bits" or "is_nan". */
+static struct ir *ask_lane(struct twin *twin, const char *what, const struct type *type,
+                           struct ir *value, struct ir *lanes)
 {
-    return ir_helper(arena_format("%s_bits", tester_of(twin, type)), value,
+    return ir_helper(arena_format("%s_%s", tester_of(twin, type), what), value,
                      ir_helper("CLSAN_FIRST_LANE", lanes));
+}
+
+static struct fault_message message_for(const char *result, const char *shown, const char *hint)
+{
+    return (struct fault_message){
+        "nan-origin",
+        "11",
+        .severity = SEVERITY_WARNING,
+        .hint = hint,
+        .text = arena_format("makes %s from finite operands: %s", result, shown),
+        .label = arena_format("gives %s", strchr(result, ' ') + 1)};
 }
 
 static unsigned site_for(struct body *body, const struct node *node)
@@ -80,38 +85,24 @@ static unsigned site_for(struct body *body, const struct node *node)
                                     "pole; scale or clamp the operands";
     static const char *const calls[] = {"{operation}({0})", "{operation}({0}, {1})",
                                         "{operation}({0}, {1}, {2})"};
-    struct site facts = {.operation = node->kind == NODE_CALL ? node->name
-                                      : node->kind == NODE_CAST
-                                          ? arena_format("(%s)", node->type->shown)
-                                          : node->operation};
-    const char *shown =
-        arena_format("from finite operands: %s%s",
-                     node->operation ? "{0} {operation} {1}" : calls[node->count - 1],
-                     node->type->kind == TYPE_VECTOR ? " in lane {lane}" : "");
-    const struct fault_message messages[] = {
-        {.kind = "nan-origin",
-         .key = "11",
-         .severity = SEVERITY_WARNING,
-         .text = arena_format("makes an infinity %s", shown),
-         .label = "gives infinity",
-         .hint = word_in(facts.operation, "/") ? undefined : too_large},
-        {.kind = "nan-origin",
-         .key = "11",
-         .severity = SEVERITY_WARNING,
-         .text = arena_format("makes a NaN %s", shown),
-         .label = "gives NaN",
-         .hint = undefined}};
+    struct site facts = {.operation = node->kind == NODE_CALL ? node->name : node->operation};
+    if (node->kind == NODE_CAST)
+        facts.operation = arena_format("(%s)", node->type->shown);
     for (int i = 0; i < node->count; i++) {
         const struct type *type = node->children[i]->type;
-        facts.value_types[i] = is_float(type)               ? value_type_of(type)
-                               : type->kind == TYPE_INTEGER ? VALUE_SIGNED
-                                                            : VALUE_NONE;
+        facts.value_types[i] =
+            is_float(type) || type->kind == TYPE_INTEGER ? value_type_of(type) : VALUE_NONE;
     }
+    const char *shown = node->operation ? "{0} {operation} {1}" : calls[node->count - 1];
+    if (node->type->kind == TYPE_VECTOR)
+        shown = arena_format("%s in lane {lane}", shown);
+    const struct fault_message messages[] = {
+        message_for("an infinity", shown, word_in(facts.operation, "/") ? undefined : too_large),
+        message_for("a NaN", shown, undefined)};
     return add_site(body->twin, node, messages, COUNT_OF(messages), facts);
 }
 
-/* A result of another length, such as a dot product's, depends on all lanes; and so does normalize.
- */
+/* A result of another length, such as a dot product's, depends on all lanes. So do two others. */
 static bool mixes_lanes(const struct node *node, const struct type *operand)
 {
     return operand->length != node->type->length ||
@@ -131,26 +122,21 @@ static void add_check(struct body *body, struct ir *steps, const struct node *no
             ir_add(slow, ir_assign(lanes, mixes_lanes(node, type)
                                               ? ir_choice(given, ir_int(0), lanes)
                                               : ir_binary(ir_prefix("~", given), "&", lanes)));
-            bits[i] = lane_bits(twin, type, operands[i], lanes);
+            bits[i] = ask_lane(twin, "bits", type, operands[i], lanes);
         } else if (type->kind == TYPE_INTEGER) {
             bits[i] = operands[i];
         }
     }
-    /* A NaN has a fraction, which this shift leaves alone in 64 bits. */
-    const long long size = lane_type(node->type)->size;
-    struct ir *fraction = ir_binary(lane_bits(twin, node->type, result, lanes), "<<",
-                                    ir_int(size == 2   ? 54
-                                           : size == 4 ? 41
-                                                       : 12));
-    struct ir *fault = ir_helper("clsan_fault_with", ir_context(), ir_int(site_for(body, node)),
-                                 ir_binary(fraction, "!=", ir_int(0)),
-                                 ir_helper("CLSAN_FIRST_LANE", lanes), bits[0], bits[1], bits[2]);
+    struct ir *is_nan = ask_lane(twin, "is_nan", node->type, result, lanes);
+    struct ir *fault =
+        ir_helper("clsan_fault_with", ir_context(), ir_int(site_for(body, node)), is_nan,
+                  ir_helper("CLSAN_FIRST_LANE", lanes), bits[0], bits[1], bits[2]);
     ir_add(steps, ir_choice(ir_and(lanes, ir_then(slow, lanes)), fault, ir_nothing()));
 }
 
 /* Evaluates a sum's operand, and gives its value for the check. A product is made a second time for
- * that, from a volatile copy: one that the compiler could share with the check might not be fused.
- */
+ * that, from a volatile copy: one that the compiler could share with the check might not
+ * be fused. */
 static struct ir *checked_term(struct body *body, struct ir *steps, struct ir **term)
 {
     bool is_negated = false;

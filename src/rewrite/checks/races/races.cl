@@ -1,6 +1,7 @@
 /* Finding races from the order that the program promises. See shadows.h for the race shadow. */
 
-/* A record's `where` is the offset from where the race shadow starts. See shadows.h for the rest. */
+/* A record's `where` is the offset from where the race shadow starts. See shadows.h for
+ * the rest. */
 #define CLSAN_RACE 0u
 #define CLSAN_SAME_VALUE 1u
 #define CLSAN_SEEDING 2u
@@ -51,15 +52,17 @@ CLSAN_HOT void clsan_unpack(__private struct clsan_summary *summary, ulong word,
 CLSAN_HOT ulong clsan_pack(__private const struct clsan_summary *summary,
                            __private const struct clsan_widths *widths, uint epoch)
 {
-    const ulong fields =
-        ((summary->time << widths->rank | summary->rank) << widths->extra |
-         (summary->extra & CLSAN_ONES(widths->extra))) << widths->site | summary->site;
+    const ulong fields = ((summary->time << widths->rank | summary->rank) << widths->extra |
+                          (summary->extra & CLSAN_ONES(widths->extra)))
+                             << widths->site |
+                         summary->site;
     return fields << CLSAN_FIELDS_SHIFT | epoch << CLSAN_EPOCH_SHIFT |
            (summary->flags & CLSAN_ONES(CLSAN_EPOCH_SHIFT));
 }
 
 /* Drivers cut a group into sub-groups straight through, or row by row. */
-CLSAN_HOT bool clsan_share_sub_group(__private const struct clsan_race_state *who, uint one, uint other)
+CLSAN_HOT bool clsan_share_sub_group(__private const struct clsan_race_state *who, uint one,
+                                     uint other)
 {
     const uint size = who->sub_group_size, row = who->shape & 0xffff;
     if (!size || one == other)
@@ -81,22 +84,26 @@ CLSAN_HOT void clsan_record_race(__private const struct clsan_race_state *who,
     const bool is_known = is_latest || keeps_extra;
     const uint other = is_latest ? old->site : is_known ? old->extra : own->site;
     const bool both_write = is_latest && old_kind == kind;
-    const bool is_own = fault == CLSAN_SEEDING || (both_write ? own->site <= other : kind == CLSAN_KIND ||
-                        (kind == CLSAN_CHANGES && is_latest && old_kind != CLSAN_KIND));
+    const bool is_own = fault == CLSAN_SEEDING ||
+                        (both_write ? own->site <= other
+                                    : kind == CLSAN_KIND || (kind == CLSAN_CHANGES && is_latest &&
+                                                             old_kind != CLSAN_KIND));
     facts |= (is_own ? CLSAN_RACE_OWN_SITE : 0) | (is_known ? CLSAN_RACE_SITE_KNOWN : 0) |
              (is_latest && old->rank != own->rank ? CLSAN_RACE_RANK_KNOWN : 0);
-    clsan_record_fault(who->faults, who->item,
-                       CLSAN_FIRST_RACE_SITE + (is_own ? own->site : other), fault, object, offset,
-                       facts | (ulong)(is_own ? other : own->site) << CLSAN_RACE_SITE_SHIFT | old->rank,
-                       who->shape);
+    clsan_record_fault(
+        who->faults, who->item, CLSAN_FIRST_RACE_SITE + (is_own ? own->site : other), fault, object,
+        offset, facts | (ulong)(is_own ? other : own->site) << CLSAN_RACE_SITE_SHIFT | old->rank,
+        who->shape);
 }
 
 #define CLSAN_KIND_AT(flags, at) ((flags) >> (at) & CLSAN_KIND)
 
-/* Adds an access to `old`, the summary of one granule. `own` is the summary that the access would leave
- * in an untouched one. A conflict leaves `old` as it was, unless both sides stored one value. */
+/* Adds an access to `old`, the summary of one granule. `own` is the summary that the access would
+ * leave in an untouched one. A conflict leaves `old` as it was, unless both sides stored
+ * one value. */
 CLSAN_HOT void clsan_merge(__private const struct clsan_race_state *who,
-                           __private struct clsan_summary *old, __private const struct clsan_summary *own,
+                           __private struct clsan_summary *old,
+                           __private const struct clsan_summary *own,
                            __private const struct clsan_widths *widths, uint how, uint in_local,
                            ulong time, uint object, ulong offset)
 {
@@ -106,12 +113,11 @@ CLSAN_HOT void clsan_merge(__private const struct clsan_race_state *who,
     const bool beside = is_in_flight || (how & CLSAN_ASYNC && who->group_size > 1);
     const bool same_phase =
         same_group && (is_in_flight ? old->time == who->waits
-                                 : old->time >> widths->slice == time >> widths->slice);
+                                    : old->time >> widths->slice == time >> widths->slice);
     const bool same_slice = same_phase && (beside || old->time == time);
     const bool other_group = !same_group || flags & CLSAN_MANY_GROUPS;
-    const bool other_sub_group =
-        same_phase && (beside || flags & CLSAN_MANY_SUB_GROUPS ||
-                       !clsan_share_sub_group(who, old->rank, own->rank));
+    const bool other_sub_group = same_phase && (beside || flags & CLSAN_MANY_SUB_GROUPS ||
+                                                !clsan_share_sub_group(who, old->rank, own->rank));
     const bool other_item = same_slice && (flags & CLSAN_MANY_ITEMS || old->rank != own->rank);
     const uint far = other_group ? CLSAN_KIND_AT(flags, CLSAN_IN_LAUNCH) : 0;
     const uint unordered = far | (other_sub_group ? CLSAN_KIND_AT(flags, CLSAN_IN_PHASE) : 0) |
@@ -127,10 +133,11 @@ CLSAN_HOT void clsan_merge(__private const struct clsan_race_state *who,
         else
             fault = who->has_acquired ? CLSAN_AFTER_ACQUIRE : CLSAN_RACE;
         if (fault != CLSAN_NO_RACE)
-            clsan_record_race(who, old, own, fault, object, offset,
-                              (same_group && !(flags & CLSAN_MANY_GROUPS) ? 0 : CLSAN_RACE_ACROSS_GROUPS) |
-                                  (in_local ? CLSAN_RACE_IN_LOCAL : 0),
-                              widths->extra >= widths->site);
+            clsan_record_race(
+                who, old, own, fault, object, offset,
+                (same_group && !(flags & CLSAN_MANY_GROUPS) ? 0 : CLSAN_RACE_ACROSS_GROUPS) |
+                    (in_local ? CLSAN_RACE_IN_LOCAL : 0),
+                widths->extra >= widths->site);
         if (fault != CLSAN_NO_RACE && fault != CLSAN_SAME_VALUE)
             return;
     }
@@ -141,9 +148,11 @@ CLSAN_HOT void clsan_merge(__private const struct clsan_race_state *who,
             (goes_on ? flags & CLSAN_KIND << CLSAN_IN_SLICE : 0);
     next |= own->flags & CLSAN_ONES(CLSAN_OF_SITE);
     next |= other_group ? CLSAN_MANY_GROUPS
-                        : (other_item ? CLSAN_MANY_ITEMS : 0) | (other_sub_group ? CLSAN_MANY_SUB_GROUPS : 0);
+                        : (other_item ? CLSAN_MANY_ITEMS : 0) |
+                              (other_sub_group ? CLSAN_MANY_SUB_GROUPS : 0);
     next |= agrees ? flags & CLSAN_AGREED_IN_LAUNCH : 0;
-    next |= (goes_on ? agrees && flags & CLSAN_AGREED_IN_SLICE : is_store) ? CLSAN_AGREED_IN_SLICE : 0;
+    next |=
+        (goes_on ? agrees && flags & CLSAN_AGREED_IN_SLICE : is_store) ? CLSAN_AGREED_IN_SLICE : 0;
     if (goes_on && (site_kind | kind) == site_kind) {
         old->flags = next | (flags & (CLSAN_KIND << CLSAN_OF_SITE | CLSAN_IN_FLIGHT));
         return;
@@ -166,8 +175,9 @@ CLSAN_HOT uint clsan_flags_of(uint how)
            ((how & (CLSAN_KIND | CLSAN_LOADS | CLSAN_ASYNC)) == CLSAN_KIND ? CLSAN_AGREED : 0);
 }
 
-/* Deals with the usual accesses to one granule of global memory, as clsan_add_access would: the first,
- * a work-item's next, and another of a kind that cannot conflict with itself. False if this is another. */
+/* Deals with the usual accesses to one granule of global memory, as clsan_add_access would: the
+ * first, a work-item's next, and another of a kind that cannot conflict with itself. False if this
+ * is another. */
 CLSAN_HOT bool clsan_add_usual_access(CLSAN_CONTEXT, volatile __global ulong *word, uint how)
 {
     const ulong stamp = clsan_here->stamp;
@@ -178,19 +188,24 @@ CLSAN_HOT bool clsan_add_usual_access(CLSAN_CONTEXT, volatile __global ulong *wo
     for (ulong seen = *word, next, found;; seen = found) {
         const uint flags = (uint)seen & CLSAN_ONES(CLSAN_EPOCH_SHIFT);
         if ((seen ^ stamp) & CLSAN_EPOCH_MASK) {
-            const ulong fields = ((ulong)(how >> 24) << site_bits | CLSAN_SITE_OF(how)) << CLSAN_FIELDS_SHIFT;
+            const ulong fields = ((ulong)(how >> 24) << site_bits | CLSAN_SITE_OF(how))
+                                 << CLSAN_FIELDS_SHIFT;
             next = stamp | (fields & CLSAN_ONES(owner)) | clsan_flags_of(how);
         } else if (!((seen ^ stamp) >> owner) && flags == ((flags & 0xff) | kinds)) {
             return true;
-        } else if ((how & CLSAN_KIND) == CLSAN_KIND || (flags & ~CLSAN_MANY_ITEMS & ~CLSAN_MANY_GROUPS) != kinds) {
+        } else if ((how & CLSAN_KIND) == CLSAN_KIND ||
+                   (flags & ~CLSAN_MANY_ITEMS & ~CLSAN_MANY_GROUPS) != kinds) {
             return false;
         } else if (flags & CLSAN_MANY_GROUPS) {
             return true;
         } else {
-            const bool same_group = (uint)(seen >> owner & CLSAN_ONES(rank_bits)) - clsan_here->first_rank < clsan_here->group_size;
+            const bool same_group =
+                (uint)(seen >> owner & CLSAN_ONES(rank_bits)) - clsan_here->first_rank <
+                clsan_here->group_size;
             if (CLSAN_SUB_GROUP_SIZE || (same_group && (seen ^ stamp) >> owner >> rank_bits))
                 return false;
-            next = same_group ? seen | CLSAN_MANY_ITEMS : (seen & ~(ulong)CLSAN_MANY_ITEMS) | CLSAN_MANY_GROUPS;
+            next = same_group ? seen | CLSAN_MANY_ITEMS
+                              : (seen & ~(ulong)CLSAN_MANY_ITEMS) | CLSAN_MANY_GROUPS;
         }
         if (next == seen || (found = atom_cmpxchg(word, seen, next)) == seen)
             return true;
@@ -204,26 +219,31 @@ CLSAN_HOT void clsan_stamp(CLSAN_CONTEXT, __private const struct clsan_race_stat
     const uint owner = CLSAN_FIELDS_SHIFT + widths->site + widths->extra;
     const ulong time = (ulong)who->in_global.phase << widths->slice | who->in_global.slice;
     const bool fits = owner + widths->rank < 64 && !(time >> (64 - owner - widths->rank)) &&
-                      !(who->in_global.slice >> widths->slice) && !((ulong)who->in_global.rank >> widths->rank);
+                      !(who->in_global.slice >> widths->slice) &&
+                      !((ulong)who->in_global.rank >> widths->rank);
     clsan_here->widths = widths->site | owner << 8 | widths->rank << 16;
     clsan_here->first_rank = who->first_rank;
     clsan_here->group_size = who->group_size;
-    clsan_here->stamp = fits ? (time << widths->rank | who->in_global.rank) << owner | who->epoch << CLSAN_EPOCH_SHIFT : 0;
+    clsan_here->stamp = fits ? (time << widths->rank | who->in_global.rank) << owner |
+                                   who->epoch << CLSAN_EPOCH_SHIFT
+                             : 0;
 }
 
-/* Makes an access of the cells in `select`, and gives those that were unset. `form` has the object's
- * number above the layout's flags, and `how` the digest of a stored value in its top byte. */
-CLSAN_HOT ulong clsan_add_access(__private const struct clsan_race_state *who, __private const struct clsan_view *view,
-                                 ulong race_shadow, uint form, uint how, ulong offset, uint bytes,
-                                 uint cell, ulong select, ulong init_mask)
+/* Makes an access of the cells in `select`, and gives those that were unset. `form` has the
+ * object's number above the layout's flags, and `how` the digest of a stored value in its
+ * top byte. */
+CLSAN_HOT ulong clsan_add_access(__private const struct clsan_race_state *who,
+                                 __private const struct clsan_view *view, ulong race_shadow,
+                                 uint form, uint how, ulong offset, uint bytes, uint cell,
+                                 ulong select, ulong init_mask)
 {
     const uint shift = form & CLSAN_GRANULE, in_local = !!(form & CLSAN_IN_LOCAL);
     const uint kind = how & CLSAN_KIND, epoch = who->epoch;
     __private const struct clsan_widths *widths = &view->widths;
     const uint time_bits = 64 - CLSAN_FIELDS_SHIFT - widths->site - widths->extra - widths->rank;
     const ulong time = (ulong)view->phase << widths->slice | view->slice;
-    const bool is_counted = !((time | who->waits) >> time_bits) && !(view->slice >> widths->slice) &&
-                            !((ulong)view->rank >> widths->rank);
+    const bool is_counted = !((time | who->waits) >> time_bits) &&
+                            !(view->slice >> widths->slice) && !((ulong)view->rank >> widths->rank);
     struct clsan_summary own, summary;
     own.flags = clsan_flags_of(how);
     own.site = CLSAN_SITE_OF(how);
@@ -238,7 +258,8 @@ CLSAN_HOT ulong clsan_add_access(__private const struct clsan_race_state *who, _
     ulong unset = select;
     for (uint at = 0; at < bytes; at += 1u << shift) {
         const uint last = (at + (1u << shift) - 1) >> cell_shift;
-        const ulong cells = select & CLSAN_ONES(last < CLSAN_MOST_CELLS ? last + 1 : CLSAN_MOST_CELLS) &
+        const ulong cells = select &
+                            CLSAN_ONES(last < CLSAN_MOST_CELLS ? last + 1 : CLSAN_MOST_CELLS) &
                             ~CLSAN_ONES(at >> cell_shift);
         const ulong index = (offset + at) >> shift;
         if (!cells || index >= race_shadow >> 32)
@@ -249,11 +270,13 @@ CLSAN_HOT ulong clsan_add_access(__private const struct clsan_race_state *who, _
             ulong next = clsan_pack(&own, widths, epoch);
             if (is_current) {
                 clsan_unpack(&summary, seen, widths);
-                clsan_merge(who, &summary, &own, widths, how, in_local, time, form >> 8, offset + at);
+                clsan_merge(who, &summary, &own, widths, how, in_local, time, form >> 8,
+                            offset + at);
                 next = clsan_pack(&summary, widths, epoch);
             }
             if (in_local && kind & CLSAN_CHANGES)
-                next = (init_mask & cells) == cells ? next & ~(ulong)CLSAN_IS_SET : next | CLSAN_IS_SET;
+                next = (init_mask & cells) == cells ? next & ~(ulong)CLSAN_IS_SET
+                                                    : next | CLSAN_IS_SET;
             const ulong found = next == seen ? seen : atom_cmpxchg(word, seen, next);
             if (found == seen) {
                 unset &= is_current && seen & CLSAN_IS_SET ? ~cells : ~0ul;
@@ -267,13 +290,13 @@ CLSAN_HOT ulong clsan_add_access(__private const struct clsan_race_state *who, _
 #endif
 
 /* Values that differ in one byte differ in their digests. */
-#define CLSAN_DIGEST(name, qualifier) \
+#define CLSAN_DIGEST(name, qualifier)                                                      \
     CLSAN_HOT uint name(qualifier __private const uchar *value, uint bytes, ulong members) \
-    { \
-        uint digest = 0; \
-        for (uint i = 0; i < bytes; i++) \
-            digest = members >> (i & 63) & 1 ? digest * 37 + value[i] : digest; \
-        return digest & 255; \
+    {                                                                                      \
+        uint digest = 0;                                                                   \
+        for (uint i = 0; i < bytes; i++)                                                   \
+            digest = members >> (i & 63) & 1 ? digest * 37 + value[i] : digest;            \
+        return digest & 255;                                                               \
     }
 
 CLSAN_DIGEST(clsan_digest, )

@@ -15,7 +15,8 @@ CLSAN_HOT uint clsan_full_size(uint axis)
 
 CLSAN_HOT uint clsan_group_number(void)
 {
-    return (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
+    return (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) +
+           get_group_id(0);
 }
 
 CLSAN_HOT uint clsan_end_of(uint axis)
@@ -24,7 +25,8 @@ CLSAN_HOT uint clsan_end_of(uint axis)
     return group == 0 ? 0 : group + 1 == (uint)get_num_groups(axis) ? 1u << axis : CLSAN_CORNERS;
 }
 
-/* One group of each run of 1 << `spread` has a slot. The others get ~0. Every work-item runs this. */
+/* One group of each run of 1 << `spread` has a slot. The others get ~0. Every work-item
+ * runs this. */
 CLSAN_HOT uint clsan_slot(__private const struct clsan_plan *plan)
 {
     const uint groups = get_num_groups(0) * get_num_groups(1) * get_num_groups(2);
@@ -36,7 +38,9 @@ CLSAN_HOT uint clsan_slot(__private const struct clsan_plan *plan)
     const uint corner = clsan_end_of(0) | clsan_end_of(1) | clsan_end_of(2);
     if (plan->slot_bits == CLSAN_NO_SAMPLE || run >> plan->slot_bits)
         return ~0u;
-    return is_drawn ? run : plan->has_corners && corner < CLSAN_CORNERS ? (1u << plan->slot_bits) + corner : ~0u;
+    return is_drawn                                      ? run
+           : plan->has_corners && corner < CLSAN_CORNERS ? (1u << plan->slot_bits) + corner
+                                                         : ~0u;
 }
 
 CLSAN_HOT void clsan_identify(__private struct clsan_race_state *who)
@@ -51,7 +55,8 @@ CLSAN_HOT void clsan_identify(__private struct clsan_race_state *who)
 }
 
 CLSAN_HOT void clsan_begin_races(CLSAN_CONTEXT, __private struct clsan_race_state *who,
-                                  __global ulong *race_shadow, __private const struct clsan_plan *plan)
+                                 __global ulong *race_shadow,
+                                 __private const struct clsan_plan *plan)
 {
     const uint slot = CLSAN_RACE_SHADOWS & CLSAN_LOCAL_REGIONS ? clsan_slot(plan) : ~0u;
     clsan_here->race_state = who;
@@ -59,7 +64,8 @@ CLSAN_HOT void clsan_begin_races(CLSAN_CONTEXT, __private struct clsan_race_stat
     clsan_here->stamp = clsan_here->widths = clsan_here->first_rank = clsan_here->group_size = 0;
     clsan_here->slot = slot == ~0u ? -1 : (long)slot * plan->slot_words;
     clsan_here->sees_local_reads = slot != ~0u;
-    clsan_here->has_race_state = slot != ~0u || (CLSAN_RACE_SHADOWS & CLSAN_GLOBAL_REGIONS && plan->has_global_race_shadows);
+    clsan_here->has_race_state =
+        slot != ~0u || (CLSAN_RACE_SHADOWS & CLSAN_GLOBAL_REGIONS && plan->has_global_race_shadows);
     if (!CLSAN_ON_GPU && !clsan_here->has_race_state)
         return;
     clsan_identify(who);
@@ -88,10 +94,10 @@ CLSAN_HOT void clsan_leave_sample(CLSAN_CONTEXT)
 #if CLSAN_ON_GPU
 /* A race state in memory would cost each work-item a hundred bytes of stores. So this is given only
  * what it cannot ask for. */
-CLSAN_STATIC __attribute__((noinline)) ulong
-clsan_follow_late(__global struct clsan_fault_buffer *faults, volatile __global ulong *words, uint widths,
-                  uint phase, uint slice, uint waits, uint epoch, uint has_acquired, ulong race_shadow, uint form,
-                  uint how, ulong offset, uint bytes, uint cell, ulong select, ulong init_mask)
+CLSAN_STATIC __attribute__((noinline)) ulong clsan_follow_late(
+    __global struct clsan_fault_buffer *faults, volatile __global ulong *words, uint widths,
+    uint phase, uint slice, uint waits, uint epoch, uint has_acquired, ulong race_shadow, uint form,
+    uint how, ulong offset, uint bytes, uint cell, ulong select, ulong init_mask)
 {
     struct clsan_race_state who;
     clsan_identify(&who);
@@ -102,8 +108,11 @@ clsan_follow_late(__global struct clsan_fault_buffer *faults, volatile __global 
     who.epoch = epoch;
     who.has_acquired = has_acquired;
     const struct clsan_view view = {{widths, widths >> 8, widths >> 16, widths >> 24},
-                                    form & CLSAN_IN_LOCAL ? who.in_local.rank : who.in_global.rank, phase, slice};
-    return clsan_add_access(&who, &view, race_shadow, form, how, offset, bytes, cell, select, init_mask);
+                                    form & CLSAN_IN_LOCAL ? who.in_local.rank : who.in_global.rank,
+                                    phase,
+                                    slice};
+    return clsan_add_access(&who, &view, race_shadow, form, how, offset, bytes, cell, select,
+                            init_mask);
 }
 
 CLSAN_HOT uint clsan_choose(bool condition, uint one, uint other)
@@ -113,21 +122,23 @@ CLSAN_HOT uint clsan_choose(bool condition, uint one, uint other)
 
 #define CLSAN_SEEN(member) clsan_choose(is_local, who->in_local.member, who->in_global.member)
 
-CLSAN_HOT ulong clsan_follow(__private const struct clsan_race_state *who, bool is_local, ulong race_shadow, uint form,
-                             uint how, ulong offset, uint bytes, uint cell, ulong select, ulong init_mask)
+CLSAN_HOT ulong clsan_follow(__private const struct clsan_race_state *who, bool is_local,
+                             ulong race_shadow, uint form, uint how, ulong offset, uint bytes,
+                             uint cell, ulong select, ulong init_mask)
 {
     const uint widths = CLSAN_SEEN(widths.site) | CLSAN_SEEN(widths.extra) << 8 |
                         CLSAN_SEEN(widths.rank) << 16 | CLSAN_SEEN(widths.slice) << 24;
-    return clsan_follow_late(who->faults, who->race_shadow, widths, CLSAN_SEEN(phase), CLSAN_SEEN(slice), who->waits,
-                             who->epoch, who->has_acquired, race_shadow, form, how, offset, bytes, cell, select, init_mask);
+    return clsan_follow_late(who->faults, who->race_shadow, widths, CLSAN_SEEN(phase),
+                             CLSAN_SEEN(slice), who->waits, who->epoch, who->has_acquired,
+                             race_shadow, form, how, offset, bytes, cell, select, init_mask);
 }
 #else
-CLSAN_STATIC __attribute__((noinline)) ulong
-clsan_follow(__private const struct clsan_race_state *who, bool is_local, ulong race_shadow, uint form, uint how,
-             ulong offset, uint bytes, uint cell, ulong select, ulong init_mask)
+CLSAN_STATIC __attribute__((noinline)) ulong clsan_follow(
+    __private const struct clsan_race_state *who, bool is_local, ulong race_shadow, uint form,
+    uint how, ulong offset, uint bytes, uint cell, ulong select, ulong init_mask)
 {
-    return clsan_add_access(who, is_local ? &who->in_local : &who->in_global, race_shadow, form, how, offset, bytes,
-                            cell, select, init_mask);
+    return clsan_add_access(who, is_local ? &who->in_local : &who->in_global, race_shadow, form,
+                            how, offset, bytes, cell, select, init_mask);
 }
 #endif
 
@@ -137,7 +148,8 @@ CLSAN_HOT void clsan_pass_fence(__private struct clsan_view *view, bool is_whole
     view->slice = is_whole_group ? 0 : view->slice + 1;
 }
 
-#define CLSAN_CHANGE_STATE(change) (clsan_here->has_race_state ? (void)(clsan_here->race_state->change) : (void)0)
+#define CLSAN_CHANGE_STATE(change) \
+    (clsan_here->has_race_state ? (void)(clsan_here->race_state->change) : (void)0)
 #else
 #define CLSAN_CHANGE_STATE(change) ((void)0)
 #endif
@@ -157,7 +169,8 @@ CLSAN_HOT void clsan_fences(CLSAN_CONTEXT, uint fences, bool is_whole_group)
             clsan_pass_fence(&who->in_local, is_whole_group);
             clsan_here->sees_local_reads =
                 clsan_here->slot >= 0 &&
-                (who->in_local.phase < CLSAN_FIRST_PHASES || !((who->in_local.phase / 2 + who->turn) & who->turn_mask));
+                (who->in_local.phase < CLSAN_FIRST_PHASES ||
+                 !((who->in_local.phase / 2 + who->turn) & who->turn_mask));
         }
         clsan_here->race_state->has_acquired |= CLSAN_SHARES_ACQUIRES && fences;
     }
@@ -175,5 +188,6 @@ CLSAN_HOT void clsan_end_wait(CLSAN_CONTEXT)
 }
 
 /* The shadows of local memory are in global memory, so each barrier must fence that too. */
-#define CLSAN_FENCES(fences, is_whole_group) \
-    (clsan_fences(clsan_here, fences, is_whole_group), (fences) | (CLSAN_RACE_SHADOWS ? CLK_GLOBAL_MEM_FENCE : 0))
+#define CLSAN_FENCES(fences, is_whole_group)           \
+    (clsan_fences(clsan_here, fences, is_whole_group), \
+     (fences) | (CLSAN_RACE_SHADOWS ? CLK_GLOBAL_MEM_FENCE : 0))

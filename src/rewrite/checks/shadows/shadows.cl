@@ -1,6 +1,7 @@
 /* Takes an access to the shadows that its object has. */
 
-CLSAN_HOT void clsan_attach_shadows(CLSAN_CONTEXT, __private struct clsan_provenance *provenance, uint index)
+CLSAN_HOT void clsan_attach_shadows(CLSAN_CONTEXT, __private struct clsan_provenance *provenance,
+                                    uint index)
 {
 #if CLSAN_RACE_SHADOWS | CLSAN_BUFFER_INIT_SHADOWS
     const ulong form = clsan_here->layouts[index].form;
@@ -17,29 +18,40 @@ CLSAN_HOT void clsan_attach_shadows(CLSAN_CONTEXT, __private struct clsan_proven
 #endif
 }
 
-/* Gives the init mask of the cells in `select` as they were. A write leaves them with `init_mask`. */
-CLSAN_HOT ulong clsan_touch(CLSAN_CONTEXT, CLSAN_PROVENANCE provenance, ulong regions, uint how, ulong offset,
-                            uint bytes, uint cell, ulong select, ulong init_mask, uint digest)
+/* Gives the init mask of the cells in `select` as they were. A write leaves them
+ * with `init_mask`. */
+CLSAN_HOT ulong clsan_touch(CLSAN_CONTEXT, CLSAN_PROVENANCE provenance, ulong regions, uint how,
+                            ulong offset, uint bytes, uint cell, ulong select, ulong init_mask,
+                            uint digest)
 {
     const uint object = provenance->object & CLSAN_OBJECT_MASK;
     ulong unset = 0;
 #if CLSAN_RACE_SHADOWS
     const ulong index = (offset - provenance->first) >> (31 - clz(bytes));
-    const bool is_granule = regions & CLSAN_GLOBAL_REGIONS && bytes <= 16 && !(bytes & (bytes - 1)) && select &&
-                            (provenance->form & (CLSAN_GRANULE | CLSAN_IN_LOCAL)) == 31 - clz(bytes);
-    const bool sees_local = how & CLSAN_CHANGES ? clsan_here->slot >= 0 : clsan_here->sees_local_reads;
+    const bool is_granule =
+        regions & CLSAN_GLOBAL_REGIONS && bytes <= 16 && !(bytes & (bytes - 1)) && select &&
+        (provenance->form & (CLSAN_GRANULE | CLSAN_IN_LOCAL)) == 31 - clz(bytes);
+    const bool sees_local =
+        how & CLSAN_CHANGES ? clsan_here->slot >= 0 : clsan_here->sees_local_reads;
     if (CLSAN_RACE_SHADOWS & regions && (regions & CLSAN_GLOBAL_REGIONS || sees_local) &&
         provenance->form & CLSAN_HAS_RACE_SHADOW &&
-        !(is_granule && (index >= provenance->race_shadow >> 32 ||
-                         clsan_add_usual_access(clsan_here, clsan_here->race_shadow + (uint)provenance->race_shadow + index, how | digest << 24))))
+        !(is_granule &&
+          (index >= provenance->race_shadow >> 32 ||
+           clsan_add_usual_access(clsan_here,
+                                  clsan_here->race_shadow + (uint)provenance->race_shadow + index,
+                                  how | digest << 24))))
         unset = clsan_follow(clsan_here->race_state,
-                             regions & CLSAN_LOCAL_REGIONS && (!(regions & CLSAN_GLOBAL_REGIONS) || provenance->form & CLSAN_IN_LOCAL),
-                             provenance->race_shadow, provenance->form | object << 8, how | digest << 24, offset - provenance->first, bytes, cell, select, init_mask);
+                             regions & CLSAN_LOCAL_REGIONS && (!(regions & CLSAN_GLOBAL_REGIONS) ||
+                                                               provenance->form & CLSAN_IN_LOCAL),
+                             provenance->race_shadow, provenance->form | object << 8,
+                             how | digest << 24, offset - provenance->first, bytes, cell, select,
+                             init_mask);
 #endif
 #if CLSAN_BUFFER_INIT_SHADOWS
     if (CLSAN_BUFFER_INIT_SHADOWS & regions && provenance->init_shadow &&
         (init_mask & select || !CLSAN_LIKELY(clsan_is_set(provenance->init_shadow, offset, bytes))))
-        unset = clsan_touch_init_shadow(provenance->init_shadow, how, offset, bytes, cell, select, init_mask);
+        unset = clsan_touch_init_shadow(provenance->init_shadow, how, offset, bytes, cell, select,
+                                        init_mask);
 #endif
 #if CLSAN_ESCAPES
     if (regions >> CLSAN_REGION_ESCAPED & 1 && provenance->own)
@@ -50,9 +62,9 @@ CLSAN_HOT ulong clsan_touch(CLSAN_CONTEXT, CLSAN_PROVENANCE provenance, ulong re
 }
 
 #define CLSAN_TOUCH(provenance, regions, how, offset, bytes, cell, select, init_mask, digest) \
-    ((CLSAN_RACE_SHADOWS | CLSAN_INIT_SHADOWS) & (regions) \
-         ? clsan_touch(clsan_here, provenance, regions, how, offset, bytes, cell, select, init_mask, \
-                       CLSAN_RACE_SHADOWS & (regions) ? digest : 0) \
+    ((CLSAN_RACE_SHADOWS | CLSAN_INIT_SHADOWS) & (regions)                                    \
+         ? clsan_touch(clsan_here, provenance, regions, how, offset, bytes, cell, select,     \
+                       init_mask, CLSAN_RACE_SHADOWS & (regions) ? digest : 0)                \
          : 0)
 
 #if CLSAN_RACE_SHADOWS | CLSAN_BUFFER_INIT_SHADOWS | CLSAN_ESCAPES
@@ -63,37 +75,48 @@ CLSAN_HOT ulong clsan_touch(CLSAN_CONTEXT, CLSAN_PROVENANCE provenance, ulong re
 
 /* The bytes that a faulty write has made count as set, so that one fault is one finding. In local
  * memory they may be parts of granules, and the launch then finds nothing unset there. */
-CLSAN_HOT void clsan_touch_inside(CLSAN_CONTEXT, CLSAN_PROVENANCE provenance, ulong regions, ulong address)
+CLSAN_HOT void clsan_touch_inside(CLSAN_CONTEXT, CLSAN_PROVENANCE provenance, ulong regions,
+                                  ulong address)
 {
     const uint first = (uint)clsan_here->inside, end = (uint)(clsan_here->inside >> 32);
 #if CLSAN_BUFFER_INIT_SHADOWS
     if (CLSAN_BUFFER_INIT_SHADOWS & regions && provenance->init_shadow && first < end)
-        clsan_touch_init_shadow(provenance->init_shadow, CLSAN_CHANGES, address - provenance->start + first, end - first, end - first, 1, 0);
+        clsan_touch_init_shadow(provenance->init_shadow, CLSAN_CHANGES,
+                                address - provenance->start + first, end - first, end - first, 1,
+                                0);
 #endif
 #if CLSAN_RACE_SHADOWS
-    if (CLSAN_RACE_SHADOWS & regions & CLSAN_LOCAL_REGIONS && provenance->form & CLSAN_IN_LOCAL && first < end)
+    if (CLSAN_RACE_SHADOWS & regions & CLSAN_LOCAL_REGIONS && provenance->form & CLSAN_IN_LOCAL &&
+        first < end)
         clsan_here->faults->has_faulty_local_write = 1;
 #endif
 #if CLSAN_ESCAPES
     if (regions >> CLSAN_REGION_ESCAPED & 1 && provenance->own && first < end)
-        clsan_touch_cells(provenance->own, CLSAN_ESCAPED_GRAIN, CLSAN_CHANGES, address - provenance->start + first,
-                          end - first, end - first, 1, 0);
+        clsan_touch_cells(provenance->own, CLSAN_ESCAPED_GRAIN, CLSAN_CHANGES,
+                          address - provenance->start + first, end - first, end - first, 1, 0);
 #endif
 }
 
 /* The work-items share out the elements of an asynchronous copy. */
-CLSAN_HOT void clsan_touch_copy(CLSAN_CONTEXT, ulong count, uint bytes, uint cell, CLSAN_PROVENANCE to,
-                                ulong to_regions, uint to_how, ulong to_address, ulong to_stride,
-                                CLSAN_PROVENANCE from, ulong from_regions, uint from_how,
-                                ulong from_address, ulong from_stride)
+CLSAN_HOT void clsan_touch_copy(CLSAN_CONTEXT, ulong count, uint bytes, uint cell,
+                                CLSAN_PROVENANCE to, ulong to_regions, uint to_how,
+                                ulong to_address, ulong to_stride, CLSAN_PROVENANCE from,
+                                ulong from_regions, uint from_how, ulong from_address,
+                                ulong from_stride)
 {
     const ulong all = (1ul << (bytes / cell)) - 1;
     const size_t items = get_local_size(0) * get_local_size(1) * get_local_size(2);
-    const size_t own = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
-    for (ulong i = own; (CLSAN_RACE_SHADOWS | CLSAN_BUFFER_INIT_SHADOWS) & (to_regions | from_regions) && i < count; i += items) {
-        const ulong init_mask = clsan_touch(clsan_here, from, from_regions, from_how,
-                                       CLSAN_OFFSET(from, from_address + i * from_stride * bytes), bytes, cell, all, 0, 0);
-        clsan_touch(clsan_here, to, to_regions, to_how, CLSAN_OFFSET(to, to_address + i * to_stride * bytes), bytes,
-                    cell, all, CLSAN_INIT_SHADOWS & from_regions ? init_mask : 0, 0);
+    const size_t own = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) +
+                       get_local_id(0);
+    for (ulong i = own;
+         (CLSAN_RACE_SHADOWS | CLSAN_BUFFER_INIT_SHADOWS) & (to_regions | from_regions) &&
+         i < count;
+         i += items) {
+        const ulong init_mask = clsan_touch(
+            clsan_here, from, from_regions, from_how,
+            CLSAN_OFFSET(from, from_address + i * from_stride * bytes), bytes, cell, all, 0, 0);
+        clsan_touch(clsan_here, to, to_regions, to_how,
+                    CLSAN_OFFSET(to, to_address + i * to_stride * bytes), bytes, cell, all,
+                    CLSAN_INIT_SHADOWS & from_regions ? init_mask : 0, 0);
     }
 }

@@ -24,5 +24,5 @@ struct touch *touch_new(unsigned how, const struct type *type, long long count);
 /* Notes that values which may be unset in `from` are stored in `regions`. */
 void note_carried(struct twin *twin, uint64_t regions, uint64_t from);
 
-/* The access that a node marks, if it has a touch; else NULL. */
+/* The access of a marker, if it has a touch; else NULL. */
 struct access *touching_access(const struct ir *ir);

@@ -35,8 +35,8 @@ struct ir *mask_of(struct body *body, struct node *node)
     return *slot = *slot ? *slot : temporary(&ulong_type);
 }
 
-/* The built-ins that only move or choose among their operands. Halves are converted on their way.
- */
+/* The built-ins that only move or choose among their operands. Halves are converted on
+ * their way. */
 static bool is_moved_by(const struct node *call, const struct node *operand)
 {
     const bool is_first = operand == call->children[0],

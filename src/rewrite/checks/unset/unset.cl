@@ -8,8 +8,8 @@
 #if CLSAN_BUFFER_INIT_SHADOWS
 /* A buffer's init shadow has a bit for each byte. Work-items share its words. */
 CLSAN_STATIC __attribute__((noinline)) ulong
-clsan_touch_init_shadow(volatile __global uint *init_shadow, uint how, ulong offset, uint bytes, uint cell,
-              ulong select, ulong init_mask)
+clsan_touch_init_shadow(volatile __global uint *init_shadow, uint how, ulong offset, uint bytes,
+                        uint cell, ulong select, ulong init_mask)
 {
     ulong unset = select;
     /* A plain store of a whole value is one step. */
@@ -24,7 +24,7 @@ clsan_touch_init_shadow(volatile __global uint *init_shadow, uint how, ulong off
             if (how & CLSAN_CHANGES && init_mask >> i & 1 && found != bits)
                 CLSAN_ATOMIC(or)(init_shadow + (at >> 5), bits);
             else if (how & CLSAN_CHANGES && !(init_mask >> i & 1) && found)
-                CLSAN_ATOMIC(and)(init_shadow + (at >> 5), ~bits);
+                CLSAN_ATOMIC (and)(init_shadow + (at >> 5), ~bits);
         }
     }
     return unset;
@@ -32,12 +32,13 @@ clsan_touch_init_shadow(volatile __global uint *init_shadow, uint how, ulong off
 
 CLSAN_HOT bool clsan_is_set(__global const uint *init_shadow, ulong offset, uint bytes)
 {
-    return (offset & 31) + bytes <= 32 && !(init_shadow[offset >> 5] >> (offset & 31) & CLSAN_LOW(bytes));
+    return (offset & 31) + bytes <= 32 &&
+           !(init_shadow[offset >> 5] >> (offset & 31) & CLSAN_LOW(bytes));
 }
 #endif
 
-/* A private variable has an array: the number of the object that its last unset value came from, and
- * then a bit for each `grain` bytes. With constant offsets it all stays in registers. */
+/* A private variable has an array: the number of the object that its last unset value came from,
+ * and then a bit for each `grain` bytes. With constant offsets it all stays in registers. */
 CLSAN_HOT void clsan_declare(__private uint *own, uint words, uint object, uint bits)
 {
     own[0] = object;
@@ -45,9 +46,10 @@ CLSAN_HOT void clsan_declare(__private uint *own, uint words, uint object, uint 
         own[i] = bits;
 }
 
-CLSAN_STATIC __attribute__((noinline)) ulong
-clsan_touch_cells(__private uint *own, uint grain, uint how, uint offset, uint bytes, uint cell,
-                  ulong select, ulong init_mask)
+CLSAN_STATIC __attribute__((noinline)) ulong clsan_touch_cells(__private uint *own, uint grain,
+                                                               uint how, uint offset, uint bytes,
+                                                               uint cell, ulong select,
+                                                               ulong init_mask)
 {
     ulong unset = select;
     for (uint i = 0; i * cell < bytes; i++) {
@@ -65,8 +67,8 @@ clsan_touch_cells(__private uint *own, uint grain, uint how, uint offset, uint b
     return unset;
 }
 
-CLSAN_HOT ulong clsan_touch_own(__private uint *own, uint grain, uint how, uint offset,
-                                uint bytes, uint cell, ulong select, ulong init_mask)
+CLSAN_HOT ulong clsan_touch_own(__private uint *own, uint grain, uint how, uint offset, uint bytes,
+                                uint cell, ulong select, ulong init_mask)
 {
     const ulong source = (ulong)own[0] << CLSAN_MOST_CELLS;
     own[0] = init_mask & select ? (uint)(init_mask >> CLSAN_MOST_CELLS) : own[0];
@@ -76,7 +78,8 @@ CLSAN_HOT ulong clsan_touch_own(__private uint *own, uint grain, uint how, uint 
         return source | clsan_touch_cells(own, grain, how, offset, bytes, cell, select, init_mask);
     __private uint *word = own + 1 + offset / grain / 32;
     const uint bits = is_one ? CLSAN_LOW(bytes / grain) : (uint)select;
-    const uint found = *word >> shift & bits, given = is_one ? -((uint)init_mask & 1) : (uint)init_mask;
+    const uint found = *word >> shift & bits,
+               given = is_one ? -((uint)init_mask & 1) : (uint)init_mask;
     if (how & CLSAN_CHANGES)
         *word = (*word & ~(bits << shift)) | (given & bits) << shift;
     return source | (is_one ? found == bits : found);
@@ -85,19 +88,23 @@ CLSAN_HOT ulong clsan_touch_own(__private uint *own, uint grain, uint how, uint 
 CLSAN_HOT void clsan_use(CLSAN_CONTEXT, uint site, ulong init_mask)
 {
     if (!CLSAN_LIKELY(!(init_mask & CLSAN_CELLS)))
-        clsan_fault(clsan_here, site, CLSAN_UNSET_USE, (uint)(init_mask >> CLSAN_MOST_CELLS), init_mask & CLSAN_CELLS, 0);
+        clsan_fault(clsan_here, site, CLSAN_UNSET_USE, (uint)(init_mask >> CLSAN_MOST_CELLS),
+                    init_mask & CLSAN_CELLS, 0);
 }
 
 /* What is guarded by a set of regions is left out where the launch needs none of their shadows. */
 #define CLSAN_IF_UNSET(regions, value) (CLSAN_INIT_SHADOWS & (regions) ? (value) : 0)
-#define CLSAN_DECLARE(regions, own, words, object, is_unset) \
-    (CLSAN_INIT_SHADOWS & (regions) ? clsan_declare(own, words, object, -(uint)(is_unset)) : (void)0)
+#define CLSAN_DECLARE(regions, own, words, object, is_unset)                               \
+    (CLSAN_INIT_SHADOWS & (regions) ? clsan_declare(own, words, object, -(uint)(is_unset)) \
+                                    : (void)0)
 #define CLSAN_USE(regions, site, init_mask) \
     (CLSAN_INIT_SHADOWS & (regions) ? clsan_use(clsan_here, site, init_mask) : (void)0)
 
 /* Adds the init mask of a part of a vector, from `lane` on. */
-#define CLSAN_JOINED(init_mask, part, lane) \
-    ((part) & CLSAN_CELLS ? ((init_mask) & CLSAN_CELLS) | ((part) & ~CLSAN_CELLS) | ((part) & CLSAN_CELLS) << (lane) : (init_mask))
+#define CLSAN_JOINED(init_mask, part, lane)                                         \
+    ((part) & CLSAN_CELLS ? ((init_mask) & CLSAN_CELLS) | ((part) & ~CLSAN_CELLS) | \
+                                ((part) & CLSAN_CELLS) << (lane)                    \
+                          : (init_mask))
 
 #if CLSAN_ESCAPES
 #define CLSAN_GIVE_OWN(provenance, bits) ((provenance)->own = (bits))
