@@ -1,4 +1,7 @@
-add_compile_definitions(_GNU_SOURCE CLSAN_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=300)
+# Only os/ and inject/ ask for more than ISO C, whose next edition has strdup and strndup.
+set(CMAKE_C_EXTENSIONS OFF)
+add_compile_options(-Werror=implicit-function-declaration)
+add_compile_definitions(_ISOC2X_SOURCE CLSAN_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=300)
 include_directories(.)
 
 # The command finds its parts at ../lib/clsan, in the build folder and when installed.
@@ -45,7 +48,6 @@ embed(shipped_profiles "${profiles}")
 add_folder(limits SOURCES shipped_profiles.c LIBRARIES clsan-base)
 add_folder(protocol LIBRARIES clsan-capture clsan-finding)
 add_folder(diagnostics LIBRARIES clsan-protocol clsan-limits)
-add_library(clsan-formats ALIAS clsan-diagnostics)
 
 add_subdirectory(layer)
 add_subdirectory(rewrite)

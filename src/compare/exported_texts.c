@@ -21,7 +21,9 @@ static void add_literal(struct text *out, const char *bytes, size_t length)
 {
     text_add(out, "\"");
     for (const unsigned char *at = (const unsigned char *)bytes; length--; at++)
-        text_format(out, isascii(*at) && isprint(*at) && !strchr("\"\\?", *at) ? "%c" : "\\%03o",
+        text_format(out,
+                    (unsigned char)*at < 128 && isprint(*at) && !strchr("\"\\?", *at) ? "%c"
+                                                                                      : "\\%03o",
                     *at);
     text_add(out, "\"");
 }

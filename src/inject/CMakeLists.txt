@@ -1,3 +1,5 @@
+add_compile_definitions(_GNU_SOURCE)
+
 sources_in(preload preload)
 add_library(clsan-preload MODULE ${preload} loader/inspect.c)
 # A driver may need a newer libgcc than the system's, and must be free to load its own.

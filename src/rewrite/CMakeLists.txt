@@ -5,7 +5,7 @@ embed(device_code "${device}" -DRESERVE_NAMES=ON)
 sources_in(rewrite .)
 list(FILTER rewrite EXCLUDE REGEX "/main\\.c$")
 add_library(clsan-rewriter STATIC ${rewrite} device_code.c)
-target_link_libraries(clsan-rewriter PUBLIC clsan-formats PRIVATE libclang)
+target_link_libraries(clsan-rewriter PUBLIC clsan-diagnostics PRIVATE libclang)
 
 add_executable(clsan-rewrite main.c)
 target_link_libraries(clsan-rewrite clsan-rewriter)

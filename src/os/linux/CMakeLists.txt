@@ -1,3 +1,5 @@
+add_compile_definitions(_GNU_SOURCE)
+
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX /symbols.c$)
 add_library(clsan-os STATIC ${sources})

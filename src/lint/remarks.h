@@ -1,2 +1,0 @@
-#pragma once
-#include "protocol/remarks.h"
