@@ -4,7 +4,6 @@
 #include "advice/sources.h"
 #include "report/print.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_SUSPECTS = 12, FEWEST_BUILDS = 4, FEWEST_ALLOCATIONS = 16 };
@@ -12,10 +11,14 @@ enum { MOST_SUSPECTS = 12, FEWEST_BUILDS = 4, FEWEST_ALLOCATIONS = 16 };
 static const double shortest_launch = 1e5, shortest_total = 2e6, least_share = 0.02;
 static const double churned_bytes = 256 << 20;
 
+PRINTF_LIKE(5)
 static json_t *add_finding(json_t *advice, const struct activity *at, const char *cause,
-                           const char *message)
+                           json_int_t count, const char *format, ...)
 {
-    json_t *finding = finding_new("performance", SEVERITY_NOTE, "%s", message);
+    SCOPED struct text message = {0};
+    TEXT_ADD_ARGUMENTS(&message, format);
+    json_t *finding = finding_new("performance", SEVERITY_NOTE, "%s", text_string(&message));
+    set_integer(finding, "count", count);
     finding_set(finding, "key", "%s", cause);
     json_object_set(finding, "stack", json_object_get(at->description, "stack"));
     json_object_set(finding, "folder", json_object_get(at->description, "folder"));
@@ -25,25 +28,20 @@ static json_t *add_finding(json_t *advice, const struct activity *at, const char
 json_t *advise(const struct suspect *suspect, const char *cause, const char *format, ...)
 {
     const json_int_t calls = suspect->activity->calls;
-    struct text message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_format(&message, "kernel `%s` ", suspect->name);
-    text_vformat(&message, format, arguments);
-    va_end(arguments);
+    SCOPED struct text message = text_new("kernel `%s` ", suspect->name);
+    TEXT_ADD_ARGUMENTS(&message, format);
     if (!suspect->is_checked)
         text_format(&message, "; a launch takes %s", time_figure(suspect->time).text);
-    json_t *finding = add_finding(suspect->advice, suspect->activity, cause, text_string(&message));
+    json_t *finding =
+        add_finding(suspect->advice, suspect->activity, cause, calls, "%s", text_string(&message));
     finding_set(finding, "kernel", "%s", suspect->name);
     finding_set(finding, "verb", calls > 1 ? "launched %lld times, first" : "launched", calls);
-    json_object_set_new(finding, "count", json_integer(calls));
     if (suspect->is_checked)
         finding_add_note(finding, NULL,
                          "it ran only with its checks; `clsan profile` gives its time");
     else if (suspect->activity->has_checks)
         finding_add_note(finding, NULL,
                          "the time is the original kernel's, on copies of its buffers");
-    text_free(&message);
     return finding;
 }
 
@@ -81,12 +79,12 @@ static void advise_on_transfers(const struct times *times, json_t *advice)
     }
     if (!heaviest || computing <= 0 || moving <= computing || moving < shortest_total)
         return;
-    struct text message = {0};
-    text_format(&message, "transfers outweigh the kernels: moving %s in %lld transfer%s takes %s",
-                bytes_figure(bytes).text, calls, plural(calls), time_figure(moving).text);
+    SCOPED struct text message =
+        text_new("transfers outweigh the kernels: moving %s in %lld transfer%s takes %s",
+                 bytes_figure(bytes).text, calls, plural(calls), time_figure(moving).text);
     if (!has_checks)
         text_format(&message, ", and the kernels take %s", time_figure(computing).text);
-    json_t *finding = add_finding(advice, heaviest, "transfers", text_string(&message));
+    json_t *finding = add_finding(advice, heaviest, "transfers", 1, "%s", text_string(&message));
     finding_add_note(finding, NULL, "the largest part is %s, in %lld call%s of %s with %s each",
                      time_figure((double)heaviest->total).text, heaviest->calls,
                      plural(heaviest->calls), heaviest->name,
@@ -95,18 +93,17 @@ static void advise_on_transfers(const struct times *times, json_t *advice)
                 bytes / (double)calls < 64 << 10
                     ? "each transfer has a fixed cost; gather small ones into one"
                     : "keep data on the device between kernels, and move only what has changed");
-    text_free(&message);
 }
 
 /* The first build of each program is needed, and is taken to be the longest. */
 static void advise_on_builds(const struct times *times, json_t *advice)
 {
-    json_t *done = json_object();
+    json_auto_t *done = json_object();
     EACH_ACTIVITY (at, times) {
         const char *program = at->program;
         if (!*program || json_object_get(done, program))
             continue;
-        json_object_set_new(done, program, json_true());
+        set_flag(done, program);
         const struct activity *busiest = at;
         json_int_t calls = 0, total = 0, longest = 0;
         EACH_ACTIVITY (other, times) {
@@ -119,17 +116,12 @@ static void advise_on_builds(const struct times *times, json_t *advice)
         }
         if (calls < FEWEST_BUILDS)
             continue;
-        struct text message = {0};
-        text_format(
-            &message,
+        json_t *finding = add_finding(
+            advice, busiest, "rebuilt", calls,
             "the same source is built %lld times with the same options; the repeats take %s", calls,
             time_figure((double)(total - longest)).text);
-        json_t *finding = add_finding(advice, busiest, "rebuilt", text_string(&message));
-        json_object_set_new(finding, "count", json_integer(calls));
         finding_set(finding, "hint", "build it once, and keep the program and its kernels");
-        text_free(&message);
     }
-    json_decref(done);
 }
 
 /* Drivers put off the work of allocating until the first use, so the bytes count besides the time.
@@ -144,18 +136,14 @@ static void advise_on_allocations(const struct times *times, json_t *advice)
         if (at->class != CLASS_ALLOCATION || at->after_release + 1 < FEWEST_ALLOCATIONS ||
             (time < least_share * working && (double)at->bytes < churned_bytes))
             continue;
-        struct text message = {0};
-        text_format(&message,
-                    "memory is allocated and released in a loop: %lld calls of %s, for %s in "
-                    "all, take %s with their releases",
-                    at->calls, at->name, bytes_figure((double)at->bytes).text,
-                    time_figure(time).text);
-        json_t *finding = add_finding(advice, at, "reallocated", text_string(&message));
-        json_object_set_new(finding, "count", json_integer(at->calls));
+        json_t *finding = add_finding(advice, at, "reallocated", at->calls,
+                                      "memory is allocated and released in a loop: %lld calls of "
+                                      "%s, for %s in all, take %s with their releases",
+                                      at->calls, at->name, bytes_figure((double)at->bytes).text,
+                                      time_figure(time).text);
         finding_set(finding, "hint",
                     "allocate once before the loop, and use the memory again; new "
                     "memory also slows the first command that touches it");
-        text_free(&message);
     }
 }
 
@@ -198,16 +186,13 @@ static int longest_first(const void *left, const void *right)
 static void advise_on_kernels(const struct times *times, json_t *advice)
 {
     const double least = least_share * total_of(times, CLASS_KERNEL);
-    struct text heavy = {0};
+    SCOPED struct text heavy = {0};
     EACH_ACTIVITY (at, times)
         if (at->class == CLASS_KERNEL && at->calls && own_total(at) >= least && !at->is_mixed)
             text_add_bytes(&heavy, at, sizeof *at);
-    const size_t count = heavy.length / sizeof(struct activity);
-    if (count)
-        qsort(heavy.bytes, count, sizeof(struct activity), longest_first);
-    for (size_t i = 0; i < count && i < MOST_SUSPECTS; i++)
+    text_sort(&heavy, sizeof(struct activity), longest_first);
+    for (size_t i = 0; i < heavy.length / sizeof(struct activity) && i < MOST_SUSPECTS; i++)
         examine((const struct activity *)heavy.bytes + i, advice);
-    text_free(&heavy);
 }
 
 static void tell_missing_times(struct run *run)
@@ -230,8 +215,7 @@ void add_advice(struct run *run)
 {
     const struct times *times = &run->report.times;
     struct text table = {0};
-    json_t *advice = json_array(), *finding;
-    size_t index;
+    json_auto_t *advice = json_array();
     if (run->report.is_a_profile)
         add_times_table(&table, times);
     print_text(&table);
@@ -240,7 +224,6 @@ void add_advice(struct run *run)
     advise_on_transfers(times, advice);
     advise_on_builds(times, advice);
     advise_on_allocations(times, advice);
-    json_array_foreach (advice, index, finding)
+    EACH_ITEM (finding, advice)
         run_add(run, json_incref(finding));
-    json_decref(advice);
 }

@@ -4,7 +4,7 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
+
 #include <string.h>
 
 enum { TEST_GROUP = 64, FEWEST_TIMES = 50000 };
@@ -65,21 +65,20 @@ static void advise_on_power(const struct suspect *suspect, const json_t *entry)
 {
     const json_t *constant = json_object_get(entry, "exponent");
     const double exponent = json_number_value(constant), times = times_done(suspect, entry);
-    const bool is_double = json_is_true(json_object_get(entry, "is_double"));
+    const bool is_double = flag_at(entry, "is_double");
     const bool is_whole =
         constant && exponent >= -16 && exponent <= 16 && exponent == (int)exponent;
     const char *name = string_at(entry, "name");
-    struct text slow = {0};
-    if (is_whole || strcmp(name, "pown") == 0)
-        text_format(&slow, "%s(x,%s%d)", name, name[3] == 'n' ? "" : "(SLOW_TYPE)",
-                    is_whole ? (int)exponent : 3);
-    else
-        text_format(&slow, "%s(x,y)", name);
+    SCOPED struct text slow =
+        is_whole || strcmp(name, "pown") == 0
+            ? text_new("%s(x,%s%d)", name, name[3] == 'n' ? "" : "(SLOW_TYPE)",
+                       is_whole ? (int)exponent : 3)
+            : text_new("%s(x,y)", name);
     const struct speeds speeds =
         measure_math(suspect, is_double, text_string(&slow), is_double && is_whole,
                      is_whole ? "x*x*x" : "native_exp2(y*native_log2(x))");
     const double cost = times * (speeds.slow - speeds.fast);
-    text_free(&slow);
+
     if (speeds.slow < least_ratio * speeds.fast || !is_cause(suspect, cost))
         return;
     json_t *finding =
@@ -98,31 +97,27 @@ static void advise_on_power(const struct suspect *suspect, const json_t *entry)
 
 static struct speeds measure_double(const struct suspect *suspect, const char *name)
 {
-    struct text step = {0};
-    if (*name == '+' || *name == '/')
-        text_add(&step, *name == '+' ? "x" : "y/x");
-    else
-        text_format(&step,
-                    strcmp(name, "pown") == 0  ? "%s(x,3)"
-                    : starts_with(name, "pow") ? "%s(x,y)"
-                                               : "%s(x)",
-                    name);
-    struct speeds speeds =
+    const char *form = *name == '+'                ? "x"
+                       : *name == '/'              ? "y/x"
+                       : strcmp(name, "pown") == 0 ? "%s(x,3)"
+                       : starts_with(name, "pow")  ? "%s(x,y)"
+                                                   : "%s(x)";
+    SCOPED struct text step = text_new(form, name);
+    const struct speeds speeds =
         measure_math(suspect, true, text_string(&step), false, text_string(&step));
-    text_free(&step);
+
     /* That test's step is a product and a sum. */
     return *name == '+' ? (struct speeds){speeds.slow / 2, speeds.fast / 2} : speeds;
 }
 
 static void advise_on_doubles(const struct suspect *suspect)
 {
-    const json_t *entry, *worst = NULL;
+    const json_t *worst = NULL;
     struct speeds whole = {0};
     double times = 0, worst_cost = 0;
-    size_t index;
-    json_array_foreach (json_object_get(suspect->survey, "operations"), index, entry) {
+    EACH_AT (entry, suspect->survey, "operations") {
         const double own = times_done(suspect, entry);
-        if (!json_is_true(json_object_get(entry, "is_double")) || own < FEWEST_TIMES)
+        if (!flag_at(entry, "is_double") || own < FEWEST_TIMES)
             continue;
         const struct speeds speeds = measure_double(suspect, string_at(entry, "name"));
         times += own;
@@ -164,10 +159,8 @@ static double stride_of(const struct suspect *suspect, const json_t *access)
 static double bytes_used(const struct suspect *suspect, const json_t *access)
 {
     const double stride = stride_of(suspect, access);
-    const json_t *other;
     double used = 0;
-    size_t index;
-    json_array_foreach (json_object_get(suspect->survey, "accesses"), index, other)
+    EACH_AT (other, suspect->survey, "accesses")
         if (integer_at(other, "argument") == integer_at(access, "argument") &&
             stride_of(suspect, other) == stride &&
             (other == access || (integer_at(other, "offset") != integer_at(access, "offset") &&
@@ -196,8 +189,7 @@ static struct speeds measure_stride(const struct suspect *suspect, const json_t 
         .bytes = rows * columns * sizeof(unsigned),
         .range = {rows, columns < 65535 ? columns : 65535, (wanted - 1) / (rows * columns) + 1},
         .groups = {TEST_GROUP, TEST_GROUP}};
-    text_format(&test.options, "-DTEST_STRIDE -DWRITES=%d",
-                json_is_true(json_object_get(access, "writes")));
+    text_format(&test.options, "-DTEST_STRIDE -DWRITES=%d", flag_at(access, "writes"));
     return measure(suspect, &test);
 }
 
@@ -224,13 +216,13 @@ static void advise_on_stride(const struct suspect *suspect, const json_t *access
     if (speeds.slow < least_ratio * speeds.fast ||
         share_of(suspect, times * (speeds.slow - speeds.fast)) < least_share)
         return;
-    const char *verb = json_is_true(json_object_get(access, "writes")) ? "writes" : "reads";
+    const char *verb = flag_at(access, "writes") ? "writes" : "reads";
     const json_t *place = json_object_get(access, "place");
     char key[32];
     snprintf(key, sizeof key, "%g", stride);
     json_t *finding = json_object_get(by_stride, key);
     if (finding) {
-        if (json_array_size(json_object_get(finding, "notes")) < MOST_NOTES)
+        if (items_at(finding, "notes") < MOST_NOTES)
             finding_add_note(finding, NULL, "it also %s `%s` at that stride, at line %lld", verb,
                              string_at(access, "name"), integer_at(place, "line"));
         return;
@@ -254,14 +246,14 @@ static void advise_on_struct(const struct suspect *suspect, const json_t *entry)
     enum { LARGEST_TESTED = 4000 };
     const size_t bytes = (size_t)integer_at(entry, "bytes");
     const size_t length = (bytes < LARGEST_TESTED ? bytes : LARGEST_TESTED) / sizeof(float);
-    const bool is_argument = json_is_true(json_object_get(entry, "is_argument"));
+    const bool is_argument = flag_at(entry, "is_argument");
     const size_t items = (size_t)suspect->units * (suspect->is_cpu ? 32768 : 16384);
     struct test test = {.bytes = (items + length) * sizeof(float),
                         .struct_bytes = is_argument ? length * sizeof(float) : 0,
                         .range = {items, 1, 1},
                         .groups = {TEST_GROUP, TEST_GROUP}};
     text_format(&test.options, "-DTEST_STRUCT -DLENGTH=%zu -DIS_ARGUMENT=%d -DCHANGES=%d", length,
-                is_argument, json_is_true(json_object_get(entry, "is_changed")));
+                is_argument, flag_at(entry, "is_changed"));
     const struct speeds speeds = measure(suspect, &test);
     const double times = times_done(suspect, entry), cost = times * (speeds.slow - speeds.fast);
     if (speeds.slow < least_ratio * speeds.fast || !is_cause(suspect, cost))
@@ -284,19 +276,16 @@ static void advise_on_struct(const struct suspect *suspect, const json_t *entry)
 void advise_on_code(const struct suspect *suspect)
 {
     enum { MOST_ACCESSES = 512 };
-    json_t *by_stride = json_object();
-    const json_t *entry;
-    size_t index;
-    json_array_foreach (json_object_get(suspect->survey, "operations"), index, entry)
+    json_auto_t *by_stride = json_object();
+    EACH_AT (entry, suspect->survey, "operations")
         if (starts_with(string_at(entry, "name"), "pow") &&
             times_done(suspect, entry) >= FEWEST_TIMES)
             advise_on_power(suspect, entry);
     advise_on_doubles(suspect);
-    json_array_foreach (json_object_get(suspect->survey, "accesses"), index, entry)
-        if (index < MOST_ACCESSES && times_done(suspect, entry) >= FEWEST_TIMES)
+    EACH_AT (entry, suspect->survey, "accesses")
+        if (entry_index < MOST_ACCESSES && times_done(suspect, entry) >= FEWEST_TIMES)
             advise_on_stride(suspect, entry, by_stride);
-    json_decref(by_stride);
-    json_array_foreach (json_object_get(suspect->survey, "structs"), index, entry)
+    EACH_AT (entry, suspect->survey, "structs")
         if (times_done(suspect, entry) >= FEWEST_TIMES)
             advise_on_struct(suspect, entry);
 }

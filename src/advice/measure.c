@@ -31,7 +31,7 @@ struct speeds measure(const struct suspect *suspect, struct test *test)
     char words[TEST_NUMBERS][24];
     const char *arguments[TEST_NUMBERS + 4] = {program.bytes, device->name,
                                                text_string(&test->options)};
-    struct text key = {0}, answer = {0};
+    SCOPED struct text key = {0}, answer = {0};
     text_format(&key, "%s %s %s", CLSAN_VERSION, device->identity, arguments[2]);
     for (size_t i = 0; i < TEST_NUMBERS; i++) {
         snprintf(words[i], sizeof words[i], "%zu", numbers[i]);
@@ -51,8 +51,6 @@ struct speeds measure(const struct suspect *suspect, struct test *test)
         has_complained = true;
         speeds = (struct speeds){0};
     }
-    text_free(&key);
-    text_free(&answer);
     text_free(&test->options);
     return speeds;
 }

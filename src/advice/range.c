@@ -33,7 +33,7 @@ static bool advise_on_count(const struct suspect *suspect)
     /* The checks alone can make a launch long. */
     if (suspect->is_checked && rounds < FEWEST_ROUNDS)
         return false;
-    struct text words = {0};
+    SCOPED struct text words = {0};
     if (suspect->groups > 0)
         text_format(&words, " in %.0f work-group%s", suspect->groups,
                     suspect->groups > 1 ? "s" : "");
@@ -52,7 +52,6 @@ static bool advise_on_count(const struct suspect *suspect)
                 "make a loop's passes work-items of their own; this device needs %.0f work-groups "
                 "or more%s",
                 suspect->units, suspect->is_cpu ? "" : ", of some hundred work-items each");
-    text_free(&words);
     return true;
 }
 
@@ -97,7 +96,7 @@ static void advise_on_group(const struct suspect *suspect)
     if (suspect->is_cpu && (ratio < least_ratio || (speeds.slow - speeds.fast) * suspect->items <
                                                        least_share * suspect->time))
         return;
-    struct text size = {0};
+    SCOPED struct text size = {0};
     add_shape(&size, suspect->group > 0 ? launch->local : launch->global);
     json_t *finding =
         suspect->group > 0
@@ -122,7 +121,6 @@ static void advise_on_group(const struct suspect *suspect)
             : "round the global size up to a multiple of %.0f, and have the extra work-items "
               "return",
         suspect->multiple);
-    text_free(&size);
 }
 
 void advise_on_range(const struct suspect *suspect)

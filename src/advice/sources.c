@@ -5,7 +5,7 @@
 #include "protocol/rewriter_client.h"
 #include "protocol/rewriting.h"
 #include "protocol/session.h"
-#include "report/words.h"
+
 #include "supervise/parts.h"
 
 #include <string.h>
@@ -20,30 +20,21 @@ static struct text sources_of(const struct activity *launch)
     return sources;
 }
 
-static void add_text(json_t *texts, struct span text)
-{
-    json_t *clean = json_text(without_byte_order_mark(text));
-    json_object_set_new(texts, json_string_value(clean), json_true());
-    json_decref(clean);
-}
-
 void add_timed_sources(struct report *report)
 {
-    struct text done = {0};
+    SCOPED struct text done = {0};
     EACH_ACTIVITY (launch, &report->times) {
         if (!*launch->sources || word_in(launch->sources, text_string(&done)))
             continue;
         text_format(&done, "%s ", launch->sources);
-        struct text sources = sources_of(launch);
+        SCOPED struct text sources = sources_of(launch);
         for (struct span units = field_at(span_of(&sources), SOURCES_UNITS), unit;
              fields_take(&units, &unit);) {
-            add_text(report->texts, field_at(field_at(unit, UNIT_ORDER), ORDER_SOURCE));
+            add_source_text(report->texts, field_at(field_at(unit, UNIT_ORDER), ORDER_SOURCE));
             for (struct span files = field_at(unit, UNIT_FILES), name; fields_take(&files, &name);)
-                add_text(report->texts, fields_next(&files));
+                add_source_text(report->texts, fields_next(&files));
         }
-        text_free(&sources);
     }
-    text_free(&done);
 }
 
 /* Nothing answers the session's channel once the program has ended. */
@@ -55,7 +46,8 @@ static void run_rewriter(struct span request, struct text *answer)
 
 json_t *survey_launch(const struct activity *launch)
 {
-    struct text sources = sources_of(launch), units = {0}, facts = {0}, reply = {0}, refusal = {0};
+    SCOPED struct text sources = sources_of(launch), units = {0}, facts = {0}, reply = {0},
+                       refusal = {0};
     struct span given = field_at(span_of(&sources), SOURCES_UNITS);
     bool is_ready = given.length;
     rewriter_transport = run_rewriter;
@@ -70,11 +62,5 @@ json_t *survey_launch(const struct activity *launch)
     if (is_ready)
         ask_rewriter("survey", span_of(&facts), span_of(&units), false, &reply, &refusal);
     const struct span answer = field_at(span_of(&reply), 0);
-    json_t *survey = json_loadb(answer.bytes, answer.length, JSON_ALLOW_NUL, NULL);
-    text_free(&sources);
-    text_free(&units);
-    text_free(&facts);
-    text_free(&reply);
-    text_free(&refusal);
-    return survey;
+    return json_loadb(answer.bytes, answer.length, JSON_ALLOW_NUL, NULL);
 }

@@ -149,3 +149,15 @@ const char *plural(unsigned long long count)
 {
     return count == 1 ? "" : "s";
 }
+
+const char *next_line(const char *text)
+{
+    text += strcspn(text, "\r\n");
+    return text + (starts_with(text, "\r\n") ? 2 : *text != '\0');
+}
+
+void text_sort(struct text *text, size_t size, int (*compare)(const void *, const void *))
+{
+    if (text->length)
+        qsort(text->bytes, text->length / size, size, compare);
+}

@@ -23,6 +23,9 @@ struct text {
 #define EACH_IN(type, at, text) \
     for (type *at = (type *)(text).bytes; at && (char *)at < (text).bytes + (text).length; at++)
 
+/* Sorts a text that is an array, as qsort does. */
+void text_sort(struct text *text, size_t size, int (*compare)(const void *, const void *));
+
 /* Appends `length` zeros and gives their address, or NULL. */
 void *text_grow(struct text *text, size_t length);
 
@@ -67,6 +70,9 @@ size_t length_within(const char *string, size_t room);
 
 /* Whether `word` is one of the space-separated `words`. */
 bool word_in(const char *word, const char *words);
+
+/* Where the next line begins, whichever of the three usual ends this one has. */
+const char *next_line(const char *text);
 
 /* "s" unless `count` is 1. */
 const char *plural(unsigned long long count);

@@ -5,7 +5,7 @@
 #include "os/strings.h"
 
 #include <ctype.h>
-#include <stdint.h>
+
 #include <string.h>
 
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -24,12 +24,12 @@ static void add_as_utf8(struct span contents, struct text *text)
         os_to_utf8("UTF-16", contents.bytes, contents.length, to, room);
 }
 
-/* Takes off what pasting adds or changes, and the "[POCL/0]" of --raw. Gives the next line. */
-static const char *clean_line(const char *at, struct text *line)
+/* Takes off what pasting adds or changes, and the "[POCL/0]" of --raw.  */
+static void clean_line(const char *at, struct text *line)
 {
     const char *end = at + strcspn(at, "\r\n");
     bool is_spaced = false;
-    text_free(line);
+
     for (; at < end; at++) {
         const char *close = !line->length && *at == '[' ? memchr(at, ']', end - at) : NULL;
         if (starts_with(at, BYTE_ORDER_MARK)) {
@@ -44,61 +44,53 @@ static const char *clean_line(const char *at, struct text *line)
             is_spaced = false;
         }
     }
-    return end + (starts_with(end, "\r\n") ? 2 : *end != '\0');
 }
 
 static void take_text(struct listing *listing, const char *text)
 {
-    struct text line = {0};
-    while (*text) {
-        text = clean_line(text, &line);
+    for (; *text; text = next_line(text)) {
+        SCOPED struct text line = {0};
+        clean_line(text, &line);
         listing->line++;
         listing_take(listing, text_string(&line));
     }
     listing_end_device(listing);
-    text_free(&line);
 }
 
 /* Each member becomes a line of --raw. */
 static void take_members(struct listing *listing, json_t *object)
 {
-    const char *name;
-    const json_t *value;
-    json_object_foreach (object, name, value) {
-        struct text line = {0};
-        text_format(&line, "%s ", name);
+    EACH_MEMBER (name, value, object) {
+        SCOPED struct text line = text_new("%s ", name);
         if (json_is_string(value))
             text_add(&line, json_string_value(value));
         else
             text_add_json(&line, value, JSON_COMPACT | JSON_ENCODE_ANY);
         listing_take(listing, text_string(&line));
-        text_free(&line);
     }
 }
 
 static void take_json(struct listing *listing, const char *text)
 {
     json_error_t error;
-    json_t *root = json_loads(text, JSON_DISABLE_EOF_CHECK, &error), *platform, *device;
-    size_t i, j;
+    json_auto_t *root = json_loads(text, JSON_DISABLE_EOF_CHECK, &error);
     if (!root)
         text_format(listing->problem, "its JSON is damaged or cut short: %s, in line %d of it",
                     error.text, error.line);
-    json_array_foreach (json_object_get(root, "platforms"), i, platform)
+    EACH_AT (platform, root, "platforms")
         take_members(listing, platform);
-    json_array_foreach (json_object_get(root, "devices"), i, platform) {
-        json_array_foreach (json_object_get(platform, "online"), j, device) {
+    EACH_AT (platform, root, "devices") {
+        EACH_AT (device, platform, "online") {
             take_members(listing, device);
             listing_end_device(listing);
         }
     }
-    json_decref(root);
 }
 
 bool read_clinfo(struct span contents, struct text *profiles, struct text *problem)
 {
     struct listing listing = {.profiles = profiles, .problem = problem};
-    struct text text = {0};
+    SCOPED struct text text = {0};
     add_as_utf8(contents, &text);
     /* Some drivers pad a name with NULs. */
     for (size_t i = 0; i < text.length; i++)
@@ -114,7 +106,6 @@ bool read_clinfo(struct span contents, struct text *profiles, struct text *probl
     else if (!problem->length && !profiles->length)
         text_add(problem, "it lists no device as clinfo does; save what `clinfo` prints, with no "
                           "option or with --raw or --json");
-    text_free(&text);
     text_free(&listing.shortfall);
     return !problem->length;
 }

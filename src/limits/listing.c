@@ -24,82 +24,62 @@ enum field {
 /* Besides these, each limit goes by the name of its query. The first that fits is taken, in any
  * case. AMD's labels end in a colon, which the short ones need. */
 static const struct label {
-    const char *text;
     int field, count;
+    const char *texts[3];
     bool begins_device;
 } labels[] = {
-    {"Device Name", FIELD_NAME, 0, true},
-    {"CL_DEVICE_NAME", FIELD_NAME, 0, true},
-    {"Device Type:", FIELD_TYPE, 0, true},
-    {"Name:", FIELD_NAME, 0, false},
-    {"Device Type", FIELD_TYPE, 0, false},
-    {"CL_DEVICE_TYPE", FIELD_TYPE, 0, false},
-    {"Device Version", FIELD_VERSION, 0, false},
-    {"Version:", FIELD_VERSION, 0, false},
-    {"CL_DEVICE_VERSION", FIELD_VERSION, 0, false},
-    {"Device OpenCL C Version", FIELD_C_VERSION, 0, false},
-    {"CL_DEVICE_OPENCL_C_VERSION", FIELD_C_VERSION, 0, false},
-    {"Platform Version", FIELD_PLATFORM_VERSION, 0, false},
-    {"CL_PLATFORM_VERSION", FIELD_PLATFORM_VERSION, 0, false},
-    {"Device Extensions with Version", FIELD_OTHER, 0, false},
-    {"Device Extensions", FIELD_EXTENSIONS, 0, false},
-    {"Extensions:", FIELD_EXTENSIONS, 0, false},
-    {"CL_DEVICE_EXTENSIONS", FIELD_EXTENSIONS, 0, false},
-    {"Device OpenCL C features", FIELD_FEATURES, 0, false},
-    {"CL_DEVICE_OPENCL_C_FEATURES", FIELD_FEATURES, 0, false},
-    {"CL_DEVICE_QUEUE_PROPERTIES", FIELD_QUEUES, 0, false},
-    {"CL_DEVICE_QUEUE_ON_HOST_PROPERTIES", FIELD_QUEUES, 0, false},
-    {"CL_DEVICE_SVM_CAPABILITIES", FIELD_SVM, 0, false},
-    {"CL_DEVICE_MAX_WORK_ITEM_SIZES", LIMIT_SIDE_0, 3, false},
-    {"Max work item sizes", LIMIT_SIDE_0, 3, false},
-    {"Max 2D image size", LIMIT_WIDTH_2D, 2, false},
-    {"Max 3D image size", LIMIT_WIDTH_3D, 3, false},
-#define ONE(text, limit) {text, limit, 1, false}
-    ONE("Max compute units", LIMIT_UNITS),
-    ONE("Max work group size", LIMIT_GROUP),
-    ONE("Max work items[0]", LIMIT_SIDE_0),
-    ONE("Max work items[1]", LIMIT_SIDE_1),
-    ONE("Max work items[2]", LIMIT_SIDE_2),
-    ONE("Max memory allocation", LIMIT_ALLOCATION),
-    ONE("Global memory size", LIMIT_GLOBAL),
-    ONE("Local memory size", LIMIT_LOCAL),
-    ONE("Max constant buffer size", LIMIT_CONSTANT),
-    ONE("Constant buffer size", LIMIT_CONSTANT),
-    ONE("Max number of constant args", LIMIT_CONSTANT_ARGUMENTS),
-    ONE("Max size of kernel argument", LIMIT_PARAMETERS),
-    ONE("Alignment of base address", LIMIT_ALIGNMENT),
-    ONE("Alignment (bits) of base address", LIMIT_ALIGNMENT),
-    ONE("Image support", LIMIT_IMAGES),
-    ONE("Max number of read image args", LIMIT_READ_IMAGES),
-    ONE("Max number of images read arguments", LIMIT_READ_IMAGES),
-    ONE("Max number of write image args", LIMIT_WRITE_IMAGES),
-    ONE("Max number of images write arguments", LIMIT_WRITE_IMAGES),
-    ONE("Max number of read/write image args", LIMIT_READ_WRITE_IMAGES),
-    ONE("Max read/write image args", LIMIT_READ_WRITE_IMAGES),
-    ONE("Max number of samplers per kernel", LIMIT_SAMPLERS),
-    ONE("Max samplers within kernel", LIMIT_SAMPLERS),
-    ONE("Max image 2D width", LIMIT_WIDTH_2D),
-    ONE("Max image 2D height", LIMIT_HEIGHT_2D),
-    ONE("Max image 3D width", LIMIT_WIDTH_3D),
-    ONE("Max image 3D height", LIMIT_HEIGHT_3D),
-    ONE("Max image 3D depth", LIMIT_DEPTH_3D),
-    ONE("Max size for 1D images from buffer", LIMIT_BUFFER_PIXELS),
-    ONE("Max 1D or 2D image array size", LIMIT_LAYERS),
-    ONE("Max sub-groups per work group", LIMIT_SUB_GROUPS),
-    ONE("Max size for global variable", LIMIT_VARIABLE),
-    ONE("Max global variable size", LIMIT_VARIABLE),
-    ONE("Max number of pipe args", LIMIT_PIPES),
-    ONE("Max pipe arguments", LIMIT_PIPES),
-    ONE("Non-uniform work-groups", LIMIT_NON_UNIFORM),
-    ONE("Out-of-order execution", LIMIT_OUT_OF_ORDER),
-    ONE("Out-of-Order:", LIMIT_OUT_OF_ORDER),
-    ONE("Coarse-grained buffer sharing", LIMIT_SVM),
-    ONE("Coarse grain buffer", LIMIT_SVM),
-    ONE("Fine-grained buffer sharing", LIMIT_SVM_FINE),
-    ONE("Fine grain buffer", LIMIT_SVM_FINE),
-    ONE("Fine-grained system sharing", LIMIT_SVM_SYSTEM),
-    ONE("Fine grain system", LIMIT_SVM_SYSTEM),
-    ONE("Atomics", LIMIT_SVM_ATOMICS),
+    {FIELD_NAME, 0, {"Device Name", "CL_DEVICE_NAME"}, true},
+    {FIELD_TYPE, 0, {"Device Type:"}, true},
+#define LABEL(field, count, ...) {field, count, {__VA_ARGS__}, false}
+    LABEL(FIELD_NAME, 0, "Name:"),
+    LABEL(FIELD_TYPE, 0, "Device Type", "CL_DEVICE_TYPE"),
+    LABEL(FIELD_VERSION, 0, "Device Version", "Version:", "CL_DEVICE_VERSION"),
+    LABEL(FIELD_C_VERSION, 0, "Device OpenCL C Version", "CL_DEVICE_OPENCL_C_VERSION"),
+    LABEL(FIELD_PLATFORM_VERSION, 0, "Platform Version", "CL_PLATFORM_VERSION"),
+    LABEL(FIELD_OTHER, 0, "Device Extensions with Version"),
+    LABEL(FIELD_EXTENSIONS, 0, "Device Extensions", "Extensions:", "CL_DEVICE_EXTENSIONS"),
+    LABEL(FIELD_FEATURES, 0, "Device OpenCL C features", "CL_DEVICE_OPENCL_C_FEATURES"),
+    LABEL(FIELD_QUEUES, 0, "CL_DEVICE_QUEUE_PROPERTIES", "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES"),
+    LABEL(FIELD_SVM, 0, "CL_DEVICE_SVM_CAPABILITIES"),
+    LABEL(LIMIT_SIDE_0, 3, "CL_DEVICE_MAX_WORK_ITEM_SIZES", "Max work item sizes"),
+    LABEL(LIMIT_WIDTH_2D, 2, "Max 2D image size"),
+    LABEL(LIMIT_WIDTH_3D, 3, "Max 3D image size"),
+    LABEL(LIMIT_UNITS, 1, "Max compute units"),
+    LABEL(LIMIT_GROUP, 1, "Max work group size"),
+    LABEL(LIMIT_SIDE_0, 1, "Max work items[0]"),
+    LABEL(LIMIT_SIDE_1, 1, "Max work items[1]"),
+    LABEL(LIMIT_SIDE_2, 1, "Max work items[2]"),
+    LABEL(LIMIT_ALLOCATION, 1, "Max memory allocation"),
+    LABEL(LIMIT_GLOBAL, 1, "Global memory size"),
+    LABEL(LIMIT_LOCAL, 1, "Local memory size"),
+    LABEL(LIMIT_CONSTANT, 1, "Max constant buffer size", "Constant buffer size"),
+    LABEL(LIMIT_CONSTANT_ARGUMENTS, 1, "Max number of constant args"),
+    LABEL(LIMIT_PARAMETERS, 1, "Max size of kernel argument"),
+    LABEL(LIMIT_ALIGNMENT, 1, "Alignment of base address", "Alignment (bits) of base address"),
+    LABEL(LIMIT_IMAGES, 1, "Image support"),
+    LABEL(LIMIT_READ_IMAGES, 1, "Max number of read image args",
+          "Max number of images read arguments"),
+    LABEL(LIMIT_WRITE_IMAGES, 1, "Max number of write image args",
+          "Max number of images write arguments"),
+    LABEL(LIMIT_READ_WRITE_IMAGES, 1, "Max number of read/write image args",
+          "Max read/write image args"),
+    LABEL(LIMIT_SAMPLERS, 1, "Max number of samplers per kernel", "Max samplers within kernel"),
+    LABEL(LIMIT_WIDTH_2D, 1, "Max image 2D width"),
+    LABEL(LIMIT_HEIGHT_2D, 1, "Max image 2D height"),
+    LABEL(LIMIT_WIDTH_3D, 1, "Max image 3D width"),
+    LABEL(LIMIT_HEIGHT_3D, 1, "Max image 3D height"),
+    LABEL(LIMIT_DEPTH_3D, 1, "Max image 3D depth"),
+    LABEL(LIMIT_BUFFER_PIXELS, 1, "Max size for 1D images from buffer"),
+    LABEL(LIMIT_LAYERS, 1, "Max 1D or 2D image array size"),
+    LABEL(LIMIT_SUB_GROUPS, 1, "Max sub-groups per work group"),
+    LABEL(LIMIT_VARIABLE, 1, "Max size for global variable", "Max global variable size"),
+    LABEL(LIMIT_PIPES, 1, "Max number of pipe args", "Max pipe arguments"),
+    LABEL(LIMIT_NON_UNIFORM, 1, "Non-uniform work-groups"),
+    LABEL(LIMIT_OUT_OF_ORDER, 1, "Out-of-order execution", "Out-of-Order:"),
+    LABEL(LIMIT_SVM, 1, "Coarse-grained buffer sharing", "Coarse grain buffer"),
+    LABEL(LIMIT_SVM_FINE, 1, "Fine-grained buffer sharing", "Fine grain buffer"),
+    LABEL(LIMIT_SVM_SYSTEM, 1, "Fine-grained system sharing", "Fine grain system"),
+    LABEL(LIMIT_SVM_ATOMICS, 1, "Atomics"),
 };
 
 /* What follows the label, or NULL. */
@@ -178,7 +158,7 @@ static void take_limit(struct listing *listing, const struct label *label, const
     if (listing->line)
         text_format(listing->problem, "line %d: ", listing->line);
     text_format(listing->problem, "`%s` is `%.40s`, which is not a value as clinfo prints it",
-                label->text, value);
+                label->texts[0], value);
 }
 
 static cl_device_type type_in(const char *value)
@@ -231,16 +211,20 @@ static void take_field(struct listing *listing, const struct label *label, const
     }
 }
 
-static bool take_labelled(struct listing *listing, const struct label *label, const char *line)
+static bool take_labelled(struct listing *listing, struct label label, const char *line)
 {
-    const char *value = value_after(line, label->text);
-    if (!value)
-        return false;
-    if (label->begins_device && listing->line)
-        listing_end_device(listing);
-    listing->has_begun |= label->field != FIELD_PLATFORM_VERSION;
-    take_field(listing, label, value);
-    return true;
+    for (size_t i = 0; i < COUNT_OF(label.texts) && label.texts[i]; i++) {
+        const char *value = value_after(line, label.texts[i]);
+        if (!value)
+            continue;
+        if (label.begins_device && listing->line)
+            listing_end_device(listing);
+        listing->has_begun |= label.field != FIELD_PLATFORM_VERSION;
+        label.texts[0] = label.texts[i]; /* for messages */
+        take_field(listing, &label, value);
+        return true;
+    }
+    return false;
 }
 
 void listing_take(struct listing *listing, const char *line)
@@ -251,10 +235,10 @@ void listing_take(struct listing *listing, const char *line)
     }
     listing->lists_abilities = false;
     for (size_t i = 0; i < COUNT_OF(labels); i++)
-        if (take_labelled(listing, &labels[i], line))
+        if (take_labelled(listing, labels[i], line))
             return;
     for (int i = 0; i < LIMITS; i++)
-        if (take_labelled(listing, &(struct label){limit_facts[i].name, i, 1, false}, line))
+        if (take_labelled(listing, (struct label)LABEL(i, 1, limit_facts[i].name), line))
             return;
 }
 

@@ -14,56 +14,8 @@ enum { LARGEST_FILE = 4 << 20 };
 extern const char shipped_profiles[];
 #define SHIPPED_MARK "# profile "
 
-#define FACTS(name, size) {CL_DEVICE_##name, "CL_DEVICE_" #name, size}
-
-const struct limit_facts limit_facts[LIMITS] = {
-    [LIMIT_UNITS] = FACTS(MAX_COMPUTE_UNITS, 4),
-    [LIMIT_GROUP] = FACTS(MAX_WORK_GROUP_SIZE, 8),
-    [LIMIT_SIDE_0] = FACTS(MAX_WORK_ITEM_SIZES, 0),
-    [LIMIT_SIDE_1] = FACTS(MAX_WORK_ITEM_SIZES, 0),
-    [LIMIT_SIDE_2] = FACTS(MAX_WORK_ITEM_SIZES, 0),
-    [LIMIT_ALLOCATION] = FACTS(MAX_MEM_ALLOC_SIZE, 8),
-    [LIMIT_GLOBAL] = FACTS(GLOBAL_MEM_SIZE, 8),
-    [LIMIT_LOCAL] = FACTS(LOCAL_MEM_SIZE, 8),
-    [LIMIT_CONSTANT] = FACTS(MAX_CONSTANT_BUFFER_SIZE, 8),
-    [LIMIT_CONSTANT_ARGUMENTS] = FACTS(MAX_CONSTANT_ARGS, 4),
-    [LIMIT_PARAMETERS] = FACTS(MAX_PARAMETER_SIZE, 8),
-    [LIMIT_ALIGNMENT] = FACTS(MEM_BASE_ADDR_ALIGN, 4),
-    [LIMIT_IMAGES] = FACTS(IMAGE_SUPPORT, 4),
-    [LIMIT_READ_IMAGES] = FACTS(MAX_READ_IMAGE_ARGS, 4),
-    [LIMIT_WRITE_IMAGES] = FACTS(MAX_WRITE_IMAGE_ARGS, 4),
-    [LIMIT_READ_WRITE_IMAGES] = FACTS(MAX_READ_WRITE_IMAGE_ARGS, 4),
-    [LIMIT_SAMPLERS] = FACTS(MAX_SAMPLERS, 4),
-    [LIMIT_WIDTH_2D] = FACTS(IMAGE2D_MAX_WIDTH, 8),
-    [LIMIT_HEIGHT_2D] = FACTS(IMAGE2D_MAX_HEIGHT, 8),
-    [LIMIT_WIDTH_3D] = FACTS(IMAGE3D_MAX_WIDTH, 8),
-    [LIMIT_HEIGHT_3D] = FACTS(IMAGE3D_MAX_HEIGHT, 8),
-    [LIMIT_DEPTH_3D] = FACTS(IMAGE3D_MAX_DEPTH, 8),
-    [LIMIT_BUFFER_PIXELS] = FACTS(IMAGE_MAX_BUFFER_SIZE, 8),
-    [LIMIT_LAYERS] = FACTS(IMAGE_MAX_ARRAY_SIZE, 8),
-    [LIMIT_SUB_GROUPS] = FACTS(MAX_NUM_SUB_GROUPS, 4),
-    [LIMIT_VARIABLE] = FACTS(MAX_GLOBAL_VARIABLE_SIZE, 8),
-    [LIMIT_PIPES] = FACTS(MAX_PIPE_ARGS, 4),
-    [LIMIT_NON_UNIFORM] = FACTS(NON_UNIFORM_WORK_GROUP_SUPPORT, 4),
-    [LIMIT_OUT_OF_ORDER] = FACTS(QUEUE_PROPERTIES, 0),
-    [LIMIT_SVM] = FACTS(SVM_CAPABILITIES, 0),
-    [LIMIT_SVM_FINE] = FACTS(SVM_CAPABILITIES, 0),
-    [LIMIT_SVM_SYSTEM] = FACTS(SVM_CAPABILITIES, 0),
-    [LIMIT_SVM_ATOMICS] = FACTS(SVM_CAPABILITIES, 0),
-};
-
-/* OpenCL 1.2's minimums. It promises work-groups of only one item; most GPUs allow 256. */
-cl_ulong portable_limit(enum limit limit)
-{
-    static const cl_ulong limits[LIMITS] = {
-        [LIMIT_GROUP] = 256,          [LIMIT_ALLOCATION] = 128 << 20, [LIMIT_LOCAL] = 32 << 10,
-        [LIMIT_CONSTANT] = 64 << 10,  [LIMIT_CONSTANT_ARGUMENTS] = 8, [LIMIT_PARAMETERS] = 1024,
-        [LIMIT_READ_IMAGES] = 128,    [LIMIT_WRITE_IMAGES] = 8,       [LIMIT_SAMPLERS] = 16,
-        [LIMIT_WIDTH_2D] = 8192,      [LIMIT_HEIGHT_2D] = 8192,       [LIMIT_WIDTH_3D] = 2048,
-        [LIMIT_HEIGHT_3D] = 2048,     [LIMIT_DEPTH_3D] = 2048,        [LIMIT_LAYERS] = 2048,
-        [LIMIT_BUFFER_PIXELS] = 65536};
-    return limits[limit];
-}
+#define FACTS(name, query, size, portable) {CL_DEVICE_##query, "CL_DEVICE_" #query, size, portable},
+const struct limit_facts limit_facts[LIMITS] = {EACH_LIMIT(FACTS)};
 
 bool profile_has(const struct profile *profile, const char *ability)
 {
@@ -129,7 +81,7 @@ static long take_choice(struct text *path)
 
 static bool read_given(const char *path, struct text *contents, struct text *problem)
 {
-    struct text name = {0}, names = {0};
+    SCOPED struct text name = {0}, names = {0};
     bool found = false;
     for (size_t i = 0; !found && shipped_profile_name(i, &name); i++) {
         text_format(&names, "%s%s", i ? ", " : "", text_string(&name));
@@ -145,8 +97,6 @@ static bool read_given(const char *path, struct text *contents, struct text *pro
         else
             text_add(problem, strerror(errno));
     }
-    text_free(&name);
-    text_free(&names);
     return found;
 }
 
@@ -167,16 +117,12 @@ static bool choose(const struct text *found, long choice, const char *path, stru
 
 bool profile_load(const char *given, struct profile *profile, struct text *problem)
 {
-    struct text path = {0}, contents = {0}, found = {0};
+    SCOPED struct text path = {0}, contents = {0}, found = {0};
     text_add(&path, given);
     const long choice = path.failed ? -1 : take_choice(&path);
-    const bool is_loaded = read_given(text_string(&path), &contents, problem) &&
-                           read_clinfo(span_of(&contents), &found, problem) &&
-                           choose(&found, choice, text_string(&path), profile, problem);
-    text_free(&path);
-    text_free(&contents);
-    text_free(&found);
-    return is_loaded;
+    return read_given(text_string(&path), &contents, problem) &&
+           read_clinfo(span_of(&contents), &found, problem) &&
+           choose(&found, choice, text_string(&path), profile, problem);
 }
 
 /* A 3.0 device always has OpenCL C 1.2 and 3.0, and has 2.0 only with all that was required. */

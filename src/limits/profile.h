@@ -4,48 +4,52 @@
 
 #include <CL/cl.h>
 
-/* Those that clinfo prints on one line are neighbours. */
-enum limit {
-    LIMIT_UNITS,
-    LIMIT_GROUP,
-    LIMIT_SIDE_0,
-    LIMIT_SIDE_1,
-    LIMIT_SIDE_2,
-    LIMIT_ALLOCATION,
-    LIMIT_GLOBAL,
-    LIMIT_LOCAL,
-    LIMIT_CONSTANT,
-    LIMIT_CONSTANT_ARGUMENTS,
-    LIMIT_PARAMETERS,
-    LIMIT_ALIGNMENT, /* in bits; the only one of which less allows more */
-    LIMIT_IMAGES,
-    LIMIT_READ_IMAGES,
-    LIMIT_WRITE_IMAGES,
-    LIMIT_READ_WRITE_IMAGES,
-    LIMIT_SAMPLERS,
-    LIMIT_WIDTH_2D,
-    LIMIT_HEIGHT_2D,
-    LIMIT_WIDTH_3D,
-    LIMIT_HEIGHT_3D,
-    LIMIT_DEPTH_3D,
-    LIMIT_BUFFER_PIXELS,
-    LIMIT_LAYERS,
-    LIMIT_SUB_GROUPS,
-    LIMIT_VARIABLE,
-    LIMIT_PIPES,
-    LIMIT_NON_UNIFORM,
-    LIMIT_OUT_OF_ORDER,
-    LIMIT_SVM, /* four, in the order of their bits */
-    LIMIT_SVM_FINE,
-    LIMIT_SVM_SYSTEM,
-    LIMIT_SVM_ATOMICS,
-    LIMITS
-};
+/* Each limit, its query, the size of the answer, and the most that a program may use without asking
+ * the device, or 0. That is OpenCL 1.2's minimum, but for work-groups: it promises only one item,
+ * and most GPUs allow 256. Those that clinfo prints on one line are neighbours. */
+#define EACH_LIMIT(LIMIT)                                                       \
+    LIMIT(UNITS, MAX_COMPUTE_UNITS, 4, 0)                                       \
+    LIMIT(GROUP, MAX_WORK_GROUP_SIZE, 8, 256)                                   \
+    LIMIT(SIDE_0, MAX_WORK_ITEM_SIZES, 0, 0)                                    \
+    LIMIT(SIDE_1, MAX_WORK_ITEM_SIZES, 0, 0)                                    \
+    LIMIT(SIDE_2, MAX_WORK_ITEM_SIZES, 0, 0)                                    \
+    LIMIT(ALLOCATION, MAX_MEM_ALLOC_SIZE, 8, 128 << 20)                         \
+    LIMIT(GLOBAL, GLOBAL_MEM_SIZE, 8, 0)                                        \
+    LIMIT(LOCAL, LOCAL_MEM_SIZE, 8, 32 << 10)                                   \
+    LIMIT(CONSTANT, MAX_CONSTANT_BUFFER_SIZE, 8, 64 << 10)                      \
+    LIMIT(CONSTANT_ARGUMENTS, MAX_CONSTANT_ARGS, 4, 8)                          \
+    LIMIT(PARAMETERS, MAX_PARAMETER_SIZE, 8, 1024)                              \
+    LIMIT(ALIGNMENT, MEM_BASE_ADDR_ALIGN, 4, 0) /* in bits; less allows more */ \
+    LIMIT(IMAGES, IMAGE_SUPPORT, 4, 0)                                          \
+    LIMIT(READ_IMAGES, MAX_READ_IMAGE_ARGS, 4, 128)                             \
+    LIMIT(WRITE_IMAGES, MAX_WRITE_IMAGE_ARGS, 4, 8)                             \
+    LIMIT(READ_WRITE_IMAGES, MAX_READ_WRITE_IMAGE_ARGS, 4, 0)                   \
+    LIMIT(SAMPLERS, MAX_SAMPLERS, 4, 16)                                        \
+    LIMIT(WIDTH_2D, IMAGE2D_MAX_WIDTH, 8, 8192)                                 \
+    LIMIT(HEIGHT_2D, IMAGE2D_MAX_HEIGHT, 8, 8192)                               \
+    LIMIT(WIDTH_3D, IMAGE3D_MAX_WIDTH, 8, 2048)                                 \
+    LIMIT(HEIGHT_3D, IMAGE3D_MAX_HEIGHT, 8, 2048)                               \
+    LIMIT(DEPTH_3D, IMAGE3D_MAX_DEPTH, 8, 2048)                                 \
+    LIMIT(BUFFER_PIXELS, IMAGE_MAX_BUFFER_SIZE, 8, 65536)                       \
+    LIMIT(LAYERS, IMAGE_MAX_ARRAY_SIZE, 8, 2048)                                \
+    LIMIT(SUB_GROUPS, MAX_NUM_SUB_GROUPS, 4, 0)                                 \
+    LIMIT(VARIABLE, MAX_GLOBAL_VARIABLE_SIZE, 8, 0)                             \
+    LIMIT(PIPES, MAX_PIPE_ARGS, 4, 0)                                           \
+    LIMIT(NON_UNIFORM, NON_UNIFORM_WORK_GROUP_SUPPORT, 4, 0)                    \
+    LIMIT(OUT_OF_ORDER, QUEUE_PROPERTIES, 0, 0)                                 \
+    LIMIT(SVM, SVM_CAPABILITIES, 0, 0) /* four, in the order of their bits */   \
+    LIMIT(SVM_FINE, SVM_CAPABILITIES, 0, 0)                                     \
+    LIMIT(SVM_SYSTEM, SVM_CAPABILITIES, 0, 0)                                   \
+    LIMIT(SVM_ATOMICS, SVM_CAPABILITIES, 0, 0)
+
+#define NAME_LIMIT(name, query, size, portable) LIMIT_##name,
+enum limit { EACH_LIMIT(NAME_LIMIT) LIMITS };
 
 struct limit_facts {
     cl_device_info query;
     const char *name; /* of the query */
     size_t size;      /* of the answer; 0 where the limit is a part of one */
+    cl_ulong portable;
 };
 
 extern const struct limit_facts limit_facts[LIMITS];
@@ -70,8 +74,7 @@ bool profile_has(const struct profile *profile, const char *ability);
 /* Whether the limit is known, and `amount` is past it. */
 bool profile_lacks(const struct profile *profile, enum limit limit, cl_ulong amount);
 
-/* The most that a program may use without asking the device; 0 where there is no such figure. */
-cl_ulong portable_limit(enum limit limit);
+#define portable_limit(limit) (limit_facts[limit].portable)
 
 /* 120 for "OpenCL 1.2 ..." or "OpenCL C 1.2 ..."; 0 for anything else. */
 int version_in(const char *text);

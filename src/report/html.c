@@ -3,7 +3,6 @@
 #include "base/files.h"
 #include "report/pages.h"
 #include "report/print.h"
-#include "report/words.h"
 
 #include <string.h>
 
@@ -17,30 +16,21 @@ extern const char report_page[];
 /* Whether a text has the place's words on the place's line. */
 static bool holds(const char *text, const json_t *place)
 {
-    for (json_int_t line = 1; *text && line < integer_at(place, "line"); line++) {
-        text += strcspn(text, "\r\n");
-        text += starts_with(text, "\r\n") ? 2 : *text != '\0';
-    }
+    for (json_int_t line = 1; *text && line < integer_at(place, "line"); line++)
+        text = next_line(text);
     const char *before = string_at(place, "before"), *marked = string_at(place, "marked");
-    struct text words = {0};
-    text_format(&words, "%s%s", before + (starts_with(before, "...") ? 3 : 0), marked);
-    const bool found =
-        *marked && span_find((struct span){text, strcspn(text, "\r\n")}, span_of(&words));
-    text_free(&words);
-    return found;
+    SCOPED struct text words =
+        text_new("%s%s", before + (starts_with(before, "...") ? 3 : 0), marked);
+    return *marked && span_find((struct span){text, strcspn(text, "\r\n")}, span_of(&words));
 }
 
 /* Adds the file as it is now, once, to the texts that may be a place's. */
 static void add_file(json_t *texts, json_t *tried, const char *path)
 {
-    struct text file = {0};
-    if (!json_object_get(tried, path) && read_file(path, LONGEST_LISTING, &file)) {
-        json_t *clean = json_text(without_byte_order_mark(span_of(&file)));
-        json_object_set_new(texts, json_string_value(clean), json_true());
-        json_decref(clean);
-    }
-    json_object_set_new(tried, path, json_true());
-    text_free(&file);
+    SCOPED struct text file = {0};
+    if (!json_object_get(tried, path) && read_file(path, LONGEST_LISTING, &file))
+        add_source_text(texts, span_of(&file));
+    set_flag(tried, path);
 }
 
 /* The number of the listing that has the place, which is added if need be; or -1. Programs that
@@ -48,15 +38,13 @@ static void add_file(json_t *texts, json_t *tried, const char *path)
 static json_int_t listing_of(json_t *listings, json_t *texts, const json_t *place,
                              const char *kernel)
 {
-    const char *file = string_at(place, "file"), *text;
+    const char *file = string_at(place, "file");
     const char *needed = strcmp(file, "<source>") == 0 ? kernel : "";
-    const json_t *item;
-    size_t index;
-    json_array_foreach (listings, index, item)
+    EACH_ITEM (item, listings)
         if (strcmp(string_at(item, "file"), file) == 0 && holds(string_at(item, "text"), place) &&
             strstr(string_at(item, "text"), needed))
-            return (json_int_t)index;
-    json_object_foreach (texts, text, item) {
+            return (json_int_t)item_index;
+    EACH_MEMBER (text, item, texts) {
         if (strlen(text) <= LONGEST_LISTING && holds(text, place) && strstr(text, needed)) {
             json_array_append_new(listings, json_pack("{ss ss}", "file", file, "text", text));
             return (json_int_t)json_array_size(listings) - 1;
@@ -68,42 +56,35 @@ static json_int_t listing_of(json_t *listings, json_t *texts, const json_t *plac
 /* Makes each place whole again, and gives it the number of its listing. */
 static void add_listings(json_t *data, const struct report *report)
 {
-    json_t *listings = json_array(), *texts = json_copy(report->texts), *tried = json_object();
-    json_t *finding, *place;
-    size_t index, number;
-    json_array_foreach (json_object_get(data, "findings"), index, finding) {
+    json_t *listings = json_array();
+    json_auto_t *texts = json_copy(report->texts), *tried = json_object();
+    EACH_AT (finding, data, "findings") {
         const json_t *excerpts = json_object_get(json_object_get(finding, "detail"), "excerpts");
-        json_array_foreach (json_object_get(finding, "source"), number, place) {
-            json_object_update(place, json_array_get(excerpts, number));
+        EACH_AT (place, finding, "source") {
+            json_object_update(place, json_array_get(excerpts, place_index));
             add_file(texts, tried, string_at(place, "file"));
-            json_object_set_new(
-                place, "listing",
-                json_integer(listing_of(listings, texts, place, string_at(finding, "kernel"))));
+            set_integer(place, "listing",
+                        listing_of(listings, texts, place, string_at(finding, "kernel")));
         }
     }
     json_object_set_new(data, "listings", listings);
-    json_decref(texts);
-    json_decref(tried);
 }
 
 static void add_meanings(json_t *data)
 {
     json_t *meanings = json_object();
-    const json_t *finding;
-    size_t index;
-    json_array_foreach (json_object_get(data, "findings"), index, finding) {
-        struct text summary = {0};
+    EACH_AT (finding, data, "findings") {
+        SCOPED struct text summary = {0};
         add_kind_summary(&summary, string_at(finding, "kind"));
         json_object_set_new(meanings, string_at(finding, "kind"), json_text(span_of(&summary)));
-        text_free(&summary);
     }
     json_object_set_new(data, "meanings", meanings);
 }
 
 void add_page(struct text *out, const struct report *report, const char *title)
 {
-    struct text summary = {0}, json = {0};
-    json_t *data = report_json(report);
+    SCOPED struct text summary = {0}, json = {0};
+    json_auto_t *data = report_json(report);
     add_summary(&summary, report);
     add_listings(data, report);
     add_meanings(data);
@@ -123,7 +104,4 @@ void add_page(struct text *out, const struct report *report, const char *title)
     }
     text_add(out, gap + strlen(DATA_GOES_HERE));
     out->failed |= json.failed;
-    json_decref(data);
-    text_free(&summary);
-    text_free(&json);
 }

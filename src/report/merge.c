@@ -22,50 +22,39 @@ static bool is_repeated(struct text *seen, const char *path)
 /* The merged report says that a part is missing, wherever it is read. */
 static void note_damage(struct report *report, const char *path, const char *problem)
 {
-    json_t *finding = finding_new("unchecked", SEVERITY_WARNING, "the report `%s` is left out: %s",
-                                  path, problem);
+    json_auto_t *finding = finding_new("unchecked", SEVERITY_WARNING,
+                                       "the report `%s` is left out: %s", path, problem);
     finding_set(finding, "key", "%s", path);
-    json_object_set_new(finding, "stands", json_true());
+    set_flag(finding, "stands");
     json_object_set_new(finding, "ranks", json_array());
     report_merge(report, finding, false);
-    json_decref(finding);
     complain("cannot use `%s`: %s", path, problem);
-}
-
-static int merge(char *const *paths, const struct report_options *options, struct report *report)
-{
-    struct text seen = {0};
-    bool is_whole = true;
-    for (char *const *path = paths; *path; path++) {
-        struct text problem = {0};
-        if (!is_repeated(&seen, *path) && !report_load(report, *path, &problem)) {
-            note_damage(report, *path, text_string(&problem));
-            is_whole = false;
-        }
-        text_free(&problem);
-    }
-    text_free(&seen);
-    if (!report->merged) {
-        outputs_abandon();
-        return EXIT_USAGE;
-    }
-    struct text table = {0};
-    const json_t *finding;
-    const char *identity;
-    if (report->is_a_profile)
-        add_times_table(&table, &report->times);
-    print_text(&table);
-    json_object_foreach (report->findings, identity, finding)
-        print_finding(finding);
-    return outputs_conclude(report, options, paths, is_whole ? EXIT_SUCCESS : EXIT_USAGE);
 }
 
 int merge_reports(char *const *paths, const struct report_options *options)
 {
-    struct report report = report_new();
+    __attribute__((cleanup(report_free))) struct report report = report_new();
     report.suppressions = options->suppressions;
-    const int status =
-        outputs_open(options, OS_OUTPUT, paths) ? merge(paths, options, &report) : EXIT_USAGE;
-    report_free(&report);
-    return status;
+    if (!outputs_open(options, OS_OUTPUT, paths))
+        return EXIT_USAGE;
+    SCOPED struct text seen = {0};
+    bool is_whole = true;
+    for (char *const *path = paths; *path; path++) {
+        SCOPED struct text problem = {0};
+        if (!is_repeated(&seen, *path) && !report_load(&report, *path, &problem)) {
+            note_damage(&report, *path, text_string(&problem));
+            is_whole = false;
+        }
+    }
+    if (!report.merged) {
+        outputs_abandon();
+        return EXIT_USAGE;
+    }
+    struct text table = {0};
+    if (report.is_a_profile)
+        add_times_table(&table, &report.times);
+    print_text(&table);
+    EACH_MEMBER (identity, finding, report.findings)
+        print_finding(finding);
+    return outputs_conclude(&report, options, paths, is_whole ? EXIT_SUCCESS : EXIT_USAGE);
 }

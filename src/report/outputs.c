@@ -8,9 +8,9 @@
 #include "report/print.h"
 #include "report/sarif.h"
 #include "report/suppressions.h"
-#include <stdio.h>
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 static const char *const nouns[OUTPUTS] = {"log",  "report", "SARIF report",
@@ -146,7 +146,7 @@ static bool write_output(enum output output, const struct report *report, const 
                          const char *origin)
 {
     const struct file *file = &files[output];
-    struct text text = {0};
+    SCOPED struct text text = {0};
     if (output == OUTPUT_JSON || output == OUTPUT_SARIF)
         add_document(&text,
                      output == OUTPUT_JSON ? report_json(report) : report_sarif(report, origin));
@@ -157,10 +157,8 @@ static bool write_output(enum output output, const struct report *report, const 
     else
         add_new_suppressions(&text, report);
     errno = ENOMEM;
-    const bool written = !text.failed && (!file->is_own || os_truncate(file->stream)) &&
-                         write_all(file->stream, span_of(&text));
-    text_free(&text);
-    return written;
+    return !text.failed && (!file->is_own || os_truncate(file->stream)) &&
+           write_all(file->stream, span_of(&text));
 }
 
 void outputs_update(const struct report *report)
@@ -189,7 +187,7 @@ static void add_unchecked_error(struct report *report)
                               "%llu of %llu launches were not checked, and --fail-unchecked is set",
                               chosen - report->checked, chosen);
     finding_set(finding, "key", "fail-unchecked");
-    json_object_set_new(finding, "stands", json_true());
+    set_flag(finding, "stands");
     const json_t *added = finding ? report_add(report, finding) : NULL;
     if (added)
         print_finding(added);
@@ -200,10 +198,9 @@ static const char *origin_among(char *const *words)
 {
     for (char *const *word = words; *word; word++) {
         struct os_status status;
-        json_t *shown = shown_path(NULL, *word);
+        json_auto_t *shown = shown_path(NULL, *word);
         const bool is_own = shown && !os_is_absolute(json_string_value(shown)) &&
                             os_path_status(*word, &status) && status.is_regular;
-        json_decref(shown);
         if (is_own)
             return *word;
     }
@@ -214,7 +211,7 @@ int outputs_conclude(struct report *report, const struct report_options *options
                      char *const *subject, int status)
 {
     enum { MOST_TITLE_WORDS = 8 };
-    struct text title = {0}, entries = {0};
+    SCOPED struct text title = {0}, entries = {0};
     /* A lint's files come after its program and its options. */
     const char *origin =
         origin_among(subject + (report->is_a_lint && subject[1] && subject[2] ? 2 : 0));
@@ -225,7 +222,7 @@ int outputs_conclude(struct report *report, const struct report_options *options
     for (enum output i = OUTPUT_JSON; i < OUTPUTS; i++)
         if (files[i].path.length && !write_output(i, report, text_string(&title), origin))
             has_failed = !refuse(i, strerror(errno));
-    text_free(&title);
+
     if (files[OUTPUT_TRACE].path.length && report->times.unkept)
         complain("the trace has the first %d commands, and lacks %lld more", MOST_SPANS,
                  report->times.unkept);

@@ -22,14 +22,13 @@ static const char *from_here(const char *path)
 
 json_t *shown_path(const char *folder, const char *path)
 {
-    struct text joined = {0};
+    SCOPED struct text joined = {0};
     if (*path && !os_is_absolute(path) && folder && os_is_absolute(folder))
         text_format(&joined, "%s/", folder);
     text_add(&joined, path);
     char *resolved = strstr(text_string(&joined), "./") ? os_real_path(joined.bytes) : NULL;
     json_t *shown = json_textf("%s", from_here(resolved ? resolved : text_string(&joined)));
     free(resolved);
-    text_free(&joined);
     return shown;
 }
 
@@ -39,14 +38,11 @@ void rebase_sources(json_t *finding)
     const char *folder = string_at(finding, "folder");
     char *own = os_real_path(".");
     const bool is_elsewhere = *folder && own && strcmp(folder, own) != 0;
-    json_t *place;
-    size_t index;
     free(own);
-    json_array_foreach (is_elsewhere ? json_object_get(finding, "source") : NULL, index, place) {
-        json_t *shown = shown_path(folder, string_at(place, "file"));
+    EACH_ITEM (place, is_elsewhere ? json_object_get(finding, "source") : NULL) {
+        json_auto_t *shown = shown_path(folder, string_at(place, "file"));
         if (shown && !os_is_absolute(string_at(place, "file")) &&
             os_path_is(json_string_value(shown), OS_EXISTS))
             json_object_set(place, "file", shown);
-        json_decref(shown);
     }
 }

@@ -86,13 +86,12 @@ void print_text(struct text *out)
 /* The innermost lines that are the user's own or, failing that, the innermost function. */
 static void add_callers(struct text *out, const json_t *frames)
 {
-    const json_t *frame;
-    size_t index, shown = 0;
+    size_t shown = 0;
     if (is_the_replayer(string_at(json_array_get(frames, 0), "module"))) {
         text_add(out, "the replay");
         return;
     }
-    json_array_foreach (frames, index, frame) {
+    EACH_ITEM (frame, frames) {
         if (has_own_line(frame) && shown < MOST_CALLERS) {
             text_add(out, shown++ ? ", from " : "");
             add_shown(out, string_at(frame, "file"));
@@ -101,7 +100,7 @@ static void add_callers(struct text *out, const json_t *frames)
     }
     if (shown)
         return;
-    frame = json_array_get(frames, 0);
+    const json_t *frame = json_array_get(frames, 0);
     text_add(out, "a call in ");
     if (*string_at(frame, "function") && !starts_with(string_at(frame, "function"), "_Z")) {
         add_shown(out, string_at(frame, "function"));
@@ -160,23 +159,18 @@ static void add_note(struct text *out, int width, const char *lead, const char *
 static void add_notes(struct text *out, const json_t *finding, int width)
 {
     const long long more = integer_at(finding, "count") - 1;
-    const json_t *note;
-    size_t index;
-    struct text line = {0};
-    text_add(&line, string_at(finding, "item"));
-    if (line.length && more > 0)
-        text_format(&line, ", and %lld more time%s", more, plural(more));
-    if (line.length)
-        add_note(out, width, "", line.bytes, NULL);
-    text_free(&line);
-    json_array_foreach (json_object_get(finding, "notes"), index, note)
+    SCOPED struct text item = text_new("%s", string_at(finding, "item")), ranks = {0};
+    if (item.length && more > 0)
+        text_format(&item, ", and %lld more time%s", more, plural(more));
+    if (item.length)
+        add_note(out, width, "", item.bytes, NULL);
+    EACH_AT (note, finding, "notes")
         add_note(out, width, "", string_at(note, "text"), json_object_get(note, "host"));
     if (json_object_get(finding, "verb"))
         add_note(out, width, string_at(finding, "verb"), " at", json_object_get(finding, "host"));
-    if (json_array_size(json_object_get(finding, "ranks"))) {
-        add_ranks(&line, json_object_get(finding, "ranks"));
-        add_note(out, width, "on ", text_string(&line), NULL);
-        text_free(&line);
+    if (items_at(finding, "ranks")) {
+        add_ranks(&ranks, json_object_get(finding, "ranks"));
+        add_note(out, width, "on ", text_string(&ranks), NULL);
     }
     if (*string_at(finding, "hint"))
         add_note(out, width, "hint: ", string_at(finding, "hint"), NULL);
@@ -185,11 +179,10 @@ static void add_notes(struct text *out, const json_t *finding, int width)
 void print_finding(const json_t *finding)
 {
     const char *marks = severity_colours[severity_named(string_at(finding, "severity"))];
-    const json_t *places = json_object_get(finding, "source"), *place;
+    const json_t *places = json_object_get(finding, "source");
     struct text out = {0};
-    size_t index;
     int width = 2;
-    json_array_foreach (places, index, place) {
+    EACH_ITEM (place, places) {
         const int digits = snprintf(NULL, 0, "%lld", integer_at(place, "line"));
         width = digits > width ? digits : width;
     }
@@ -202,12 +195,12 @@ void print_finding(const json_t *finding)
     add_shown(&out, string_at(finding, "message"));
     colour(&out, PLAIN);
     text_add(&out, "\n");
-    if (json_array_size(json_object_get(finding, "host")) && !json_object_get(finding, "verb")) {
+    if (items_at(finding, "host") && !json_object_get(finding, "verb")) {
         add_margin(&out, width, "", "--> ");
         add_callers(&out, json_object_get(finding, "host"));
         text_add(&out, "\n");
     }
-    json_array_foreach (places, index, place)
+    EACH_ITEM (place, places)
         add_excerpt(&out, place, width, marks);
     add_notes(&out, finding, width);
     text_add(&out, "\n");
@@ -233,8 +226,7 @@ static void add_counts(struct text *out, const struct report *report)
 
 static void add_coverage(struct text *out, const struct report *report)
 {
-    const json_t *value;
-    const char *name, *joint = " on ";
+    const char *joint = " on ";
     if (!report->launches)
         text_format(out, "no kernel was launched%s",
                     report->is_a_profile ? "" : ", so none was checked");
@@ -246,7 +238,7 @@ static void add_coverage(struct text *out, const struct report *report)
                     report->launches == 1 ? "" : "es");
     else
         text_format(out, "%llu of %llu launches checked", report->checked, report->launches);
-    json_object_foreach (report->devices, name, value) {
+    EACH_MEMBER (name, value, report->devices) {
         text_add(out, joint);
         add_shown(out, name);
         joint = " and ";
@@ -279,17 +271,14 @@ void add_summary(struct text *out, const struct report *report)
 
 static void add_unused(struct text *out, const struct report *report)
 {
-    json_t *unused = unused_suppressions(report->suppressions);
-    const json_t *entry;
-    size_t index;
-    json_array_foreach (unused, index, entry) {
+    json_auto_t *unused = unused_suppressions(report->suppressions);
+    EACH_ITEM (entry, unused) {
         text_add(out, "clsan: unused suppression at ");
         add_shown(out, string_at(entry, "file"));
         text_format(out, ":%lld: ", integer_at(entry, "line"));
         add_shown(out, string_at(entry, "text"));
         text_add(out, "\n");
     }
-    json_decref(unused);
 }
 
 void print_summary(const struct report *report)
@@ -311,17 +300,11 @@ void print_summary(const struct report *report)
 
 void complain(const char *format, ...)
 {
-    struct text message = {0}, out = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&message, format, arguments);
-    va_end(arguments);
-    json_t *clean = json_text(span_of(&message));
+    SCOPED struct text message = {0}, out = {0};
+    TEXT_ADD_ARGUMENTS(&message, format);
+    json_auto_t *clean = json_text(span_of(&message));
     text_add(&out, "clsan: ");
     add_shown(&out, clean ? json_string_value(clean) : "out of memory");
     text_add(&out, "\n");
     write_to(&complaints_to, &out);
-    json_decref(clean);
-    text_free(&message);
-    text_free(&out);
 }

@@ -3,6 +3,7 @@
 #include "report/paths.h"
 #include "report/suppressions.h"
 #include "report/symbols.h"
+#include "report/words.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,9 +35,7 @@ bool has_own_line(const json_t *frame)
 
 const json_t *own_frame(const json_t *frames)
 {
-    const json_t *frame;
-    size_t index;
-    json_array_foreach (frames, index, frame)
+    EACH_ITEM (frame, frames)
         if (has_own_line(frame))
             return frame;
     return NULL;
@@ -46,12 +45,11 @@ const json_t *own_frame(const json_t *frames)
  * serve within a run; between runs, only lines do. */
 static void add_identity(struct text *out, const json_t *finding)
 {
-    const json_t *places = json_object_get(finding, "source"), *place;
+    const json_t *places = json_object_get(finding, "source");
     const json_t *stack = json_object_get(finding, "stack");
-    size_t index;
     text_format(out, "%s\n%s\n%s\n%s\n", string_at(finding, "kind"), string_at(finding, "severity"),
                 string_at(finding, "kernel"), string_at(finding, "key"));
-    json_array_foreach (places, index, place)
+    EACH_ITEM (place, places)
         text_format(out, "%s:%lld:%lld %s\n", string_at(place, "file"), integer_at(place, "line"),
                     integer_at(place, "column"), string_at(place, "marked"));
     if (json_array_size(places) || json_object_get(finding, "verb"))
@@ -60,7 +58,7 @@ static void add_identity(struct text *out, const json_t *finding)
         text_add_json(out, stack, JSON_COMPACT);
         return;
     }
-    json_array_foreach (json_object_get(finding, "host"), index, place)
+    EACH_AT (place, finding, "host")
         text_format(out, "%s:%lld %s %s\n", string_at(place, "file"), integer_at(place, "line"),
                     string_at(place, "function"), string_at(place, "module"));
     if (!*string_at(finding, "key") && !own_frame(json_object_get(finding, "host")))
@@ -74,10 +72,8 @@ static void symbolise_in(json_t *holder)
 
 void symbolise_finding(json_t *finding)
 {
-    json_t *note;
-    size_t index;
     symbolise_in(finding);
-    json_array_foreach (json_object_get(finding, "notes"), index, note)
+    EACH_AT (note, finding, "notes")
         if (json_object_get(note, "stack"))
             symbolise_in(note);
 }
@@ -87,8 +83,8 @@ void symbolise_finding(json_t *finding)
 static void keep_fuller_map(json_t *earlier, const json_t *finding)
 {
     json_t *old = json_object_get(earlier, "map"), *map = json_object_get(finding, "map");
-    const size_t count = json_array_size(json_object_get(map, "items"));
-    if (count > 1 && count >= json_array_size(json_object_get(old, "items")) &&
+    const size_t count = items_at(map, "items");
+    if (count > 1 && count >= items_at(old, "items") &&
         json_equal(json_object_get(old, "range"), json_object_get(map, "range")) &&
         integer_at(old, "size") == integer_at(map, "size") &&
         strcmp(string_at(old, "object"), string_at(map, "object")) == 0)
@@ -103,9 +99,8 @@ static json_t *add_to_earlier(const struct report *report, const char *identity,
     earlier = earlier ? earlier : json_object_get(report->suppressed, identity);
     if (!earlier)
         return NULL;
-    json_object_set_new(
-        earlier, "count",
-        json_integer(capped_sum(integer_at(earlier, "count"), integer_at(finding, "count"))));
+    set_integer(earlier, "count",
+                capped_sum(integer_at(earlier, "count"), integer_at(finding, "count")));
     keep_fuller_map(earlier, finding);
     return earlier;
 }
@@ -121,38 +116,36 @@ static bool add_first(struct report *report, const char *identity, json_t *findi
     return !is_suppressed;
 }
 
-static const json_t *add_finding(struct report *report, json_t *finding)
-{
-    struct text identity = {0};
-    rebase_sources(finding);
-    add_identity(&identity, finding);
-    bool is_new = !add_to_earlier(report, text_string(&identity), finding);
-    if (is_new) {
-        symbolise_finding(finding);
-        json_object_set(finding, "ranks", report->merged ? NULL : report->ranks);
-        is_new = add_first(report, text_string(&identity), finding, false);
-    }
-    text_free(&identity);
-    return is_new ? finding : NULL;
-}
-
 const json_t *report_add(struct report *report, json_t *finding)
 {
-    const json_t *added = finding ? add_finding(report, finding) : NULL;
-    json_decref(finding);
-    return added;
+    json_auto_t *taken = finding;
+    SCOPED struct text identity = {0};
+    if (!taken)
+        return NULL;
+    rebase_sources(finding);
+    add_identity(&identity, finding);
+    if (add_to_earlier(report, text_string(&identity), finding))
+        return NULL;
+    symbolise_finding(finding);
+    json_object_set(finding, "ranks", report->merged ? NULL : report->ranks);
+    return add_first(report, text_string(&identity), finding, false) ? finding : NULL;
+}
+
+void add_source_text(json_t *texts, struct span text)
+{
+    json_auto_t *clean = json_text(without_byte_order_mark(text));
+    set_flag(texts, json_string_value(clean));
 }
 
 void report_add_device(struct report *report, struct span name)
 {
-    json_t *clean = json_text(name);
-    json_object_set_new(report->devices, json_string_value(clean), json_true());
-    json_decref(clean);
+    json_auto_t *clean = json_text(name);
+    set_flag(report->devices, json_string_value(clean));
 }
 
 void report_merge(struct report *report, json_t *finding, bool is_suppressed)
 {
-    struct text identity = {0};
+    SCOPED struct text identity = {0};
     add_identity(&identity, finding);
     json_t *earlier = add_to_earlier(report, text_string(&identity), finding);
     if (!earlier)
@@ -165,7 +158,6 @@ void report_merge(struct report *report, json_t *finding, bool is_suppressed)
         add_first(report, text_string(&identity), earlier, false);
         json_object_del(report->suppressed, text_string(&identity));
     }
-    text_free(&identity);
 }
 
 static int ascending(const void *left, const void *right)
@@ -176,24 +168,21 @@ static int ascending(const void *left, const void *right)
 
 json_t *sorted_ranks(const json_t *ranks)
 {
-    const size_t count = json_array_size(ranks);
-    json_int_t *numbers = calloc(count + 1, sizeof *numbers);
+    SCOPED struct text numbers = {0};
     json_t *sorted = json_array();
-    for (size_t i = 0; numbers && i < count; i++)
-        numbers[i] = json_integer_value(json_array_get(ranks, i));
-    if (numbers)
-        qsort(numbers, count, sizeof *numbers, ascending);
-    for (size_t i = 0; numbers && i < count; i++)
-        if (numbers[i] >= 0 && (!i || numbers[i] != numbers[i - 1]))
-            json_array_append_new(sorted, json_integer(numbers[i]));
-    free(numbers);
+    EACH_ITEM (rank, ranks)
+        text_add_bytes(&numbers, &(json_int_t){json_integer_value(rank)}, sizeof(json_int_t));
+    text_sort(&numbers, sizeof(json_int_t), ascending);
+    EACH_IN (json_int_t, rank, numbers)
+        if (*rank >= 0 && ((char *)rank == numbers.bytes || *rank != rank[-1]))
+            json_array_append_new(sorted, json_integer(*rank));
     return sorted;
 }
 
 void add_ranks(struct text *out, const json_t *ranks)
 {
     enum { MOST_RUNS = 12 };
-    json_t *sorted = sorted_ranks(ranks);
+    json_auto_t *sorted = sorted_ranks(ranks);
     const size_t count = json_array_size(sorted);
     size_t first = 0;
     text_format(out, "rank%s", plural(count));
@@ -209,5 +198,4 @@ void add_ranks(struct text *out, const json_t *ranks)
     }
     if (first < count)
         text_format(out, " and %zu more", count - first);
-    json_decref(sorted);
 }

@@ -32,6 +32,9 @@ const json_t *report_add(struct report *report, json_t *finding);
 
 void report_add_device(struct report *report, struct span name);
 
+/* Adds a kernel's source to the keys of `texts`. */
+void add_source_text(json_t *texts, struct span text);
+
 /* Adds a finding that has its lines and its ranks already, and does not take it. */
 void report_merge(struct report *report, json_t *finding, bool is_suppressed);
 

@@ -26,9 +26,7 @@ static json_t *copy_members(json_t *to, const json_t *from, const char *const *m
 static json_t *with_only(const json_t *list, const char *const *members)
 {
     json_t *copies = json_array();
-    const json_t *item;
-    size_t index;
-    json_array_foreach (list, index, item)
+    EACH_ITEM (item, list)
         json_array_append_new(copies, copy_members(json_object(), item, members));
     return copies;
 }
@@ -58,9 +56,7 @@ static json_t *published(const json_t *finding)
 static json_t *all_published(json_t *findings)
 {
     json_t *list = json_array();
-    const json_t *finding;
-    const char *identity;
-    json_object_foreach (findings, identity, finding)
+    EACH_MEMBER (identity, finding, findings)
         json_array_append_new(list, published(finding));
     return list;
 }
@@ -77,11 +73,9 @@ static json_t *coverage_of(const struct report *report)
     json_t *coverage = json_pack("{sI sI}", "launches", (json_int_t)report->launches,
                                  "launches_checked", (json_int_t)report->checked);
     if (report->sampled)
-        json_object_set_new(coverage, "launches_sampled",
-                            json_integer((json_int_t)report->sampled));
+        set_integer(coverage, "launches_sampled", report->sampled);
     if (report->left_out)
-        json_object_set_new(coverage, "launches_left_out",
-                            json_integer((json_int_t)report->left_out));
+        set_integer(coverage, "launches_left_out", report->left_out);
     return coverage;
 }
 
@@ -90,9 +84,7 @@ json_t *report_json(const struct report *report)
     json_t *root = json_pack("{si so so}", "version", FORMAT_VERSION, "findings",
                              all_published(report->findings), "coverage", coverage_of(report));
     json_t *devices = json_array();
-    const json_t *value;
-    const char *name;
-    json_object_foreach (report->devices, name, value)
+    EACH_MEMBER (name, value, report->devices)
         json_array_append_new(devices, json_string(name));
     set_unless_empty(root, "devices", devices);
     set_ranks(root, report->ranks);
@@ -100,13 +92,13 @@ json_t *report_json(const struct report *report)
     set_unless_empty(root, "unused_suppressions", unused_suppressions(report->suppressions));
     set_unless_empty(root, "times", times_rows(&report->times));
     if (report->is_a_profile)
-        json_object_set_new(root, "profile", json_true());
+        set_flag(root, "profile");
     if (report->has_no_checks)
-        json_object_set_new(root, "no_checks", json_true());
+        set_flag(root, "no_checks");
     if (report->is_cut_short)
-        json_object_set_new(root, "cut_short", json_true());
+        set_flag(root, "cut_short");
     if (report->is_interim)
-        json_object_set_new(root, "unfinished", json_true());
+        set_flag(root, "unfinished");
     return root;
 }
 
@@ -155,19 +147,16 @@ static bool is_whole(const json_t *root, struct text *problem)
 
 static void merge_findings(struct report *report, const json_t *list, bool are_suppressed)
 {
-    json_t *finding, *place;
-    size_t index, number;
-    json_array_foreach (list, index, finding) {
+    EACH_ITEM (finding, list) {
         const json_t *detail = json_object_get(finding, "detail");
         const json_t *excerpts = json_object_get(detail, "excerpts");
         copy_members(finding, detail, detail_members);
         json_object_set(finding, "notes", json_object_get(detail, "notes"));
         json_object_set_new(finding, "ranks", sorted_ranks(json_object_get(finding, "ranks")));
-        json_array_foreach (json_object_get(finding, "source"), number, place)
-            copy_members(place, json_array_get(excerpts, number), excerpt_members);
+        EACH_AT (place, finding, "source")
+            copy_members(place, json_array_get(excerpts, place_index), excerpt_members);
         /* The first reports had no detail. */
-        if (!detail && *string_at(finding, "kernel") &&
-            json_array_size(json_object_get(finding, "source")))
+        if (!detail && *string_at(finding, "kernel") && items_at(finding, "source"))
             finding_set(finding, "verb", "launched");
         report_merge(report, finding, are_suppressed);
     }
@@ -180,14 +169,11 @@ static void add_count(unsigned long long *count, const json_t *coverage, const c
 
 static void merge(struct report *report, const json_t *root)
 {
-    const json_t *coverage = json_object_get(root, "coverage"), *item;
-    size_t index;
-    report->is_a_profile =
-        (report->is_a_profile || !report->merged) && json_is_true(json_object_get(root, "profile"));
-    report->has_no_checks = (report->has_no_checks || !report->merged) &&
-                            json_is_true(json_object_get(root, "no_checks"));
-    report->is_cut_short |= json_is_true(json_object_get(root, "cut_short")) ||
-                            json_is_true(json_object_get(root, "unfinished"));
+    const json_t *coverage = json_object_get(root, "coverage");
+    report->is_a_profile = (report->is_a_profile || !report->merged) && flag_at(root, "profile");
+    report->has_no_checks =
+        (report->has_no_checks || !report->merged) && flag_at(root, "no_checks");
+    report->is_cut_short |= flag_at(root, "cut_short") || flag_at(root, "unfinished");
     report->merged++;
     merge_findings(report, json_object_get(root, "findings"), false);
     merge_findings(report, json_object_get(root, "suppressed"), true);
@@ -196,23 +182,22 @@ static void merge(struct report *report, const json_t *root)
     add_count(&report->sampled, coverage, "launches_sampled");
     add_count(&report->left_out, coverage, "launches_left_out");
     json_array_extend(report->ranks, json_object_get(root, "ranks"));
-    json_array_foreach (json_object_get(root, "devices"), index, item)
-        json_object_set_new(report->devices, json_string_value(item), json_true());
-    json_array_foreach (json_object_get(root, "times"), index, item)
+    EACH_AT (item, root, "devices")
+        set_flag(report->devices, json_string_value(item));
+    EACH_AT (item, root, "times")
         times_add_row(&report->times, item);
-    if (json_is_true(json_object_get(root, "unfinished"))) {
-        json_t *finding = finding_new("unchecked", SEVERITY_NOTE,
-                                      "a run was still going, or clsan was killed, when its "
-                                      "report was written; its later findings are missing");
+    if (flag_at(root, "unfinished")) {
+        json_auto_t *finding = finding_new("unchecked", SEVERITY_NOTE,
+                                           "a run was still going, or clsan was killed, when its "
+                                           "report was written; its later findings are missing");
         json_object_set_new(finding, "ranks", sorted_ranks(json_object_get(root, "ranks")));
         report_merge(report, finding, false);
-        json_decref(finding);
     }
 }
 
 static json_t *parse_file(const char *path, struct text *problem)
 {
-    struct text text = {0};
+    SCOPED struct text text = {0};
     json_error_t error;
     json_t *root = NULL;
     const bool is_read = read_path(path, (size_t)LARGEST_REPORT_MIB << 20, &text);
@@ -227,16 +212,14 @@ static json_t *parse_file(const char *path, struct text *problem)
         text_add(problem, "it is in UTF-16; save it as UTF-8");
     else if (!(root = json_loadb(json.bytes, json.length, JSON_ALLOW_NUL, &error)))
         text_format(problem, "it is not whole JSON: line %d: %s", error.line, error.text);
-    text_free(&text);
     return root;
 }
 
 bool report_load(struct report *report, const char *path, struct text *problem)
 {
-    json_t *root = parse_file(path, problem);
+    json_auto_t *root = parse_file(path, problem);
     const bool is_usable = root && is_whole(root, problem);
     if (is_usable)
         merge(report, root);
-    json_decref(root);
     return is_usable;
 }

@@ -16,19 +16,13 @@ enum { LARGEST_FILE_MIB = 16, LONGEST_QUOTED = 60 };
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define FORM "an entry is KIND [kernel=NAME] [at=FILE[:LINE]] [says=TEXT]"
 
-static bool matches(const char *pattern, const char *text)
-{
-    return os_wildcards_match(pattern, text);
-}
-
 static bool names_a_kind(const char *pattern)
 {
-    struct text kinds = {0};
+    SCOPED struct text kinds = {0};
     bool found = false;
     add_kinds(&kinds, " ");
     for (char *rest = kinds.bytes, *kind; (kind = split_off(&rest, " "));)
-        found |= matches(pattern, kind);
-    text_free(&kinds);
+        found |= os_wildcards_match(pattern, kind);
     return found;
 }
 
@@ -43,7 +37,7 @@ static bool take_place(json_t *entry, const char *value)
             start--;
         if (start == length || !start || value[start - 1] != ':')
             break;
-        json_object_set_new(entry, "at_line", json_integer(strtoll(value + start, NULL, 10)));
+        set_integer(entry, "at_line", strtoll(value + start, NULL, 10));
         length = start - 1;
     }
     const int skipped = starts_with(value, "./") ? 2 : 0;
@@ -54,7 +48,7 @@ static bool take_place(json_t *entry, const char *value)
 
 static void take_condition(json_t *entry, const char *word, struct text *problem)
 {
-    struct text key = {0};
+    SCOPED struct text key = {0};
     const char *value = word + strcspn(word, "=");
     text_add_bytes(&key, word, (size_t)(value - word));
     if (!*value++ || !*text_string(&key) || !word_in(key.bytes, "kernel at says"))
@@ -67,13 +61,12 @@ static void take_condition(json_t *entry, const char *word, struct text *problem
         json_object_set_new(entry, key.bytes, json_textf("%s", value));
     else if (!take_place(entry, value))
         text_format(problem, "`%.*s` is not at=FILE or at=FILE:LINE", LONGEST_QUOTED, word);
-    text_free(&key);
 }
 
 static void take_line(json_t *suppressions, const char *path, json_int_t number, const char *line,
                       struct text *problem)
 {
-    struct text words = {0};
+    SCOPED struct text words = {0};
     if (!words_split(line, &words))
         text_add(problem, "a quote is not closed");
     struct span list = span_of(&words), word;
@@ -93,7 +86,6 @@ static void take_line(json_t *suppressions, const char *path, json_int_t number,
             take_condition(entry, word.bytes, problem);
         json_array_append_new(suppressions, entry);
     }
-    text_free(&words);
 }
 
 /* What is copied from a web page has no-break spaces. */
@@ -108,29 +100,24 @@ static void add_line(struct text *line, const char *at, const char *end)
 
 static bool take_lines(json_t *suppressions, const char *path, const char *rest)
 {
-    struct text problem = {0};
+    SCOPED struct text problem = {0};
     json_int_t number = 0;
     while (*rest && !problem.length) {
-        struct text line = {0};
-        const size_t length = strcspn(rest, "\r\n");
-        add_line(&line, rest, rest + length);
+        SCOPED struct text line = {0};
+        add_line(&line, rest, rest + strcspn(rest, "\r\n"));
         /* Files that were joined have a mark on each part. */
         take_line(suppressions, path, ++number, without_byte_order_mark(span_of(&line)).bytes,
                   &problem);
-        rest += length;
-        rest += starts_with(rest, "\r\n") ? 2 : *rest != '\0';
-        text_free(&line);
+        rest = next_line(rest);
     }
-    const bool is_right = !problem.length;
-    if (!is_right)
+    if (problem.length)
         complain("%s:%lld: %s", path, number, problem.bytes);
-    text_free(&problem);
-    return is_right;
+    return !problem.length;
 }
 
 bool suppressions_load(json_t *suppressions, const char *path)
 {
-    struct text text = {0};
+    SCOPED struct text text = {0};
     bool done = read_path(path, LARGEST_FILE_MIB << 20, &text);
     if (!done && errno == EFBIG)
         complain("`%s` is larger than the limit of %d MiB for suppressions", path,
@@ -139,23 +126,19 @@ bool suppressions_load(json_t *suppressions, const char *path)
         complain("cannot read the suppressions in `%s`: %s", path, strerror(errno));
     else if (!(done = strlen(text_string(&text)) == text.length))
         complain("`%s` has NUL bytes, as UTF-16 has; save it as UTF-8", path);
-    done = done && take_lines(suppressions, path, text_string(&text));
-    text_free(&text);
-    return done;
+    return done && take_lines(suppressions, path, text_string(&text));
 }
 
 /* A pattern may leave out the folders in front, which differ from one checkout to the next. */
 static bool is_at(const json_t *entry, const json_t *places)
 {
-    const json_t *place;
-    size_t index;
-    json_array_foreach (places, index, place) {
+    EACH_ITEM (place, places) {
         if (integer_at(entry, "at_line") &&
             integer_at(entry, "at_line") != integer_at(place, "line"))
             continue;
         for (const char *file = string_at(place, "file"); *file;
              file += strcspn(file, "/"), file += *file == '/')
-            if (matches(string_at(entry, "at"), file))
+            if (os_wildcards_match(string_at(entry, "at"), file))
                 return true;
     }
     return false;
@@ -167,7 +150,8 @@ static bool covers(const json_t *entry, const json_t *finding)
         {"kind", "kind"}, {"kernel", "kernel"}, {"says", "message"}};
     for (size_t i = 0; i < COUNT_OF(compared); i++)
         if (json_object_get(entry, compared[i][0]) &&
-            !matches(string_at(entry, compared[i][0]), string_at(finding, compared[i][1])))
+            !os_wildcards_match(string_at(entry, compared[i][0]),
+                                string_at(finding, compared[i][1])))
             return false;
     return !json_object_get(entry, "at") || is_at(entry, json_object_get(finding, "source")) ||
            is_at(entry, json_object_get(finding, "host"));
@@ -176,22 +160,18 @@ static bool covers(const json_t *entry, const json_t *finding)
 bool suppress(json_t *suppressions, const json_t *finding)
 {
     bool is_covered = false;
-    json_t *entry;
-    size_t index;
-    if (json_is_true(json_object_get(finding, "stands")))
+    if (flag_at(finding, "stands"))
         return false;
-    json_array_foreach (suppressions, index, entry)
+    EACH_ITEM (entry, suppressions)
         if (covers(entry, finding))
-            is_covered = json_object_set_new(entry, "is_used", json_true()) == 0;
+            is_covered = set_flag(entry, "is_used") == 0;
     return is_covered;
 }
 
 json_t *unused_suppressions(const json_t *suppressions)
 {
     json_t *unused = json_array();
-    const json_t *entry;
-    size_t index;
-    json_array_foreach (suppressions, index, entry)
+    EACH_ITEM (entry, suppressions)
         if (!json_object_get(entry, "is_used"))
             json_array_append_new(unused, json_pack("{ss sI ss}", "file", string_at(entry, "file"),
                                                     "line", integer_at(entry, "line"), "text",
@@ -227,14 +207,13 @@ void add_shape(struct text *out, const char *message)
 static void add_condition(struct text *line, const char *key, const char *literal,
                           json_int_t number)
 {
-    struct text pattern = {0};
+    SCOPED struct text pattern = {0};
     while (*literal)
         literal += add_literal(&pattern, literal);
     if (number > 0)
         text_format(&pattern, ":%lld", number);
     text_add(line, key);
     add_word(line, text_string(&pattern));
-    text_free(&pattern);
 }
 
 /* The part of a path that is the same in another checkout. */
@@ -258,35 +237,29 @@ static void add_entry(struct text *line, const json_t *finding)
         add_condition(line, " at=", stable_part(string_at(place, "file")),
                       integer_at(place, "line"));
     if (!in_kernel && strcmp(string_at(finding, "kind"), "performance") != 0) {
-        struct text shape = {0};
+        SCOPED struct text shape = {0};
         add_shape(&shape, string_at(finding, "message"));
         text_add(line, " says=");
         add_word(line, text_string(&shape));
-        text_free(&shape);
     }
 }
 
 void add_new_suppressions(struct text *out, const struct report *report)
 {
-    json_t *lines = json_object();
-    const json_t *item;
-    const char *key;
-    size_t index;
-    json_array_foreach (report->suppressions, index, item)
+    json_auto_t *lines = json_object();
+    EACH_ITEM (item, report->suppressions)
         if (json_object_get(item, "is_used"))
-            json_object_set_new(lines, string_at(item, "text"), json_true());
+            set_flag(lines, string_at(item, "text"));
     json_t *const lists[] = {report->suppressions ? NULL : report->suppressed, report->findings};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        json_object_foreach (lists[i], key, item) {
-            struct text line = {0};
+        EACH_MEMBER (key, item, lists[i]) {
+            SCOPED struct text line = {0};
             add_entry(&line, item);
             if (strcmp(string_at(item, "kind"), "unchecked") != 0)
-                json_object_set_new(lines, text_string(&line), json_true());
-            text_free(&line);
+                set_flag(lines, text_string(&line));
         }
     }
     text_add(out, "# Known findings, for clsan --suppressions=FILE:\n# " FORM "\n");
-    json_object_foreach (lines, key, item)
+    EACH_MEMBER (key, item, lines)
         text_format(out, "%s\n", key);
-    json_decref(lines);
 }

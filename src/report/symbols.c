@@ -31,9 +31,7 @@ bool is_the_replayer(const char *module)
 json_t *symbolise(const json_t *stack)
 {
     json_t *frames = json_array();
-    size_t index;
-    const json_t *entry;
-    json_array_foreach (stack, index, entry) {
+    EACH_ITEM (entry, stack) {
         struct frames found = {frames, string_at(entry, "module")};
         if (is_the_replayer(found.module)) {
             add_frame(&(struct os_position){0}, &found);

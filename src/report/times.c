@@ -42,14 +42,14 @@ static void describe(struct activity *activity, json_t *description)
     activity->name = string_at(description, "name");
     activity->program = string_at(description, "program");
     activity->sources = string_at(description, "sources");
-    activity->is_mixed = json_is_true(json_object_get(description, "is_mixed"));
+    activity->is_mixed = flag_at(description, "is_mixed");
     activity->global = sizes_in(json_object_get(description, "global"));
     activity->local = sizes_in(json_object_get(description, "local"));
     activity->multiple = integer_at(description, "multiple");
     activity->largest_group = integer_at(description, "largest_group");
-    activity->device = (struct timed_device){
-        string_at(device, "name"), string_at(device, "identity"), integer_at(device, "units"),
-        json_is_true(json_object_get(device, "is_cpu"))};
+    activity->device =
+        (struct timed_device){string_at(device, "name"), string_at(device, "identity"),
+                              integer_at(device, "units"), flag_at(device, "is_cpu")};
 }
 
 /* Another thread's spans may come before the message that says what they are. */
@@ -145,9 +145,9 @@ void times_take(struct times *times, const struct received_message *message)
 static void add_row(json_t *rows, const json_t *row)
 {
     static const char *const summed[] = {"calls", "total_ns", "bytes"};
-    const bool has_checks = json_is_true(json_object_get(row, "with_checks"));
-    struct text key = {0};
-    text_format(&key, "%s %d %s", string_at(row, "what"), has_checks, string_at(row, "name"));
+    const bool has_checks = flag_at(row, "with_checks");
+    SCOPED struct text key =
+        text_new("%s %d %s", string_at(row, "what"), has_checks, string_at(row, "name"));
     json_t *sum = json_object_get(rows, text_string(&key));
     if (!sum) {
         sum = json_pack("{ss ss sb}", "what", string_at(row, "what"), "name",
@@ -155,15 +155,12 @@ static void add_row(json_t *rows, const json_t *row)
         sum = json_object_set_new(rows, text_string(&key), sum) == 0 ? sum : NULL;
     }
     for (size_t i = 0; i < COUNT_OF(summed); i++)
-        json_object_set_new(
-            sum, summed[i],
-            json_integer(capped_sum(integer_at(sum, summed[i]), integer_at(row, summed[i]))));
-    json_object_set_new(
-        sum, "shortest_ns",
-        json_integer(least_of(integer_at(sum, "shortest_ns"), integer_at(row, "shortest_ns"))));
+        set_integer(sum, summed[i],
+                    capped_sum(integer_at(sum, summed[i]), integer_at(row, summed[i])));
+    set_integer(sum, "shortest_ns",
+                least_of(integer_at(sum, "shortest_ns"), integer_at(row, "shortest_ns")));
     if (integer_at(row, "longest_ns") >= integer_at(sum, "longest_ns"))
-        json_object_set_new(sum, "longest_ns", json_integer(integer_at(row, "longest_ns")));
-    text_free(&key);
+        set_integer(sum, "longest_ns", integer_at(row, "longest_ns"));
 }
 
 void times_add_row(struct times *times, const json_t *row)
@@ -181,40 +178,32 @@ static int longest_first(const void *left, const void *right)
 
 json_t *times_rows(const struct times *times)
 {
-    json_t *rows = times->stored_rows ? json_deep_copy(times->stored_rows) : json_object(), *row;
+    json_auto_t *rows = times->stored_rows ? json_deep_copy(times->stored_rows) : json_object();
     EACH_ACTIVITY (at, times) {
-        row =
+        json_auto_t *row =
             json_pack("{ss ss sb sI sI sI sI sI}", "what", class_name(at->class), "name", at->name,
                       "with_checks", at->has_checks, "calls", at->calls, "total_ns", at->total,
                       "bytes", at->bytes, "shortest_ns", at->shortest, "longest_ns", at->longest);
         if (at->calls)
             add_row(rows, row);
-        json_decref(row);
     }
-    struct text all = {0};
-    const char *key;
-    json_object_foreach (rows, key, row)
+    SCOPED struct text all = {0};
+    json_t *sorted = json_array();
+    EACH_MEMBER (key, row, rows)
         text_add_bytes(&all, (const void *)&row, sizeof row);
-    json_t *sorted = json_array(), **list = (json_t **)all.bytes;
-    if (all.length)
-        qsort((void *)list, all.length / sizeof row, sizeof row, longest_first);
-    for (size_t i = 0; i < all.length / sizeof row; i++)
-        json_array_append(sorted, list[i]);
-    text_free(&all);
-    json_decref(rows);
+    text_sort(&all, sizeof(json_t *), longest_first);
+    EACH_IN (json_t *, row, all)
+        json_array_append(sorted, *row);
     return sorted;
 }
 
 json_int_t launches_timed(const struct times *times)
 {
-    json_t *rows = times_rows(times);
-    const json_t *row;
+    json_auto_t *rows = times_rows(times);
     json_int_t count = 0;
-    size_t index;
-    json_array_foreach (rows, index, row)
+    EACH_ITEM (row, rows)
         if (strcmp(string_at(row, "what"), class_name(CLASS_KERNEL)) == 0)
             count = capped_sum(count, integer_at(row, "calls"));
-    json_decref(rows);
     return count;
 }
 
@@ -228,7 +217,7 @@ static void add_table_row(struct text *out, const json_t *row, double whole)
                 time_figure((double)integer_at(row, "longest_ns")).text);
     text_add(out, strcmp(string_at(row, "what"), "kernel") == 0 ? "kernel " : "");
     add_shown(out, string_at(row, "name"));
-    if (json_is_true(json_object_get(row, "with_checks")))
+    if (flag_at(row, "with_checks"))
         text_add(out, ", with its checks");
     if (bytes > 0)
         text_format(out, ", %s", bytes_figure(bytes).text);
@@ -243,22 +232,19 @@ void add_times_table(struct text *out, const struct times *times)
 {
     static const char *const parts[][2] = {{"on the device", "kernel transfer copy"},
                                            {"on the host", "build allocation release"}};
-    json_t *rows = times_rows(times);
-    const json_t *row;
-    size_t index;
+    json_auto_t *rows = times_rows(times);
     for (size_t part = 0; part < COUNT_OF(parts); part++) {
         double whole = -1;
-        json_array_foreach (rows, index, row)
+        EACH_ITEM (row, rows)
             if (word_in(string_at(row, "what"), parts[part][1]))
                 whole = (whole < 0 ? 0 : whole) + (double)integer_at(row, "total_ns");
         if (whole < 0)
             continue;
         text_format(out, "%6s %9s %8s %9s %9s %9s  %s: %s\n", "share", "total", "calls", "mean",
                     "shortest", "longest", parts[part][0], time_figure(whole).text);
-        json_array_foreach (rows, index, row)
+        EACH_ITEM (row, rows)
             if (word_in(string_at(row, "what"), parts[part][1]))
                 add_table_row(out, row, whole);
         text_add(out, "\n");
     }
-    json_decref(rows);
 }

@@ -8,7 +8,7 @@ bool words_split(const char *line, struct text *list)
 {
     char quote = 0;
     while (!quote && *(line += strspn(line, SPACES)) && *line != '#') {
-        struct text word = {0};
+        SCOPED struct text word = {0};
         for (; *line && (quote || !strchr(SPACES, *line)); line++) {
             if (*line == quote)
                 quote = 0;
@@ -18,7 +18,6 @@ bool words_split(const char *line, struct text *list)
                 text_add_bytes(&word, line, 1);
         }
         fields_add(list, span_of(&word));
-        text_free(&word);
     }
     return !quote;
 }
