@@ -13,6 +13,7 @@ const char *string_at(const json_t *object, const char *key);
 json_int_t integer_at(const json_t *object, const char *key);
 #define flag_at(object, key) json_is_true(json_object_get(object, key))
 #define items_at(object, key) json_array_size(json_object_get(object, key))
+#define item_at(object, key, index) json_array_get(json_object_get(object, key), index)
 #define set_integer(object, key, n) json_object_set_new(object, key, json_integer((json_int_t)(n)))
 #define set_flag(object, key) json_object_set_new(object, key, json_true())
 

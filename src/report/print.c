@@ -76,6 +76,14 @@ int add_shown(struct text *out, const char *text)
     return columns;
 }
 
+void add_shown_line(struct text *out, const char *format, ...)
+{
+    SCOPED struct text line = {0};
+    TEXT_ADD_ARGUMENTS(&line, format);
+    add_shown(out, text_string(&line));
+    text_add(out, "\n");
+}
+
 /* In one write, which the program's own output cannot split. */
 void print_text(struct text *out)
 {
@@ -122,16 +130,14 @@ static void add_excerpt(struct text *out, const json_t *place, int width, const 
     char line[24];
     snprintf(line, sizeof line, "%lld", integer_at(place, "line"));
     add_margin(out, width, "", "--> ");
-    add_shown(out, string_at(place, "file"));
-    text_format(out, ":%s:%lld\n", line, integer_at(place, "column"));
+    add_shown_line(out, "%s:%s:%lld", string_at(place, "file"), line, integer_at(place, "column"));
     if (!*string_at(place, "marked"))
         return;
     add_margin(out, width, "", " |\n");
     add_margin(out, width, line, " | ");
     const int indent = add_shown(out, string_at(place, "before"));
     int length = add_shown(out, string_at(place, "marked"));
-    add_shown(out, string_at(place, "after"));
-    text_add(out, "\n");
+    add_shown_line(out, "%s", string_at(place, "after"));
     add_margin(out, width, "", " | ");
     text_format(out, "%*s", indent, "");
     colour(out, marks);
@@ -272,13 +278,9 @@ void add_summary(struct text *out, const struct report *report)
 static void add_unused(struct text *out, const struct report *report)
 {
     json_auto_t *unused = unused_suppressions(report->suppressions);
-    EACH_ITEM (entry, unused) {
-        text_add(out, "clsan: unused suppression at ");
-        add_shown(out, string_at(entry, "file"));
-        text_format(out, ":%lld: ", integer_at(entry, "line"));
-        add_shown(out, string_at(entry, "text"));
-        text_add(out, "\n");
-    }
+    EACH_ITEM (entry, unused)
+        add_shown_line(out, "clsan: unused suppression at %s:%lld: %s", string_at(entry, "file"),
+                       integer_at(entry, "line"), string_at(entry, "text"));
 }
 
 void print_summary(const struct report *report)
@@ -303,8 +305,15 @@ void complain(const char *format, ...)
     SCOPED struct text message = {0}, out = {0};
     TEXT_ADD_ARGUMENTS(&message, format);
     json_auto_t *clean = json_text(span_of(&message));
-    text_add(&out, "clsan: ");
-    add_shown(&out, clean ? json_string_value(clean) : "out of memory");
-    text_add(&out, "\n");
+    add_shown_line(&out, "clsan: %s", clean ? json_string_value(clean) : "out of memory");
     write_to(&complaints_to, &out);
+}
+
+void exit_with(int status, const char *format, ...)
+{
+    struct text message = {0};
+    TEXT_ADD_ARGUMENTS(&message, format);
+    complain("%s", text_string(&message));
+    text_free(&message);
+    exit(status);
 }

@@ -24,6 +24,12 @@ void print_text(struct text *out);
 /* "clsan: ", the message and a line end. */
 void complain(const char *format, ...) PRINTF_LIKE(1);
 
+/* The same, and then ends clsan. */
+_Noreturn void exit_with(int status, const char *format, ...) PRINTF_LIKE(2);
+
+/* Appends a line in the way of add_shown. */
+void add_shown_line(struct text *out, const char *format, ...) PRINTF_LIKE(2);
+
 /* Appends a user's text so that it cannot steer a terminal, and gives the columns taken. */
 int add_shown(struct text *out, const char *text);
 

@@ -80,7 +80,7 @@ static json_t *location_of(const json_t *place, const char *function, const char
  * at its launch, and a finding with neither at the first call that its notes name. */
 static const json_t *main_place(const json_t *finding)
 {
-    const json_t *place = json_array_get(json_object_get(finding, "source"), 0);
+    const json_t *place = item_at(finding, "source", 0);
     if (!is_in_a_file(place))
         place = own_frame(json_object_get(finding, "host"));
     EACH_AT (note, finding, "notes")

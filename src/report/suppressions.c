@@ -228,7 +228,7 @@ static const char *stable_part(const char *file)
  * words of advice change with its times. */
 static void add_entry(struct text *line, const json_t *finding)
 {
-    const json_t *in_kernel = json_array_get(json_object_get(finding, "source"), 0);
+    const json_t *in_kernel = item_at(finding, "source", 0);
     const json_t *place = in_kernel ? in_kernel : own_frame(json_object_get(finding, "host"));
     add_condition(line, "", string_at(finding, "kind"), 0);
     if (*string_at(finding, "kernel"))
