@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Writes src/layer/call/functions.gen.{h,c}, for the functions that functions.txt there lists.
+"""Writes src/layer/call/functions.gen.{h,c}, for the functions that functions.txt there lists, and
+src/inject/loader/functions.gen.h, the list of those that a loader exports.
 
 The prototypes come from the installed OpenCL headers. With --check they come from the committed
 functions.gen.h instead, so that the answer does not depend on the headers' version.
@@ -37,6 +38,11 @@ NAMED_ROLES = {
     "DATA": "user_data|host_ptr|ptr|mapped_ptr|svm_ptr|svm_pointer|src_ptr|dst_ptr|arg_value",
 }
 
+# The kinds of transfer, by the function's name.
+TRANSFERS = dict(
+    READ="Read", WRITE="Write", COPY="Copy|Memcpy", FILL="Fill", MAP="Map", UNMAP="Unmap"
+)
+
 
 @dataclass
 class Parameter:
@@ -60,10 +66,16 @@ class Function:
     result: str
     parameters: list[Parameter]
     marks: dict[str, list[str]]  # from functions.txt
+    version: int  # of OpenCL that added it, such as 120; 0 for the first, or for an extension
 
     @property
     def is_extension(self) -> bool:
         return "extension" in self.marks
+
+    @property
+    def transfer(self) -> str | None:
+        kinds = (kind for kind, word in TRANSFERS.items() if re.search(word, self.name))
+        return next(kinds, None) if self.name.startswith("clEnqueue") else None
 
     def role(self, parameter: Parameter) -> str:
         for role in ("required", "data"):
@@ -142,7 +154,21 @@ def read_headers(folder: Path) -> Prototypes:
     return find_prototypes(declarations, r"(cl[A-Z]\w+)")
 
 
-def read_functions(prototypes: Prototypes, folder: Path) -> list[Function]:
+def read_versions(folder: Path) -> dict[str, int]:
+    """Each function of the dispatch table, with the version whose heading it stands under."""
+    table = (folder / "cl_icd.h").read_text().split("struct _cl_icd_dispatch {")[1]
+    versions, version = {}, 0
+    for heading, name in re.findall(r"/\* (.*?) \*/|\b(cl[A-Z]\w+);", table):
+        if heading:
+            version = int(re.sub(r"\D", "", heading)) * 10 if heading.startswith("OpenCL") else 0
+        else:
+            versions[name] = version if version > 100 else 0
+    return versions
+
+
+def read_functions(
+    prototypes: Prototypes, versions: dict[str, int], folder: Path
+) -> list[Function]:
     listing = re.sub(r"#.*", "", (folder / "functions.txt").read_text())
     prototypes = prototypes | find_prototypes(
         "".join(re.findall(r"^extern [^;]*;", listing, flags=re.M)), r"(cl[A-Z]\w+)"
@@ -153,7 +179,9 @@ def read_functions(prototypes: Prototypes, folder: Path) -> list[Function]:
             sys.exit(f"{name} has no prototype: run scripts/generate_calls.py, or give it one")
         marks = {key: names.split(",") for key, _, names in (w.partition("=") for w in words)}
         result, parameters = prototypes[name]
-        function = Function(name, result, parse_parameters(parameters), marks)
+        function = Function(
+            name, result, parse_parameters(parameters), marks, versions.get(name, 0)
+        )
         known = {"", *(p.name for p in function.parameters)}
         for key, names in marks.items():
             if key not in ("required", "data", "extension") or not known.issuperset(names):
@@ -164,15 +192,27 @@ def read_functions(prototypes: Prototypes, folder: Path) -> list[Function]:
 
 def committed_functions(folder: Path = FOLDER) -> list[Function]:
     """With the prototypes that functions.gen.h was made from."""
-    typedefs = re.findall(r"^typedef[^;]*;", (folder / "functions.gen.h").read_text(), flags=re.M)
-    return read_functions(find_prototypes("".join(typedefs), r"(cl[A-Z]\w+)_function"), folder)
+    text = (folder / "functions.gen.h").read_text()
+    typedefs = "".join(re.findall(r"^typedef[^;]*;", text, flags=re.M))
+    added = re.findall(r"CALL_(\w+), +/\* since (\d+) \*/", text)
+    versions = {name: int(version) for name, version in added}
+    return read_functions(find_prototypes(typedefs, r"(cl[A-Z]\w+)_function"), versions, folder)
 
 
 def header(functions: list[Function]) -> str:
     structs = sorted({struct for _, struct in HANDLES.values() if struct})
     lines = [BANNER + "#pragma once\n#include <CL/cl_icd.h>\n"]
     lines += [f"struct {struct};" for struct in structs]
-    lines += ["\nenum function_id {", *(f"CALL_{f.name}," for f in functions), "FUNCTION_COUNT};"]
+    types = "".join(f"HANDLE_{name}, " for name, _ in HANDLES.values())
+    lines.append(f"\nenum handle_type {{ HANDLE_NONE, {types}HANDLE_TYPE_COUNT }};")
+    lines += [
+        "\nenum function_id {",
+        *(
+            f"CALL_{f.name}," + (f" /* since {f.version} */" if f.version else "")
+            for f in functions
+        ),
+        "FUNCTION_COUNT};",
+    ]
     for f in functions:
         lines.append(f"\ntypedef {f.result} {f.name}_function({f.declarations()});")
         lines += [f"struct {f.name}_args {{", *(f"{p.declaration};" for p in f.parameters)]
@@ -202,10 +242,59 @@ def pass_on(f: Function) -> str:
         "&call->status" if f.role(p) == "ERRCODE" else f"args->{p.name}" for p in f.parameters
     )
     target = {"void": "", "cl_int": "call->status = "}.get(f.result, "call->result = ")
+    failure = "if (!call->result) call->status = CL_MEM_OBJECT_ALLOCATION_FAILURE;\n"
+    allocates = f.result == "void *" and "Alloc" in f.name and "errcode_ret" not in f.declarations()
     return (
         f"static void pass_{f.name}(struct call *call) {{\n"
         f"const struct {f.name}_args *args = call->args;\n"
-        f"{target}(({f.name}_function *)call->callee)({', '.join(values)});\n}}\n"
+        f"{target}(({f.name}_function *)call->callee)({', '.join(values)});\n"
+        f"{failure if allocates else ''}}}\n"
+    )
+
+
+def side(f: Function, prefixes: list[str], may_be: str) -> str:
+    """One end of a transfer. Its parameters have one of the prefixes, or none if the ends share
+    them. It `may_be` a memory object, the host's memory, or either."""
+    names = [p.name for p in f.parameters]
+
+    def find(*words: str) -> str | None:
+        spellings = (prefix + word for prefix in (*prefixes, "") for word in words)
+        return next((name for name in spellings if name in names), None)
+
+    memory = find("buffer", "image", "memobj") if may_be != "host" else None
+    is_image = "image" in (memory or "")
+    fields = {"kind": "SIDE_IMAGE" if is_image else "SIDE_BUFFER" if memory else "SIDE_HOST"}
+    given = {"memory": memory and f"objects.{memory}", "size": find("size")}
+    given["host"] = find("mapped_ptr") if memory else find("ptr", "svm_ptr")
+    given["offset"] = memory and not is_image and find("offset") or None
+    if "region" in names and not given["offset"]:
+        fields |= {"is_rectangle": "true", "origin": "no_origin"}
+        given["origin"] = find("origin") if memory or "host_origin" in names else None
+        given["region"] = "region"
+        for pitch in () if is_image else ("row_pitch", "slice_pitch"):
+            given[f"rectangle.{pitch}"] = find(pitch)
+    fields |= {key: f"args->{name}" for key, name in given.items() if name}
+    if "host" in fields:
+        fields["host"] = f"(char *){fields['host']}"
+    return "(struct side){" + ", ".join(f".{key} = {value}" for key, value in fields.items()) + "}"
+
+
+def name_sides(f: Function) -> str:
+    device, host = side(f, ["buffer_"], "either"), side(f, ["host_", "input_"], "host")
+    members = {
+        "READ": {"from": device, "to": host},
+        "WRITE": {"from": host, "to": device},
+        "COPY": {"from": side(f, ["src_"], "either"), "to": side(f, ["dst_"], "either")},
+        "FILL": {"to": device},
+    }.get(f.transfer or "", {"from": device})
+    for parameter in f.parameters:
+        if parameter.type == "cl_map_flags":
+            members["map_flags"] = f"args->{parameter.name}"
+    return (
+        f"static void name_sides_{f.name}(const void *given, struct transfer *transfer) {{\n"
+        f"const struct {f.name}_args *args = given;\n"
+        + "".join(f"transfer->{key} = {value};\n" for key, value in members.items())
+        + "}\n"
     )
 
 
@@ -234,6 +323,10 @@ def function_row(f: Function) -> str:
         "args_size": f"sizeof(struct {f.name}_args)",
         "pass_on": f"pass_{f.name}",
     }
+    if f.version:
+        fields["version"] = str(f.version)
+    if f.transfer:
+        fields |= {"transfer": f"TRANSFER_{f.transfer}", "name_sides": f"name_sides_{f.name}"}
     if f.result in HANDLES:
         fields["makes"] = f"HANDLE_{HANDLES[f.result][0]}"
     if f.name.startswith("clEnqueue"):
@@ -253,9 +346,11 @@ def function_row(f: Function) -> str:
 
 def source(functions: list[Function]) -> str:
     core = [f for f in functions if not f.is_extension]
-    parts = [BANNER + '#include "layer/call/dispatch.h"\n']
+    parts = [BANNER + '#include "layer/call/dispatch.h"\n', "static const size_t no_origin[3];\n"]
     for f in functions:
         parts += [parameter_table(f), pass_on(f), entry_point(f, "enter", "LEVEL_PROGRAM")]
+        if f.transfer:
+            parts.append(name_sides(f))
         if not f.is_extension:
             parts.append(entry_point(f, "enter_below", "LEVEL_DRIVER"))
     rows = "".join(map(function_row, functions))
@@ -268,6 +363,14 @@ def source(functions: list[Function]) -> str:
     return "\n".join(parts)
 
 
+def exports(names: list[str]) -> str:
+    """Direct3D's functions are in the table, and no loader for Linux has them."""
+    return (
+        "/* Generated by scripts/generate_calls.py from CL/cl_icd.h. Do not edit.\n *\n"
+        " * The functions that a loader exports, for a macro FUNCTION(name) to expand. */\n"
+    ) + "".join(f"FUNCTION({name})\n" for name in sorted(names) if not re.search("D3D|DX9", name))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="fail if the files are stale")
@@ -277,7 +380,9 @@ def main() -> None:
     if options.check:
         functions = committed_functions(options.folder)
     else:
-        functions = read_functions(read_headers(options.headers), options.folder)
+        versions = read_versions(options.headers)
+        functions = read_functions(read_headers(options.headers), versions, options.folder)
+        (FOLDER.parents[1] / "inject/loader/functions.gen.h").write_text(exports(list(versions)))
     for name, text in (
         ("functions.gen.h", header(functions)),
         ("functions.gen.c", source(functions)),

@@ -4,7 +4,7 @@ target_link_libraries(faulty-driver ${CMAKE_DL_LIBS} Threads::Threads)
 set_target_properties(faulty-driver PROPERTIES UNSANITIZED ON)
 
 set(call ${PROJECT_SOURCE_DIR}/src/layer/call)
-add_library(null-driver MODULE null.c ${call}/functions.gen.c ${call}/call.c)
+add_library(null-driver MODULE null.c ${call}/functions.gen.c)
 target_include_directories(null-driver PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(null-driver PRIVATE CL_TARGET_OPENCL_VERSION=300)
 target_link_libraries(null-driver PkgConfig::JANSSON)

@@ -84,9 +84,9 @@ static void check_object(struct call *call, const struct setting *set, const str
         memcpy((void *)&handle, set->value, sizeof handle);
     HELD struct object *object = object_find(class_of_handle(type), handle);
     const bool is_image = object && type == HANDLE_MEMORY && ((struct memory *)object)->facts.axes;
-    struct text role = {0};
+    SCOPED struct text role = {0};
     if (direct) {
-        WITHHOLD(call, "invalid-handle", invalid_handle_code(type), "put `&` before it",
+        WITHHOLD(call, "invalid-handle", handle_types[type].invalid, "put `&` before it",
                  "is given the handle itself for `%s`, and needs the handle's address", set->name);
     } else if (object && type == HANDLE_MEMORY && is_image != wants_image) {
         WITHHOLD(call, "kernel-argument", CL_INVALID_MEM_OBJECT,
@@ -101,7 +101,6 @@ static void check_object(struct call *call, const struct setting *set, const str
         if (is_image)
             check_image(call, set, (struct memory *)object);
     }
-    text_free(&role);
 }
 
 static unsigned version_of(const struct kernel *kernel)
@@ -186,7 +185,7 @@ static bool check_index(struct call *call, const struct kernel *kernel, cl_uint 
 
 void add_signature(json_t *finding, struct kernel *kernel)
 {
-    struct text list = {0};
+    SCOPED struct text list = {0};
     if (!finding || !kernel)
         return;
     finding_set(finding, "kernel", "%s", text_string(&kernel->name));
@@ -197,26 +196,18 @@ void add_signature(json_t *finding, struct kernel *kernel)
         finding_add_note(finding, &kernel->object.parent->made,
                          "the kernel is %s(%s), from the program made at",
                          text_string(&kernel->name), text_string(&list));
-    text_free(&list);
 }
 
-static void check_argument(struct call *call, const struct clSetKernelArg_args *args)
+RULE(CHECKS, clSetKernelArg, check_argument)
 {
     if (check_index(call, args->objects.kernel, args->arg_index))
         check_bytes(call, args);
     add_signature(call->verdict->finding, args->objects.kernel);
 }
 
-static void check_pointer_argument(struct call *call,
-                                   const struct clSetKernelArgSVMPointer_args *args)
+RULE(CHECKS, clSetKernelArgSVMPointer, check_pointer_argument)
 {
     if (check_index(call, args->objects.kernel, args->arg_index))
         check_pointer(call, args);
     add_signature(call->verdict->finding, args->objects.kernel);
-}
-
-void add_argument_rules(void)
-{
-    RULE(clSetKernelArg, check_argument);
-    RULE(clSetKernelArgSVMPointer, check_pointer_argument);
 }

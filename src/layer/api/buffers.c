@@ -52,8 +52,11 @@ void check_inherited_flags(struct call *call, cl_mem_flags flags, const struct m
     check_flags(call, flags & ~(cl_mem_flags)FROM_HOST, NULL);
 }
 
-static void check_buffer(struct call *call, cl_mem_flags flags, size_t size, const void *host)
+SHARED_RULE(CHECKS | EXPLAINS, starts_with(function->name, "clCreateBuffer"), check_buffer)
 {
+    const cl_mem_flags flags = call_number_named(call, "flags");
+    const size_t size = call_number_named(call, "size");
+    const void *host = call_pointer_named(call, "host_ptr");
     const struct context *context = context_of_call(call);
     const cl_ulong limit = context ? largest_answer(context, CL_DEVICE_MAX_MEM_ALLOC_SIZE) : 0;
     const bool has_data = check_flags(call, flags, host);
@@ -91,7 +94,7 @@ static void check_origin(struct call *call, const struct context *context, size_
                 least);
 }
 
-static void check_sub_buffer(struct call *call, const struct clCreateSubBuffer_args *args)
+RULE(CHECKS, clCreateSubBuffer, check_sub_buffer)
 {
     struct memory *whole = args->objects.buffer;
     const cl_buffer_region *region = args->buffer_create_info;
@@ -111,24 +114,14 @@ static void check_sub_buffer(struct call *call, const struct clCreateSubBuffer_a
     if (!region->size)
         MISTAKE(CL_INVALID_BUFFER_SIZE, "a sub-buffer has at least one byte",
                 "is given a region of 0 bytes");
-    const struct side side = buffer_run(whole, region->origin, region->size);
+    struct side side = {SIDE_BUFFER, whole, .offset = region->origin, .size = region->size};
+    side.flaw = place_in_buffer(&side);
     check_side(call, &side, NULL);
     if (context)
         check_origin(call, context, region->origin);
 }
 
-static void check_new_buffer(struct call *call, const struct clCreateBuffer_args *args)
-{
-    check_buffer(call, args->flags, args->size, args->host_ptr);
-}
-
-static void check_new_buffer_with(struct call *call,
-                                  const struct clCreateBufferWithProperties_args *args)
-{
-    check_buffer(call, args->flags, args->size, args->host_ptr);
-}
-
-static void explain_pipe(struct call *call, const struct clCreatePipe_args *args)
+RULE(EXPLAINS, clCreatePipe, explain_pipe)
 {
     if (!args->objects.context)
         return;
@@ -145,66 +138,12 @@ static void explain_pipe(struct call *call, const struct clCreatePipe_args *args
                    args->pipe_packet_size, (unsigned long long)limit);
 }
 
-static void explain_flags(struct call *call)
+SHARED_RULE(EXPLAINS, function->makes == HANDLE_MEMORY, explain_flags)
 {
-    const cl_mem_flags flags = call_number(call, parameter_named(call->function, "flags"));
+    const cl_mem_flags flags = call_number_named(call, "flags");
     if (call->status == CL_INVALID_VALUE && context_of_call(call) &&
         flags & ~(cl_mem_flags)(KERNEL_ACCESS | HOST_ACCESS | FROM_HOST | CL_MEM_ALLOC_HOST_PTR))
         MISTAKE(call->status, "check the order of the arguments",
                 "is given the flags %#llx, which the driver does not know",
                 (unsigned long long)flags);
-}
-
-struct memory_in_use {
-    const struct object *context;
-    size_t count, bytes, largest;
-    struct stack made; /* of the largest, and of those the last */
-};
-
-static void add_memory(const struct object *object, void *data)
-{
-    struct memory_in_use *all = data;
-    if (object->class != &memory_class || object->parent != all->context)
-        return;
-    const size_t size = ((const struct memory *)object)->facts.size;
-    all->count++;
-    all->bytes += size;
-    if (size >= all->largest) {
-        all->largest = size;
-        all->made = object->made;
-    }
-}
-
-/* Drivers allocate at an object's first use, so the call that fails is seldom the cause. */
-void explain_exhaustion(struct call *call)
-{
-    struct memory_in_use all = {.context = context_of(call_first_object(call))};
-    if (!all.context || call->status != CL_MEM_OBJECT_ALLOCATION_FAILURE)
-        return;
-    objects_each(add_memory, &all);
-    const cl_ulong room =
-        largest_answer((const struct context *)all.context, CL_DEVICE_GLOBAL_MEM_SIZE);
-    json_t *finding =
-        PAST_LIMIT(call->status,
-                   "release what is no longer needed, or work in pieces; other programs and "
-                   "clsan's own checks use the device's memory too",
-                   "finds no memory left: the context has %zu memory object%s of %zu MiB in all, "
-                   "and the device has %llu MiB",
-                   all.count, plural(all.count), all.bytes >> 20, (unsigned long long)room >> 20);
-    if (all.count)
-        finding_add_note(finding, &all.made, "the largest, of %zu bytes, was made at", all.largest);
-}
-
-void add_buffer_rules(void)
-{
-    RULE(clCreateBuffer, check_new_buffer);
-    RULE(clCreateBufferWithProperties, check_new_buffer_with);
-    RULE(clCreateSubBuffer, check_sub_buffer);
-
-    EXPLANATION(clCreateBuffer, check_new_buffer);
-    EXPLANATION(clCreateBufferWithProperties, check_new_buffer_with);
-    EXPLANATION(clCreatePipe, explain_pipe);
-    EACH_FUNCTION (function)
-        if (function->makes == HANDLE_MEMORY)
-            add_explanation(function->id, ANY_CALL_HOOK(explain_flags));
 }

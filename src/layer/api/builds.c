@@ -1,17 +1,26 @@
 /* Programs that do not build, with the driver's log at the user's line. */
-#include "layer/api/rules.h"
-
 #include "diagnostics/build_log.h"
+#include "layer/api/rules.h"
 #include "layer/call/building.h"
 #include "layer/twins/remarks.h"
 #include "protocol/remarks.h"
 
 enum { MOST_LOG_LINES = 8, LONGEST_LINE = 200 };
 
+/* A call that another observer made fail, as --as-device does, has no log of the driver's. */
+SHARED_RULE(EXPLAINS, true, explain_refusal)
+{
+    const json_t *refusal = call->refusal;
+    if (refusal)
+        json_object_set(violation(call, string_at(refusal, "kind"), call->status,
+                                  string_at(refusal, "hint"), "%s", string_at(refusal, "message")),
+                        "source", json_object_get(refusal, "source"));
+}
+
 /* Gives the device whose log it is, or NULL. */
 static cl_device_id add_log(cl_program program, struct text *log)
 {
-    struct text devices = {0};
+    SCOPED struct text devices = {0};
     cl_device_id failed = NULL;
     QUERY_BYTES(&devices, clGetProgramInfo, program, CL_PROGRAM_DEVICES);
     for (size_t i = 0; i < devices.length / sizeof(cl_device_id) && !*text_string(log); i++) {
@@ -23,7 +32,6 @@ static cl_device_id add_log(cl_program program, struct text *log)
         text_free(log);
         QUERY_BYTES(log, clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
     }
-    text_free(&devices);
     return failed;
 }
 
@@ -41,8 +49,8 @@ static json_t *add_log_lines(struct call *call, char *log, const struct compiled
     for (char *line; shown < MOST_LOG_LINES && (line = split_off(&log, "\r\n"));) {
         if (!*line || (!call->verdict->finding && !tells_of_error(line)))
             continue;
-        struct text message = {0};
-        json_t *site = read_log_line(line, compiled, &message);
+        SCOPED struct text message = {0};
+        json_auto_t *site = read_log_line(line, compiled, &message);
         if (!call->verdict->finding)
             violation(call, "build-error", call->status, "", "failed: %.*s", LONGEST_LINE,
                       text_string(&message));
@@ -54,8 +62,6 @@ static json_t *add_log_lines(struct call *call, char *log, const struct compiled
             finding_add_note(call->verdict->finding, NULL, "log: %.*s", LONGEST_LINE, line);
         first = first || !tells_of_error(line) ? first : json_incref(site);
         shown++;
-        json_decref(site);
-        text_free(&message);
     }
     return first;
 }
@@ -64,8 +70,8 @@ static json_t *add_log_lines(struct call *call, char *log, const struct compiled
  * none. */
 static json_t *add_clangs_view(struct call *call, struct program *program, cl_device_id device)
 {
-    struct text refusal = {0};
-    json_t *remarks = remarks_on(program, device, TOPIC_ERROR, &refusal);
+    SCOPED struct text refusal = {0};
+    json_auto_t *remarks = remarks_on(program, device, TOPIC_ERROR, &refusal);
     const json_t *remark = json_array_get(remarks, 0);
     json_t *site = json_incref(json_object_get(remark, "site"));
     const char *message = string_at(remark, "text");
@@ -77,80 +83,41 @@ static json_t *add_clangs_view(struct call *call, struct program *program, cl_de
         finding_set(call->verdict->finding, "hint",
                     "Clang accepts this source, so look at the options, at what is "
                     "declared and never defined, and at this driver's own limits");
-    json_decref(remarks);
-    text_free(&refusal);
     return site;
 }
 
-static void explain_log(struct call *call, cl_program handle, struct program *program,
-                        const char *options, struct span headers)
+SHARED_RULE(EXPLAINS, parameter_named(function, "options"), explain_log)
 {
-    struct text log = {0};
+    const bool links = call->function->id == CALL_clLinkProgram;
+    cl_program handle = links ? call->result : call_pointer_named(call, "program");
+    struct program *program = links ? NULL : call_first_object(call);
+    const char *options = call_pointer_named(call, "options");
+    SCOPED struct text log = {0}, headers = {0};
     if (call->status != CL_BUILD_PROGRAM_FAILURE && call->status != CL_COMPILE_PROGRAM_FAILURE &&
         call->status != CL_LINK_PROGRAM_FAILURE)
         return;
     cl_device_id device = handle ? add_log(handle, &log) : NULL;
     const bool has_source = program && program->has_source;
-
+    add_given_headers(call, &headers);
     const struct compiled compiled = {has_source ? text_string(&program->file) : "",
                                       has_source ? span_of(&program->source) : (struct span){"", 0},
-                                      headers};
-    json_t *site = add_log_lines(call, log.bytes, &compiled);
+                                      span_of(&headers)};
+    json_auto_t *site = add_log_lines(call, log.bytes, &compiled);
     violation(call, "build-error", call->status, "", "failed%s%.*s",
               *text_string(&log) ? ": " : ", with an empty log", LONGEST_LINE, text_string(&log));
-    json_t *clangs = has_source && device ? add_clangs_view(call, program, device) : NULL;
+    json_auto_t *clangs = has_source && device ? add_clangs_view(call, program, device) : NULL;
     if (site || clangs)
         finding_add_source(call->verdict->finding, site ? site : clangs, "%s", "");
     if (options && *options)
         finding_add_note(call->verdict->finding, NULL, "options: %.*s", LONGEST_LINE, options);
-    json_decref(site);
-    json_decref(clangs);
-    text_free(&log);
 }
 
-static void explain_build(struct call *call, const struct clBuildProgram_args *args)
+SHARED_RULE(EXPLAINS, parameter_named(function, "options"), explain_options)
 {
-    explain_log(call, args->program, args->objects.program, args->options, (struct span){"", 0});
-}
-
-static void explain_compile(struct call *call, const struct clCompileProgram_args *args)
-{
-    struct text headers = {0};
-    add_given_headers(call, &headers);
-    explain_log(call, args->program, args->objects.program, args->options, span_of(&headers));
-    text_free(&headers);
-}
-
-static void explain_link(struct call *call, const struct clLinkProgram_args *args)
-{
-    explain_log(call, call->result, NULL, args->options, (struct span){"", 0});
-}
-
-static void explain_options(struct call *call)
-{
-    const char *options = call_pointer(call, parameter_named(call->function, "options"));
+    const char *options = call_pointer_named(call, "options");
     if (options &&
         (call->status == CL_INVALID_BUILD_OPTIONS || call->status == CL_INVALID_COMPILER_OPTIONS ||
          call->status == CL_INVALID_LINKER_OPTIONS))
         MISTAKE(call->status, "vendors' options work only on their own drivers",
                 "is given options that the driver does not take: %s", options);
-}
-
-static void explain_no_compiler(struct call *call)
-{
-    if (call->status == CL_COMPILER_NOT_AVAILABLE || call->status == CL_LINKER_NOT_AVAILABLE)
-        PAST_LIMIT(call->status, "give it a binary",
-                   "needs a compiler or a linker, which the device lacks");
-}
-
-void add_build_rules(void)
-{
-    EXPLANATION(clBuildProgram, explain_build);
-    EXPLANATION(clCompileProgram, explain_compile);
-    EXPLANATION(clLinkProgram, explain_link);
-    EACH_FUNCTION (function) {
-        if (parameter_named(function, "options"))
-            add_explanation(function->id, ANY_CALL_HOOK(explain_options));
-        add_explanation(function->id, ANY_CALL_HOOK(explain_no_compiler));
-    }
 }

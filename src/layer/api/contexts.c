@@ -2,41 +2,127 @@
 #include "layer/api/rules.h"
 #include "layer/objects/devices.h"
 
-/* A call that lists things takes an array, its length, and a place for how many there are. */
-static void check_listing(struct call *call, cl_uint room, void *entries, size_t entry_size,
-                          bool has_place)
+SHARED_RULE(EXPLAINS, function->makes == HANDLE_CONTEXT, explain_properties)
 {
-    if (entries && !room)
+    const cl_context_properties *list = call_pointer_named(call, "properties");
+    for (; list && *list; list += 2) {
+        if (*list == CL_CONTEXT_PLATFORM && !list[1])
+            MISTAKE(call->status, "get a platform from clGetPlatformIDs, and name it",
+                    "is given NULL for CL_CONTEXT_PLATFORM");
+        else if (*list != CL_CONTEXT_PLATFORM &&
+                 (call->status == CL_INVALID_PROPERTY || call->status == CL_INVALID_VALUE))
+            MISTAKE(call->status, "the list has a name before each value, and ends with 0",
+                    "is given the property %#zx with the value %#zx, which the driver may not take",
+                    (size_t)*list, (size_t)list[1]);
+    }
+}
+
+/* NVIDIA's driver refuses CL_DEVICE_TYPE_CUSTOM, which it has no devices of. */
+SHARED_RULE(CHECKS | EXPLAINS, parameter_named(function, "device_type"), check_device_type)
+{
+    const cl_device_type type = call_number_named(call, "device_type");
+    const bool is_refused = call->status == CL_INVALID_DEVICE_TYPE;
+    if (is_refused && type && type / 2 < CL_DEVICE_TYPE_CUSTOM)
+        call->verdict->is_probe = true;
+    else if (is_refused || !type)
+        MISTAKE(CL_INVALID_DEVICE_TYPE,
+                "pass CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ALL or another of those",
+                "is given %#zx, which is no type of device", (size_t)type);
+}
+
+SHARED_RULE(CHECKS, strstr(function->name, "GL") && !strstr(function->name, "EGL"),
+            check_sharing_with_gl)
+{
+    const struct context *context = context_of_call(call);
+    const struct call_parameter *list = parameter_with(call->function, ROLE_LIST);
+    SCOPED struct text properties = {0};
+    bool shares = false;
+    if (!context || (list && !call_number(call, list - 1)))
+        return;
+    QUERY_BYTES(&properties, clGetContextInfo, context->object.handle, CL_CONTEXT_PROPERTIES);
+    EACH_IN (cl_context_properties, property, properties)
+        shares |= *property == CL_GL_CONTEXT_KHR;
+    if (!shares)
+        finding_add_note(
+            FATAL_MISTAKE(
+                CL_INVALID_CONTEXT,
+                "make the context with CL_GL_CONTEXT_KHR, on a device that has cl_khr_gl_sharing",
+                "needs a context that shares with OpenGL"),
+            &context->object.made, "the context was made at");
+}
+
+static void check_member(struct call *call, const struct context *context, cl_device_id device)
+{
+    SCOPED struct text name = {0};
+    EACH_IN (cl_device_id, own, context->devices)
+        if (*own == device || root_device(*own) == root_device(device))
+            return;
+    add_device_text(&name, device, CL_DEVICE_NAME);
+    json_t *finding = WITHHOLD(
+        call, "invalid-handle", CL_INVALID_DEVICE, "use a device that the context was made with",
+        "is given the device `%s`, which is not in the context", text_string(&name));
+    finding_add_note(finding, &context->object.made, "the context was made at");
+}
+
+SHARED_RULE(CHECKS,
+            parameter_of_type(function, HANDLE_DEVICE) && function->parameters->object_offset,
+            check_members)
+{
+    const struct call_parameter *parameter = parameter_of_type(call->function, HANDLE_DEVICE);
+    const struct context *context = context_of_call(call);
+    void *given = call_pointer(call, parameter);
+    if (!context || !context->devices.length || !given)
+        return;
+    if (parameter->role == ROLE_HANDLE)
+        check_member(call, context, given);
+    for (size_t i = 0; parameter->role == ROLE_LIST && i < call_number(call, parameter - 1); i++)
+        check_member(call, context, ((const cl_device_id *)given)[i]);
+}
+
+static bool needs_callback(const struct function *function)
+{
+    return parameter_with(function, ROLE_CALLBACK) &&
+           (starts_with(function->name, "clSet") || IS(clEnqueueNativeKernel));
+}
+
+SHARED_RULE(CHECKS, needs_callback(function), check_has_callback)
+{
+    if (!call_pointer(call, parameter_with(call->function, ROLE_CALLBACK)))
+        FATAL_MISTAKE(CL_INVALID_VALUE, "it is not optional",
+                      "is given NULL for the function to call");
+}
+
+/* A callback's data is the parameter after it. */
+SHARED_RULE(CHECKS, parameter_with(function, ROLE_CALLBACK) && !IS(clEnqueueSVMFree),
+            check_callback_data)
+{
+    const struct call_parameter *callback = parameter_with(call->function, ROLE_CALLBACK);
+    if (!call_pointer(call, callback) && call_pointer(call, callback + 1))
+        MISTAKE(CL_INVALID_VALUE, "pass NULL for both",
+                "is given data for a callback, and no callback");
+}
+
+/* The last three parameters are the length of an array, the array, and a place for the number. */
+SHARED_RULE(CHECKS, parameter_named(function, "num_entries"), check_listing)
+{
+    const struct call_parameter *last = last_parameter(call->function);
+    const bool lists_formats = call->function->id == CALL_clGetSupportedImageFormats;
+    void *entries = call_pointer(call, last - 1);
+    if (entries && !call_number(call, last - 2))
         MISTAKE(CL_INVALID_VALUE,
                 "pass the length of the array, or NULL to ask only how many there are",
                 "is given an array with room for 0 entries");
-    else if (!entries && !has_place)
+    else if (!entries && !call_pointer(call, last) && !lists_formats)
         MISTAKE(CL_INVALID_VALUE, "pass at least one of the two",
                 "is given neither an array nor a place for the number");
     else if (entries)
-        check_host(call, entries, entry_size, true, CL_INVALID_VALUE);
+        check_host(call, entries, lists_formats ? sizeof(cl_image_format) : sizeof(void *), true,
+                   CL_INVALID_VALUE);
 }
 
-static void check_platform_listing(struct call *call, const struct clGetPlatformIDs_args *args)
+SHARED_RULE(CHECKS, function->makes == HANDLE_CONTEXT, check_properties)
 {
-    check_listing(call, args->num_entries, args->platforms, sizeof(cl_platform_id),
-                  args->num_platforms);
-}
-
-static void check_device_listing(struct call *call, const struct clGetDeviceIDs_args *args)
-{
-    check_listing(call, args->num_entries, args->devices, sizeof(cl_device_id), args->num_devices);
-}
-
-static void check_format_listing(struct call *call,
-                                 const struct clGetSupportedImageFormats_args *args)
-{
-    check_listing(call, args->num_entries, args->image_formats, sizeof(cl_image_format), true);
-}
-
-static void check_properties(struct call *call)
-{
-    void *const *list = call_pointer(call, parameter_named(call->function, "properties"));
+    void *const *list = call_pointer_named(call, "properties");
     for (void *const *at = list;
          at && check_array(call, (const void *)at, 1, sizeof *at, "properties") && *at; at += 2) {
         if (!check_array(call, (const void *)at, 2, sizeof *at, "properties") ||
@@ -55,7 +141,7 @@ static cl_platform_id platform_of(cl_device_id device)
     return QUERY(cl_platform_id, clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
 }
 
-static void check_one_platform(struct call *call, const struct clCreateContext_args *args)
+RULE(CHECKS, clCreateContext, check_one_platform)
 {
     for (size_t i = 1; i < args->num_devices; i++)
         if (platform_of(args->devices[i]) != platform_of(*args->devices))
@@ -63,94 +149,16 @@ static void check_one_platform(struct call *call, const struct clCreateContext_a
                      "is given devices of different platforms, as entries 0 and %zu", i);
 }
 
-static void check_member(struct call *call, const struct context *context, cl_device_id device)
-{
-    struct text name = {0};
-    EACH_IN (cl_device_id, own, context->devices)
-        if (*own == device || root_device(*own) == root_device(device))
-            return;
-    add_device_text(&name, device, CL_DEVICE_NAME);
-    json_t *finding = WITHHOLD(
-        call, "invalid-handle", CL_INVALID_DEVICE, "use a device that the context was made with",
-        "is given the device `%s`, which is not in the context", text_string(&name));
-    finding_add_note(finding, &context->object.made, "the context was made at");
-    text_free(&name);
-}
-
-static void check_members(struct call *call)
-{
-    const struct call_parameter *parameter = parameter_of_type(call->function, HANDLE_DEVICE);
-    const struct context *context = context_of_call(call);
-    void *given = call_pointer(call, parameter);
-    if (!context || !context->devices.length || !given)
-        return;
-    if (parameter->role == ROLE_HANDLE)
-        check_member(call, context, given);
-    for (size_t i = 0; parameter->role == ROLE_LIST && i < call_number(call, parameter - 1); i++)
-        check_member(call, context, ((const cl_device_id *)given)[i]);
-}
-
-static void check_has_callback(struct call *call)
-{
-    if (!call_pointer(call, parameter_with(call->function, ROLE_CALLBACK)))
-        FATAL_MISTAKE(CL_INVALID_VALUE, "it is not optional",
-                      "is given NULL for the function to call");
-}
-
-/* A callback's data is the parameter after it. */
-static void check_callback_data(struct call *call)
-{
-    const struct call_parameter *callback = parameter_with(call->function, ROLE_CALLBACK);
-    if (!call_pointer(call, callback) && call_pointer(call, callback + 1))
-        MISTAKE(CL_INVALID_VALUE, "pass NULL for both",
-                "is given data for a callback, and no callback");
-}
-
-static void check_sharing_with_gl(struct call *call)
-{
-    const struct context *context = context_of_call(call);
-    const struct call_parameter *list = parameter_with(call->function, ROLE_LIST);
-    struct text properties = {0};
-    bool shares = false;
-    if (!context || (list && !call_number(call, list - 1)))
-        return;
-    QUERY_BYTES(&properties, clGetContextInfo, context->object.handle, CL_CONTEXT_PROPERTIES);
-    EACH_IN (cl_context_properties, property, properties)
-        shares |= *property == CL_GL_CONTEXT_KHR;
-    text_free(&properties);
-    if (!shares)
-        finding_add_note(
-            FATAL_MISTAKE(
-                CL_INVALID_CONTEXT,
-                "make the context with CL_GL_CONTEXT_KHR, on a device that has cl_khr_gl_sharing",
-                "needs a context that shares with OpenGL"),
-            &context->object.made, "the context was made at");
-}
-
-/* NVIDIA's driver refuses CL_DEVICE_TYPE_CUSTOM, which it has no devices of. */
-static void check_device_type(struct call *call)
-{
-    const cl_device_type type = call_number(call, parameter_named(call->function, "device_type"));
-    const bool is_refused = call->status == CL_INVALID_DEVICE_TYPE;
-    if (is_refused && type && type / 2 < CL_DEVICE_TYPE_CUSTOM)
-        call->verdict->is_probe = true;
-    else if (is_refused || !type)
-        MISTAKE(CL_INVALID_DEVICE_TYPE,
-                "pass CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ALL or another of those",
-                "is given %#zx, which is no type of device", (size_t)type);
-}
-
-static void explain_partition(struct call *call, const struct clCreateSubDevices_args *args)
+RULE(EXPLAINS, clCreateSubDevices, explain_partition)
 {
     const cl_device_partition_property *how = args->properties;
     const cl_uint units =
         QUERY(cl_uint, clGetDeviceInfo, args->in_device, CL_DEVICE_MAX_COMPUTE_UNITS);
-    struct text ways = {0};
+    SCOPED struct text ways = {0};
     bool is_offered = false;
     QUERY_BYTES(&ways, clGetDeviceInfo, args->in_device, CL_DEVICE_PARTITION_PROPERTIES);
     EACH_IN (cl_device_partition_property, way, ways)
         is_offered |= *way && *way == *how;
-    text_free(&ways);
     if (!is_offered)
         PAST_LIMIT(call->status, "see CL_DEVICE_PARTITION_PROPERTIES",
                    "asks for partition %#zx, which the device does not offer", (size_t)*how);
@@ -171,24 +179,10 @@ static void explain_partition(struct call *call, const struct clCreateSubDevices
                 "is given neither an array nor a place for the number");
 }
 
-static void explain_properties(struct call *call)
-{
-    const cl_context_properties *list =
-        call_pointer(call, parameter_named(call->function, "properties"));
-    for (; list && *list; list += 2) {
-        if (*list == CL_CONTEXT_PLATFORM && !list[1])
-            MISTAKE(call->status, "get a platform from clGetPlatformIDs, and name it",
-                    "is given NULL for CL_CONTEXT_PLATFORM");
-        else if (*list != CL_CONTEXT_PLATFORM &&
-                 (call->status == CL_INVALID_PROPERTY || call->status == CL_INVALID_VALUE))
-            MISTAKE(call->status, "the list has a name before each value, and ends with 0",
-                    "is given the property %#zx with the value %#zx, which the driver may not take",
-                    (size_t)*list, (size_t)list[1]);
-    }
-}
-
 /* The first argument is the platform, or the properties that would name one. */
-static void explain_no_platform(struct call *call)
+SHARED_RULE(EXPLAINS,
+            function->makes == HANDLE_CONTEXT || IS(clGetPlatformInfo) || IS(clGetDeviceIDs),
+            explain_no_platform)
 {
     if (call->status == CL_INVALID_PLATFORM &&
         (call->function->id == CALL_clCreateContextFromType ||
@@ -197,49 +191,9 @@ static void explain_no_platform(struct call *call)
                 "is given no platform, and the loader does not choose one");
 }
 
-static void explain_timer(struct call *call)
+SHARED_RULE(EXPLAINS, IS(clGetHostTimer) || IS(clGetDeviceAndHostTimer), explain_timer)
 {
     if (call->status == CL_INVALID_OPERATION)
         PAST_LIMIT(call->status, "CL_PLATFORM_HOST_TIMER_RESOLUTION is 0 where it has not",
                    "needs a platform that has a host timer");
-}
-
-static void add_shared_rules(const struct function *function)
-{
-    if (strstr(function->name, "GL") && !strstr(function->name, "EGL"))
-        add_rule(function->id, ANY_CALL_HOOK(check_sharing_with_gl));
-    if (parameter_of_type(function, HANDLE_DEVICE) && function->parameters->object_offset)
-        add_rule(function->id, ANY_CALL_HOOK(check_members));
-    if (!parameter_with(function, ROLE_CALLBACK) || function->id == CALL_clEnqueueSVMFree)
-        return;
-    if (starts_with(function->name, "clSet") || function->id == CALL_clEnqueueNativeKernel)
-        add_rule(function->id, ANY_CALL_HOOK(check_has_callback));
-    else
-        add_rule(function->id, ANY_CALL_HOOK(check_callback_data));
-}
-
-void add_context_rules(void)
-{
-    RULE(clGetDeviceIDs, check_device_type);
-    RULE(clCreateContextFromType, check_device_type);
-    EACH_FUNCTION (function)
-        add_shared_rules(function);
-    RULE(clGetPlatformIDs, check_platform_listing);
-    RULE(clGetDeviceIDs, check_device_listing);
-    RULE(clGetSupportedImageFormats, check_format_listing);
-    RULE(clCreateContext, check_properties);
-    RULE(clCreateContextFromType, check_properties);
-    RULE(clCreateContext, check_one_platform);
-
-    EXPLANATION(clCreateContext, explain_properties);
-    EXPLANATION(clCreateContextFromType, explain_properties);
-    EXPLANATION(clGetDeviceIDs, check_device_type);
-    EXPLANATION(clCreateContextFromType, check_device_type);
-    EXPLANATION(clGetPlatformInfo, explain_no_platform);
-    EXPLANATION(clGetDeviceIDs, explain_no_platform);
-    EXPLANATION(clCreateContext, explain_no_platform);
-    EXPLANATION(clCreateContextFromType, explain_no_platform);
-    EXPLANATION(clCreateSubDevices, explain_partition);
-    EXPLANATION(clGetHostTimer, explain_timer);
-    EXPLANATION(clGetDeviceAndHostTimer, explain_timer);
 }

@@ -1,7 +1,5 @@
 /* Each handle must be a live object of its type, and all of a call's must share a context. */
 #include "layer/api/rules.h"
-
-#include "layer/api/history.h"
 #include "os/memory.h"
 
 enum { MOST_PLATFORMS = 32, MOST_DEVICES = 64 };
@@ -83,11 +81,6 @@ static bool is_platform_or_device(enum handle_type type, void *handle)
     return true;
 }
 
-static const char *article(const char *noun)
-{
-    return strchr("aeiou", *noun) ? "an" : "a";
-}
-
 /* Where a query is about a kernel, its only device need not be named. */
 static bool may_be_null(const struct function *function, enum handle_type type)
 {
@@ -103,7 +96,7 @@ static bool is_wait_list(const struct function *function, enum handle_type type)
 
 static cl_int code_for(const struct function *function, enum handle_type type)
 {
-    return is_wait_list(function, type) ? CL_INVALID_EVENT_WAIT_LIST : invalid_handle_code(type);
+    return is_wait_list(function, type) ? CL_INVALID_EVENT_WAIT_LIST : handle_types[type].invalid;
 }
 
 bool check_handle(struct call *call, enum handle_type type, void *handle, const char *role)
@@ -211,7 +204,7 @@ static void check_list(struct call *call, const struct call_parameter *parameter
     }
 }
 
-static void check_handles(struct call *call)
+SHARED_RULE(CHECKS, true, check_handles)
 {
     const struct object *first = call_first_object(call);
     EACH_PARAMETER (parameter, call->function) {
@@ -228,50 +221,20 @@ static void check_handles(struct call *call)
 }
 
 /* It lives on for the sake of another object, which owns the reference that would go. */
-static void check_release(struct call *call)
+SHARED_RULE(CHECKS, function->releases, check_release)
 {
     const struct call_parameter *parameter = call->function->parameters;
     const struct object *object = call_object(call, parameter);
     if (object && !object->references)
-        add_history(WITHHOLD(call, "invalid-handle", invalid_handle_code(parameter->handle),
+        add_history(WITHHOLD(call, "invalid-handle", handle_types[parameter->handle].invalid,
                              "release an object once for its making and once for each retain",
                              "releases %s %s that has been released already",
                              article(object->class->name), object->class->name),
                     object->handle);
 }
 
-static void note_division(struct call *call, const struct clCreateSubDevices_args *args)
+RULE(CHECKS, clCreateSubDevices, note_division)
 {
-    (void)call;
     if (args->out_devices)
         has_divided_a_device = true;
-}
-
-/* Only some drivers let a program use an object that lives on for the sake of another. An event
- * lives on for its callback, which is given it and is not to blame. */
-void explain_released(struct call *call)
-{
-    EACH_PARAMETER (parameter, call->function) {
-        const struct object *object = call_object(call, parameter);
-        if (!object || object->references || call->status != invalid_handle_code(parameter->handle))
-            continue;
-        call->verdict->is_harmless |= object->class == &event_class;
-        add_history(
-            violation(
-                call, "invalid-handle", call->status,
-                "release an object once, after its last use; retain it for each further owner",
-                "is given %s %s that has been released", article(object->class->name),
-                object->class->name),
-            object->handle);
-    }
-}
-
-void add_handle_rules(void)
-{
-    RULE(clCreateSubDevices, note_division);
-    EACH_FUNCTION (function) {
-        add_rule(function->id, ANY_CALL_HOOK(check_handles));
-        if (function->releases)
-            add_rule(function->id, ANY_CALL_HOOK(check_release));
-    }
 }

@@ -1,8 +1,5 @@
-#include "layer/api/history.h"
-
-#include "finding/finding.h"
-#include "layer/objects/blocks.h"
-#include "os/thread.h"
+/* What became of handles that are no longer, or never were, alive. */
+#include "layer/api/rules.h"
 
 #include <stdio.h>
 
@@ -29,9 +26,8 @@ void note_release(const struct object *object)
 {
     struct release release = {object->handle, object->made, {{0}, 0}};
     stack_capture(&release.released);
-    os_lock(&lock);
+    OS_HOLD(&lock);
     releases[release_count++ % MOST_REMEMBERED] = release;
-    os_unlock(&lock);
 }
 
 bool add_history(json_t *finding, const void *handle)
@@ -56,9 +52,8 @@ void note_failure(const struct function *function, const char *cause)
         return;
     snprintf(failure.cause, sizeof failure.cause, "%s", cause ? cause : function->name);
     stack_capture(&failure.stack);
-    os_lock(&lock);
+    OS_HOLD(&lock);
     failures[function->makes] = failure;
-    os_unlock(&lock);
 }
 
 void add_failure(json_t *finding, enum handle_type type)

@@ -50,51 +50,28 @@ static size_t pixel_size(const struct image_request *request)
            (size_t)(is_packed(type) || type == CL_UNORM_INT_101010_2 ? 1 : request->channels.size);
 }
 
-static void read_descriptor(struct call *call, struct image_request *request,
-                            const cl_image_desc *shape)
+/* False if the call lacks the format or the descriptor. */
+static bool read_request(struct call *call, struct image_request *request)
 {
-    if (!shape)
+    const cl_mem_properties *properties = call_pointer_named(call, "properties");
+    const cl_image_desc *shape = call_pointer_named(call, "image_desc");
+    *request = (struct image_request){
+        call_pointer_named(call, "context"), call_number_named(call, "flags"),
+        call_pointer_named(call, "image_format"), .host = call_pointer_named(call, "host_ptr")};
+    if (!parameter_named(call->function, "image_desc"))
+        request->shape =
+            (cl_image_desc){call->function->id == CALL_clCreateImage3D ? CL_MEM_OBJECT_IMAGE3D
+                                                                       : CL_MEM_OBJECT_IMAGE2D,
+                            call_number_named(call, "image_width"),
+                            call_number_named(call, "image_height"),
+                            call_number_named(call, "image_depth"),
+                            .image_row_pitch = call_number_named(call, "image_row_pitch"),
+                            .image_slice_pitch = call_number_named(call, "image_slice_pitch")};
+    else if (!shape)
         FATAL_MISTAKE(CL_INVALID_IMAGE_DESCRIPTOR, "it is not optional",
                       "is given NULL for the image's descriptor");
     else if (check_array(call, shape, sizeof *shape, 1, "bytes of a descriptor"))
         request->shape = *shape;
-}
-
-#define REQUEST_OF(args)                                                               \
-    (struct image_request)                                                             \
-    {                                                                                  \
-        (args)->context, (args)->flags, (args)->image_format, .host = (args)->host_ptr \
-    }
-
-/* False if the call lacks the format or the descriptor. */
-static bool read_request(struct call *call, struct image_request *request)
-{
-    const cl_mem_properties *properties = NULL;
-    if (call->function->id == CALL_clCreateImage2D) {
-        const struct clCreateImage2D_args *args = call->args;
-        *request = REQUEST_OF(args);
-        request->shape =
-            (cl_image_desc){CL_MEM_OBJECT_IMAGE2D, args->image_width, args->image_height,
-                            .image_row_pitch = args->image_row_pitch};
-    } else if (call->function->id == CALL_clCreateImage3D) {
-        const struct clCreateImage3D_args *args = call->args;
-        *request = REQUEST_OF(args);
-        request->shape = (cl_image_desc){CL_MEM_OBJECT_IMAGE3D,
-                                         args->image_width,
-                                         args->image_height,
-                                         args->image_depth,
-                                         .image_row_pitch = args->image_row_pitch,
-                                         .image_slice_pitch = args->image_slice_pitch};
-    } else if (call->function->id == CALL_clCreateImage) {
-        const struct clCreateImage_args *args = call->args;
-        *request = REQUEST_OF(args);
-        read_descriptor(call, request, args->image_desc);
-    } else {
-        const struct clCreateImageWithProperties_args *args = call->args;
-        *request = REQUEST_OF(args);
-        read_descriptor(call, request, args->image_desc);
-        properties = args->properties;
-    }
     if (!request->format)
         FATAL_MISTAKE(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "it is not optional",
                       "is given NULL for the image's format");
@@ -120,7 +97,7 @@ static json_t *describe_unknown_format(struct call *call, const cl_image_format 
 static bool lacks_format(const struct image_request *request)
 {
     const cl_mem_flags access = request->flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
-    struct text formats = {0};
+    SCOPED struct text formats = {0};
     cl_uint count = 0;
     bool lacks =
         !driver.clGetSupportedImageFormats(request->context, access ? access : CL_MEM_READ_WRITE,
@@ -131,7 +108,6 @@ static bool lacks_format(const struct image_request *request)
                                           (cl_image_format *)formats.bytes, NULL);
     EACH_IN (cl_image_format, format, formats)
         lacks &= memcmp(format, request->format, sizeof *format) != 0;
-    text_free(&formats);
     return lacks;
 }
 
@@ -237,12 +213,10 @@ static void check_shared(struct call *call, const struct image_request *request,
 
 static bool has_mipmaps(const struct context *context)
 {
-    struct text names = {0};
+    SCOPED struct text names = {0};
     EACH_IN (cl_device_id, device, context->devices)
         add_device_text(&names, *device, CL_DEVICE_EXTENSIONS);
-    const bool has = strstr(text_string(&names), "cl_khr_mipmap_image");
-    text_free(&names);
-    return has;
+    return strstr(text_string(&names), "cl_khr_mipmap_image");
 }
 
 static bool is_image_type(size_t type)
@@ -298,22 +272,21 @@ bool check_image_support(struct call *call)
     return false;
 }
 
-static void check_new_image(struct call *call)
+SHARED_RULE(CHECKS, starts_with(function->name, "clCreateImage"), check_new_image)
 {
     struct image_request request;
     if (check_image_support(call) && read_request(call, &request))
         check_image(call, &request);
 }
 
-static void check_listed_type(struct call *call, const struct clGetSupportedImageFormats_args *args)
+RULE(CHECKS, clGetSupportedImageFormats, check_listed_type)
 {
     if (!is_image_type(args->image_type))
         MISTAKE(CL_INVALID_VALUE, "pass CL_MEM_OBJECT_IMAGE2D or another of those",
                 "is given the image type %#x", args->image_type);
 }
 
-static void explain_listed_flags(struct call *call,
-                                 const struct clGetSupportedImageFormats_args *args)
+RULE(EXPLAINS, clGetSupportedImageFormats, explain_listed_flags)
 {
     if (call->status == CL_INVALID_VALUE)
         MISTAKE(call->status, "pass CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY or CL_MEM_READ_WRITE",
@@ -321,7 +294,7 @@ static void explain_listed_flags(struct call *call,
                 (unsigned long long)args->flags);
 }
 
-static void explain_format(struct call *call)
+SHARED_RULE(EXPLAINS, starts_with(function->name, "clCreateImage"), explain_format)
 {
     struct image_request request;
     if (!read_request(call, &request) || !lacks_format(&request))
@@ -335,16 +308,4 @@ static void explain_format(struct call *call)
                    "CL_UNORM_INT8 or CL_FLOAT",
                    "asks for %s with %s, which the device lacks for this type of image",
                    request.channels.name, request.type.name);
-}
-
-void add_image_rules(void)
-{
-    EACH_FUNCTION (function) {
-        if (starts_with(function->name, "clCreateImage")) {
-            add_rule(function->id, ANY_CALL_HOOK(check_new_image));
-            add_explanation(function->id, ANY_CALL_HOOK(explain_format));
-        }
-    }
-    RULE(clGetSupportedImageFormats, check_listed_type);
-    EXPLANATION(clGetSupportedImageFormats, explain_listed_flags);
 }

@@ -1,34 +1,21 @@
 /* clEnqueueNDRangeKernel and clEnqueueTask. */
-#include "layer/api/history.h"
 #include "layer/api/rules.h"
 #include "layer/call/launching.h"
 #include "layer/plan/parameters.h"
 
-/* The arguments of either function. A task is one work-item in a group of its own. */
 struct launch_call {
     const struct queue *queue;
-    struct kernel *kernel;
+    struct launching given;
     struct range range;
-    bool has_offset, has_global, has_local;
 };
 
 /* False if the queue or the kernel is not known. */
 static bool read_launch(const struct call *call, struct launch_call *launch)
 {
-    if (call->function->id == CALL_clEnqueueTask) {
-        const struct clEnqueueTask_args *args = call->args;
-        *launch = (struct launch_call){args->objects.command_queue, args->objects.kernel,
-                                       .has_local = true};
-    } else {
-        const struct clEnqueueNDRangeKernel_args *args = call->args;
-        *launch = (struct launch_call){args->objects.command_queue, args->objects.kernel,
-                                       .has_offset = args->global_work_offset,
-                                       args->global_work_size, args->local_work_size};
-    }
-    if (!launch->queue || !launch->kernel)
-        return false;
-    launch->range = range_of_launch(call);
-    return true;
+    *launch = (struct launch_call){call_first_object(call), .given = launching_of(call)};
+    if (launch->queue && launch->given.kernel)
+        launch->range = range_of_launch(call);
+    return launch->queue && launch->given.kernel;
 }
 
 /* Most arguments need no look at the signature. */
@@ -112,7 +99,7 @@ static void check_global_size(struct call *call, const struct launch_call *launc
             CL_INVALID_GLOBAL_WORK_SIZE,
             "pass the number of work-items in each dimension; skip the launch if there are none",
             "is given %s for the global size, which needs OpenCL 2.1",
-            launch->has_global ? "0" : "NULL");
+            launch->given.global ? "0" : "NULL");
     if (items > PTRDIFF_MAX)
         FATAL_MISTAKE(CL_INVALID_GLOBAL_WORK_SIZE,
                       "a size may be negative or never set, or the array may not be of size_t",
@@ -124,7 +111,7 @@ static void check_global_size(struct call *call, const struct launch_call *launc
                           "is given offset %zu and global size %zu in dimension %zu, whose sum "
                           "does not fit a size_t",
                           range->offset[i], range->global[i], i);
-    if (launch->has_offset && queue->version < 110)
+    if (launch->given.offset && queue->version < 110)
         MISTAKE(CL_INVALID_GLOBAL_OFFSET,
                 "pass NULL, and give the kernel the offset as an argument",
                 "is given a global offset, which needs OpenCL 1.1");
@@ -139,8 +126,8 @@ static void check_group_limits(struct call *call, const struct launch_call *laun
     const size_t limit =
         items > queue->largest_group || !call->status
             ? queue->largest_group
-            : QUERY(size_t, clGetKernelWorkGroupInfo, launch->kernel->object.handle, queue->device,
-                    CL_KERNEL_WORK_GROUP_SIZE);
+            : QUERY(size_t, clGetKernelWorkGroupInfo, launch->given.kernel->object.handle,
+                    queue->device, CL_KERNEL_WORK_GROUP_SIZE);
     size_t sides[3] = {0};
     if (limit && items > limit)
         PAST_LIMIT(CL_INVALID_WORK_GROUP_SIZE,
@@ -161,19 +148,15 @@ static void check_group_limits(struct call *call, const struct launch_call *laun
 /* A last, smaller group needs OpenCL C 2.0, or a vendor's option. A binary may have either. */
 static bool must_divide(const struct call *call, const struct launch_call *launch)
 {
-
-    const struct program *program = program_of(launch->kernel);
-    struct text options = {0};
+    const struct program *program = program_of(launch->given.kernel);
+    SCOPED struct text options = {0};
     if (call->status || !program || !program->has_source)
         return call->status;
     QUERY_BYTES(&options, clGetProgramBuildInfo, program->object.handle, launch->queue->device,
                 CL_PROGRAM_BUILD_OPTIONS);
     const char *given = text_string(&options), *standard = strstr(given, "-cl-std=");
-    const bool must =
-        !strstr(given, "non-uniform") && (!standard || starts_with(standard, "-cl-std=CL1") ||
-                                          strstr(given, "-cl-uniform-work-group-size"));
-    text_free(&options);
-    return must;
+    return !strstr(given, "non-uniform") && (!standard || starts_with(standard, "-cl-std=CL1") ||
+                                             strstr(given, "-cl-uniform-work-group-size"));
 }
 
 static void check_division(struct call *call, const struct launch_call *launch, size_t dimension)
@@ -194,7 +177,7 @@ static void check_division(struct call *call, const struct launch_call *launch, 
 
 static void check_required_size(struct call *call, const struct launch_call *launch)
 {
-    struct kernel *kernel = launch->kernel;
+    struct kernel *kernel = launch->given.kernel;
     size_t required[3];
     if (required_group_size(kernel, launch->queue->device, required) &&
         !has_required_size(&launch->range, required))
@@ -209,15 +192,15 @@ static void check_group(struct call *call, const struct launch_call *launch)
     const struct range *range = &launch->range;
     if (!product_of(range->global, range->dimensions))
         return;
-    if (launch->has_local && product_of(range->local, range->dimensions))
+    if (launch->given.local && product_of(range->local, range->dimensions))
         check_group_limits(call, launch);
-    if (launch->has_local || call->status)
+    if (launch->given.local || call->status)
         check_required_size(call, launch);
-    for (size_t i = 0; launch->has_local && i < range->dimensions; i++)
+    for (size_t i = 0; launch->given.local && i < range->dimensions; i++)
         check_division(call, launch, i);
 }
 
-static void check_dimensions(struct call *call, const struct clEnqueueNDRangeKernel_args *args)
+RULE(CHECKS, clEnqueueNDRangeKernel, check_dimensions)
 {
     const size_t *const arrays[] = {args->global_work_offset, args->global_work_size,
                                     args->local_work_size};
@@ -232,12 +215,12 @@ static void check_dimensions(struct call *call, const struct clEnqueueNDRangeKer
         add_signature(call->verdict->finding, args->objects.kernel);
 }
 
-static void check_launch(struct call *call)
+SHARED_RULE(CHECKS, IS(clEnqueueNDRangeKernel) || IS(clEnqueueTask), check_launch)
 {
     struct launch_call launch;
     if (!read_launch(call, &launch))
         return;
-    struct kernel *kernel = launch.kernel;
+    struct kernel *kernel = launch.given.kernel;
     os_lock(&kernel->lock);
     for (cl_uint i = 0; i < kernel->count && !call->verdict->is_withheld; i++)
         check_set(call, kernel, i);
@@ -271,18 +254,18 @@ static void explain_constants(struct call *call, cl_device_id device, struct ker
     os_unlock(&kernel->lock);
 }
 
-static void explain_launch(struct call *call)
+SHARED_RULE(EXPLAINS, IS(clEnqueueNDRangeKernel) || IS(clEnqueueTask), explain_launch)
 {
     struct launch_call launch;
     if (!read_launch(call, &launch))
         return;
-    struct kernel *kernel = launch.kernel;
+    struct kernel *kernel = launch.given.kernel;
     if (!product_of(launch.range.global, launch.range.dimensions) &&
         call->status != CL_INVALID_PROGRAM_EXECUTABLE)
         MISTAKE(
             CL_INVALID_GLOBAL_WORK_SIZE,
             "pass the number of work-items in each dimension; skip the launch if there are none",
-            "is given %s for the global size", launch.has_global ? "0" : "NULL");
+            "is given %s for the global size", launch.given.global ? "0" : "NULL");
     if (call->status == CL_INVALID_WORK_GROUP_SIZE || call->status == CL_INVALID_WORK_ITEM_SIZE)
         check_group(call, &launch);
     if (call->status == CL_OUT_OF_RESOURCES && launch.range.local[0])
@@ -294,13 +277,4 @@ static void explain_launch(struct call *call)
                 "launches kernel `%s`, whose program was not built for the queue's device",
                 text_string(&kernel->name));
     finding_set(call->verdict->finding, "kernel", "%s", text_string(&kernel->name));
-}
-
-void add_launch_rules(void)
-{
-    RULE(clEnqueueNDRangeKernel, check_dimensions);
-    RULE(clEnqueueNDRangeKernel, check_launch);
-    RULE(clEnqueueTask, check_launch);
-    EXPLANATION(clEnqueueNDRangeKernel, explain_launch);
-    EXPLANATION(clEnqueueTask, explain_launch);
 }

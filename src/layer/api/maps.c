@@ -1,7 +1,7 @@
 /* Maps and unmaps. */
 #include "layer/api/rules.h"
 
-static void check_map_flags(struct call *call)
+SHARED_RULE(CHECKS, function->transfer == TRANSFER_MAP, check_map_flags)
 {
     const cl_map_flags flags = call_transfer(call)->map_flags;
     if (flags & ~(cl_map_flags)(CL_MAP_READ | MAP_WRITES))
@@ -13,7 +13,7 @@ static void check_map_flags(struct call *call)
             "is given CL_MAP_WRITE_INVALIDATE_REGION together with CL_MAP_READ or CL_MAP_WRITE");
 }
 
-static void check_mapped_bytes(struct call *call)
+SHARED_RULE(CHECKS, function->transfer == TRANSFER_MAP, check_mapped_bytes)
 {
     const struct side *side = &call_transfer(call)->from;
     if (side->kind != SIDE_IMAGE && !side->size)
@@ -22,7 +22,7 @@ static void check_mapped_bytes(struct call *call)
         check_side(call, side, NULL);
 }
 
-static void check_slice_place(struct call *call, const struct clEnqueueMapImage_args *args)
+RULE(CHECKS, clEnqueueMapImage, check_slice_place)
 {
     const struct memory *image = args->objects.image;
     if (image && !args->image_slice_pitch &&
@@ -31,7 +31,7 @@ static void check_slice_place(struct call *call, const struct clEnqueueMapImage_
                       "is given no place for the slice pitch");
 }
 
-static void check_map_access(struct call *call)
+SHARED_RULE(CHECKS, function->transfer == TRANSFER_MAP, check_map_access)
 {
     const struct transfer *map = call_transfer(call);
     const struct mapping *mapping = &map->mapping;
@@ -62,30 +62,15 @@ static void check_unmap(struct call *call, const void *owner, void *start)
         finding_add_note(finding, &other.made, "that was mapped at");
 }
 
-static void check_memory_unmap(struct call *call, const struct clEnqueueUnmapMemObject_args *args)
+RULE(CHECKS, clEnqueueUnmapMemObject, check_memory_unmap)
 {
     check_unmap(call, args->objects.memobj, args->mapped_ptr);
     if (call_transfer(call)->mapping.writes)
         check_backing(call, args->objects.memobj);
 }
 
-static void check_svm_unmap(struct call *call, const struct clEnqueueSVMUnmap_args *args)
+RULE(CHECKS, clEnqueueSVMUnmap, check_svm_unmap)
 {
     check_host(call, args->svm_ptr, 1, false, CL_INVALID_VALUE);
     check_unmap(call, coarse_allocation(args->svm_ptr), args->svm_ptr);
-}
-
-void add_map_rules(void)
-{
-    EACH_FUNCTION (function) {
-        if (transfer_kind_of(function) == TRANSFER_MAP) {
-            add_rule(function->id, ANY_CALL_HOOK(check_map_flags));
-            add_rule(function->id, ANY_CALL_HOOK(check_mapped_bytes));
-        }
-    }
-    RULE(clEnqueueMapImage, check_slice_place);
-    RULE(clEnqueueMapImage, check_map_access);
-    RULE(clEnqueueMapBuffer, check_map_access);
-    RULE(clEnqueueUnmapMemObject, check_memory_unmap);
-    RULE(clEnqueueSVMUnmap, check_svm_unmap);
 }

@@ -1,32 +1,27 @@
 /* Takes each call through its rules, the driver, and the explanations of a refusal. */
-#include "layer/api/history.h"
 #include "layer/api/rules.h"
 #include "layer/call/observers.h"
 
-/* Arrays of hooks. */
-static struct text rules[FUNCTION_COUNT], explanations[FUNCTION_COUNT];
+#include <stdlib.h>
 
-/* An extension's function is judged only once it has a rule that takes its `args`. */
-static bool has_own_rules[FUNCTION_COUNT];
+/* A rule may rely on those before it: on live handles, and on pointers that can be followed. */
+static const char *const files[] = {
+    "/handles.c",  "/pointers.c", "/transfers.c", "/maps.c",     "/versions.c", "/contexts.c",
+    "/queues.c",   "/buffers.c",  "/images.c",    "/samplers.c", "/svm.c",      "/arguments.c",
+    "/launches.c", "/builds.c",   "/programs.c",  "/sharing.c",  "/queries.c",  "/refusals.c"};
 
-void add_rule(enum function_id id, struct hook rule)
+static struct text all_rules, rules[FUNCTION_COUNT];
+
+void add_rule(struct rule rule)
 {
-    text_add_bytes(&rules[id], &rule, sizeof rule);
-    has_own_rules[id] |= rule.takes_args;
-}
-
-void add_explanation(enum function_id id, struct hook explanation)
-{
-    text_add_bytes(&explanations[id], &explanation, sizeof explanation);
-    has_own_rules[id] |= explanation.takes_args;
+    text_add_bytes(&all_rules, &rule, sizeof rule);
 }
 
 static void pass_on(struct call *call)
 {
-    const struct call_parameter *first = call->function->parameters;
-    const struct object *released = call->function->releases ? call_object(call, first) : NULL;
+    const struct object *released = call->function->releases ? call_first_object(call) : NULL;
     if (call->function->releases)
-        keep_address(call_pointer(call, first));
+        keep_address(call_pointer(call, call->function->parameters));
     const bool is_announced = announce_finding(call);
     call_continue(call);
     if (is_announced)
@@ -39,72 +34,53 @@ static void judge(struct call *call)
 {
     struct verdict verdict = {0};
     call->verdict = &verdict;
-    EACH_IN (const struct hook, rule, rules[call->function->id])
-        if (!verdict.is_withheld)
-            hook_run(rule, call);
+    EACH_IN (const struct rule, rule, rules[call->function->id])
+        if (rule->when & CHECKS && !verdict.is_withheld)
+            hook_run(&rule->hook, call);
     if (verdict.is_withheld)
         call->status = verdict.code;
     else
         pass_on(call);
-    if (call->status != CL_SUCCESS)
-        EACH_IN (const struct hook, explanation, explanations[call->function->id])
-            if (!verdict.finding && !verdict.is_probe)
-                hook_run(explanation, call);
+    verdict.is_probe = call->status == CL_DEVICE_NOT_FOUND ||
+                       call->status == CL_PLATFORM_NOT_FOUND_KHR ||
+                       call->status == CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+    EACH_IN (const struct rule, rule, rules[call->function->id])
+        if (rule->when & FOLLOWS ||
+            (call->status && rule->when & EXPLAINS && !verdict.finding && !verdict.is_probe))
+            hook_run(&rule->hook, call);
     conclude_call(call);
     call->verdict = NULL;
 }
 
-static void explain_absence(struct call *call)
+static size_t place_of(const struct rule *rule)
 {
-    call->verdict->is_probe = call->status == CL_DEVICE_NOT_FOUND ||
-                              call->status == CL_PLATFORM_NOT_FOUND_KHR ||
-                              call->status == CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+    size_t file = 0;
+    while (file < COUNT_OF(files) && !ends_with(rule->file, files[file]))
+        file++;
+    return file << 16 | (size_t)rule->line;
 }
 
-/* A call that another observer made fail, as --as-device does. */
-static void explain_refusal(struct call *call)
+static int by_place(const void *a, const void *b)
 {
-    const json_t *refusal = call->refusal;
-    if (refusal)
-        json_object_set(violation(call, string_at(refusal, "kind"), call->status,
-                                  string_at(refusal, "hint"), "%s", string_at(refusal, "message")),
-                        "source", json_object_get(refusal, "source"));
+    return (place_of(a) > place_of(b)) - (place_of(a) < place_of(b));
 }
 
-static void explain_any_call(void (*explanation)(struct call *))
-{
-    EACH_FUNCTION (function)
-        add_explanation(function->id, ANY_CALL_HOOK(explanation));
-}
-
-/* A rule may rely on those before it: on live handles, and on pointers that can be followed. */
+/* An extension's function is judged only once it has a RULE of its own. */
 void observe_api(void)
 {
-    if (!(session->settings.checks & GROUP_API))
+    if (!(session->settings.checks & GROUP_API) || !all_rules.length)
         return;
-    explain_any_call(explain_absence);
-    add_handle_rules();
-    add_pointer_rules();
-    add_transfer_rules();
-    add_map_rules();
-    add_version_rules();
-    add_context_rules();
-    add_queue_rules();
-    add_buffer_rules();
-    add_image_rules();
-    add_sampler_rules();
-    add_svm_rules();
-    add_argument_rules();
-    add_launch_rules();
-    explain_any_call(explain_refusal);
-    add_build_rules();
-    add_program_rules();
-    add_sharing_rules();
-    add_query_rules();
-    explain_any_call(explain_released);
-    explain_any_call(explain_exhaustion);
-    EACH_FUNCTION (function)
-        if (function->extension_entry ? has_own_rules[function->id]
-                                      : !starts_with(function->name, "clGetExtension"))
+    qsort(all_rules.bytes, all_rules.length / sizeof(struct rule), sizeof(struct rule), by_place);
+    EACH_FUNCTION (function) {
+        bool is_judged =
+            !function->extension_entry && !starts_with(function->name, "clGetExtension");
+        EACH_IN (const struct rule, rule, all_rules) {
+            if (rule->applies(function)) {
+                text_add_bytes(&rules[function->id], rule, sizeof *rule);
+                is_judged |= rule->hook.takes_args;
+            }
+        }
+        if (is_judged)
             add_hook(PHASE_AROUND, function->id, judge);
+    }
 }

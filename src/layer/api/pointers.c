@@ -1,6 +1,5 @@
 /* The pointers that calls take must lead to the host's memory, and to enough of it. */
 #include "layer/api/rules.h"
-
 #include "layer/objects/svm.h"
 
 static const char *ordinal_suffix(int number)
@@ -9,7 +8,7 @@ static const char *ordinal_suffix(int number)
     return suffixes[number < 4 ? number : 0];
 }
 
-static void check_pointers(struct call *call)
+SHARED_RULE(CHECKS, true, check_pointers)
 {
     EACH_PARAMETER (parameter, call->function) {
         const enum role role = parameter->role;
@@ -55,22 +54,19 @@ static void describe_svm(struct call *call, struct host_fault fault, cl_int code
     }
     json_t *finding = violation(call, "host-memory", code, "free it after its last use",
                                 "is given a pointer into an SVM allocation that has been freed");
-    if (svm_find_freed((uintptr_t)fault.start, &freed)) {
-        finding_add_note(finding, &freed.made, "the allocation was made at");
-        finding_add_note(finding, &freed.freed, "it was freed at");
-    }
+    if (svm_find_freed((uintptr_t)fault.start, &freed))
+        add_freed_notes(finding, &freed);
 }
 
 static void describe_short(struct call *call, struct host_fault fault, cl_int code)
 {
-    struct text from = {0};
+    SCOPED struct text from = {0};
     if (fault.offset)
         text_format(&from, " from byte %zu", fault.offset);
     violation(call, "host-memory", code,
               "allocate as many bytes as the call is told of; both sizes count bytes",
               "is given %zu bytes of host memory%s, in %s %zu", fault.length, text_string(&from),
               fault.holder, fault.size);
-    text_free(&from);
 }
 
 void check_host_fault(struct call *call, struct host_fault fault, bool is_written, cl_int code)
@@ -127,10 +123,4 @@ void check_backing(struct call *call, struct memory *memory)
     finding_add_note(finding, &whole->object.made, "the object was made at");
     if (backing)
         finding_add_note(finding, &backing->freed, "the memory was freed at");
-}
-
-void add_pointer_rules(void)
-{
-    EACH_FUNCTION (function)
-        add_rule(function->id, ANY_CALL_HOOK(check_pointers));
 }

@@ -36,22 +36,11 @@ static void check_pieces(struct call *call, size_t count, const char *const *pie
     }
 }
 
-static void check_rebuild(struct call *call)
-{
-    const struct object *program = call_first_object(call);
-    const unsigned kernels = program ? program->dependents : 0;
-    if (kernels)
-        MISTAKE(CL_INVALID_OPERATION,
-                "release its kernels first, or make a new program from the source",
-                "is given a program that still has %u kernel object%s", kernels, plural(kernels));
-}
-
 /* Intel's driver takes any name, and crashes when the program is released. */
-static void check_built_in(struct call *call,
-                           const struct clCreateProgramWithBuiltInKernels_args *args)
+RULE(CHECKS, clCreateProgramWithBuiltInKernels, check_built_in)
 {
     const char *wanted = args->kernel_names;
-    struct text names = {0};
+    SCOPED struct text names = {0};
     for (size_t i = 0; i < args->num_devices; i++)
         add_device_text(&names, args->device_list[i], CL_DEVICE_BUILT_IN_KERNELS);
     for (size_t length; (length = strcspn(wanted += strspn(wanted, "; "), "; ")); wanted += length)
@@ -61,10 +50,9 @@ static void check_built_in(struct call *call,
     if (!names.length)
         WITHHOLD(call, "device-limit", CL_INVALID_VALUE, "see CL_DEVICE_BUILT_IN_KERNELS",
                  "needs a device that has built-in kernels");
-    text_free(&names);
 }
 
-static void check_source(struct call *call, const struct clCreateProgramWithSource_args *args)
+RULE(CHECKS, clCreateProgramWithSource, check_source)
 {
     if (!args->count)
         MISTAKE(CL_INVALID_VALUE, "pass the number of texts, which is usually 1",
@@ -72,26 +60,25 @@ static void check_source(struct call *call, const struct clCreateProgramWithSour
     check_pieces(call, args->count, args->strings, args->lengths, "texts");
 }
 
-static void check_binaries(struct call *call, const struct clCreateProgramWithBinary_args *args)
+RULE(CHECKS, clCreateProgramWithBinary, check_binaries)
 {
     check_pieces(call, args->num_devices, (const char *const *)args->binaries, args->lengths,
                  "binaries");
 }
 
-static void check_module(struct call *call, const struct clCreateProgramWithIL_args *args)
+RULE(CHECKS, clCreateProgramWithIL, check_module)
 {
     if (!args->length)
         MISTAKE(CL_INVALID_VALUE, "pass the module's size in bytes", "is given a length of 0");
     check_host(call, args->il, args->length, false, CL_INVALID_VALUE);
 }
 
-static void check_constant(struct call *call,
-                           const struct clSetProgramSpecializationConstant_args *args)
+RULE(CHECKS, clSetProgramSpecializationConstant, check_constant)
 {
     check_host(call, args->spec_value, args->spec_size, false, CL_INVALID_VALUE);
 }
 
-static void check_headers(struct call *call, const struct clCompileProgram_args *args)
+RULE(CHECKS, clCompileProgram, check_headers)
 {
     if (args->header_include_names && !args->num_input_headers)
         MISTAKE(CL_INVALID_VALUE, "an empty list must be NULL", "is given names for 0 headers");
@@ -99,18 +86,28 @@ static void check_headers(struct call *call, const struct clCompileProgram_args 
                  "names of headers");
 }
 
+SHARED_RULE(CHECKS, IS(clBuildProgram) || IS(clCompileProgram), check_rebuild)
+{
+    const struct object *program = call_first_object(call);
+    const unsigned kernels = program ? program->dependents : 0;
+    if (kernels)
+        MISTAKE(CL_INVALID_OPERATION,
+                "release its kernels first, or make a new program from the source",
+                "is given a program that still has %u kernel object%s", kernels, plural(kernels));
+}
+
 /* PoCL clears all of the room. */
-static void check_kernel_room(struct call *call, const struct clCreateKernelsInProgram_args *args)
+RULE(CHECKS, clCreateKernelsInProgram, check_kernel_room)
 {
     if (args->kernels)
         check_host(call, args->kernels, args->num_kernels * sizeof(cl_kernel), true,
                    CL_INVALID_VALUE);
 }
 
-static void explain_unbuilt(struct call *call)
+SHARED_RULE(EXPLAINS, function->parameters->handle == HANDLE_PROGRAM, explain_unbuilt)
 {
     const struct object *program = call_first_object(call);
-    struct text devices = {0};
+    SCOPED struct text devices = {0};
     bool has_failed = false;
     if (!program || call->status != CL_INVALID_PROGRAM_EXECUTABLE)
         return;
@@ -118,7 +115,6 @@ static void explain_unbuilt(struct call *call)
     EACH_IN (cl_device_id, device, devices)
         has_failed |= QUERY(cl_build_status, clGetProgramBuildInfo, program->handle, *device,
                             CL_PROGRAM_BUILD_STATUS) == CL_BUILD_ERROR;
-    text_free(&devices);
     json_t *finding = MISTAKE(call->status,
                               has_failed ? "test the status of clBuildProgram"
                                          : "call clBuildProgram first, even for a binary",
@@ -128,9 +124,9 @@ static void explain_unbuilt(struct call *call)
 }
 
 /* PyOpenCL looks for a kernel under the name of any attribute that a program object lacks. */
-static void explain_name(struct call *call, const struct clCreateKernel_args *args)
+RULE(EXPLAINS, clCreateKernel, explain_name)
 {
-    struct text names = {0};
+    SCOPED struct text names = {0};
     if (call->status != CL_INVALID_KERNEL_NAME)
         return;
     call->verdict->is_harmless |= *args->kernel_name == '_';
@@ -138,10 +134,9 @@ static void explain_name(struct call *call, const struct clCreateKernel_args *ar
     finding_set(MISTAKE(call->status, "", "asks for kernel `%s`, which the program does not have",
                         args->kernel_name),
                 "hint", "its kernels are: %s", *text_string(&names) ? names.bytes : "none");
-    text_free(&names);
 }
 
-static void explain_kernel_room(struct call *call, const struct clCreateKernelsInProgram_args *args)
+RULE(EXPLAINS, clCreateKernelsInProgram, explain_kernel_room)
 {
     cl_uint count = 0;
     if (driver.clCreateKernelsInProgram(args->program, 0, NULL, &count) == CL_SUCCESS &&
@@ -150,7 +145,7 @@ static void explain_kernel_room(struct call *call, const struct clCreateKernelsI
                 "has room for %u of the program's %u kernels", args->num_kernels, count);
 }
 
-static void explain_no_source(struct call *call, const struct clCompileProgram_args *args)
+RULE(EXPLAINS, clCompileProgram, explain_no_source)
 {
     const struct program *program = args->objects.program;
     if (call->status == CL_INVALID_OPERATION && program && !program->has_source)
@@ -158,7 +153,7 @@ static void explain_no_source(struct call *call, const struct clCompileProgram_a
                 "is given a program that has no source");
 }
 
-static void explain_uncompiled(struct call *call)
+SHARED_RULE(EXPLAINS, IS(clLinkProgram), explain_uncompiled)
 {
     if (call->status == CL_INVALID_OPERATION)
         MISTAKE(call->status,
@@ -166,7 +161,7 @@ static void explain_uncompiled(struct call *call)
                 "is given a program that is not compiled and ready");
 }
 
-static void explain_module(struct call *call, const struct clCreateProgramWithIL_args *args)
+RULE(EXPLAINS, clCreateProgramWithIL, explain_module)
 {
     if (call->status == CL_INVALID_OPERATION)
         PAST_LIMIT(call->status, "see CL_DEVICE_IL_VERSION",
@@ -178,41 +173,16 @@ static void explain_module(struct call *call, const struct clCreateProgramWithIL
                 args->length);
 }
 
-static void explain_release_callback(struct call *call)
+SHARED_RULE(EXPLAINS, IS(clSetProgramReleaseCallback), explain_release_callback)
 {
     if (call->status == CL_INVALID_OPERATION)
         PAST_LIMIT(call->status, "it is deprecated, and optional from OpenCL 3.0 on",
                    "needs a device that has destructors of program-scope variables");
 }
 
-static void explain_constant(struct call *call,
-                             const struct clSetProgramSpecializationConstant_args *args)
+RULE(EXPLAINS, clSetProgramSpecializationConstant, explain_constant)
 {
     if (call->status == CL_INVALID_PROGRAM && args->objects.program)
         MISTAKE(call->status, "only a SPIR-V module has such constants",
                 "is given a program that clCreateProgramWithIL did not make");
-}
-
-void add_program_rules(void)
-{
-    RULE(clCreateProgramWithBuiltInKernels, check_built_in);
-    RULE(clCreateProgramWithSource, check_source);
-    RULE(clCreateProgramWithBinary, check_binaries);
-    RULE(clCreateProgramWithIL, check_module);
-    RULE(clSetProgramSpecializationConstant, check_constant);
-    RULE(clCompileProgram, check_headers);
-    RULE(clCompileProgram, check_rebuild);
-    RULE(clBuildProgram, check_rebuild);
-    RULE(clCreateKernelsInProgram, check_kernel_room);
-
-    EACH_FUNCTION (function)
-        if (function->parameters->handle == HANDLE_PROGRAM)
-            add_explanation(function->id, ANY_CALL_HOOK(explain_unbuilt));
-    EXPLANATION(clCreateKernel, explain_name);
-    EXPLANATION(clCreateKernelsInProgram, explain_kernel_room);
-    EXPLANATION(clCompileProgram, explain_no_source);
-    EXPLANATION(clLinkProgram, explain_uncompiled);
-    EXPLANATION(clCreateProgramWithIL, explain_module);
-    EXPLANATION(clSetProgramReleaseCallback, explain_release_callback);
-    EXPLANATION(clSetProgramSpecializationConstant, explain_constant);
 }

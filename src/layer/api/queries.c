@@ -1,7 +1,99 @@
 /* Queries. Asking is how a program finds out what a driver has, so most failures are no mistake. */
 #include "layer/api/rules.h"
 
-static void explain_profiling(struct call *call, const struct clGetEventProfilingInfo_args *args)
+RULE(CHECKS, clGetImageInfo, check_is_image)
+{
+    if (args->objects.image && !args->objects.image->facts.axes)
+        violation(call, "invalid-handle", CL_INVALID_MEM_OBJECT,
+                  "ask clGetMemObjectInfo for CL_MEM_TYPE first",
+                  "is given a memory object that is not an image");
+}
+
+RULE(CHECKS, clGetPipeInfo, check_is_pipe)
+{
+    if (args->objects.pipe && args->objects.pipe->facts.type != CL_MEM_OBJECT_PIPE)
+        violation(call, "invalid-handle", CL_INVALID_MEM_OBJECT,
+                  "ask clGetMemObjectInfo for CL_MEM_TYPE first",
+                  "is given a memory object that is not a pipe");
+}
+
+RULE(CHECKS, clGetKernelArgInfo, check_index)
+{
+    const struct kernel *kernel = args->objects.kernel;
+    if (kernel && args->arg_indx >= kernel->count)
+        violation(call, "kernel-argument", CL_INVALID_ARG_INDEX, "arguments count from 0",
+                  "asks about argument %u of kernel `%s`, which has %u", args->arg_indx,
+                  text_string(&kernel->name), kernel->count);
+}
+
+/* A query's last three parameters are its room, its answer, and where the answer's size goes. This
+ * gives how many bytes the answer takes, or 0 if it is not told. */
+static size_t answer_size(const struct call *call)
+{
+    const struct call_parameter *room = last_parameter(call->function) - 2;
+    cl_ulong args[2 * MOST_PARAMETERS];
+    struct call query = *call;
+    size_t size = 0;
+    query.args = memcpy(args, call->args, call->function->args_size);
+    query.refusal = NULL;
+    call_replace(&query, room, &(size_t){0});
+    call_replace(&query, room + 1, (const void *)&(void *){NULL});
+    call_replace(&query, room + 2, (const void *)&(size_t *){&size});
+    call_continue(&query);
+    json_decref(query.refusal);
+    return query.status == CL_SUCCESS ? size : 0;
+}
+
+/* Intel's driver clears all of the room. Where the answer itself fits, the call goes on with no
+ * more room than that. */
+SHARED_RULE(CHECKS, parameter_with(function, ROLE_QUERY), check_room)
+{
+    const struct call_parameter *parameter = last_parameter(call->function) - 2;
+    const size_t room = call_number(call, parameter);
+    const void *answer = call_pointer(call, parameter + 1);
+    if (!answer || !host_fault_of(answer, room).kind)
+        return;
+    const size_t needed = answer_size(call);
+    check_host(call, answer, room, true, CL_INVALID_VALUE);
+    if (needed && needed <= room && !host_fault_of(answer, needed).kind) {
+        call->verdict->is_withheld = false;
+        call_replace(call, parameter, &needed);
+    }
+}
+
+/* The answer is a list of the program's pointers, each to room for a device's binary. */
+RULE(CHECKS, clGetProgramInfo, check_binaries)
+{
+    SCOPED struct text sizes = {0};
+    void *const *rooms = args->param_value;
+    if (!rooms || args->param_name != CL_PROGRAM_BINARIES)
+        return;
+    QUERY_BYTES(&sizes, clGetProgramInfo, args->program, CL_PROGRAM_BINARY_SIZES);
+    for (size_t i = 0; sizes.length <= args->param_value_size && i < sizes.length / sizeof(size_t);
+         i++)
+        if (rooms[i])
+            check_host(call, rooms[i], ((size_t *)sizes.bytes)[i], true, CL_INVALID_VALUE);
+    finding_set(call->verdict->finding, "hint",
+                "CL_PROGRAM_BINARIES takes a list of pointers, each to the bytes that "
+                "CL_PROGRAM_BINARY_SIZES asks for");
+}
+
+SHARED_RULE(EXPLAINS, parameter_with(function, ROLE_QUERY), explain_query)
+{
+    const struct call_parameter *parameter = last_parameter(call->function) - 2;
+    const size_t room = call_number(call, parameter);
+    const size_t needed = call->status == CL_INVALID_VALUE && call_pointer(call, parameter + 1)
+                              ? answer_size(call)
+                              : 0;
+    if (needed > room)
+        MISTAKE(CL_INVALID_VALUE,
+                "use the type that the query is specified with, or ask for its size first",
+                "has room for %zu bytes, and the answer takes %zu", room, needed);
+    else if (call->status == CL_INVALID_VALUE || call->status == CL_INVALID_OPERATION)
+        call->verdict->is_probe = true;
+}
+
+RULE(EXPLAINS, clGetEventProfilingInfo, explain_profiling)
 {
     const struct event *event = args->objects.event;
     if (!event || call->status != CL_PROFILING_INFO_NOT_AVAILABLE)
@@ -22,123 +114,9 @@ static void explain_profiling(struct call *call, const struct clGetEventProfilin
     finding_add_note(finding, &queue->made, "the queue was made at");
 }
 
-/* The answer is a list of the program's pointers, each to room for a device's binary. */
-static void check_binaries(struct call *call, const struct clGetProgramInfo_args *args)
-{
-    struct text sizes = {0};
-    void *const *rooms = args->param_value;
-    if (!rooms || args->param_name != CL_PROGRAM_BINARIES)
-        return;
-    QUERY_BYTES(&sizes, clGetProgramInfo, args->program, CL_PROGRAM_BINARY_SIZES);
-    for (size_t i = 0; sizes.length <= args->param_value_size && i < sizes.length / sizeof(size_t);
-         i++)
-        if (rooms[i])
-            check_host(call, rooms[i], ((size_t *)sizes.bytes)[i], true, CL_INVALID_VALUE);
-    finding_set(call->verdict->finding, "hint",
-                "CL_PROGRAM_BINARIES takes a list of pointers, each to the bytes that "
-                "CL_PROGRAM_BINARY_SIZES asks for");
-    text_free(&sizes);
-}
-
-/* A query's last three parameters are its room, its answer, and where the answer's size goes. */
-static const struct call_parameter *room_parameter(const struct call *call)
-{
-    return call->function->parameters + call->function->parameter_count - 3;
-}
-
-/* How many bytes the answer takes, or 0 if it is not told. */
-static size_t answer_size(const struct call *call)
-{
-    const struct call_parameter *room = room_parameter(call);
-    cl_ulong args[2 * MOST_PARAMETERS];
-    struct call query = *call;
-    size_t size = 0;
-    query.args = memcpy(args, call->args, call->function->args_size);
-    query.refusal = NULL;
-    call_replace(&query, room, &(size_t){0});
-    call_replace(&query, room + 1, (const void *)&(void *){NULL});
-    call_replace(&query, room + 2, (const void *)&(size_t *){&size});
-    call_continue(&query);
-    json_decref(query.refusal);
-    return query.status == CL_SUCCESS ? size : 0;
-}
-
-/* Intel's driver clears all of the room. Where the answer itself fits, the call goes on with no
- * more room than that. */
-static void check_room(struct call *call)
-{
-    const struct call_parameter *parameter = room_parameter(call);
-    const size_t room = call_number(call, parameter);
-    const void *answer = call_pointer(call, parameter + 1);
-    if (!answer || !host_fault_of(answer, room).kind)
-        return;
-    const size_t needed = answer_size(call);
-    check_host(call, answer, room, true, CL_INVALID_VALUE);
-    if (needed && needed <= room && !host_fault_of(answer, needed).kind) {
-        call->verdict->is_withheld = false;
-        call_replace(call, parameter, &needed);
-    }
-}
-
-static void check_index(struct call *call, const struct clGetKernelArgInfo_args *args)
-{
-    const struct kernel *kernel = args->objects.kernel;
-    if (kernel && args->arg_indx >= kernel->count)
-        violation(call, "kernel-argument", CL_INVALID_ARG_INDEX, "arguments count from 0",
-                  "asks about argument %u of kernel `%s`, which has %u", args->arg_indx,
-                  text_string(&kernel->name), kernel->count);
-}
-
-static void check_is_image(struct call *call, const struct clGetImageInfo_args *args)
-{
-    if (args->objects.image && !args->objects.image->facts.axes)
-        violation(call, "invalid-handle", CL_INVALID_MEM_OBJECT,
-                  "ask clGetMemObjectInfo for CL_MEM_TYPE first",
-                  "is given a memory object that is not an image");
-}
-
-static void check_is_pipe(struct call *call, const struct clGetPipeInfo_args *args)
-{
-    if (args->objects.pipe && args->objects.pipe->facts.type != CL_MEM_OBJECT_PIPE)
-        violation(call, "invalid-handle", CL_INVALID_MEM_OBJECT,
-                  "ask clGetMemObjectInfo for CL_MEM_TYPE first",
-                  "is given a memory object that is not a pipe");
-}
-
 /* The specification gives the code of a dead queue for the size of a host's queue. */
-static void explain_queue_size(struct call *call, const struct clGetCommandQueueInfo_args *args)
+RULE(EXPLAINS, clGetCommandQueueInfo, explain_queue_size)
 {
     call->verdict->is_probe =
         args->param_name == CL_QUEUE_SIZE && call->status == CL_INVALID_COMMAND_QUEUE;
-}
-
-static void explain_query(struct call *call)
-{
-    const struct call_parameter *parameter = room_parameter(call);
-    const size_t room = call_number(call, parameter);
-    const size_t needed = call->status == CL_INVALID_VALUE && call_pointer(call, parameter + 1)
-                              ? answer_size(call)
-                              : 0;
-    if (needed > room)
-        MISTAKE(CL_INVALID_VALUE,
-                "use the type that the query is specified with, or ask for its size first",
-                "has room for %zu bytes, and the answer takes %zu", room, needed);
-    else if (call->status == CL_INVALID_VALUE || call->status == CL_INVALID_OPERATION)
-        call->verdict->is_probe = true;
-}
-
-void add_query_rules(void)
-{
-    RULE(clGetImageInfo, check_is_image);
-    RULE(clGetPipeInfo, check_is_pipe);
-    RULE(clGetKernelArgInfo, check_index);
-    EACH_FUNCTION (function) {
-        if (parameter_with(function, ROLE_QUERY)) {
-            add_rule(function->id, ANY_CALL_HOOK(check_room));
-            add_explanation(function->id, ANY_CALL_HOOK(explain_query));
-        }
-    }
-    RULE(clGetProgramInfo, check_binaries);
-    EXPLANATION(clGetEventProfilingInfo, explain_profiling);
-    EXPLANATION(clGetCommandQueueInfo, explain_queue_size);
 }

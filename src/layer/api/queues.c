@@ -3,7 +3,15 @@
 
 static atomic_bool has_cancelled;
 
-static void check_user_status(struct call *call, const struct clSetUserEventStatus_args *args)
+SHARED_RULE(CHECKS, function->enqueues, check_host_queue)
+{
+    const struct queue *queue = call_first_object(call);
+    if (queue && queue->properties & CL_QUEUE_ON_DEVICE)
+        WITHHOLD(call, "invalid-handle", CL_INVALID_COMMAND_QUEUE, "only kernels can enqueue there",
+                 "is given a device-side queue");
+}
+
+RULE(CHECKS, clSetUserEventStatus, check_user_status)
 {
     const struct event *event = args->objects.event;
     if (!event)
@@ -25,7 +33,7 @@ static void check_user_status(struct call *call, const struct clSetUserEventStat
 }
 
 /* The driver copies the arguments, and puts each buffer's address at its place among them. */
-static void check_native_kernel(struct call *call, const struct clEnqueueNativeKernel_args *args)
+RULE(CHECKS, clEnqueueNativeKernel, check_native_kernel)
 {
     const char *const *places = (const char *const *)args->args_mem_loc;
     const size_t size = args->cb_args, count = args->num_mem_objects;
@@ -81,8 +89,7 @@ static void check_bits(struct call *call, cl_device_id device, cl_command_queue_
                    "asks for %s, which the device does not offer", names[__builtin_ctzll(lacking)]);
 }
 
-static void check_queue_properties(struct call *call,
-                                   const struct clCreateCommandQueueWithProperties_args *args)
+RULE(CHECKS | EXPLAINS, clCreateCommandQueueWithProperties, check_queue_properties)
 {
     for (const cl_queue_properties *list = args->properties;
          list && is_mapped(list, 2 * sizeof *list) && *list; list += 2) {
@@ -97,28 +104,7 @@ static void check_queue_properties(struct call *call,
     }
 }
 
-void check_migration_flags(struct call *call, cl_mem_migration_flags flags)
-{
-    if (flags & ~(cl_mem_migration_flags)(CL_MIGRATE_MEM_OBJECT_HOST |
-                                          CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED))
-        MISTAKE(CL_INVALID_VALUE, "pass 0, or CL_MIGRATE_MEM_OBJECT_ flags",
-                "is given the flags %#llx", (unsigned long long)flags);
-}
-
-static void check_migration(struct call *call, const struct clEnqueueMigrateMemObjects_args *args)
-{
-    check_migration_flags(call, args->flags);
-}
-
-static void check_host_queue(struct call *call)
-{
-    const struct queue *queue = call_first_object(call);
-    if (queue && queue->properties & CL_QUEUE_ON_DEVICE)
-        WITHHOLD(call, "invalid-handle", CL_INVALID_COMMAND_QUEUE, "only kernels can enqueue there",
-                 "is given a device-side queue");
-}
-
-static void check_callback_status(struct call *call, const struct clSetEventCallback_args *args)
+RULE(CHECKS, clSetEventCallback, check_callback_status)
 {
     const cl_int status = args->command_exec_callback_type;
     if (status < CL_COMPLETE || status > CL_SUBMITTED)
@@ -126,56 +112,36 @@ static void check_callback_status(struct call *call, const struct clSetEventCall
                 "is given the status %d to call back at", status);
 }
 
-static void check_marker(struct call *call, const struct clEnqueueMarker_args *args)
+RULE(CHECKS, clEnqueueMarker, check_marker)
 {
     if (!args->event)
         MISTAKE(CL_INVALID_VALUE, "a marker is of use only through its event",
                 "is given no place for its event");
 }
 
-static void explain_queue(struct call *call, const struct clCreateCommandQueue_args *args)
+RULE(EXPLAINS, clCreateCommandQueue, explain_queue)
 {
     check_bits(call, args->device, args->properties);
 }
 
-static void explain_native_kernel(struct call *call)
+/* The program's own cancelling of a user event ends in this, and is no mistake. */
+SHARED_RULE(EXPLAINS, true, explain_cancelled)
+{
+    call->verdict->is_harmless |=
+        call->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST && has_cancelled;
+}
+
+SHARED_RULE(EXPLAINS, IS(clEnqueueNativeKernel), explain_native_kernel)
 {
     if (call->status == CL_INVALID_OPERATION)
         PAST_LIMIT(call->status, "see CL_DEVICE_EXECUTION_CAPABILITIES",
                    "needs a device that runs native kernels");
 }
 
-static void explain_change(struct call *call)
+SHARED_RULE(EXPLAINS, IS(clSetDefaultDeviceCommandQueue) || IS(clSetCommandQueueProperty),
+            explain_change)
 {
     if (call->status == CL_INVALID_OPERATION)
         PAST_LIMIT(call->status, "make the queue as it is needed",
                    "asks for a change that the device does not offer");
-}
-
-/* The program's own cancelling of a user event ends in this, and is no mistake. */
-static void explain_cancelled(struct call *call)
-{
-    call->verdict->is_harmless |=
-        call->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST && has_cancelled;
-}
-
-void add_queue_rules(void)
-{
-    EACH_FUNCTION (function) {
-        if (function->enqueues)
-            add_rule(function->id, ANY_CALL_HOOK(check_host_queue));
-        add_explanation(function->id, ANY_CALL_HOOK(explain_cancelled));
-    }
-    RULE(clCreateCommandQueueWithProperties, check_queue_properties);
-    RULE(clSetUserEventStatus, check_user_status);
-    RULE(clSetEventCallback, check_callback_status);
-    RULE(clEnqueueMarker, check_marker);
-    RULE(clEnqueueNativeKernel, check_native_kernel);
-    RULE(clEnqueueMigrateMemObjects, check_migration);
-
-    EXPLANATION(clCreateCommandQueue, explain_queue);
-    EXPLANATION(clCreateCommandQueueWithProperties, check_queue_properties);
-    EXPLANATION(clEnqueueNativeKernel, explain_native_kernel);
-    EXPLANATION(clSetDefaultDeviceCommandQueue, explain_change);
-    EXPLANATION(clSetCommandQueueProperty, explain_change);
 }

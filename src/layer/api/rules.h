@@ -1,24 +1,53 @@
 /* The rules of calls: how one is written, and the few that many calls share.
  *
- * A *rule* is certain, and runs before the driver has the call. An *explanation* runs only after
- * the driver has refused a call that broke no rule. Both are written as hooks are (call/call.h),
- * and added by the function at the end of their file. A call gets one finding, the first. */
+ *     RULE(CHECKS, clEnqueueMarker, check_marker) { if (!args->event) MISTAKE(…); }
+ *
+ * That defines a hook (call/call.h) with `call` and `args`, and adds it. Rules run in the order of
+ * their lines, and of their files in observer.c. A call gets one finding, the first. */
 #pragma once
 #include "finding/finding.h"
 #include "layer/call/call.h"
-#include "layer/objects/blocks.h"
 #include "layer/objects/context.h"
 #include "layer/objects/handles.h"
 #include "layer/objects/kernel.h"
 #include "layer/objects/unseen.h"
 #include "protocol/session.h"
 
-/* No further rule runs once one has withheld the call. */
-#define RULE(function, rule) add_rule(CALL_##function, HOOK(function, rule))
-void add_rule(enum function_id id, struct hook rule);
+enum {
+    CHECKS = 1,   /* before the driver has the call, unless that is withheld: it must be certain */
+    EXPLAINS = 2, /* after the driver has refused a call that has no finding yet */
+    FOLLOWS = 4   /* after the driver, whatever it said */
+};
 
-#define EXPLANATION(function, rule) add_explanation(CALL_##function, HOOK(function, rule))
-void add_explanation(enum function_id id, struct hook explanation);
+#define RULE(when, function, name)                                   \
+    static void name(struct call *, const struct function##_args *); \
+    ADD_RULE(when, IS(function), name, HOOK(function, name))         \
+    static void name(__attribute__((unused)) struct call *call, const struct function##_args *args)
+
+/* One that has only `call`, for each `function` that meets the condition. */
+#define SHARED_RULE(when, condition, name)               \
+    static void name(struct call *);                     \
+    ADD_RULE(when, condition, name, ANY_CALL_HOOK(name)) \
+    static void name(struct call *call)
+
+#define ADD_RULE(when, condition, name, hook)                                           \
+    static bool applies_##name(__attribute__((unused)) const struct function *function) \
+    {                                                                                   \
+        return condition;                                                               \
+    }                                                                                   \
+    __attribute__((constructor)) static void add_##name(void)                           \
+    {                                                                                   \
+        add_rule((struct rule){__FILE__, __LINE__, when, applies_##name, hook});        \
+    }
+
+struct rule {
+    const char *file;
+    int line, when;
+    bool (*applies)(const struct function *);
+    struct hook hook;
+};
+
+void add_rule(struct rule rule);
 
 struct verdict {
     json_t *finding;
@@ -49,16 +78,16 @@ bool announce_finding(const struct call *call);
 /* Sends the finding of a call that is over, if it has one or has failed. */
 void conclude_call(struct call *call);
 
-/* Each file's rules and explanations. */
-void add_handle_rules(void), add_pointer_rules(void), add_transfer_rules(void), add_map_rules(void),
-    add_version_rules(void), add_context_rules(void), add_queue_rules(void), add_buffer_rules(void),
-    add_image_rules(void), add_sampler_rules(void), add_svm_rules(void), add_argument_rules(void),
-    add_launch_rules(void), add_build_rules(void), add_program_rules(void), add_sharing_rules(void),
-    add_query_rules(void);
+/* These remember where an object was last released, and where a call failed to make one. */
+void note_release(const struct object *object);
+void note_failure(const struct function *function, const char *cause);
 
-/* Explanations that fit any call. */
-void explain_released(struct call *call);
-void explain_exhaustion(struct call *call);
+/* Whether an object that had this handle was released. If so, adds to the finding, which may be
+ * NULL, where it was made and released. */
+bool add_history(json_t *finding, const void *handle);
+
+/* Adds to a finding the last call that failed to make an object of that type, if any. */
+void add_failure(json_t *finding, enum handle_type type);
 
 /* Whether the driver can take `handle` for that type; if not, the call is withheld. `role` is what
  * the message calls it, or NULL for the type's name. */
@@ -104,7 +133,8 @@ void check_host_access(struct call *call, const struct memory *memory, bool read
 /* Whether the call's context is known, and has a device with images. */
 bool check_image_support(struct call *call);
 
-void check_migration_flags(struct call *call, cl_mem_migration_flags flags);
+struct freed_allocation;
+void add_freed_notes(json_t *finding, const struct freed_allocation *freed);
 
 /* A kernel's pointer argument must be one that the queue's device can follow. */
 void check_svm_argument(struct call *call, const struct argument *argument, const char *name);
@@ -121,4 +151,9 @@ static inline const struct context *context_of_call(const struct call *call)
 static inline bool has_several_bits(cl_bitfield bits)
 {
     return bits & (bits - 1);
+}
+
+static inline const char *article(const char *noun)
+{
+    return strchr("aeiou", *noun) ? "an" : "a";
 }

@@ -17,14 +17,13 @@ static void check_modes(struct call *call, size_t normalized, size_t addressing,
                 "is given a repeating mode, which needs normalized coordinates");
 }
 
-static void check_sampler(struct call *call, const struct clCreateSampler_args *args)
+RULE(CHECKS | EXPLAINS, clCreateSampler, check_sampler)
 {
     check_image_support(call);
     check_modes(call, args->normalized_coords, args->addressing_mode, args->filter_mode);
 }
 
-static void check_sampler_with(struct call *call,
-                               const struct clCreateSamplerWithProperties_args *args)
+RULE(CHECKS | EXPLAINS, clCreateSamplerWithProperties, check_sampler_with)
 {
     size_t modes[] = {CL_TRUE, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST};
     check_image_support(call);
@@ -41,12 +40,4 @@ static void check_sampler_with(struct call *call,
     if (call->status == CL_INVALID_VALUE && !args->sampler_properties)
         PAST_LIMIT(call->status, "the specification allows that; pass a list with only its 0",
                    "is given NULL for its properties, which this driver refuses");
-}
-
-void add_sampler_rules(void)
-{
-    RULE(clCreateSampler, check_sampler);
-    RULE(clCreateSamplerWithProperties, check_sampler_with);
-    EXPLANATION(clCreateSampler, check_sampler);
-    EXPLANATION(clCreateSamplerWithProperties, check_sampler_with);
 }

@@ -25,7 +25,7 @@ static bool differs(const struct argument *given, const struct argument *old)
 /* Of `given`, `pointer` is the SVM pointer or the address of the bytes. */
 static void note_setting(struct kernel *kernel, cl_uint index, const struct argument *given)
 {
-    os_lock(&kernel->lock);
+    OS_HOLD(&kernel->lock);
     if (!kernel->setters.length)
         text_grow(&kernel->setters, kernel->count * sizeof(struct setter));
     struct setter *setter =
@@ -39,7 +39,6 @@ static void note_setting(struct kernel *kernel, cl_uint index, const struct argu
         if (replaces)
             stack_capture(&setter->replaced);
     }
-    os_unlock(&kernel->lock);
 }
 
 /* Whether the kernel is known, and the call has broken no rule. */
@@ -54,14 +53,14 @@ static bool begin_change(struct call *call, struct kernel *kernel)
     return kernel && !call->verdict->finding;
 }
 
-static void end_change(struct call *call)
+SHARED_RULE(FOLLOWS, starts_with(function->name, "clSetKernel"), end_change)
 {
     struct kernel *kernel = call_first_object(call);
     if (kernel && kernel->setter == os_thread_key())
         atomic_store_explicit(&kernel->setter, 0, memory_order_release);
 }
 
-static void check_argument(struct call *call, const struct clSetKernelArg_args *args)
+RULE(CHECKS, clSetKernelArg, check_argument)
 {
     if (begin_change(call, args->objects.kernel))
         note_setting(
@@ -69,14 +68,14 @@ static void check_argument(struct call *call, const struct clSetKernelArg_args *
             &(struct argument){ARGUMENT_BYTES, .size = args->arg_size, .pointer = args->arg_value});
 }
 
-static void check_pointer(struct call *call, const struct clSetKernelArgSVMPointer_args *args)
+RULE(CHECKS, clSetKernelArgSVMPointer, check_pointer)
 {
     if (begin_change(call, args->objects.kernel))
         note_setting(args->objects.kernel, args->arg_index,
                      &(struct argument){ARGUMENT_POINTER, .pointer = args->arg_value});
 }
 
-static void check_setting(struct call *call, const struct clSetKernelExecInfo_args *args)
+RULE(CHECKS, clSetKernelExecInfo, check_setting)
 {
     begin_change(call, args->objects.kernel);
 }
@@ -84,7 +83,6 @@ static void check_setting(struct call *call, const struct clSetKernelExecInfo_ar
 /* A thread may set defaults for another to replace, so this is not certain. */
 static void warn_of(const struct kernel *kernel, size_t index, const struct stack *replaced)
 {
-
     json_t *finding = finding_new("kernel-argument", SEVERITY_WARNING,
                                   "two threads each set argument %zu of kernel `%s` and launched "
                                   "it, and both launches had one thread's value",
@@ -96,13 +94,13 @@ static void warn_of(const struct kernel *kernel, size_t index, const struct stac
     send_at_call(finding, NULL);
 }
 
-static void note_launch(struct call *call)
+SHARED_RULE(FOLLOWS, IS(clEnqueueNDRangeKernel) || IS(clEnqueueTask), note_launch)
 {
     struct kernel *kernel = call_object(call, parameter_of_type(call->function, HANDLE_KERNEL));
     bool has_warned = false;
-    if (!kernel)
+    if (!kernel || call->status)
         return;
-    os_lock(&kernel->lock);
+    OS_HOLD(&kernel->lock);
     EACH_IN (struct setter, setter, kernel->setters) {
         setter->is_used = true;
         setter->has_launched |= setter->thread == os_thread_key();
@@ -115,17 +113,4 @@ static void note_launch(struct call *call)
         has_warned = true;
         setter->replaced_thread = 0;
     }
-    os_unlock(&kernel->lock);
-}
-
-void add_sharing_rules(void)
-{
-    RULE(clSetKernelArg, check_argument);
-    RULE(clSetKernelArgSVMPointer, check_pointer);
-    RULE(clSetKernelExecInfo, check_setting);
-    AFTER(clSetKernelArg, end_change);
-    AFTER(clSetKernelArgSVMPointer, end_change);
-    AFTER(clSetKernelExecInfo, end_change);
-    ON_SUCCESS(clEnqueueNDRangeKernel, note_launch);
-    ON_SUCCESS(clEnqueueTask, note_launch);
 }

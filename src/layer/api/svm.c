@@ -3,7 +3,7 @@
 #include "layer/api/rules.h"
 #include "layer/objects/devices.h"
 
-static void add_freed_notes(json_t *finding, const struct freed_allocation *freed)
+void add_freed_notes(json_t *finding, const struct freed_allocation *freed)
 {
     finding_add_note(finding, &freed->made, "the allocation was made at");
     finding_add_note(finding, &freed->freed, "it was freed at");
@@ -47,12 +47,6 @@ static void check_free(struct call *call, const void *pointer)
     }
 }
 
-static bool has_system_svm(const struct call *call)
-{
-    const struct queue *queue = call_first_object(call);
-    return svm_abilities(queue->device) & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
-}
-
 void check_svm_argument(struct call *call, const struct argument *argument, const char *name)
 {
     HELD struct allocation *allocation = svm_find((uintptr_t)argument->pointer);
@@ -61,9 +55,11 @@ void check_svm_argument(struct call *call, const struct argument *argument, cons
         check_context(call, argument->pointer);
         return;
     }
+    const struct queue *queue = call_first_object(call);
     /* Other memory may have come to be where an allocation was, before the argument was set. */
     const bool is_usable =
-        allocates_unseen || (has_system_svm(call) && !is_gone(argument->pointer));
+        allocates_unseen || (svm_abilities(queue->device) & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM &&
+                             !is_gone(argument->pointer));
     if (svm_find_freed((uintptr_t)argument->pointer, &freed) &&
         (freed.number > argument->frees_before || !is_usable))
         add_freed_notes(
@@ -80,7 +76,7 @@ void check_svm_argument(struct call *call, const struct argument *argument, cons
                  name, argument->pointer);
 }
 
-static void check_enqueued_free(struct call *call, const struct clEnqueueSVMFree_args *args)
+RULE(CHECKS, clEnqueueSVMFree, check_enqueued_free)
 {
     void *const *pointers = args->svm_pointers;
     if (pointers && !args->num_svm_pointers)
@@ -93,14 +89,26 @@ static void check_enqueued_free(struct call *call, const struct clEnqueueSVMFree
             check_free(call, pointers[i]);
 }
 
-static void check_migration(struct call *call, const struct clEnqueueSVMMigrateMem_args *args)
+RULE(CHECKS, clEnqueueSVMMigrateMem, check_migrated_count)
 {
-    const void *const *pointers = args->svm_pointers;
-    const size_t *sizes = args->sizes;
     if (!args->num_svm_pointers)
         MISTAKE(CL_INVALID_VALUE, "it needs at least one",
                 "is given a list of pointers with a count of 0");
-    check_migration_flags(call, args->flags);
+}
+
+SHARED_RULE(CHECKS, strstr(function->name, "Migrate"), check_migration_flags)
+{
+    const cl_mem_migration_flags flags = call_number_named(call, "flags");
+    if (flags & ~(cl_mem_migration_flags)(CL_MIGRATE_MEM_OBJECT_HOST |
+                                          CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED))
+        MISTAKE(CL_INVALID_VALUE, "pass 0, or CL_MIGRATE_MEM_OBJECT_ flags",
+                "is given the flags %#llx", (unsigned long long)flags);
+}
+
+RULE(CHECKS, clEnqueueSVMMigrateMem, check_migration)
+{
+    const void *const *pointers = args->svm_pointers;
+    const size_t *sizes = args->sizes;
     if (check_array(call, (const void *)pointers, args->num_svm_pointers, sizeof *pointers,
                     "pointers") &&
         check_array(call, sizes, sizes ? args->num_svm_pointers : 0, sizeof *sizes, "sizes"))
@@ -109,7 +117,7 @@ static void check_migration(struct call *call, const struct clEnqueueSVMMigrateM
                        CL_INVALID_VALUE);
 }
 
-static void check_allocation(struct call *call, const struct clSVMAlloc_args *args)
+RULE(CHECKS, clSVMAlloc, check_allocation)
 {
     const cl_svm_mem_flags flags = args->flags;
     const cl_svm_mem_flags for_buffers = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR |
@@ -128,12 +136,13 @@ static void check_allocation(struct call *call, const struct clSVMAlloc_args *ar
         check_flags(call, flags, NULL);
 }
 
-static void check_immediate_free(struct call *call, const struct clSVMFree_args *args)
+RULE(CHECKS, clSVMFree, check_immediate_free)
 {
     check_free(call, args->svm_pointer);
 }
 
-static void check_transfer_context(struct call *call)
+SHARED_RULE(CHECKS, IS(clEnqueueSVMMemcpy) || IS(clEnqueueSVMMemFill) || IS(clEnqueueSVMMap),
+            check_transfer_context)
 {
     const struct transfer *transfer = call_transfer(call);
     if (transfer->kind == TRANSFER_MAP ? !transfer->mapping.owner : !transfer->bytes)
@@ -142,12 +151,12 @@ static void check_transfer_context(struct call *call)
     check_context(call, transfer->to.host);
 }
 
-static void check_setting(struct call *call, const struct clSetKernelExecInfo_args *args)
+RULE(CHECKS, clSetKernelExecInfo, check_setting)
 {
     check_array(call, args->param_value, args->param_value_size, 1, "bytes of its value");
 }
 
-static void explain_no_svm(struct call *call)
+SHARED_RULE(EXPLAINS, strstr(function->name, "SVM") || IS(clSetKernelExecInfo), explain_no_svm)
 {
     const struct context *context = context_of_call(call);
     if (context && !largest_answer(context, CL_DEVICE_SVM_CAPABILITIES))
@@ -155,7 +164,7 @@ static void explain_no_svm(struct call *call)
                    "needs a device that has shared virtual memory");
 }
 
-static void explain_allocation(struct call *call, const struct clSVMAlloc_args *args)
+RULE(EXPLAINS, clSVMAlloc, explain_allocation)
 {
     const struct context *context = args->objects.context;
     if (!context)
@@ -182,7 +191,7 @@ static void explain_allocation(struct call *call, const struct clSVMAlloc_args *
                    (unsigned long long)limit);
 }
 
-static void explain_setting(struct call *call, const struct clSetKernelExecInfo_args *args)
+RULE(EXPLAINS, clSetKernelExecInfo, explain_setting)
 {
     if (call->status == CL_INVALID_OPERATION &&
         args->param_name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM)
@@ -194,30 +203,4 @@ static void explain_setting(struct call *call, const struct clSetKernelExecInfo_
             "CL_KERNEL_EXEC_INFO_SVM_PTRS takes an array of SVM pointers, and its size in bytes",
             "is given setting %#x with a value of %zu bytes, which the driver does not take",
             args->param_name, args->param_value_size);
-}
-
-static void explain_no_bytes(struct call *call)
-{
-    if (call->status == CL_INVALID_VALUE && !call_transfer(call)->bytes)
-        MISTAKE(call->status, "skip the call when there is nothing to do", "is given a size of 0");
-}
-
-void add_svm_rules(void)
-{
-    RULE(clSVMAlloc, check_allocation);
-    RULE(clSVMFree, check_immediate_free);
-    RULE(clEnqueueSVMFree, check_enqueued_free);
-    RULE(clEnqueueSVMMigrateMem, check_migration);
-    RULE(clEnqueueSVMMemcpy, check_transfer_context);
-    RULE(clEnqueueSVMMemFill, check_transfer_context);
-    RULE(clEnqueueSVMMap, check_transfer_context);
-    RULE(clSetKernelExecInfo, check_setting);
-
-    EACH_FUNCTION (function)
-        if (strstr(function->name, "SVM") || function->id == CALL_clSetKernelExecInfo)
-            add_explanation(function->id, ANY_CALL_HOOK(explain_no_svm));
-    EXPLANATION(clSVMAlloc, explain_allocation);
-    EXPLANATION(clSetKernelExecInfo, explain_setting);
-    EXPLANATION(clEnqueueSVMMemcpy, explain_no_bytes);
-    EXPLANATION(clEnqueueSVMMemFill, explain_no_bytes);
 }

@@ -24,22 +24,6 @@ static void check_pattern(struct call *call, const void *pattern, size_t pattern
     check_host(call, pattern, pattern_size, false, CL_INVALID_VALUE);
 }
 
-static void check_buffer_fill(struct call *call, const struct clEnqueueFillBuffer_args *args)
-{
-    check_pattern(call, args->pattern, args->pattern_size, args->offset, args->size);
-}
-
-static void check_svm_fill(struct call *call, const struct clEnqueueSVMMemFill_args *args)
-{
-    check_pattern(call, args->pattern, args->pattern_size,
-                  (uintptr_t)args->svm_ptr % sizeof(cl_long16), args->size);
-}
-
-static void check_filled(struct call *call)
-{
-    check_side(call, &call_transfer(call)->to, NULL);
-}
-
 /* The layers of a one-dimensional array are slices on the host. */
 static void check_has_slices(struct call *call, const struct side *pixels, size_t slice_pitch)
 {
@@ -49,17 +33,18 @@ static void check_has_slices(struct call *call, const struct side *pixels, size_
                 "is given a slice pitch of %zu for an image that has no slices", slice_pitch);
 }
 
-static void check_image_read(struct call *call, const struct clEnqueueReadImage_args *args)
+RULE(CHECKS, clEnqueueReadImage, check_image_read)
 {
     check_has_slices(call, &call_transfer(call)->from, args->slice_pitch);
 }
 
-static void check_image_write(struct call *call, const struct clEnqueueWriteImage_args *args)
+RULE(CHECKS, clEnqueueWriteImage, check_image_write)
 {
     check_has_slices(call, &call_transfer(call)->to, args->input_slice_pitch);
 }
 
-static void check_read_or_write(struct call *call)
+SHARED_RULE(CHECKS, function->transfer == TRANSFER_READ || function->transfer == TRANSFER_WRITE,
+            check_read_or_write)
 {
     const struct transfer *transfer = call_transfer(call);
     const bool reads = transfer->kind == TRANSFER_READ;
@@ -72,7 +57,48 @@ static void check_read_or_write(struct call *call)
     check_host_access(call, device->memory, reads, !reads);
 }
 
-static void check_overlap(struct call *call)
+SHARED_RULE(CHECKS, function->transfer == TRANSFER_FILL, check_filled)
+{
+    check_side(call, &call_transfer(call)->to, NULL);
+}
+
+RULE(CHECKS, clEnqueueFillBuffer, check_buffer_fill)
+{
+    check_pattern(call, args->pattern, args->pattern_size, args->offset, args->size);
+}
+
+RULE(CHECKS, clEnqueueSVMMemFill, check_svm_fill)
+{
+    check_pattern(call, args->pattern, args->pattern_size,
+                  (uintptr_t)args->svm_ptr % sizeof(cl_long16), args->size);
+}
+
+/* An image comes first, since it tells how many bytes the buffer needs. */
+SHARED_RULE(CHECKS, function->transfer == TRANSFER_COPY, check_copied)
+{
+    const struct transfer *copy = call_transfer(call);
+    const bool starts_at_end = copy->from.kind == SIDE_BUFFER && copy->to.kind == SIDE_IMAGE;
+    if (starts_at_end)
+        check_side(call, &copy->to, "its destination");
+    check_side(call, &copy->from, "its source");
+    if (!starts_at_end)
+        check_side(call, &copy->to, "its destination");
+}
+
+RULE(CHECKS, clEnqueueCopyImage, check_formats_match)
+{
+    const struct memory *from = args->objects.src_image, *to = args->objects.dst_image;
+
+    if (!from || !to ||
+        memcmp(&from->facts.format, &to->facts.format, sizeof from->facts.format) == 0)
+        return;
+    json_t *finding = MISTAKE(CL_IMAGE_FORMAT_MISMATCH, "a copy does not convert; use a kernel",
+                              "copies between images of different formats");
+    finding_add_note(finding, &from->object.made, "the source was made at");
+    finding_add_note(finding, &to->object.made, "the destination was made at");
+}
+
+SHARED_RULE(CHECKS, function->transfer == TRANSFER_COPY, check_overlap)
 {
     const struct transfer *copy = call_transfer(call);
     struct box from = copy->from.box, to = copy->to.box;
@@ -91,68 +117,21 @@ static void check_overlap(struct call *call)
                 copy->bytes, from.start, to.start);
 }
 
-static void check_formats_match(struct call *call, const struct clEnqueueCopyImage_args *args)
-{
-    const struct memory *from = args->objects.src_image, *to = args->objects.dst_image;
-
-    if (!from || !to ||
-        memcmp(&from->facts.format, &to->facts.format, sizeof from->facts.format) == 0)
-        return;
-    json_t *finding = MISTAKE(CL_IMAGE_FORMAT_MISMATCH, "a copy does not convert; use a kernel",
-                              "copies between images of different formats");
-    finding_add_note(finding, &from->object.made, "the source was made at");
-    finding_add_note(finding, &to->object.made, "the destination was made at");
-}
-
-/* An image comes first, since it tells how many bytes the buffer needs. */
-static void check_copied(struct call *call)
-{
-    const struct transfer *copy = call_transfer(call);
-    const bool starts_at_end = copy->from.kind == SIDE_BUFFER && copy->to.kind == SIDE_IMAGE;
-    if (starts_at_end)
-        check_side(call, &copy->to, "its destination");
-    check_side(call, &copy->from, "its source");
-    if (!starts_at_end)
-        check_side(call, &copy->to, "its destination");
-}
-
 /* The versions of the specification, and the drivers, differ on these two. */
-static void explain_no_bytes(struct call *call)
+SHARED_RULE(EXPLAINS, function->transfer && function->transfer != TRANSFER_UNMAP, explain_no_bytes)
 {
     const struct transfer *transfer = call_transfer(call);
     const struct side *side = transfer->from.memory ? &transfer->from : &transfer->to;
-    if (call->status == CL_INVALID_VALUE && side->memory && !side->flaw && !transfer->bytes)
+    const bool is_svm = side->kind == SIDE_HOST && transfer->from.kind != SIDE_BUFFER &&
+                        transfer->from.kind != SIDE_IMAGE;
+    if (call->status == CL_INVALID_VALUE && (side->memory || is_svm) && !side->flaw &&
+        !transfer->bytes)
         MISTAKE(call->status, "skip the call when there is nothing to do", "is given a size of 0");
 }
 
-static void explain_pitches(struct call *call, const struct clEnqueueCopyBufferRect_args *args)
+RULE(EXPLAINS, clEnqueueCopyBufferRect, explain_pitches)
 {
     if (call->status == CL_INVALID_VALUE && args->src_buffer == args->dst_buffer)
         MISTAKE(call->status, "copy through a second buffer",
                 "is given different pitches for the two ends of a copy within one buffer");
-}
-
-static void add_for_kind(enum transfer_kind kind, void (*rule)(struct call *))
-{
-    EACH_FUNCTION (function)
-        if (transfer_kind_of(function) == kind)
-            add_rule(function->id, ANY_CALL_HOOK(rule));
-}
-
-void add_transfer_rules(void)
-{
-    RULE(clEnqueueReadImage, check_image_read);
-    RULE(clEnqueueWriteImage, check_image_write);
-    add_for_kind(TRANSFER_READ, check_read_or_write);
-    add_for_kind(TRANSFER_WRITE, check_read_or_write);
-    add_for_kind(TRANSFER_COPY, check_copied);
-    RULE(clEnqueueCopyImage, check_formats_match);
-    add_for_kind(TRANSFER_COPY, check_overlap);
-    add_for_kind(TRANSFER_FILL, check_filled);
-    RULE(clEnqueueFillBuffer, check_buffer_fill);
-    RULE(clEnqueueSVMMemFill, check_svm_fill);
-    EACH_FUNCTION (function)
-        if (transfer_kind_of(function) && transfer_kind_of(function) != TRANSFER_UNMAP)
-            add_explanation(function->id, ANY_CALL_HOOK(explain_no_bytes));
-    EXPLANATION(clEnqueueCopyBufferRect, explain_pitches);
 }

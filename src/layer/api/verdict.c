@@ -1,6 +1,5 @@
 /* Decides what is said of a call: nothing, a finding, or one that a later success makes a note. */
 #include "finding/codes.h"
-#include "layer/api/history.h"
 #include "layer/api/rules.h"
 #include "os/process.h"
 
@@ -9,16 +8,12 @@ json_t *violation(struct call *call, const char *kind, cl_int code, const char *
 {
     if (call->verdict->finding)
         return NULL;
-    struct text message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&message, format, arguments);
-    va_end(arguments);
+    SCOPED struct text message = {0};
+    TEXT_ADD_ARGUMENTS(&message, format);
     call->verdict->finding =
         finding_new(kind, SEVERITY_ERROR, "%s %s", call->function->name, text_string(&message));
     call->verdict->code = code;
     finding_set(call->verdict->finding, "hint", "%s", hint);
-    text_free(&message);
     return call->verdict->finding;
 }
 
@@ -107,7 +102,7 @@ static void add_outcome(const struct call *call)
 /* At one place, findings that differ only in their numbers are the same. */
 static void set_key(json_t *finding, const char *function)
 {
-    struct text key = {0};
+    SCOPED struct text key = {0};
     text_add(&key, function);
     for (const char *at = string_at(finding, "message") + strlen(function); *at;) {
         const size_t words = strcspn(at, "0123456789");
@@ -115,7 +110,6 @@ static void set_key(json_t *finding, const char *function)
         at += words + strspn(at + words, "0123456789abcdefx");
     }
     finding_set(finding, "key", "%s", text_string(&key));
-    text_free(&key);
 }
 
 static void complete(json_t *finding, const struct call *call)
@@ -149,10 +143,9 @@ void conclude_call(struct call *call)
                      verdict->finding ? string_at(verdict->finding, "message") : NULL);
     } else if (to_tell[call->function->id] > 0) {
         to_tell[call->function->id]--;
-        json_t *key = retry_key(call);
+        json_auto_t *key = retry_key(call);
         if (key)
             send_retry_succeeded(json_string_value(key));
-        json_decref(key);
     }
     if (!verdict->finding)
         return;

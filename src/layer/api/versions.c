@@ -1,28 +1,6 @@
 /* A function must be one that the platform's version has, and that its driver provides. */
 #include "layer/api/rules.h"
-
 #include "os/module.h"
-
-#define AT(function) offsetof(cl_icd_dispatch, function)
-
-/* Each version has added its functions to the end of the table. */
-static const struct {
-    size_t first, last;
-    unsigned version;
-} additions[] = {{AT(clSetEventCallback), AT(clEnqueueCopyBufferRect), 110},
-                 {AT(clCreateSubDevices), AT(clCreateFromGLTexture), 120},
-                 {AT(clCreateCommandQueueWithProperties), AT(clSetKernelExecInfo), 200},
-                 {AT(clCloneKernel), AT(clSetDefaultDeviceCommandQueue), 210},
-                 {AT(clSetProgramReleaseCallback), AT(clSetProgramSpecializationConstant), 220},
-                 {AT(clCreateBufferWithProperties), AT(clSetContextDestructorCallback), 300}};
-
-static unsigned version_needed(size_t offset)
-{
-    for (size_t i = 0; i < COUNT_OF(additions); i++)
-        if (additions[i].first <= offset && offset <= additions[i].last)
-            return additions[i].version;
-    return 0;
-}
 
 static unsigned version_at_hand(const struct call *call, void *handle)
 {
@@ -49,12 +27,13 @@ static bool is_provided(const struct call *call, const void *handle, bool may_be
                : *entry != NULL;
 }
 
-static void check_version(struct call *call)
+SHARED_RULE(CHECKS, function->parameters->role == ROLE_HANDLE && !function->extension_entry,
+            check_version)
 {
     void *handle = call_pointer(call, call->function->parameters);
     if (!handle)
         return;
-    const unsigned needed = version_needed(call->function->table_offset),
+    const unsigned needed = call->function->version,
                    version = needed ? version_at_hand(call, handle) : 0;
     if (version < needed) {
         /* Bindings retain each device that they wrap, which does nothing to a whole one. */
@@ -69,11 +48,4 @@ static void check_version(struct call *call)
     if (!is_provided(call, handle, version < needed))
         WITHHOLD(call, "device-limit", CL_INVALID_OPERATION,
                  "ask whether the device has the feature first", "is not provided by this driver");
-}
-
-void add_version_rules(void)
-{
-    EACH_FUNCTION (function)
-        if (function->parameters->role == ROLE_HANDLE && !function->extension_entry)
-            add_rule(function->id, ANY_CALL_HOOK(check_version));
 }

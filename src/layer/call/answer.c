@@ -4,7 +4,7 @@
 
 void answer_query(struct call *call, struct span bytes)
 {
-    const struct call_parameter *last = &call->function->parameters[call->function->parameter_count - 1];
+    const struct call_parameter *last = last_parameter(call->function);
     void *value = call_pointer(call, last - 1);
     size_t *needed = call_pointer(call, last);
     call->status =

@@ -1,27 +1,19 @@
 #include "layer/call/building.h"
 
-static struct building describe(struct program *program, cl_uint count, const cl_device_id *listed,
-                                const char *options)
+struct building building_of(const struct call *call)
 {
+    struct program *program = call_first_object(call);
+    const char *options = call_pointer_named(call, "options");
     struct building building = {.options = options ? options : ""};
     if (!program_is_buildable(program))
         return building;
     building.program = program;
-    building.devices = devices_meant(program->context, count, listed);
+    building.devices =
+        devices_meant(program->context, (cl_uint)call_number_named(call, "num_devices"),
+                      call_pointer_named(call, "device_list"));
     if (building.devices.length)
         building.first_device = *(cl_device_id *)building.devices.bytes;
     return building;
-}
-
-struct building building_of(const struct call *call)
-{
-    const struct clBuildProgram_args *build = call->args;
-    const struct clCompileProgram_args *compile = call->args;
-    return call->function->id == CALL_clBuildProgram
-               ? describe(build->objects.program, build->num_devices, build->device_list,
-                          build->options)
-               : describe(compile->objects.program, compile->num_devices, compile->device_list,
-                          compile->options);
 }
 
 void hook_builds(enum phase phase, void (*hook)(struct call *))
@@ -47,13 +39,5 @@ void add_given_headers(const struct call *call, struct text *list)
 
 void call_continue_with_options(struct call *call, const char *options)
 {
-    if (call->function->id == CALL_clBuildProgram) {
-        struct clBuildProgram_args changed = *(const struct clBuildProgram_args *)call->args;
-        changed.options = options;
-        call_continue_with(call, &changed);
-    } else {
-        struct clCompileProgram_args changed = *(const struct clCompileProgram_args *)call->args;
-        changed.options = options;
-        call_continue_with(call, &changed);
-    }
+    call_continue_with_pointer(call, parameter_named(call->function, "options"), options);
 }

@@ -14,7 +14,6 @@
  * all that lies inside, then its other hooks; those of one sort run in the order of adding. */
 #pragma once
 #include "layer/call/function.h"
-#include "layer/call/transfer.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -58,16 +57,23 @@ enum phase { PHASE_BEFORE, PHASE_AROUND, PHASE_AFTER, PHASE_SUCCESS, PHASE_FAILU
 #define ON_SUCCESS(function, hook) ADD_HOOK(PHASE_SUCCESS, function, hook)
 #define ON_FAILURE(function, hook) ADD_HOOK(PHASE_FAILURE, function, hook)
 
-/* The same for a function that is picked at run time, as in a loop of EACH_FUNCTION. */
+/* The same for each `function` that meets a condition, and for one that is picked at run time. */
+#define HOOK_EACH(phase, condition, hook) \
+    EACH_FUNCTION (function)              \
+        if (condition)                    \
+    add_hook(phase, function->id, hook)
 void add_hook(enum phase phase, enum function_id id, void (*hook)(struct call *));
 
 /* For a BEFORE hook: no further BEFORE hook, and nothing inside, gets the call. */
 void call_answer(struct call *call, cl_int status);
 
 /* For an AROUND hook: runs all that lies inside, down to the driver. The second gives it a changed
- * copy of the arguments, and the third another place for the command's event. */
+ * copy of the arguments, the third another pointer for one, and the last another place for the
+ * command's event. */
 void call_continue(struct call *call);
 void call_continue_with(struct call *call, const void *args);
+void call_continue_with_pointer(struct call *call, const struct call_parameter *parameter,
+                                const void *pointer);
 void call_continue_with_event(struct call *call, cl_event *event);
 
 /* An argument that is a pointer or a handle, one that is a number, and a handle's object. Each
@@ -80,7 +86,16 @@ static inline void *call_pointer(const struct call *call, const struct call_para
     return pointer;
 }
 
-cl_ulong call_number(const struct call *call, const struct call_parameter *parameter);
+static inline cl_ulong call_number(const struct call *call, const struct call_parameter *parameter)
+{
+    cl_uint narrow = 0;
+    cl_ulong wide = 0;
+    if (parameter && parameter->size == sizeof narrow)
+        memcpy(&narrow, (const char *)call->args + parameter->offset, sizeof narrow);
+    else if (parameter)
+        memcpy(&wide, (const char *)call->args + parameter->offset, sizeof wide);
+    return narrow | wide;
+}
 
 static inline void *call_object(const struct call *call, const struct call_parameter *parameter)
 {
@@ -90,29 +105,53 @@ static inline void *call_object(const struct call *call, const struct call_param
     return object;
 }
 
+/* For functions that share the names of their parameters. */
+#define call_pointer_named(call, name) call_pointer(call, parameter_named((call)->function, name))
+#define call_number_named(call, name) call_number(call, parameter_named((call)->function, name))
+
 static inline void *call_first_object(const struct call *call)
 {
     return call_object(call, call->function->parameters);
 }
 
-/* Changes an argument to the value at that address, for all hooks that run from here on. */
-void call_replace(struct call *call, const struct call_parameter *parameter, const void *value);
+/* Changes an argument to the value at that address, for all hooks that run from here on. The
+ * arguments lie in the entry point's frame, or in a hook's, so they can be written. */
+static inline void call_replace(struct call *call, const struct call_parameter *parameter,
+                                const void *value)
+{
+    memcpy((char *)call->args + parameter->offset, value, parameter->size);
+}
 
 /* The queue that is the call's first argument, or NULL. */
-cl_command_queue call_queue(const struct call *call);
+static inline cl_command_queue call_queue(const struct call *call)
+{
+    const struct call_parameter *first = call->function->parameters;
+    return first->handle == HANDLE_QUEUE ? call_pointer(call, first) : NULL;
+}
 
 /* Whether it enqueues a command, and returns only when that is complete. */
-bool call_blocks(const struct call *call);
+static inline bool call_blocks(const struct call *call)
+{
+    return call_number(call, parameter_with(call->function, ROLE_BLOCKING));
+}
 
 /* Where the program wants the command's event, or NULL. */
-cl_event *call_event(const struct call *call);
+static inline cl_event *call_event(const struct call *call)
+{
+    return call_pointer(call, parameter_with(call->function, ROLE_EVENT));
+}
 
 /* As the program gave it: either member may be zero while the other is not. */
 struct wait_list {
     cl_uint count;
     const cl_event *events;
 };
-struct wait_list call_wait_list(const struct call *call);
+static inline struct wait_list call_wait_list(const struct call *call)
+{
+    const struct call_parameter *list = parameter_with(call->function, ROLE_WAIT_LIST);
+    return list ? (struct wait_list){(cl_uint)call_number(call, list - 1), call_pointer(call, list)}
+                : (struct wait_list){0};
+}
 
 /* What the macros above are made of. A hook of the wrong type does not compile. */
 struct hook {

@@ -1,10 +1,5 @@
 #include "layer/call/dispatch.h"
 
-#include "layer/objects/blocks.h"
-#include "layer/objects/registry.h"
-
-#include <string.h>
-
 _Static_assert((int)FUNCTION_COUNT <= (int)EXTENSION_KEYS, "a function's id is its key");
 
 struct step {
@@ -69,13 +64,6 @@ bool dispatch_attach(enum level level, observer *const *observers, size_t count,
     return true;
 }
 
-static void pass_on(struct call *call)
-{
-    call->function->pass_on(call);
-    if (call->function->id == CALL_clSVMAlloc && !call->result)
-        call->status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
-}
-
 void call_answer(struct call *call, cl_int status)
 {
     call->status = status;
@@ -93,7 +81,7 @@ void call_continue(struct call *call)
     if (call->is_answered) {
         call->is_answered = false;
     } else if (at == call->end) {
-        pass_on(call);
+        call->function->pass_on(call);
     } else {
         call->next = at + 1;
         hook_run(&at->hook, call);
@@ -116,13 +104,18 @@ void call_continue_with(struct call *call, const void *args)
     call->args = given;
 }
 
-void call_continue_with_event(struct call *call, cl_event *event)
+void call_continue_with_pointer(struct call *call, const struct call_parameter *parameter,
+                                const void *pointer)
 {
-    const struct call_parameter *parameter = parameter_with(call->function, ROLE_EVENT);
-    cl_event *given = call_event(call);
-    call_replace(call, parameter, (const void *)&event);
+    const void *given = call_pointer(call, parameter);
+    call_replace(call, parameter, (const void *)&pointer);
     call_continue(call);
     call_replace(call, parameter, (const void *)&given);
+}
+
+void call_continue_with_event(struct call *call, cl_event *event)
+{
+    call_continue_with_pointer(call, parameter_with(call->function, ROLE_EVENT), event);
 }
 
 /* The last handle tells whose function is meant, since a command buffer's queue may be NULL. */
@@ -136,7 +129,7 @@ static void call_extension(struct call *call)
     if (call->callee)
         call_continue(call);
     else
-        call->status = invalid_handle_code(handle ? handle->handle : HANDLE_NONE);
+        call->status = handle_types[handle ? handle->handle : HANDLE_NONE].invalid;
 }
 
 static void run(enum level level, struct call *call)

@@ -4,26 +4,17 @@
 #include "layer/objects/handles.h"
 #include "layer/objects/kernel.h"
 
-const struct object_class *class_of_handle(enum handle_type type)
-{
-    static const struct object_class *const classes[HANDLE_TYPE_COUNT] = {
-        [HANDLE_CONTEXT] = &context_class, [HANDLE_QUEUE] = &queue_class,
-        [HANDLE_MEMORY] = &memory_class,   [HANDLE_SAMPLER] = &sampler_class,
-        [HANDLE_PROGRAM] = &program_class, [HANDLE_KERNEL] = &kernel_class,
-        [HANDLE_EVENT] = &event_class};
-    return classes[type];
-}
-
-cl_int invalid_handle_code(enum handle_type type)
-{
-    static const cl_int codes[HANDLE_TYPE_COUNT] = {
-        [HANDLE_NONE] = CL_INVALID_OPERATION,      [HANDLE_PLATFORM] = CL_INVALID_PLATFORM,
-        [HANDLE_DEVICE] = CL_INVALID_DEVICE,       [HANDLE_CONTEXT] = CL_INVALID_CONTEXT,
-        [HANDLE_QUEUE] = CL_INVALID_COMMAND_QUEUE, [HANDLE_MEMORY] = CL_INVALID_MEM_OBJECT,
-        [HANDLE_SAMPLER] = CL_INVALID_SAMPLER,     [HANDLE_PROGRAM] = CL_INVALID_PROGRAM,
-        [HANDLE_KERNEL] = CL_INVALID_KERNEL,       [HANDLE_EVENT] = CL_INVALID_EVENT};
-    return codes[type];
-}
+const struct handle_facts handle_types[HANDLE_TYPE_COUNT] = {
+    [HANDLE_NONE] = {NULL, CL_INVALID_OPERATION},
+    [HANDLE_PLATFORM] = {NULL, CL_INVALID_PLATFORM},
+    [HANDLE_DEVICE] = {NULL, CL_INVALID_DEVICE},
+    [HANDLE_CONTEXT] = {&context_class, CL_INVALID_CONTEXT},
+    [HANDLE_QUEUE] = {&queue_class, CL_INVALID_COMMAND_QUEUE},
+    [HANDLE_MEMORY] = {&memory_class, CL_INVALID_MEM_OBJECT},
+    [HANDLE_SAMPLER] = {&sampler_class, CL_INVALID_SAMPLER},
+    [HANDLE_PROGRAM] = {&program_class, CL_INVALID_PROGRAM},
+    [HANDLE_KERNEL] = {&kernel_class, CL_INVALID_KERNEL},
+    [HANDLE_EVENT] = {&event_class, CL_INVALID_EVENT}};
 
 const struct call_parameter *parameter_named(const struct function *function, const char *name)
 {

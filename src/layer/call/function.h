@@ -1,35 +1,21 @@
 /* What is known of each OpenCL function and its parameters, for code that serves many at once. */
 #pragma once
 #include "layer/call/functions.gen.h"
+#include "layer/call/transfer.h"
 #include "layer/driver/driver.h"
 
-struct call;
+extern const struct handle_facts {
+    const struct object_class *class; /* NULL for a platform or a device, which have no objects */
+    cl_int invalid;                   /* CL_INVALID_CONTEXT and its like */
+} handle_types[HANDLE_TYPE_COUNT];
 
-enum handle_type {
-    HANDLE_NONE,
-    HANDLE_PLATFORM,
-    HANDLE_DEVICE,
-    HANDLE_CONTEXT,
-    HANDLE_QUEUE,
-    HANDLE_MEMORY,
-    HANDLE_SAMPLER,
-    HANDLE_PROGRAM,
-    HANDLE_KERNEL,
-    HANDLE_EVENT,
-    HANDLE_TYPE_COUNT
-};
-
-/* NULL for a platform or a device, which have no objects. */
-const struct object_class *class_of_handle(enum handle_type type);
-
-/* CL_INVALID_CONTEXT and its like. */
-cl_int invalid_handle_code(enum handle_type type);
+#define class_of_handle(type) (handle_types[type].class)
 
 enum { MOST_PARAMETERS = 16 };
 
 enum role {
     ROLE_VALUE,     /* a number or flags */
-    ROLE_HANDLE,    /* of one of the types above */
+    ROLE_HANDLE,    /* of a type in `enum handle_type` */
     ROLE_LIST,      /* of handles; the parameter before it is their count */
     ROLE_WAIT_LIST, /* the same, of events that the call or its command waits for */
     ROLE_BLOCKING,  /* whether the call returns only when its command is complete */
@@ -60,7 +46,10 @@ struct function {
     enum { RETURNS_STATUS, RETURNS_HANDLE, RETURNS_POINTER, RETURNS_NOTHING } returns;
     enum handle_type makes; /* that it returns */
     bool enqueues;          /* a command, in the queue that is its first parameter */
-    bool retains, releases; /* the object that is its parameter */
+    unsigned version;       /* of OpenCL that added it, such as 120; 0 for the first */
+    enum transfer_kind transfer;
+    void (*name_sides)(const void *args, struct transfer *); /* fills what the program gave */
+    bool retains, releases;                                  /* the object that is its parameter */
     const struct call_parameter *parameters;
     unsigned char parameter_count;
     unsigned char first_with[ROLE_COUNT]; /* see parameter_with */
@@ -75,6 +64,9 @@ extern const struct function functions[FUNCTION_COUNT];
 #define EACH_FUNCTION(at) \
     for (const struct function *at = functions; at < functions + FUNCTION_COUNT; at++)
 
+/* In a condition on a `function`. */
+#define IS(name) (function->id == CALL_##name)
+
 #define EACH_PARAMETER(at, function)                               \
     for (const struct call_parameter *at = (function)->parameters; \
          at < (function)->parameters + (function)->parameter_count; at++)
@@ -87,7 +79,12 @@ static inline const struct call_parameter *parameter_with(const struct function 
                                       : NULL;
 }
 
-/* The same for a name, and for a handle or a list of that type. They search. */
+static inline const struct call_parameter *last_parameter(const struct function *function)
+{
+    return &function->parameters[function->parameter_count - 1];
+}
+
+/* As parameter_with, for a name, and for a handle or a list of that type. They search. */
 const struct call_parameter *parameter_named(const struct function *function, const char *name);
 const struct call_parameter *parameter_of_type(const struct function *function,
                                                enum handle_type type);

@@ -10,26 +10,40 @@ struct object;
 struct program;
 struct queue;
 
+enum handle_type {
+    HANDLE_NONE,
+    HANDLE_PLATFORM,
+    HANDLE_DEVICE,
+    HANDLE_CONTEXT,
+    HANDLE_QUEUE,
+    HANDLE_MEMORY,
+    HANDLE_SAMPLER,
+    HANDLE_PROGRAM,
+    HANDLE_KERNEL,
+    HANDLE_EVENT,
+    HANDLE_TYPE_COUNT
+};
+
 enum function_id {
     CALL_clGetPlatformIDs,
     CALL_clGetPlatformInfo,
     CALL_clGetDeviceIDs,
     CALL_clGetDeviceInfo,
-    CALL_clCreateSubDevices,
-    CALL_clRetainDevice,
-    CALL_clReleaseDevice,
-    CALL_clGetDeviceAndHostTimer,
-    CALL_clGetHostTimer,
-    CALL_clUnloadPlatformCompiler,
+    CALL_clCreateSubDevices,       /* since 120 */
+    CALL_clRetainDevice,           /* since 120 */
+    CALL_clReleaseDevice,          /* since 120 */
+    CALL_clGetDeviceAndHostTimer,  /* since 210 */
+    CALL_clGetHostTimer,           /* since 210 */
+    CALL_clUnloadPlatformCompiler, /* since 120 */
     CALL_clCreateContext,
     CALL_clCreateContextFromType,
     CALL_clRetainContext,
     CALL_clReleaseContext,
     CALL_clGetContextInfo,
-    CALL_clSetContextDestructorCallback,
+    CALL_clSetContextDestructorCallback, /* since 300 */
     CALL_clCreateCommandQueue,
-    CALL_clCreateCommandQueueWithProperties,
-    CALL_clSetDefaultDeviceCommandQueue,
+    CALL_clCreateCommandQueueWithProperties, /* since 200 */
+    CALL_clSetDefaultDeviceCommandQueue,     /* since 210 */
     CALL_clRetainCommandQueue,
     CALL_clReleaseCommandQueue,
     CALL_clGetCommandQueueInfo,
@@ -37,16 +51,16 @@ enum function_id {
     CALL_clFlush,
     CALL_clFinish,
     CALL_clCreateBuffer,
-    CALL_clCreateBufferWithProperties,
-    CALL_clCreateSubBuffer,
-    CALL_clCreateImage,
-    CALL_clCreateImageWithProperties,
+    CALL_clCreateBufferWithProperties, /* since 300 */
+    CALL_clCreateSubBuffer,            /* since 110 */
+    CALL_clCreateImage,                /* since 120 */
+    CALL_clCreateImageWithProperties,  /* since 300 */
     CALL_clCreateImage2D,
     CALL_clCreateImage3D,
-    CALL_clCreatePipe,
+    CALL_clCreatePipe, /* since 200 */
     CALL_clCreateFromGLBuffer,
     CALL_clCreateFromGLRenderbuffer,
-    CALL_clCreateFromGLTexture,
+    CALL_clCreateFromGLTexture, /* since 120 */
     CALL_clCreateFromGLTexture2D,
     CALL_clCreateFromGLTexture3D,
     CALL_clCreateFromEGLImageKHR,
@@ -55,67 +69,67 @@ enum function_id {
     CALL_clGetSupportedImageFormats,
     CALL_clGetMemObjectInfo,
     CALL_clGetImageInfo,
-    CALL_clGetPipeInfo,
-    CALL_clSetMemObjectDestructorCallback,
-    CALL_clSVMAlloc,
-    CALL_clSVMFree,
+    CALL_clGetPipeInfo,                    /* since 200 */
+    CALL_clSetMemObjectDestructorCallback, /* since 110 */
+    CALL_clSVMAlloc,                       /* since 200 */
+    CALL_clSVMFree,                        /* since 200 */
     CALL_clCreateSampler,
-    CALL_clCreateSamplerWithProperties,
+    CALL_clCreateSamplerWithProperties, /* since 200 */
     CALL_clRetainSampler,
     CALL_clReleaseSampler,
     CALL_clGetSamplerInfo,
     CALL_clCreateProgramWithSource,
     CALL_clCreateProgramWithBinary,
-    CALL_clCreateProgramWithBuiltInKernels,
-    CALL_clCreateProgramWithIL,
+    CALL_clCreateProgramWithBuiltInKernels, /* since 120 */
+    CALL_clCreateProgramWithIL,             /* since 210 */
     CALL_clRetainProgram,
     CALL_clReleaseProgram,
     CALL_clBuildProgram,
-    CALL_clCompileProgram,
-    CALL_clLinkProgram,
-    CALL_clSetProgramReleaseCallback,
-    CALL_clSetProgramSpecializationConstant,
+    CALL_clCompileProgram,                   /* since 120 */
+    CALL_clLinkProgram,                      /* since 120 */
+    CALL_clSetProgramReleaseCallback,        /* since 220 */
+    CALL_clSetProgramSpecializationConstant, /* since 220 */
     CALL_clGetProgramInfo,
     CALL_clGetProgramBuildInfo,
     CALL_clCreateKernel,
     CALL_clCreateKernelsInProgram,
-    CALL_clCloneKernel,
+    CALL_clCloneKernel, /* since 210 */
     CALL_clRetainKernel,
     CALL_clReleaseKernel,
     CALL_clSetKernelArg,
-    CALL_clSetKernelArgSVMPointer,
-    CALL_clSetKernelExecInfo,
+    CALL_clSetKernelArgSVMPointer, /* since 200 */
+    CALL_clSetKernelExecInfo,      /* since 200 */
     CALL_clGetKernelInfo,
-    CALL_clGetKernelArgInfo,
+    CALL_clGetKernelArgInfo, /* since 120 */
     CALL_clGetKernelWorkGroupInfo,
-    CALL_clGetKernelSubGroupInfo,
+    CALL_clGetKernelSubGroupInfo, /* since 210 */
     CALL_clWaitForEvents,
     CALL_clGetEventInfo,
-    CALL_clCreateUserEvent,
+    CALL_clCreateUserEvent, /* since 110 */
     CALL_clCreateEventFromGLsyncKHR,
     CALL_clCreateEventFromEGLSyncKHR,
     CALL_clRetainEvent,
     CALL_clReleaseEvent,
-    CALL_clSetUserEventStatus,
-    CALL_clSetEventCallback,
+    CALL_clSetUserEventStatus, /* since 110 */
+    CALL_clSetEventCallback,   /* since 110 */
     CALL_clGetEventProfilingInfo,
     CALL_clEnqueueReadBuffer,
     CALL_clEnqueueWriteBuffer,
-    CALL_clEnqueueReadBufferRect,
-    CALL_clEnqueueWriteBufferRect,
-    CALL_clEnqueueFillBuffer,
+    CALL_clEnqueueReadBufferRect,  /* since 110 */
+    CALL_clEnqueueWriteBufferRect, /* since 110 */
+    CALL_clEnqueueFillBuffer,      /* since 120 */
     CALL_clEnqueueCopyBuffer,
-    CALL_clEnqueueCopyBufferRect,
+    CALL_clEnqueueCopyBufferRect, /* since 110 */
     CALL_clEnqueueReadImage,
     CALL_clEnqueueWriteImage,
-    CALL_clEnqueueFillImage,
+    CALL_clEnqueueFillImage, /* since 120 */
     CALL_clEnqueueCopyImage,
     CALL_clEnqueueCopyImageToBuffer,
     CALL_clEnqueueCopyBufferToImage,
     CALL_clEnqueueMapBuffer,
     CALL_clEnqueueMapImage,
     CALL_clEnqueueUnmapMemObject,
-    CALL_clEnqueueMigrateMemObjects,
+    CALL_clEnqueueMigrateMemObjects, /* since 120 */
     CALL_clEnqueueAcquireGLObjects,
     CALL_clEnqueueReleaseGLObjects,
     CALL_clEnqueueAcquireEGLObjectsKHR,
@@ -126,16 +140,16 @@ enum function_id {
     CALL_clEnqueueMarker,
     CALL_clEnqueueWaitForEvents,
     CALL_clEnqueueBarrier,
-    CALL_clEnqueueMarkerWithWaitList,
-    CALL_clEnqueueBarrierWithWaitList,
-    CALL_clEnqueueSVMFree,
-    CALL_clEnqueueSVMMemcpy,
-    CALL_clEnqueueSVMMemFill,
-    CALL_clEnqueueSVMMap,
-    CALL_clEnqueueSVMUnmap,
-    CALL_clEnqueueSVMMigrateMem,
+    CALL_clEnqueueMarkerWithWaitList,  /* since 120 */
+    CALL_clEnqueueBarrierWithWaitList, /* since 120 */
+    CALL_clEnqueueSVMFree,             /* since 200 */
+    CALL_clEnqueueSVMMemcpy,           /* since 200 */
+    CALL_clEnqueueSVMMemFill,          /* since 200 */
+    CALL_clEnqueueSVMMap,              /* since 200 */
+    CALL_clEnqueueSVMUnmap,            /* since 200 */
+    CALL_clEnqueueSVMMigrateMem,       /* since 210 */
     CALL_clGetExtensionFunctionAddress,
-    CALL_clGetExtensionFunctionAddressForPlatform,
+    CALL_clGetExtensionFunctionAddressForPlatform, /* since 120 */
     CALL_clCreateProgramWithILKHR,
     CALL_clCommandNDRangeKernelKHR,
     CALL_clSetKernelArgMemPointerINTEL,

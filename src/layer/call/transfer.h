@@ -5,7 +5,6 @@
 #include "layer/objects/memory.h"
 
 struct call;
-struct function;
 
 /* One end of a transfer. */
 struct side {
@@ -15,6 +14,7 @@ struct side {
 
     /* As the program gave it: a rectangle, or else a run of bytes. */
     bool is_rectangle;
+    const size_t *origin, *region; /* may be wild; `rectangle` has copies */
     struct rectangle rectangle;
     size_t offset, size;
 
@@ -48,17 +48,14 @@ struct transfer {
 
 enum { MAP_WRITES = CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION };
 
-/* Whether the function's calls are transfers, and of which kind. */
-enum transfer_kind transfer_kind_of(const struct function *function);
-
 /* It is safe to ask whatever the pointers and numbers are. It lasts as long as the call. */
 const struct transfer *call_transfer(struct call *call);
 
 /* What is wrong with the memory of the call's side that is on the host. It is looked at once. */
 struct host_fault call_host_fault(struct call *call, const struct side *side);
 
-/* The side that is so many bytes of a buffer, which may be NULL. */
-struct side buffer_run(struct memory *memory, size_t offset, size_t size);
+/* Gives a buffer's side its box, or says why it has none. */
+enum flaw place_in_buffer(struct side *side);
 
 /* What owns a mapping of SVM at that address: an allocation, not held; or NULL. Fine-grained SVM is
  * the host's to use whether or not it is mapped, so it has no mappings. */

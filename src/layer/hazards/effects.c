@@ -178,7 +178,7 @@ static void use_freed(const struct clEnqueueSVMFree_args *args, struct enqueue *
 void add_effects(struct call *call, struct enqueue *enqueue)
 {
     const enum function_id id = call->function->id;
-    const enum transfer_kind kind = transfer_kind_of(call->function);
+    const enum transfer_kind kind = call->function->transfer;
     if (id == CALL_clEnqueueNDRangeKernel || id == CALL_clEnqueueTask) {
         use_arguments(call, enqueue);
     } else if (id == CALL_clEnqueueNativeKernel) {

@@ -123,7 +123,7 @@ static const char *hint_for(const struct use *use, const struct use *older)
 
 static void tell_race(const struct use *use, const struct use *older, bool is_certain)
 {
-    struct text message = {0}, other = {0};
+    SCOPED struct text message = {0}, other = {0};
     add_action(&message, use, is_certain);
     text_add(&message, " ");
     add_bytes(&message, use, older);
@@ -151,8 +151,6 @@ static void tell_race(const struct use *use, const struct use *older, bool is_ce
             finding, NULL,
             "it is no race if the two keep to different bytes, which clsan cannot tell");
     send_with(finding, &use->command->object.made);
-    text_free(&message);
-    text_free(&other);
 }
 
 static void tell_changed(const struct command *command, bool is_gone)
@@ -187,7 +185,7 @@ void send_deferred(struct text *hazards)
 
 void tell_freed_in_use(const struct command *user, const char *what)
 {
-    struct text name = {0};
+    SCOPED struct text name = {0};
     struct stack here;
     stack_capture(&here);
     add_command_name(&name, user);
@@ -200,5 +198,4 @@ void tell_freed_in_use(const struct command *user, const char *what)
     if (!orders_unseen)
         finding_add_note(finding, NULL, "clsan has kept the memory, for the command's sake");
     send_with(finding, &here);
-    text_free(&name);
 }

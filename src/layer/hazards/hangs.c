@@ -28,7 +28,7 @@ struct callback {
 static const struct object_class callback_class = {.size = sizeof(struct callback)};
 static struct callback *callbacks;
 static struct waiter *waiters;
-static atomic_bool has_unseen_calls;
+atomic_bool has_unseen_callbacks;
 static int monitored_process; /* in which the monitor runs, or 0 */
 
 static struct threads *other_threads(void)
@@ -49,7 +49,7 @@ static void end_callback(struct callback *callback)
 {
     /* A thread that the callback has started was counted as the driver's. */
     if (callback->threads_before != threads_started())
-        expect_unseen_calls();
+        has_unseen_callbacks = true;
     order_lock();
     DL_DELETE(callbacks, callback);
     order_unlock();
@@ -93,11 +93,6 @@ void follow_callback(struct call *call, const struct clSetEventCallback_args *ar
         end_callback(callback);
 }
 
-void expect_unseen_calls(void)
-{
-    has_unseen_calls = true;
-}
-
 /* Whether each thread of the program's waits for a user event, and no callback can come. */
 static bool is_deadlocked(const struct threads *others)
 {
@@ -109,7 +104,7 @@ static bool is_deadlocked(const struct threads *others)
             return false;
     DL_FOREACH (waiters, waiter)
         stuck += waiter->command->is_blocked;
-    return others && !has_unseen_calls && os_thread_count() == stuck + others->running;
+    return others && !has_unseen_callbacks && os_thread_count() == stuck + others->running;
 }
 
 struct hang {
@@ -182,8 +177,7 @@ void begin_monitoring(struct waiter *waiter, struct command *command)
 {
     if (monitored_process && monitored_process != os_process_id())
         waiters = NULL;
-    *waiter = (struct waiter){.command = object_hold(command)};
-    waiter->since = os_seconds();
+    *waiter = (struct waiter){.command = object_hold(command), .since = os_seconds()};
     DL_APPEND(waiters, waiter);
     if (monitored_process != os_process_id() && os_start_thread(monitor))
         monitored_process = os_process_id();

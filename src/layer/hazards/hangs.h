@@ -6,8 +6,8 @@
 /* An AROUND hook, which has the layer see the callback come and go. */
 void follow_callback(struct call *call, const struct clSetEventCallback_args *args);
 
-/* For a callback whose coming and going the layer does not see. */
-void expect_unseen_calls(void);
+/* Whether the program has a callback whose coming and going the layer does not see. */
+extern atomic_bool has_unseen_callbacks;
 
 /* A thread that is in a blocking call. */
 struct waiter {

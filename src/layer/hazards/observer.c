@@ -14,6 +14,15 @@ static bool is_in_order(const struct queue *queue)
     return !(queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
 }
 
+static void drop_commands(struct text *list)
+{
+    EACH_IN (struct command *, command, *list)
+        object_drop(*command);
+    text_free(list);
+}
+
+#define COMMANDS __attribute__((cleanup(drop_commands))) struct text
+
 /* The commands of the call's wait list, each held; NULL for one that is not known. */
 static struct text listed_commands(const struct call *call)
 {
@@ -28,32 +37,26 @@ static struct text listed_commands(const struct call *call)
     return list;
 }
 
-static void drop_commands(struct text *list)
-{
-    EACH_IN (struct command *, command, *list)
-        object_drop(*command);
-    text_free(list);
-}
-
 /* It needs the lock. */
 static void follow(struct command *command, const struct queue *queue, const struct text *listed,
                    bool may_follow_all)
 {
     EACH_IN (struct command *, earlier, *listed)
         command_follow(command, *earlier);
-    if (queue)
+    if (queue && queue->order)
         command_follow_queue(command, queue->order, may_follow_all && !listed->length);
 }
 
-/* Passes on a call that waits for its wait list and for `queue`, which may be NULL. */
-static void continue_waiting(struct call *call, const struct queue *queue)
+/* Passes on a call that waits for its wait list and for its queue, if it has one. */
+static void continue_waiting(struct call *call)
 {
+    const struct queue *queue = call_first_object(call);
     struct waiter waiter = {0};
     HELD struct command *wait = has_unset_user_events() && session->settings.checks & GROUP_SYNC
                                     ? command_new(COMMAND_WAIT, call->function->name)
                                     : NULL;
     if (wait) {
-        struct text listed = listed_commands(call);
+        COMMANDS listed = listed_commands(call);
         order_lock();
         wait->is_in_order = queue && is_in_order(queue);
         follow(wait, queue, &listed, call->function->id == CALL_clFinish);
@@ -61,26 +64,17 @@ static void continue_waiting(struct call *call, const struct queue *queue)
         if (wait->is_blocked)
             begin_monitoring(&waiter, wait);
         order_unlock();
-        drop_commands(&listed);
     }
     call_continue(call);
     end_wait(&waiter);
 }
 
-static enum command_kind kind_of(const struct function *function)
-{
-    switch (function->id) {
-    case CALL_clEnqueueMarker:
-    case CALL_clEnqueueMarkerWithWaitList:
-        return COMMAND_MARKER;
-    case CALL_clEnqueueBarrier:
-    case CALL_clEnqueueBarrierWithWaitList:
-    case CALL_clEnqueueWaitForEvents:
-        return COMMAND_BARRIER;
-    default:
-        return COMMAND_PLAIN;
-    }
-}
+static const enum command_kind kinds[FUNCTION_COUNT] = {
+    [CALL_clEnqueueMarker] = COMMAND_MARKER,
+    [CALL_clEnqueueMarkerWithWaitList] = COMMAND_MARKER,
+    [CALL_clEnqueueBarrier] = COMMAND_BARRIER,
+    [CALL_clEnqueueBarrierWithWaitList] = COMMAND_BARRIER,
+    [CALL_clEnqueueWaitForEvents] = COMMAND_BARRIER};
 
 static void begin_command(struct call *call, const struct queue *queue, struct enqueue *enqueue)
 {
@@ -105,7 +99,7 @@ static void enter_command(struct call *call, const struct queue *queue,
     struct command *command = enqueue->command;
     const size_t mapped =
         call->function->returns == RETURNS_POINTER ? call_transfer(call)->mapping.size : 0;
-    struct text listed = listed_commands(call);
+    COMMANDS listed = listed_commands(call);
     order_lock();
     follow(command, queue, &listed, command->kind != COMMAND_PLAIN);
     command_enter(command, queue->order);
@@ -119,7 +113,6 @@ static void enter_command(struct call *call, const struct queue *queue,
                 (struct host_range){command, call->result, box_of_run(0, mapped), .writes = true});
     }
     order_unlock();
-    drop_commands(&listed);
 }
 
 static void attach_to_event(struct command *command, cl_event handle)
@@ -133,7 +126,7 @@ static void follow_command(struct call *call)
 {
     const struct queue *queue = call_first_object(call);
     HELD struct command *command =
-        queue && queue->order ? command_new(kind_of(call->function), call->function->name) : NULL;
+        queue && queue->order ? command_new(kinds[call->function->id], call->function->name) : NULL;
     struct enqueue enqueue = {.command = command};
     if (!command) {
         orders_unseen = true;
@@ -142,7 +135,7 @@ static void follow_command(struct call *call)
     }
     begin_command(call, queue, &enqueue);
     if (call_blocks(call))
-        continue_waiting(call, queue);
+        continue_waiting(call);
     else
         call_continue(call);
     if (call->status == CL_SUCCESS) {
@@ -167,24 +160,14 @@ static void note_drained(struct call *call)
         note_queue_complete(queue->order);
 }
 
-static void finish(struct call *call, const struct clFinish_args *args)
-{
-    const struct queue *queue = args->objects.command_queue;
-    if (queue && queue->order)
-        continue_waiting(call, queue);
-    else
-        call_continue(call);
-}
-
 static void wait_for_events(struct call *call)
 {
-    continue_waiting(call, NULL);
+    continue_waiting(call);
     if (call->status != CL_SUCCESS && call->status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
         return;
-    struct text listed = listed_commands(call);
+    COMMANDS listed = listed_commands(call);
     EACH_IN (struct command *, command, listed)
         note_command_complete(*command);
-    drop_commands(&listed);
 }
 
 static void read_status(struct call *call, const struct clGetEventInfo_args *args)
@@ -263,22 +246,9 @@ static void free_svm(struct call *call, const struct clSVMFree_args *args)
 static void note_other_callback(struct call *call)
 {
     if (call_pointer(call, parameter_with(call->function, ROLE_CALLBACK)))
-        expect_unseen_calls();
+        has_unseen_callbacks = true;
     if (call->function->id == CALL_clSetContextDestructorCallback)
         orders_unseen = true;
-}
-
-static void follow_by_role(const struct function *function)
-{
-    if (parameter_with(function, ROLE_CALLBACK) && function->id != CALL_clSetEventCallback &&
-        function->makes != HANDLE_CONTEXT)
-        add_hook(PHASE_BEFORE, function->id, note_other_callback);
-    if (function->enqueues)
-        add_hook(PHASE_AROUND, function->id, follow_command);
-    else if (function->makes == HANDLE_QUEUE)
-        add_hook(PHASE_SUCCESS, function->id, add_queue);
-    else if (function->makes == HANDLE_MEMORY)
-        add_hook(PHASE_SUCCESS, function->id, add_memory);
 }
 
 /* GROUP_API has the findings about memory that is freed too soon, and GROUP_SYNC endless waits. */
@@ -287,9 +257,14 @@ void observe_hazards(void)
     if (!(session->settings.checks & (GROUP_API | GROUP_HAZARD | GROUP_SYNC)))
         return;
     watch_frees();
-    EACH_FUNCTION (function)
-        follow_by_role(function);
-    AROUND(clFinish, finish);
+    HOOK_EACH(PHASE_BEFORE,
+              parameter_with(function, ROLE_CALLBACK) && !IS(clSetEventCallback) &&
+                  function->makes != HANDLE_CONTEXT,
+              note_other_callback);
+    HOOK_EACH(PHASE_AROUND, function->enqueues, follow_command);
+    HOOK_EACH(PHASE_SUCCESS, function->makes == HANDLE_QUEUE, add_queue);
+    HOOK_EACH(PHASE_SUCCESS, function->makes == HANDLE_MEMORY, add_memory);
+    AROUND(clFinish, continue_waiting);
     ON_SUCCESS(clFinish, note_drained);
     ON_SUCCESS(clSetCommandQueueProperty, note_drained);
     AROUND(clWaitForEvents, wait_for_events);

@@ -38,8 +38,7 @@ void observe_waits(void)
     late_findings = (struct late_findings){request_findings, collect_finished};
     EACH_FUNCTION (function) {
         if (function->id == CALL_clFinish || function->id == CALL_clWaitForEvents ||
-            (parameter_with(function, ROLE_BLOCKING) &&
-             transfer_kind_of(function) != TRANSFER_WRITE)) {
+            (parameter_with(function, ROLE_BLOCKING) && function->transfer != TRANSFER_WRITE)) {
             add_hook(PHASE_BEFORE, function->id, fetch);
             add_hook(PHASE_AFTER, function->id, collect);
         }

@@ -47,7 +47,7 @@ static void gather(const struct object *object, void *leaks)
 
 static void gather_mappings(struct text *leaks)
 {
-    struct text mappings = {0};
+    SCOPED struct text mappings = {0};
     mappings_list(&mappings);
     EACH_IN (struct mapping, mapping, mappings) {
         const struct leak leak = {
@@ -59,7 +59,6 @@ static void gather_mappings(struct text *leaks)
             mapping->count * mapping->size};
         text_add_bytes(leaks, &leak, sizeof leak);
     }
-    text_free(&mappings);
 }
 
 static int by_call_site(const void *left, const void *right)
@@ -94,7 +93,7 @@ __attribute__((destructor)) static void tell_leaks(void)
 {
     if (owner != os_process_id())
         return;
-    struct text all = {0};
+    SCOPED struct text all = {0};
     objects_each(gather, &all);
     svm_each(gather, &all);
     gather_mappings(&all);
@@ -106,7 +105,7 @@ __attribute__((destructor)) static void tell_leaks(void)
         qsort(leaks, count, sizeof *leaks, by_call_site);
     for (size_t i = 0; i < count;) {
         struct leak *leak = &leaks[i];
-        struct text amount = {0};
+        SCOPED struct text amount = {0};
         for (i++; i < count && by_call_site(leak, &leaks[i]) == 0; i++) {
             leak->count += leaks[i].count;
             leak->bytes += leaks[i].bytes;
@@ -117,7 +116,6 @@ __attribute__((destructor)) static void tell_leaks(void)
             tell_leak(leak, text_string(&amount));
         else if (places++ < MOST_LISTED)
             finding_add_note(rest, &leak->made, "%s, made at", text_string(&amount));
-        text_free(&amount);
     }
     finding_set(rest, "message",
                 "%zu object%s still alive at exit, which is harmless unless their number grows",
@@ -126,7 +124,6 @@ __attribute__((destructor)) static void tell_leaks(void)
         session_send(rest);
     else
         json_decref(rest);
-    text_free(&all);
 }
 
 /* A fork's copies of its parent's objects are not its own to release. */

@@ -13,23 +13,6 @@ static bool add_product(size_t *sum, size_t a, size_t b)
     return !__builtin_mul_overflow(a, b, &product) && !__builtin_add_overflow(*sum, product, sum);
 }
 
-bool box_at(struct box *box, const size_t *origin, const size_t *region, size_t unit,
-            size_t row_pitch, size_t slice_pitch)
-{
-    size_t start = 0, width = 0;
-    if (!add_product(&start, origin[0], unit) || !add_product(&start, origin[1], row_pitch) ||
-        !add_product(&start, origin[2], slice_pitch) || !add_product(&width, region[0], unit))
-        return false;
-    size_t end = start;
-    if (!add_product(&end, 1, width) || !add_product(&end, region[1] - 1, row_pitch) ||
-        !add_product(&end, region[2] - 1, slice_pitch))
-        return false;
-    *box = (struct box){start, width, region[1], row_pitch, region[2], slice_pitch};
-    if (end - start == width * region[1] * region[2])
-        *box = box_of_run(start, end - start);
-    return true;
-}
-
 size_t box_end(const struct box *box)
 {
     return box->start + (box->slices - 1) * box->slice_pitch + (box->rows - 1) * box->row_pitch +
@@ -110,8 +93,17 @@ enum flaw box_of_rectangle(struct box *box, const struct rectangle *rectangle)
         return FLAW_ROW_PITCH;
     if (slice_pitch < slice)
         return FLAW_SLICE_PITCH;
-    return box_at(box, rectangle->origin, rectangle->region, rectangle->unit, row_pitch,
-                  slice_pitch)
-               ? FLAW_NONE
-               : FLAW_OVERFLOW;
+    const size_t *origin = rectangle->origin, *region = rectangle->region;
+    size_t start = 0;
+    if (!add_product(&start, origin[0], rectangle->unit) ||
+        !add_product(&start, origin[1], row_pitch) || !add_product(&start, origin[2], slice_pitch))
+        return FLAW_OVERFLOW;
+    size_t end = start;
+    if (!add_product(&end, 1, row) || !add_product(&end, region[1] - 1, row_pitch) ||
+        !add_product(&end, region[2] - 1, slice_pitch))
+        return FLAW_OVERFLOW;
+    *box = end - start == rectangle_bytes(rectangle)
+               ? box_of_run(start, end - start)
+               : (struct box){start, row, region[1], row_pitch, region[2], slice_pitch};
+    return FLAW_NONE;
 }

@@ -12,11 +12,6 @@ struct box {
 
 struct box box_of_run(size_t start, size_t size);
 
-/* The box at `origin` of `region`, with x counted in units of that many bytes. False if its
- * addresses do not fit a size_t. No length of the region may be 0. */
-bool box_at(struct box *box, const size_t *origin, const size_t *region, size_t unit,
-            size_t row_pitch, size_t slice_pitch);
-
 /* Just past its last byte. */
 size_t box_end(const struct box *box);
 

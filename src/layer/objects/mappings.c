@@ -35,59 +35,47 @@ static void remove_open(struct mapping *at)
 
 void mapping_open(const struct mapping *mapping)
 {
-    os_lock(&lock);
+    OS_HOLD(&lock);
     add(&open, mapping);
-    os_unlock(&lock);
 }
 
-static bool find(bool (*fits)(const struct mapping *, const struct mapping *),
-                 const struct mapping *wanted, struct mapping *found)
+static bool copy_out(const struct mapping *mapping, struct mapping *copy)
 {
-    const struct mapping *best = NULL;
-    os_lock(&lock);
-    EACH_IN (struct mapping, at, open)
-        if (!best && fits(at, wanted))
-            best = at;
-    if (best)
-        *found = *best;
-    os_unlock(&lock);
-    return best;
-}
-
-static bool starts_alike(const struct mapping *at, const struct mapping *wanted)
-{
-    return at->owner == wanted->owner && at->start == wanted->start;
-}
-
-static bool holds_start(const struct mapping *at, const struct mapping *wanted)
-{
-    return (uintptr_t)wanted->start - (uintptr_t)at->start < at->size;
-}
-
-static bool conflicts(const struct mapping *at, const struct mapping *wanted)
-{
-    return at->whole == wanted->whole && (at->writes || wanted->writes) &&
-           boxes_meet(&at->box, &wanted->box);
+    *copy = *mapping;
+    return true;
 }
 
 bool mapping_at(const void *owner, const void *start, struct mapping *found)
 {
-    return find(starts_alike, &(struct mapping){.owner = owner, .start = (char *)start}, found);
+    OS_HOLD(&lock);
+    EACH_IN (const struct mapping, at, open)
+        if (at->owner == owner && at->start == start)
+            return copy_out(at, found);
+    return false;
 }
 
 bool mapping_around(const void *address, struct mapping *found)
 {
-    return find(holds_start, &(struct mapping){.start = (char *)address}, found);
+    OS_HOLD(&lock);
+    EACH_IN (const struct mapping, at, open)
+        if ((uintptr_t)address - (uintptr_t)at->start < at->size)
+            return copy_out(at, found);
+    return false;
 }
 
 bool mapping_against(const struct mapping *other, struct mapping *found)
 {
-    return find(conflicts, other, found);
+    OS_HOLD(&lock);
+    EACH_IN (const struct mapping, at, open)
+        if (at->whole == other->whole && (at->writes || other->writes) &&
+            boxes_meet(&at->box, &other->box))
+            return copy_out(at, found);
+    return false;
 }
 
 void mapping_close(const struct mapping *mapping)
 {
-    os_lock(&lock);
+    OS_HOLD(&lock);
     EACH_IN (struct mapping, at, open) {
         if (is_same(at, mapping)) {
             if (--at->count == 0)
@@ -95,12 +83,11 @@ void mapping_close(const struct mapping *mapping)
             break;
         }
     }
-    os_unlock(&lock);
 }
 
 void mappings_abandon(const void *owner)
 {
-    os_lock(&lock);
+    OS_HOLD(&lock);
     for (size_t i = open.length / sizeof(struct mapping); i-- > 0;) {
         struct mapping *at = (struct mapping *)open.bytes + i;
         if (at->owner == owner) {
@@ -111,13 +98,11 @@ void mappings_abandon(const void *owner)
             remove_open(at);
         }
     }
-    os_unlock(&lock);
 }
 
 void mappings_list(struct text *list)
 {
-    os_lock(&lock);
+    OS_HOLD(&lock);
     text_add_bytes(list, open.bytes, open.length);
     text_add_bytes(list, abandoned.bytes, abandoned.length);
-    os_unlock(&lock);
 }

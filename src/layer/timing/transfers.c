@@ -5,7 +5,7 @@
 
 static enum activity_class class_of(const struct function *function)
 {
-    const enum transfer_kind kind = transfer_kind_of(function);
+    const enum transfer_kind kind = function->transfer;
     return kind == TRANSFER_FILL ||
                    (kind == TRANSFER_COPY && function->id != CALL_clEnqueueSVMMemcpy)
                ? CLASS_COPY
@@ -34,6 +34,6 @@ void observe_transfer_times(void)
 {
     EACH_FUNCTION (function)
         if (session->settings.times_commands &&
-            (transfer_kind_of(function) || function->id == CALL_clEnqueueMigrateMemObjects))
+            (function->transfer || function->id == CALL_clEnqueueMigrateMemObjects))
             add_hook(PHASE_AROUND, function->id, time_transfer);
 }

@@ -16,7 +16,7 @@ static void read_properties(struct queue *queue, cl_command_queue handle)
 static void track_queue(struct call *call)
 {
     HELD struct queue *queue = object_new(&queue_class, call_first_object(call));
-    struct text version = {0};
+    SCOPED struct text version = {0};
     if (!queue)
         return;
     cl_device_id device = QUERY(cl_device_id, clGetCommandQueueInfo, call->result, CL_QUEUE_DEVICE);
@@ -26,7 +26,6 @@ static void track_queue(struct call *call)
     queue->version = api_version(text_string(&version));
     queue->local_memory = QUERY(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE);
     queue->largest_group = QUERY(size_t, clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
-    text_free(&version);
     object_publish(queue, call->result);
 }
 
@@ -65,16 +64,17 @@ static void note_status(struct call *call)
     }
 }
 
+/* The layers of a one-dimensional array lie a slice apart. */
 static size_t size_of_mapped_pixels(const struct side *pixels,
                                     const struct clEnqueueMapImage_args *args)
 {
-    const struct memory_facts *image = &pixels->memory->facts;
+    const size_t *region = pixels->rectangle.region;
     const size_t slice = args->image_slice_pitch ? *args->image_slice_pitch : 0;
-    struct box box = {0};
-    if (pixels->box.width && args->image_row_pitch)
-        box_at(&box, (const size_t[3]){0}, args->region, image->pixel_size,
-               image->type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? slice : *args->image_row_pitch, slice);
-    return box.width ? box_end(&box) : 0;
+    if (!pixels->box.width || !args->image_row_pitch)
+        return 0;
+    const size_t row =
+        pixels->memory->facts.type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? slice : *args->image_row_pitch;
+    return (region[2] - 1) * slice + (region[1] - 1) * row + region[0] * pixels->rectangle.unit;
 }
 
 /* It completes the transfer's mapping, for the observers outside. */
@@ -104,28 +104,18 @@ static void count_user_event(struct call *call)
     open_user_events += call->function->id == CALL_clCreateUserEvent ? 1 : -1;
 }
 
-static void track_results(const struct function *function)
-{
-    if (function->makes == HANDLE_QUEUE)
-        add_hook(PHASE_SUCCESS, function->id, track_queue);
-    else if (function->makes == HANDLE_SAMPLER)
-        add_hook(PHASE_SUCCESS, function->id, track_sampler);
-    else if (function->makes == HANDLE_EVENT || parameter_with(function, ROLE_EVENT))
-        add_hook(PHASE_SUCCESS, function->id, track_event);
-    if (transfer_kind_of(function) == TRANSFER_MAP)
-        add_hook(PHASE_SUCCESS, function->id, open_mapping);
-    else if (transfer_kind_of(function) == TRANSFER_UNMAP)
-        add_hook(PHASE_SUCCESS, function->id, close_mapping);
-}
-
 void observe_handles(void)
 {
     ON_SUCCESS(clCreateUserEvent, count_user_event);
     ON_SUCCESS(clSetUserEventStatus, count_user_event);
     if (!(session->settings.checks & (GROUP_API | GROUP_HAZARD | GROUP_LEAK | GROUP_SYNC)))
         return;
-    EACH_FUNCTION (function)
-        track_results(function);
+    HOOK_EACH(PHASE_SUCCESS, function->makes == HANDLE_QUEUE, track_queue);
+    HOOK_EACH(PHASE_SUCCESS, function->makes == HANDLE_SAMPLER, track_sampler);
+    HOOK_EACH(PHASE_SUCCESS,
+              function->makes == HANDLE_EVENT || parameter_with(function, ROLE_EVENT), track_event);
+    HOOK_EACH(PHASE_SUCCESS, function->transfer == TRANSFER_MAP, open_mapping);
+    HOOK_EACH(PHASE_SUCCESS, function->transfer == TRANSFER_UNMAP, close_mapping);
     ON_SUCCESS(clSetCommandQueueProperty, change_queue);
     ON_SUCCESS(clSetUserEventStatus, note_status);
 }

@@ -144,7 +144,7 @@ void observe_unset_transfers(void)
     if (!(session->settings.checks & GROUP_UNINIT))
         return;
     EACH_FUNCTION (function)
-        if (transfer_kind_of(function) && transfer_kind_of(function) != TRANSFER_UNMAP)
+        if (function->transfer && function->transfer != TRANSFER_UNMAP)
             add_hook(PHASE_AROUND, function->id, follow_transfer);
     BEFORE(clEnqueueNativeKernel, note_native_kernel);
     BEFORE(clEnqueueCopyImageToBuffer, note_unknown_image);

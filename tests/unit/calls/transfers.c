@@ -113,7 +113,7 @@ static void only_transfers_with_the_host_can_block(void **state)
 {
     (void)state;
     EACH_FUNCTION (function) {
-        const enum transfer_kind kind = transfer_kind_of(function);
+        const enum transfer_kind kind = function->transfer;
         assert_int_equal(parameter_with(function, ROLE_BLOCKING) != NULL,
                          kind == TRANSFER_READ || kind == TRANSFER_WRITE || kind == TRANSFER_MAP ||
                              function->id == CALL_clEnqueueSVMMemcpy);

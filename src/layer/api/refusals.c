@@ -1,0 +1,69 @@
+/* Refusals that any call may meet. */
+#include "layer/api/rules.h"
+
+SHARED_RULE(EXPLAINS, true, explain_no_compiler)
+{
+    if (call->status == CL_COMPILER_NOT_AVAILABLE || call->status == CL_LINKER_NOT_AVAILABLE)
+        PAST_LIMIT(call->status, "give it a binary",
+                   "needs a compiler or a linker, which the device lacks");
+}
+
+/* Only some drivers let a program use an object that lives on for the sake of another. An event
+ * lives on for its callback, which is given it and is not to blame. */
+SHARED_RULE(EXPLAINS, true, explain_released)
+{
+    EACH_PARAMETER (parameter, call->function) {
+        const struct object *object = call_object(call, parameter);
+        if (!object || object->references ||
+            call->status != handle_types[parameter->handle].invalid)
+            continue;
+        call->verdict->is_harmless |= object->class == &event_class;
+        add_history(
+            violation(
+                call, "invalid-handle", call->status,
+                "release an object once, after its last use; retain it for each further owner",
+                "is given %s %s that has been released", article(object->class->name),
+                object->class->name),
+            object->handle);
+    }
+}
+
+struct memory_in_use {
+    const struct object *context;
+    size_t count, bytes, largest;
+    struct stack made; /* of the largest, and of those the last */
+};
+
+static void add_memory(const struct object *object, void *data)
+{
+    struct memory_in_use *all = data;
+    if (object->class != &memory_class || object->parent != all->context)
+        return;
+    const size_t size = ((const struct memory *)object)->facts.size;
+    all->count++;
+    all->bytes += size;
+    if (size >= all->largest) {
+        all->largest = size;
+        all->made = object->made;
+    }
+}
+
+/* Drivers allocate at an object's first use, so the call that fails is seldom the cause. */
+SHARED_RULE(EXPLAINS, true, explain_exhaustion)
+{
+    struct memory_in_use all = {.context = context_of(call_first_object(call))};
+    if (!all.context || call->status != CL_MEM_OBJECT_ALLOCATION_FAILURE)
+        return;
+    objects_each(add_memory, &all);
+    const cl_ulong room =
+        largest_answer((const struct context *)all.context, CL_DEVICE_GLOBAL_MEM_SIZE);
+    json_t *finding =
+        PAST_LIMIT(call->status,
+                   "release what is no longer needed, or work in pieces; other programs and "
+                   "clsan's own checks use the device's memory too",
+                   "finds no memory left: the context has %zu memory object%s of %zu MiB in all, "
+                   "and the device has %llu MiB",
+                   all.count, plural(all.count), all.bytes >> 20, (unsigned long long)room >> 20);
+    if (all.count)
+        finding_add_note(finding, &all.made, "the largest, of %zu bytes, was made at", all.largest);
+}
