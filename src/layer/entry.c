@@ -4,7 +4,6 @@
  */
 #include "finding/finding.h"
 #include "layer/call/dispatch.h"
-#include "layer/call/observers.h"
 #include "os/module.h"
 #include "os/thread.h"
 #include "protocol/session.h"
@@ -34,6 +33,16 @@ EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size
         *param_value_size_ret = size;
     return CL_SUCCESS;
 }
+
+/* Only this file knows them. For how one is written, see call/call.h. */
+observer observe_api, observe_hazards, observe_leaks, observe_handles, observe_extensions,
+    observe_objects, observe_programs, observe_binaries, observe_kernels, observe_launches,
+    observe_waits, observe_breaks, observe_unset_memory, observe_unset_transfers,
+    observe_calls_in_flight, observe_builds_and_launches, observe_device_lists,
+    observe_emulated_queries, observe_emulated_limits, observe_emulated_builds,
+    observe_portable_limits, observe_portable_builds, observe_polling, observe_launch_times,
+    observe_transfer_times, observe_allocation_times, observe_build_times, observe_queue_profiling,
+    observe_queue_queries;
 
 static void attach(const cl_icd_dispatch *target, size_t bytes)
 {

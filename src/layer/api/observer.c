@@ -1,6 +1,5 @@
 /* Takes each call through its rules, the driver, and the explanations of a refusal. */
 #include "layer/api/rules.h"
-#include "layer/call/observers.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,6 @@
 #include "finding/finding.h"
 #include "layer/call/answer.h"
 #include "layer/call/building.h"
-#include "layer/call/observers.h"
 #include "layer/objects/emulation.h"
 #include "layer/twins/remarks.h"
 

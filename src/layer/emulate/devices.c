@@ -1,7 +1,6 @@
 /* Hides all devices but that of --device, and has each be of the type of --as-device. This is at
  * LEVEL_DRIVER. */
 #include "layer/call/call.h"
-#include "layer/call/observers.h"
 #include "layer/objects/emulation.h"
 #include "os/thread.h"
 

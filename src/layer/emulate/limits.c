@@ -1,7 +1,6 @@
 /* Fails a call as the device of --as-device would, and launches within that device's limits. */
 #include "layer/call/findings.h"
 #include "layer/call/launching.h"
-#include "layer/call/observers.h"
 #include "layer/objects/emulation.h"
 #include "layer/plan/requirements.h"
 

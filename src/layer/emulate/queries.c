@@ -1,7 +1,6 @@
 /* Answers queries as the device of --as-device would, never above what the real one can do. This is
  * at LEVEL_DRIVER, so that the rules of calls judge by the same answers. */
 #include "layer/call/answer.h"
-#include "layer/call/observers.h"
 #include "layer/objects/emulation.h"
 
 static void lower_number(struct text *value, size_t at, size_t size, enum limit limit)

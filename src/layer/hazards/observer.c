@@ -1,6 +1,5 @@
 /* Tells the order graph what each of the program's calls means for it. */
 #include "finding/kinds.h"
-#include "layer/call/observers.h"
 #include "layer/hazards/effects.h"
 #include "layer/hazards/hangs.h"
 #include "layer/hazards/host_ranges.h"

@@ -1,7 +1,6 @@
 /* Under --break, waits for each launch, so that the stop for a kernel's fault is inside the call
  * that launched it. */
 #include "layer/call/launching.h"
-#include "layer/call/observers.h"
 #include "layer/call/waiting.h"
 #include "layer/objects/handles.h"
 

@@ -1,7 +1,6 @@
 /* Launches a kernel's twin in its place or, where that cannot be, the original. */
 #include "finding/kinds.h"
 #include "layer/call/launching.h"
-#include "layer/call/observers.h"
 #include "layer/launch/batches.h"
 #include "layer/launch/in_flight.h"
 #include "layer/launch/prepare.h"

@@ -1,7 +1,6 @@
 /* The calls by which a program learns that a launch has run. Its findings go out before they
  * return, in case the program then crashes on the results. */
 #include "layer/call/call.h"
-#include "layer/call/observers.h"
 #include "layer/call/waiting.h"
 #include "layer/launch/batches.h"
 #include "layer/launch/in_flight.h"

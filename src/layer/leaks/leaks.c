@@ -1,6 +1,5 @@
 /* Reports the objects that are alive at exit, by the calls that made them. */
 #include "finding/finding.h"
-#include "layer/call/observers.h"
 #include "layer/objects/handles.h"
 #include "layer/objects/mappings.h"
 #include "layer/objects/memory.h"

@@ -2,7 +2,6 @@
 #include "diagnostics/remarks.h"
 #include "layer/call/building.h"
 #include "layer/call/findings.h"
-#include "layer/call/observers.h"
 #include "layer/twins/remarks.h"
 
 /* A host that has asked what the device has, or who made it, may have chosen this source and these

@@ -1,7 +1,6 @@
 /* Warns of a call that needs more than all devices have, unless the program has asked first. */
 #include "layer/call/findings.h"
 #include "layer/call/launching.h"
-#include "layer/call/observers.h"
 #include "layer/plan/requirements.h"
 #include "protocol/session.h"
 

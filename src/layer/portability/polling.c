@@ -2,7 +2,6 @@
  * no flush. So the first answers are those of such a driver: a program that asks on, is polling. */
 #include "layer/call/call.h"
 #include "layer/call/findings.h"
-#include "layer/call/observers.h"
 #include "os/thread.h"
 #include "protocol/session.h"
 

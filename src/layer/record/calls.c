@@ -1,6 +1,5 @@
 #include "layer/record/calls.h"
 
-#include "layer/call/observers.h"
 #include "os/process.h"
 
 /* To ask for it is a system call. */

@@ -1,6 +1,5 @@
 /* Records builds and launches as the driver gets them: for a capture, and in case it crashes. */
 #include "layer/call/building.h"
-#include "layer/call/observers.h"
 #include "layer/record/calls.h"
 #include "layer/record/capture.h"
 #include "layer/record/compilations.h"

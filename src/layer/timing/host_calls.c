@@ -1,5 +1,4 @@
 /* Times the calls that do their work on the host: building, allocating and freeing. */
-#include "layer/call/observers.h"
 #include "layer/objects/context.h"
 #include "layer/objects/program.h"
 #include "layer/timing/activities.h"

@@ -1,6 +1,5 @@
 /* Times launches. Those of one kernel, of one source, over one range are one activity. */
 #include "finding/kinds.h"
-#include "layer/call/observers.h"
 #include "layer/timing/activities.h"
 #include "layer/timing/description.h"
 #include "layer/timing/native_run.h"

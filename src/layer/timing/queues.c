@@ -1,7 +1,6 @@
 /* Has every queue keep times, and hides that from a program which did not ask for them. */
 #include "finding/kinds.h"
 #include "layer/call/answer.h"
-#include "layer/call/observers.h"
 #include "layer/timing/table.h"
 
 enum { MOST_PROPERTIES = 32 };

@@ -1,5 +1,4 @@
 /* Times the commands that move bytes. */
-#include "layer/call/observers.h"
 #include "layer/timing/activities.h"
 #include "layer/timing/spans.h"
 

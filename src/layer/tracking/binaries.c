@@ -4,7 +4,6 @@
  * units. */
 #include "base/store.h"
 #include "layer/call/call.h"
-#include "layer/call/observers.h"
 #include "layer/objects/program.h"
 #include "protocol/rewriting.h"
 

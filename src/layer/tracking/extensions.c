@@ -1,7 +1,6 @@
 /* Functions that a program gets by name go straight to the driver, unless the dispatcher has a row
  * for them. What the others may do out of the layer's sight is noted. */
 #include "layer/call/call.h"
-#include "layer/call/observers.h"
 #include "layer/objects/unseen.h"
 
 enum { MOST_PLATFORMS = 16 };

@@ -3,7 +3,6 @@
 
 #include "finding/kinds.h"
 #include "layer/call/call.h"
-#include "layer/call/observers.h"
 #include "layer/objects/context.h"
 #include "protocol/session.h"
 

@@ -1,6 +1,5 @@
 /* Follows the making of kernels, and the setting of their arguments. */
 #include "layer/call/call.h"
-#include "layer/call/observers.h"
 #include "layer/objects/context.h"
 #include "layer/objects/kernel.h"
 

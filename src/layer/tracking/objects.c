@@ -2,7 +2,6 @@
  * objects. */
 #include "device/records.h"
 #include "layer/call/call.h"
-#include "layer/call/observers.h"
 #include "layer/objects/context.h"
 #include "layer/objects/devices.h"
 #include "layer/objects/svm.h"

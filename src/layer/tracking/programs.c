@@ -1,7 +1,6 @@
 /* Follows the making, building, compiling and linking of programs from source, and keeps what each
  * was built from. A callback may launch before the call returns, so that is kept first. */
 #include "layer/call/building.h"
-#include "layer/call/observers.h"
 #include "layer/objects/emulation.h"
 #include "layer/tracking/source_file.h"
 #include "layer/twins/units.h"

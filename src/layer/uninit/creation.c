@@ -1,6 +1,5 @@
 /* Gives new memory its state of unset bytes, and sees what puts that in doubt. */
 #include "finding/kinds.h"
-#include "layer/call/observers.h"
 #include "layer/shadows/init_state.h"
 
 /* Flags from this bit on are the vendors', and may give a buffer contents. */
