@@ -44,7 +44,7 @@ static void write_table(const struct manifest *manifest, const struct table *tab
 {
     const size_t count = *(const size_t *)((const char *)manifest + table->count);
     const size_t skipped = table->strings * sizeof(char *);
-    struct text numbers = {0}, strings = {0};
+    SCOPED struct text numbers = {0}, strings = {0};
     for (size_t i = 0; i < count; i++) {
         const char *row = rows_of(manifest, table) + i * table->size;
         for (size_t k = 0; k < table->strings; k++) {
@@ -56,8 +56,6 @@ static void write_table(const struct manifest *manifest, const struct table *tab
     fields_add(reply, span_of(&numbers));
     fields_add(reply, span_of(&strings));
     reply->failed |= numbers.failed || strings.failed;
-    text_free(&numbers);
-    text_free(&strings);
 }
 
 void manifest_write(const struct manifest *manifest, struct text *reply)

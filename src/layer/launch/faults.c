@@ -38,9 +38,8 @@ static void tell(struct launch *launch, const struct clsan_record *record, unsig
         (fault.message->group && !(fault.message->group & session->settings.checks)))
         return;
     if (strcmp(fault.message->kind, "unchecked") == 0) {
-        json_t *place = place_json(&fault.site->place);
+        json_auto_t *place = place_json(&fault.site->place);
         note_unchecked(launch, place, "%s", fault.message->text);
-        json_decref(place);
         launch->is_partial = true;
         return;
     }
@@ -73,7 +72,7 @@ static int by_order(const void *left, const void *right)
 /* In the order of evaluation, so that a cause comes before its symptom. */
 void tell_faults(struct launch *launch)
 {
-    struct text found = {0};
+    SCOPED struct text found = {0};
     for (unsigned i = 0; i < launch->faults->seen->capacity; i++) {
         const struct clsan_record *record = &fault_records(launch->faults)[i];
         if (!record->key)
@@ -105,7 +104,6 @@ void tell_faults(struct launch *launch)
                        "barriers than its shadows can count");
         launch->is_partial = true;
     }
-    text_free(&found);
 }
 
 void tell_faults_so_far(struct launch *launch)

@@ -20,10 +20,9 @@ static void add_elements(struct text *out, long long count, const char *type)
 static void label_element(json_t *finding, const struct fault *fault, long long index,
                           long long length)
 {
-    struct text elements = {0};
+    SCOPED struct text elements = {0};
     add_elements(&elements, length, fault->site->type);
     add_site_source(finding, fault->site, "element %lld of %s", index, text_string(&elements));
-    text_free(&elements);
 }
 
 static void hint_at_guard(json_t *finding, long long length)
@@ -57,7 +56,7 @@ static json_t *describe_stray(const struct fault *fault, const struct subject *s
     const unsigned object = record->object & CLSAN_OBJECT_MASK;
     const char *through = "a null pointer",
                *hint = "give the pointer an object, or test it for NULL";
-    struct text own = {0};
+    SCOPED struct text own = {0};
     if (object == CLSAN_UNSET) {
         through = "a pointer that was never set";
         hint = "give the pointer a value on every path that leads here";
@@ -77,7 +76,6 @@ static json_t *describe_stray(const struct fault *fault, const struct subject *s
                                      bytes_word(bytes), through);
     add_site_source(finding, fault->site, "address %#lx", record->base + record->where);
     finding_set(finding, "hint", "%s", hint);
-    text_free(&own);
     return finding;
 }
 
@@ -106,10 +104,9 @@ json_t *describe_outside(const struct fault *fault, struct subject *subject)
     const long long bytes = fault->site->bytes, size = (long long)fault->record->extent;
     const long long stride = fault->site->stride ? fault->site->stride : 1;
     const long long length = size / stride;
-    struct text position = {0};
+    SCOPED struct text position = {0};
     add_position(&position, first, bytes, size);
     finding = kernel_finding(fault, "%s %s of %s", verb_of(fault), text_string(&position), name);
-    text_free(&position);
 
     if (bytes > stride && first % stride == 0)
         add_site_source(finding, fault->site, "elements %lld to %lld of %lld", first / stride,

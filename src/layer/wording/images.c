@@ -26,8 +26,8 @@ json_t *describe_coordinate(const struct fault *fault, struct subject *subject)
     float coordinate;
     memcpy(&coordinate, &bits, sizeof coordinate);
     /* The program's locale must not choose the decimal mark. */
-    json_t *number = json_real(coordinate);
-    struct text shown = {0};
+    json_auto_t *number = json_real(coordinate);
+    SCOPED struct text shown = {0};
     if (!number)
         text_add(&shown, "NaN or infinity");
     else if (coordinate > -1e18F && coordinate < 1e18F &&
@@ -46,8 +46,6 @@ json_t *describe_coordinate(const struct fault *fault, struct subject *subject)
     else
         finding_set(finding, "hint", "%s must be 0 to %lu; check the test that guards this access",
                     name, fault->record->extent - 1);
-    json_decref(number);
-    text_free(&shown);
     return finding;
 }
 

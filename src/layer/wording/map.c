@@ -26,7 +26,7 @@ void add_map(json_t *finding, const struct fault *fault, const struct subject *s
     const size_t first = offset[0] + global[0] * (offset[1] + global[1] * offset[2]);
     const char *array = subject->array;
     json_t *sizes = json_array(), *items = json_array(), *offsets = json_array();
-    struct text samples = samples_of(fault);
+    SCOPED struct text samples = samples_of(fault);
     for (size_t i = 0; i < range->dimensions && i < COUNT_OF(range->global); i++)
         json_array_append_new(sizes, json_integer((json_int_t)global[i]));
     for (size_t i = 0; i < samples.length / sizeof(struct clsan_sample); i++) {
@@ -44,5 +44,4 @@ void add_map(json_t *finding, const struct fault *fault, const struct subject *s
                                          array ? "element" : "byte", "offsets", offsets));
     json_object_set_new(finding, "map", map);
     json_decref(offsets);
-    text_free(&samples);
 }

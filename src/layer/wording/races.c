@@ -126,7 +126,7 @@ json_t *describe_race(const struct fault *fault, struct subject *subject)
     const long long stride = fault->site->stride;
     const bool is_other_known = facts & CLSAN_RACE_SITE_KNOWN,
                is_own = facts & CLSAN_RACE_OWN_SITE || !is_other_known;
-    struct text first = {0}, second = {0};
+    SCOPED struct text first = {0}, second = {0};
     name_actor(&first, fault, fault->site, is_own);
     name_actor(&second, fault, is_other_known ? other : NULL, !is_own);
     json_t *finding = kernel_finding(
@@ -141,7 +141,5 @@ json_t *describe_race(const struct fault *fault, struct subject *subject)
         finding_set(finding, "hint", "%s", fault->message->hint);
     else
         advise(finding, fault, other);
-    text_free(&first);
-    text_free(&second);
     return finding;
 }

@@ -70,7 +70,7 @@ static const char *filled(struct text *out, const char *template, const struct f
 json_t *describe_by_template(const struct fault *fault, struct subject *subject)
 {
     const struct fault_message *message = fault->message;
-    struct text text = {0};
+    SCOPED struct text text = {0};
     subject->is_named = false;
     json_t *finding = kernel_finding(fault, "%s", filled(&text, message->text, fault, subject));
     add_site_source(finding, fault->site, "%s", filled(&text, message->label, fault, subject));
@@ -79,6 +79,5 @@ json_t *describe_by_template(const struct fault *fault, struct subject *subject)
                         filled(&text, message->other_label, fault, subject));
     if (*message->hint)
         finding_set(finding, "hint", "%s", filled(&text, message->hint, fault, subject));
-    text_free(&text);
     return finding;
 }

@@ -12,28 +12,18 @@ const char *verb_of(const struct fault *fault)
 
 json_t *kernel_finding(const struct fault *fault, const char *format, ...)
 {
-    struct text rest = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&rest, format, arguments);
-    va_end(arguments);
-    json_t *finding = finding_new(fault->message->kind, fault->message->severity, "kernel `%s` %s",
-                                  fault->kernel, text_string(&rest));
-    text_free(&rest);
-    return finding;
+    SCOPED struct text rest = {0};
+    TEXT_ADD_ARGUMENTS(&rest, format);
+    return finding_new(fault->message->kind, fault->message->severity, "kernel `%s` %s",
+                       fault->kernel, text_string(&rest));
 }
 
 void add_site_source(json_t *finding, const struct site *site, const char *format, ...)
 {
-    struct text label = {0};
-    json_t *place = place_json(&site->place);
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&label, format, arguments);
-    va_end(arguments);
+    SCOPED struct text label = {0};
+    json_auto_t *place = place_json(&site->place);
+    TEXT_ADD_ARGUMENTS(&label, format);
     finding_add_source(finding, place, "%s", text_string(&label));
-    json_decref(place);
-    text_free(&label);
 }
 
 /* The twin folds the ids with their offsets, which are taken off again here. */
@@ -59,12 +49,11 @@ void add_ids(struct text *out, const struct range *range, size_t item)
 
 void name_item(json_t *finding, const struct range *range, size_t item)
 {
-    struct text text = {0};
+    SCOPED struct text text = {0};
     add_ids(&text, range, item);
     for (size_t i = 0; i < range->dimensions && i < 3; i++)
         text_format(&text, "%s%zu", i ? "x" : " of ", range->global[i]);
     finding_set(finding, "item", "work-item %s", text_string(&text));
-    text_free(&text);
 }
 
 bool identify_fault(struct fault *fault)

@@ -59,13 +59,12 @@ static json_t *described(const struct variable *parameter, bool *has_pointers)
     const bool is_pointer = type->kind == TYPE_POINTER;
     json_t *facts = json_pack("{so so}", "name", json_textf("%s", parameter->name), "type",
                               json_textf("%s", (is_pointer ? type->element : type)->shown));
-    json_t *fields = json_array();
+    json_auto_t *fields = json_array();
     if (is_pointer && type->element->space != SPACE_LOCAL)
         flatten(type->element, (struct flattening){fields, 0, "", has_pointers});
     if (json_array_size(fields) && json_array_size(fields) <= MOST_FIELDS)
         json_object_set_new(facts, "element",
                             json_pack("{sI sO}", "size", type->element->size, "fields", fields));
-    json_decref(fields);
     return facts;
 }
 
@@ -79,9 +78,8 @@ struct span describe_layouts(const char *kernel, struct span units)
         if (function->is_entry && strcmp(function->name, kernel) == 0)
             LIST_EACH (const struct variable, parameter, function->parameters)
                 json_array_append_new(arguments, described(parameter, &has_pointers));
-    json_t *root = json_pack("{so sb sb}", "arguments", arguments, "pointers", has_pointers,
-                             "variables", program->shares_variables);
+    json_auto_t *root = json_pack("{so sb sb}", "arguments", arguments, "pointers", has_pointers,
+                                  "variables", program->shares_variables);
     text_add_json(&text, root, JSON_COMPACT);
-    json_decref(root);
     return arena_keep(&text);
 }

@@ -184,7 +184,7 @@ static void examine(const char *topics, struct span stored, json_t *remarks)
 struct span lint(struct span question, struct span stored)
 {
     const char *topics = fields_next(&question).bytes;
-    json_t *remarks = json_array();
+    json_auto_t *remarks = json_array();
     struct text text = {0};
     if (field_at(stored, UNIT_MACROS).length ||
         try_preprocess(fields_next(&question), field_at(stored, UNIT_ORDER), (struct span){"", 0},
@@ -194,6 +194,5 @@ struct span lint(struct span question, struct span stored)
         json_object_set_new(add_remark(remarks, TOPIC_ERROR, NULL, -1, stored.bytes, ""), "log",
                             json_true());
     text_add_json(&text, remarks, JSON_COMPACT);
-    json_decref(remarks);
     return arena_keep(&text);
 }

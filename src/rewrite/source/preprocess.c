@@ -111,10 +111,10 @@ static const char *overlay(struct span headers, struct span files, struct map *t
                      fields_next(&headers));
     for (struct span name; fields_take(&files, &name);)
         overlay_file(roots, texts, name.bytes, fields_next(&files));
-    json_t *root = json_pack("{si sb so}", "version", 0, "use-external-names", 0, "roots", roots);
+    json_auto_t *root =
+        json_pack("{si sb so}", "version", 0, "use-external-names", 0, "roots", roots);
     struct text text = {0};
     text_add_json(&text, root, 0);
-    json_decref(root);
     return memory_file(arena_keep(&text));
 }
 
@@ -129,13 +129,12 @@ static struct span included_files(struct span preprocessed, const struct map *ov
             continue;
         void **slot = map_slot(&seen, marker.file, strlen(marker.file));
         const struct span *given = map_get(overlaid, marker.file, strlen(marker.file));
-        struct text text = {0};
+        SCOPED struct text text = {0};
         if (!*slot && (given || read_file(marker.file, SOURCE_LIMIT, &text))) {
             fields_add_string(&files, marker.file);
             fields_add(&files, given ? *given : span_of(&text));
         }
         *slot = &seen;
-        text_free(&text);
     }
     return arena_keep(&files);
 }

@@ -11,10 +11,7 @@ enum { BLOCK_SIZE = 1 << 20, GRAIN = 16 };
 _Noreturn void give_up(const char *format, ...)
 {
     struct text reason = {0}, reply = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&reason, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(&reason, format);
     fields_add_string(&reply, "no");
     fields_add(&reply, span_of(&reason));
     _Exit(!write_all(OS_OUTPUT, span_of(&reply)));
@@ -54,10 +51,7 @@ struct span arena_keep(struct text *text)
 char *arena_format(const char *format, ...)
 {
     struct text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&text, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(&text, format);
     return (char *)arena_keep(&text).bytes;
 }
 
