@@ -95,7 +95,7 @@ struct site {
 };
 
 /* How one kind of fault is told. The last four strings are templates:
- * see layer/wording/template.h. */
+ * see layer/wording/checks.h. */
 struct fault_message {
     const char *kind; /* of the finding */
     const char *key;  /* tells it from other faults of that kind at one place, across reports */

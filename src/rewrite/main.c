@@ -5,7 +5,7 @@
 #include "os/thread.h"
 #include "rewrite/checks/passes.h"
 #include "rewrite/emit/units.h"
-#include "rewrite/front/program.h"
+#include "rewrite/front/parse.h"
 #include "rewrite/lint/lint.h"
 #include "rewrite/lower/lower.h"
 #include "rewrite/source/preprocess.h"

@@ -1,4 +1,4 @@
-#include "layer/wording/template.h"
+#include "layer/wording/checks.h"
 
 #include <string.h>
 

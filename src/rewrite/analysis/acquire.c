@@ -12,13 +12,11 @@ static bool is_swap(const struct node *node)
 
 void find_swaps_and_fences(struct program *program)
 {
-    LIST_EACH (struct function, function, program->reached) {
-        LIST_EACH (const struct node, node, function->nodes) {
-            program->has_fences |= calls_builtin(
-                node, "mem_fence read_mem_fence write_mem_fence atomic_work_item_fence");
-            if (is_swap(node) && node->count > 2 && node->children[0]->type->kind == TYPE_POINTER)
-                list_add(&function->swaps, node);
-        }
+    LIST_EACH (const struct node, node, program->nodes) {
+        program->has_fences |=
+            calls_builtin(node, "mem_fence read_mem_fence write_mem_fence atomic_work_item_fence");
+        if (is_swap(node) && node->count > 2 && node->children[0]->type->kind == TYPE_POINTER)
+            list_add(&node->owner->swaps, node);
     }
 }
 
@@ -74,10 +72,9 @@ bool may_acquire(const struct program *program, const struct node *call)
 
 bool has_acquires(const struct program *program)
 {
-    LIST_EACH (const struct function, function, program->reached)
-        LIST_EACH (const struct node, node, function->nodes)
-            if (may_acquire(program, node))
-                return true;
+    LIST_EACH (const struct node, node, program->nodes)
+        if (may_acquire(program, node))
+            return true;
     return false;
 }
 
@@ -86,10 +83,9 @@ bool is_polling(const struct program *program, const struct node *read)
     return program->has_fences && read->type->is_volatile && is_in_loop_test(read);
 }
 
-bool is_like_atomic_load(const struct program *program, const struct function *function,
-                         const struct node *read, uint64_t regions)
+bool is_like_atomic_load(const struct program *program, const struct node *read, uint64_t regions)
 {
-    LIST_EACH (const struct node, swap, function->swaps) {
+    LIST_EACH (const struct node, swap, read->owner->swaps) {
         const struct node *loop = swap;
         while (loop && !is_loop(loop))
             loop = loop->parent;

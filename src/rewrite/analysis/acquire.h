@@ -13,8 +13,7 @@ bool has_acquires(const struct program *program);
 bool is_polling(const struct program *program, const struct node *read);
 
 /* Whether it is that, or the first guess of a compare-and-swap loop on the same regions. */
-bool is_like_atomic_load(const struct program *program, const struct function *function,
-                         const struct node *read, uint64_t regions);
+bool is_like_atomic_load(const struct program *program, const struct node *read, uint64_t regions);
 
 /* Lists the program's fences and swaps, for the above. */
 void find_swaps_and_fences(struct program *program);

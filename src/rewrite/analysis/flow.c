@@ -65,11 +65,9 @@ static void add_comparison(struct list *facts, const struct variable *variable, 
     if (holds == (*sign == '!'))
         orders ^= ORDER_BELOW | ORDER_EQUAL | ORDER_ABOVE;
     for (int side = 0; side < 2; side++) {
-        if (variable ? names(node->children[side], variable) : !side) {
-            struct fact *fact = NEW(struct fact);
-            *fact = (struct fact){orders, node->children[!side], node->children[side]};
-            list_add(facts, fact);
-        }
+        if (variable ? names(node->children[side], variable) : !side)
+            list_add(facts,
+                     NEW_WITH(struct fact, orders, node->children[!side], node->children[side]));
         orders = (orders & ORDER_EQUAL) | (orders & ORDER_BELOW ? ORDER_ABOVE : 0) |
                  (orders & ORDER_ABOVE ? ORDER_BELOW : 0);
     }

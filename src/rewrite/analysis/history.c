@@ -1,4 +1,5 @@
-#include "rewrite/analysis/history.h"
+/* Follows the assignments to an integer or a pointer variable, through branches and loops. */
+#include "rewrite/analysis/reach.h"
 
 #include "rewrite/analysis/flow.h"
 

@@ -1,6 +1,7 @@
 #include "rewrite/analysis/pointers.h"
 
 #include "device/shadows.h"
+#include "rewrite/analysis/dataflow.h"
 
 #include <limits.h>
 #include <string.h>
@@ -121,37 +122,15 @@ struct pointer_facts pointer_facts_of(struct node *pointer)
     }
 }
 
-/* Lets `value` flow into `into`, and says whether that changed anything. */
-static bool flow(struct pointer_facts *into, struct node *value)
+static bool at_copy(struct program *program, struct variable *variable, struct node *value)
 {
+    struct pointer_facts *into = variable ? &variable->points_to : &value->owner->returned;
     const struct pointer_facts before = *into;
-    *into = either(before, pointer_facts_of(value));
+    (void)program;
+    if ((variable ? variable->type : value->owner->result)->kind == TYPE_POINTER)
+        *into = either(before, pointer_facts_of(value));
     return into->may_be_lost != before.may_be_lost || into->room != before.room ||
            into->align != before.align || into->regions != before.regions;
-}
-
-static bool flow_to_variable(struct variable *variable, struct node *value)
-{
-    return variable->type->kind == TYPE_POINTER && flow(&variable->points_to, value);
-}
-
-static bool flow_through(struct function *function, struct node *node)
-{
-    bool changed = false;
-    if (node->kind == NODE_DECLARATION && node->count) {
-        changed = flow_to_variable(node->variable, node->children[0]);
-    } else if (node->kind == NODE_ASSIGN && !*node->operation) {
-        const struct node *lvalue = unparenthesised(node->children[0]);
-        changed =
-            lvalue->kind == NODE_VARIABLE && flow_to_variable(lvalue->variable, node->children[1]);
-    } else if (node->kind == NODE_RETURN && node->count && function->result->kind == TYPE_POINTER) {
-        changed = flow(&function->returned, node->children[0]);
-    } else if (node->kind == NODE_CALL && node->function) {
-        LIST_EACH (struct variable, parameter, node->function->parameters)
-            if (parameter_index < (size_t)node->count)
-                changed |= flow_to_variable(parameter, node->children[parameter_index]);
-    }
-    return changed;
 }
 
 /* Only a pointer that is given one value has any room, so the flow has no cycles that shrink it. */
@@ -174,9 +153,9 @@ static void start(struct program *program, struct function *function)
 }
 
 /* An array that is only indexed needs no pointer. */
-static void find_escapes(const struct function *function)
+static void find_escapes(const struct program *program)
 {
-    LIST_EACH (struct node, node, function->nodes) {
+    LIST_EACH (struct node, node, program->nodes) {
         if (node->kind != NODE_ADDRESS && node->kind != NODE_DECAY)
             continue;
         const struct node *user = node->parent;
@@ -207,8 +186,7 @@ static void number_variables(struct program *program)
     }
     program->regions[SPACE_GLOBAL] |= 1UL << CLSAN_REGION_SVM;
     program->regions[SPACE_PRIVATE] = 1UL << CLSAN_REGION_ESCAPED;
-    LIST_EACH (struct function, function, program->reached)
-        find_escapes(function);
+    find_escapes(program);
 }
 
 uint64_t argument_region(size_t index)
@@ -237,15 +215,9 @@ void find_pointer_facts(struct program *program)
     program->regions[SPACE_GENERIC] = program->regions[SPACE_PRIVATE] |
                                       program->regions[SPACE_GLOBAL] |
                                       program->regions[SPACE_LOCAL];
-    for (bool changed = true; changed;) {
-        changed = false;
-        LIST_EACH (struct function, function, program->reached)
-            LIST_EACH (struct node, node, function->nodes)
-                changed |= flow_through(function, node);
-    }
-    LIST_EACH (struct function, function, program->reached)
-        LIST_EACH (struct node, node, function->nodes)
-            if (node->type->kind == TYPE_POINTER && is_expression(node) &&
-                pointer_facts_of(node).may_be_lost)
-                program->lost_spaces |= 1U << node->type->element->space;
+    solve_dataflow(program, (struct dataflow){.at_copy = at_copy});
+    LIST_EACH (struct node, node, program->nodes)
+        if (node->type->kind == TYPE_POINTER && is_expression(node) &&
+            pointer_facts_of(node).may_be_lost)
+            program->lost_spaces |= 1U << node->type->element->space;
 }

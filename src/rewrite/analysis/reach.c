@@ -1,7 +1,6 @@
 #include "rewrite/analysis/reach.h"
 
 #include "rewrite/analysis/flow.h"
-#include "rewrite/analysis/history.h"
 #include "rewrite/analysis/pointers.h"
 
 #include <string.h>
@@ -118,14 +117,13 @@ struct reach reach_of(struct terms *terms, struct node *pointer)
 }
 
 /* `are_all` says whether each work-item that passes them gets to the node. */
-static struct guard_list guards_at(struct proofs *proofs, struct function *function,
-                                   const struct node *node, bool *are_all)
+static struct guard_list guards_at(struct proofs *proofs, const struct node *node, bool *are_all)
 {
     /* Of a site with more, the outermost are left out. */
     struct guard guards[16];
     uint32_t count = 0;
     const struct conditions conditions =
-        has_plain_flow(function) ? conditions_at(node) : (struct conditions){0};
+        has_plain_flow(node->owner) ? conditions_at(node) : (struct conditions){0};
     LIST_EACH (const struct fact, fact, conditions.facts)
         if (count < COUNT_OF(guards))
             guards[count++] = (struct guard){term_of(&proofs->terms, fact->subject),
@@ -135,15 +133,14 @@ static struct guard_list guards_at(struct proofs *proofs, struct function *funct
         return (struct guard_list){0};
     void **slot = map_slot(&proofs->guard_lists, guards, count * sizeof *guards);
     if (!*slot) {
-        struct guard_list *list = *slot = NEW(struct guard_list);
-        *list = (struct guard_list){(uint32_t)(proofs->guards.length / sizeof *guards), count};
+        *slot =
+            NEW_WITH(struct guard_list, (uint32_t)(proofs->guards.length / sizeof *guards), count);
         text_add_bytes(&proofs->guards, guards, count * sizeof *guards);
     }
     return *(struct guard_list *)*slot;
 }
 
-static int add_claim(struct proofs *proofs, struct function *function, const struct node *node,
-                     struct claim given)
+static int add_claim(struct proofs *proofs, const struct node *node, struct claim given)
 {
     /* Its bytes are its key, padding included. */
     struct claim claim;
@@ -152,7 +149,7 @@ static int add_claim(struct proofs *proofs, struct function *function, const str
     claim.length = given.length, claim.align = given.align, claim.mode = given.mode;
     if (proofs->is_off || !claim.term)
         return NO_CLAIM;
-    claim.guards = guards_at(proofs, function, node, &(bool){false});
+    claim.guards = guards_at(proofs, node, &(bool){false});
     void **slot = map_slot(&proofs->numbers, &claim, sizeof claim);
     if (!*slot) {
         *slot = NEW(int);
@@ -162,33 +159,32 @@ static int add_claim(struct proofs *proofs, struct function *function, const str
     return *(int *)*slot;
 }
 
-int claim_inside(struct proofs *proofs, struct function *function, const struct node *node,
-                 struct reach reach, long long bytes, long long align, unsigned mode)
+int claim_inside(struct proofs *proofs, const struct node *node, struct reach reach,
+                 long long bytes, long long align, unsigned mode)
 {
     if (!reach.is_known || reach.align < align || bytes <= 0 || bytes > INT32_MAX)
         return NO_CLAIM;
-    return add_claim(proofs, function, node,
+    return add_claim(proofs, node,
                      (struct claim){reach.offset, reach.argument, (uint64_t)reach.size,
                                     (uint32_t)bytes, (uint32_t)align, .mode = mode});
 }
 
-int claim_index(struct proofs *proofs, struct function *function, struct node *index,
-                long long length)
+int claim_index(struct proofs *proofs, struct node *index, long long length)
 {
-    return add_claim(proofs, function, index,
+    return add_claim(proofs, index,
                      (struct claim){term_of(&proofs->terms, index), CLAIM_OWN_SIZE,
                                     (uint64_t)length, 1, .align = 1});
 }
 
-int claim_not_zero(struct proofs *proofs, struct function *function, struct node *divisor)
+int claim_not_zero(struct proofs *proofs, struct node *divisor)
 {
     return add_claim(
-        proofs, function, divisor,
+        proofs, divisor,
         (struct claim){.term = term_of(&proofs->terms, divisor), .argument = CLAIM_NOT_ZERO});
 }
 
-bool add_touch(struct proofs *proofs, struct function *function, const struct node *node,
-               struct reach reach, long long bytes, unsigned mode, bool is_whole)
+bool add_touch(struct proofs *proofs, const struct node *node, struct reach reach, long long bytes,
+               unsigned mode, bool is_whole)
 {
     if (proofs->is_off || !reach.is_known || reach.argument < 0 || bytes <= 0 || bytes > INT32_MAX)
         return false;
@@ -197,8 +193,8 @@ bool add_touch(struct proofs *proofs, struct function *function, const struct no
                                 .argument = (uint32_t)reach.argument,
                                 .length = (uint32_t)bytes,
                                 .mode = mode,
-                                .guards = guards_at(proofs, function, node, &are_all)};
-    touch.is_certain = is_whole && are_all && function->is_entry && !function->calls.count;
+                                .guards = guards_at(proofs, node, &are_all)};
+    touch.is_certain = is_whole && are_all && node->owner->is_entry && !node->owner->calls.count;
     text_add_bytes(&proofs->touches, &touch, sizeof touch);
     return true;
 }

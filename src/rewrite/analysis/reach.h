@@ -31,16 +31,21 @@ struct reach reach_moved(struct terms *terms, struct reach from, unsigned count,
 enum { NO_CLAIM = -1 };
 
 /* Each gives the number of a claim that the check cannot fail, or NO_CLAIM. */
-int claim_inside(struct proofs *proofs, struct function *function, const struct node *node,
-                 struct reach reach, long long bytes, long long align, unsigned mode);
-int claim_index(struct proofs *proofs, struct function *function, struct node *index,
-                long long length);
-int claim_not_zero(struct proofs *proofs, struct function *function, struct node *divisor);
+int claim_inside(struct proofs *proofs, const struct node *node, struct reach reach,
+                 long long bytes, long long align, unsigned mode);
+int claim_index(struct proofs *proofs, struct node *index, long long length);
+int claim_not_zero(struct proofs *proofs, struct node *divisor);
 
 /* Describes where a site reaches in an argument, and which work-items get there. `is_whole` says
  * that it touches all `bytes` of that. False if where it reaches is not known. */
-bool add_touch(struct proofs *proofs, struct function *function, const struct node *node,
-               struct reach reach, long long bytes, unsigned mode, bool is_whole);
+bool add_touch(struct proofs *proofs, const struct node *node, struct reach reach, long long bytes,
+               unsigned mode, bool is_whole);
 
 /* All that has been claimed so far. */
 struct problem problem_of(const struct proofs *proofs, size_t *guard_count);
+
+/* What a plain variable holds where `use` names it. An integer has only the `offset`. */
+struct reach value_at(struct terms *terms, struct node *use);
+
+/* The value of `v++` or `--v`. It is all zero unless `v` is a plain variable. */
+struct reach value_of_step(struct terms *terms, struct node *step);

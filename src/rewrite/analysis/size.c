@@ -17,7 +17,7 @@ bool is_larger_than(const struct function *function, size_t limit)
 /* Its own variables, two values of its widest vector, and its dearest chain of calls. */
 static long long words_in(const struct function *function, struct map *known)
 {
-    void **slot = map_slot(known, (const void *)&function, sizeof function);
+    void **slot = slot_at(known, function);
     if (*slot)
         return *(long long *)*slot;
     long long *words = *slot = NEW(long long), bytes = 0, widest = 0, deepest = 0;

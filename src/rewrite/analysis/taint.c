@@ -2,6 +2,7 @@
 
 #include "device/shadows.h"
 #include "finding/kinds.h"
+#include "rewrite/analysis/dataflow.h"
 #include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/pointers.h"
 #include "rewrite/tree/cells.h"
@@ -91,22 +92,15 @@ static bool taint_variable(struct program *program, struct variable *variable, u
     return add(&variable->taint, ESCAPED);
 }
 
-static bool flow_through(struct program *program, struct function *function, struct node *node)
+static bool at_copy(struct program *program, struct variable *variable, struct node *value)
 {
-    bool changed = add(&node->taint, taint_of(program, node));
-    if (node->kind == NODE_DECLARATION && node->count) {
-        changed |= taint_variable(program, node->variable, node->children[0]->taint);
-    } else if (node->kind == NODE_ASSIGN && root_of(node->children[0])->kind == NODE_VARIABLE) {
-        changed |= taint_variable(program, root_of(node->children[0])->variable, node->taint);
-    } else if (node->kind == NODE_RETURN && node->count) {
-        changed |= add(&function->taint, node->children[0]->taint);
-    } else if (node->kind == NODE_CALL && node->function) {
-        LIST_EACH (struct variable, parameter, node->function->parameters)
-            if (parameter_index < (size_t)node->count)
-                changed |=
-                    taint_variable(program, parameter, node->children[parameter_index]->taint);
-    }
-    return changed;
+    return variable ? taint_variable(program, variable, value->taint)
+                    : add(&value->owner->taint, value->taint);
+}
+
+static bool at_node(struct program *program, struct node *node)
+{
+    return add(&node->taint, taint_of(program, node));
 }
 
 /* Whether each use comes after an assignment to the whole of it, in a block around the use. */
@@ -146,13 +140,8 @@ void find_taints(struct program *program)
         if (is_wanted && variable->function && !variable->is_parameter && !variable->initial &&
             !variable->is_static && !is_set_first(variable))
             taint_variable(program, variable, variable->region);
-    for (bool changed = is_wanted; changed;) {
-        changed = false;
-        LIST_EACH (struct function, function, program->reached)
-            LIST_EACH (struct node, node, function->nodes)
-                changed |= flow_through(program, function, node);
-    }
-    LIST_EACH (struct function, function, program->reached)
-        LIST_EACH (struct node, node, function->nodes)
-            note_effect(program, node);
+    if (is_wanted)
+        solve_dataflow(program, (struct dataflow){at_node, at_copy});
+    LIST_EACH (struct node, node, program->nodes)
+        note_effect(program, node);
 }

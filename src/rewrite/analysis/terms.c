@@ -1,7 +1,7 @@
 #include "rewrite/analysis/terms.h"
 
 #include "rewrite/analysis/flow.h"
-#include "rewrite/analysis/history.h"
+#include "rewrite/analysis/reach.h"
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
 #include "rewrite/analysis/uniform.h"
 
 #include "device/shadows.h"
+#include "rewrite/analysis/dataflow.h"
 
 #include <string.h>
 
@@ -88,35 +89,31 @@ static bool set_variable(struct variable *variable, bool value)
     return variable->region & CLSAN_PRIVATE_REGIONS && set(&variable->is_varying, value);
 }
 
-/* What lies between a `goto` and its label is not looked into. */
-static bool has_divergent_goto(const struct function *function)
+static bool at_copy(struct program *program, struct variable *variable, struct node *value)
 {
-    LIST_EACH (const struct node, node, function->nodes)
-        if (is_form(node, FORM_GOTO) && is_divergent(node, -1))
-            return true;
-    return false;
+    (void)program;
+    if (variable)
+        return set_variable(variable, value->is_varying);
+    return set(&value->owner->is_varying, value->is_varying || value->owner->has_divergent_goto ||
+                                              is_divergent(value->parent, -1));
 }
 
-static bool flow_through(struct function *function, struct node *node, bool jumps)
+/* What lies between a `goto` and its label is not looked into. */
+static bool at_node(struct program *program, struct node *node)
 {
-    bool changed = set(&node->is_varying, varies(node));
+    struct function *function = node->owner;
     struct node *target = target_of_jump(node);
-    if (node->kind == NODE_DECLARATION && node->count) {
-        changed |= set_variable(node->variable, node->children[0]->is_varying);
-    } else if (node->kind == NODE_ASSIGN || node->kind == NODE_STEP) {
+    bool changed = set(&node->is_varying, varies(node));
+    (void)program;
+    if (node->kind == NODE_ASSIGN || node->kind == NODE_STEP) {
         struct variable *variable = root_of(node->children[0])->variable;
         if (variable && !variable->is_varying)
-            changed |= set_variable(variable, node->is_varying || jumps ||
+            changed |= set_variable(variable, node->is_varying || function->has_divergent_goto ||
                                                   is_divergent(node, variable->token));
-    } else if (node->kind == NODE_RETURN && node->count) {
-        changed |= set(&function->is_varying,
-                       node->children[0]->is_varying || jumps || is_divergent(node, -1));
     } else if (target) {
         changed |= set(&target->is_varying, is_divergent(node, target->first));
-    } else if (node->kind == NODE_CALL && node->function) {
-        LIST_EACH (struct variable, parameter, node->function->parameters)
-            if (parameter_index < (size_t)node->count)
-                changed |= set_variable(parameter, node->children[parameter_index]->is_varying);
+    } else if (node->form == FORM_GOTO) {
+        changed |= set(&function->has_divergent_goto, is_divergent(node, -1));
     }
     changed |= set(&node->has_group_call,
                    is_group_call(node) || (node->kind == NODE_CALL && node->function &&
@@ -164,14 +161,7 @@ void find_uniformity(struct program *program)
     LIST_EACH (struct variable, variable, program->variables)
         variable->is_varying =
             variable->region >> CLSAN_REGION_ESCAPED == 1 || variable->is_in_assembly;
-    for (bool changed = true; changed;) {
-        changed = false;
-        LIST_EACH (struct function, function, program->reached) {
-            const bool jumps = has_divergent_goto(function);
-            LIST_EACH (struct node, node, function->nodes)
-                changed |= flow_through(function, node, jumps);
-        }
-    }
+    solve_dataflow(program, (struct dataflow){at_node, at_copy});
     LIST_EACH (struct function, function, program->reached)
         if (may_diverge(function->body))
             put_in_lockstep(function);

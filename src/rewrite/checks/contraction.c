@@ -26,7 +26,4 @@ static struct ir *visit(struct body *body, struct ir *ir)
     return ir_then(steps, ir);
 }
 
-void keep_contraction(struct twin *twin)
-{
-    rewrite_twin(twin, visit);
-}
+const struct pass contraction_pass = {.visit = visit};

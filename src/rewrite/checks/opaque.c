@@ -45,7 +45,4 @@ static struct ir *visit(struct body *body, struct ir *ir)
     return ir;
 }
 
-void note_opaque(struct twin *twin)
-{
-    rewrite_twin(twin, visit);
-}
+const struct pass opaque_pass = {.visit = visit};

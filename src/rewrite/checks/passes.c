@@ -1,14 +1,62 @@
 #include "rewrite/checks/passes.h"
 
-#define PASS_ROW(name, groups) {name, groups},
+/* In order. Those that check an operation's values come before `bounds`, so that a faulty access
+ * gives one finding. `division` comes after it, since what is done in the access's place must not
+ * trap. */
+#define PASSES(PASS)  \
+    PASS(images)      \
+    PASS(nan)         \
+    PASS(shadows)     \
+    PASS(races)       \
+    PASS(fences)      \
+    PASS(unset)       \
+    PASS(bounds)      \
+    PASS(division)    \
+    PASS(opaque)      \
+    PASS(contraction) \
+    PASS(loops)       \
+    PASS(barriers)    \
+    PASS(finish)      \
+    PASS(unsampled)
+
+#define DECLARE(name) extern const struct pass name##_pass;
+#define ROW(name) &name##_pass,
+PASSES(DECLARE)
+
+struct visitor {
+    const struct pass *pass;
+    struct body *body;
+};
+
+static struct ir *visit(void *state, struct ir *ir)
+{
+    const struct visitor *visitor = state;
+    return visitor->pass->visit(visitor->body, ir);
+}
+
+static void run_pass(const struct pass *pass, struct twin *twin)
+{
+    if (pass->begin)
+        pass->begin(twin);
+    LIST_EACH (struct body, body, twin->bodies) {
+        if (pass->begin_launch && body->is_launched)
+            pass->begin_launch(body);
+        if (pass->begin_call && !body->is_launched)
+            pass->begin_call(body);
+        if (pass->visit)
+            ir_rewrite(ir_list(body->prologue, body->statements), visit,
+                       &(struct visitor){pass, body});
+        if (pass->end_launch && body->is_launched)
+            pass->end_launch(body);
+    }
+    if (pass->end)
+        pass->end(twin);
+}
 
 void run_passes(struct twin *twin)
 {
-    static const struct {
-        void (*run)(struct twin *twin);
-        unsigned groups;
-    } passes[] = {PASSES(PASS_ROW)};
+    static const struct pass *const passes[] = {PASSES(ROW)};
     for (size_t i = 0; i < COUNT_OF(passes); i++, twin->stage++)
-        if (passes[i].groups == ALWAYS || passes[i].groups & twin->program->checks)
-            passes[i].run(twin);
+        if (!passes[i]->groups || passes[i]->groups & twin->program->checks)
+            run_pass(passes[i], twin);
 }

@@ -36,9 +36,8 @@ static void define(struct library *library, const struct token *name, const stru
                    const struct token *first, const struct token *last)
 {
     void **slot = map_slot(&library->definitions, name->bytes, name->length);
-    struct definition *definition = NEW(struct definition);
-    *definition = (struct definition){*branch, first, last};
-    list_add(*slot = *slot ? *slot : NEW(struct list), definition);
+    list_add(*slot = *slot ? *slot : NEW(struct list),
+             NEW_WITH(struct definition, *branch, first, last));
 }
 
 /* Gives the branch that holds after it. */

@@ -13,6 +13,8 @@ enum position {
 
 static void print(const struct ir *ir, enum position position, struct text *out);
 
+static void print_form(const struct ir *ir, const char *form, struct text *out);
+
 void copy_tokens(const struct unit *unit, int first, int end, struct text *out)
 {
     const struct token *tokens = unit->tokens.at;
@@ -38,15 +40,11 @@ void print_parameters(const struct declaration *declaration, const struct body *
     if (has_own)
         copy_tokens(declaration->unit, declaration->open + 1, declaration->close, out);
     for (int i = 0; body && i < body->parameters->count; i++) {
-        const struct ir *parameter = body->parameters->operands[i];
-        const bool is_optional = parameter->kind == IR_ONLY_IF;
-        if (is_optional) {
-            text_add(out, "\n#if ");
-            print(parameter->operands[0], ANYWHERE, out);
-        }
-        text_add(out, is_optional ? "\n, " : has_own || i ? ", " : "");
-        print(is_optional ? parameter->operands[1] : parameter, ANYWHERE, out);
-        text_add(out, is_optional ? "\n#endif\n" : "");
+        struct ir *parameter = body->parameters->operands[i];
+        if (parameter->kind == IR_ONLY_IF)
+            print_form(parameter, "\n#if $0\n, $0\n#endif\n", out);
+        else
+            print_form(ir_list(parameter), has_own || i ? ", $0" : "$0", out);
     }
 }
 
@@ -111,32 +109,11 @@ static void print_step(const struct ir *variable, const struct ir *value, struct
     } else if (variable) {
         text_format(out, "%s = ", variable->text);
         print(value, ARGUMENT, out);
-    } else if (value->kind == IR_BINARY && word_in(value->text, "=") &&
-               value->operands[0]->kind == IR_VARIABLE) {
+    } else if (value->kind == IR_ASSIGN && value->operands[0]->kind == IR_VARIABLE) {
         print_step(value->operands[0], value->operands[1], out);
     } else {
         print(value, ANYWHERE, out);
     }
-}
-
-static void print_between(const char *before, const struct ir *ir, enum position position,
-                          const char *after, struct text *out)
-{
-    text_add(out, before);
-    print(ir, position, out);
-    text_add(out, after);
-}
-
-static void print_each(const char *before, const struct ir *list, const char *after,
-                       struct text *out)
-{
-    text_add(out, before);
-    for (int i = 0; i < list->count; i++) {
-        const enum ir_kind kind = unmarked(list->operands[i])->kind;
-        print_between("", list->operands[i], ANYWHERE,
-                      kind == IR_LIST || kind == IR_ONLY_IF ? "" : ";\n", out);
-    }
-    text_add(out, after);
 }
 
 static void print_declaration(const struct ir *variable, struct text *out)
@@ -144,125 +121,70 @@ static void print_declaration(const struct ir *variable, struct text *out)
     text_add(out, spell(variable->type, variable->text));
     if (variable->align)
         text_format(out, " __attribute__((aligned(%lld)))", variable->align);
-    if (variable->count)
-        print_between(" = ", variable->operands[0], ARGUMENT, "", out);
-}
-
-static void print_statement(const struct ir *ir, struct text *out)
-{
-    struct ir *const *operands = ir->operands;
-    switch (ir->kind) {
-    case IR_DECLARATION:
-        print_declaration(operands[0], out);
-        break;
-    case IR_BLOCK:
-    case IR_FOREVER:
-        print_each(ir->kind == IR_BLOCK ? "{\n" : "for (;;) {\n", ir, "}", out);
-        break;
-    case IR_ONCE:
-        print_each("do {\n", ir, "} while (0)", out);
-        break;
-    case IR_IF:
-        print_between("if (", operands[0], ANYWHERE, ") ", out);
-        print_between("{ ", operands[1], ANYWHERE, "; }", out);
-        if (ir->count > 2)
-            print_between(" else ", operands[2], ANYWHERE, "", out);
-        break;
-    case IR_JUMP:
-        text_add(out, ir->text);
-        if (ir->count)
-            print_between(" ", operands[0], ANYWHERE, "", out);
-        break;
-    case IR_LABEL:
-        text_format(out, "%s:", ir->text);
-        break;
-    case IR_ONLY_IF:
-        print_between("\n#if ", operands[0], ANYWHERE, "\n", out);
-        print_between("", operands[1], ANYWHERE, ";\n#endif\n", out);
-        break;
-    case IR_DEFINE:
-        print_between(arena_format("#define %s ", ir->text), operands[0], OPERAND, "", out);
-        break;
-    case IR_STRUCT:
-        print_each(arena_format("%s {\n", ir->type->name), ir, "};", out);
-        break;
-    case IR_PRAGMA:
-        text_format(out, "#pragma OPENCL EXTENSION %s : enable", ir->text);
-        break;
-    default:
-        print_each("", ir, "", out);
+    if (variable->count) {
+        text_add(out, " = ");
+        print(variable->operands[0], ARGUMENT, out);
     }
 }
 
-static void print_bare(const struct ir *ir, struct text *out)
+/* $N is the node's text, and $T its type. $0 to $2 are its next operand, in that `enum position`.
+ * $A is all its operands as arguments, and $S as statements. */
+static const char *const forms[] = {[IR_NAME] = "$N",
+                                    [IR_VARIABLE] = "$N",
+                                    [IR_TYPE] = "$T",
+                                    [IR_CALL] = "$N($A)",
+                                    [IR_PREFIX] = "$N$2",
+                                    [IR_MEMBER] = "$2.$N",
+                                    [IR_ARROW] = "$2->$N",
+                                    [IR_INDEX] = "$2[$0]",
+                                    [IR_BINARY] = "$2 $N $2",
+                                    [IR_ASSIGN] = "$2 = $1",
+                                    [IR_CHOICE] = "$2 ? $0 : $2",
+                                    [IR_CAST] = "($T)($1)",
+                                    [IR_LIST] = "$S",
+                                    [IR_BLOCK] = "{\n$S}",
+                                    [IR_ONCE] = "do {\n$S} while (0)",
+                                    [IR_FOREVER] = "for (;;) {\n$S}",
+                                    [IR_IF] = "if ($0) { $0; }",
+                                    [IR_IF_ELSE] = "if ($0) { $0; } else $0",
+                                    [IR_JUMP] = "$N $0",
+                                    [IR_LABEL] = "$N:",
+                                    [IR_ONLY_IF] = "\n#if $0\n$0;\n#endif\n",
+                                    [IR_DEFINE] = "#define $N $2",
+                                    [IR_STRUCT] = "$T {\n$S};",
+                                    [IR_PRAGMA] = "#pragma OPENCL EXTENSION $N : enable"};
+
+static void print_form(const struct ir *ir, const char *form, struct text *out)
 {
-    struct ir *const *operands = ir->operands;
-    switch (ir->kind) {
-    case IR_SOURCE:
-        print_source(ir, out);
-        break;
-    case IR_NAME:
-    case IR_VARIABLE:
-        text_add(out, ir->text);
-        break;
-    case IR_TYPE:
-        text_add(out, spell(ir->type, ""));
-        break;
-    case IR_CALL:
-        text_format(out, "%s(", ir->text);
-        for (int i = 0; i < ir->count; i++)
-            print_between(i ? ", " : "", operands[i], ARGUMENT, "", out);
-        text_add(out, ")");
-        break;
-    case IR_PREFIX:
-        print_between(ir->text, operands[0], OPERAND, "", out);
-        break;
-    case IR_POSTFIX:
-        print_between("", operands[0], OPERAND, ir->text, out);
-        break;
-    case IR_INDEX:
-        print(operands[0], OPERAND, out);
-        print_between("[", operands[1], ANYWHERE, "]", out);
-        break;
-    case IR_BINARY:
-        print(operands[0], OPERAND, out);
-        text_format(out, " %s ", ir->text);
-        print(operands[1], word_in(ir->text, "=") ? ARGUMENT : OPERAND, out);
-        break;
-    case IR_CHOICE:
-        print_between("", operands[0], OPERAND, " ? ", out);
-        print_between("", operands[1], ANYWHERE, " : ", out);
-        print(operands[2], OPERAND, out);
-        break;
-    case IR_CAST:
-        text_format(out, "(%s)", spell(ir->type, ""));
-        print_between("(", operands[0], ARGUMENT, ")", out);
-        break;
-    case IR_SEQUENCE:
-        print_step(NULL, ir, out);
-        break;
-    default:
-        print_statement(ir, out);
+    struct ir *const *next = ir->operands;
+    for (const char *field; (field = strchr(form, '$')); form = field + 2) {
+        text_add_bytes(out, form, (size_t)(field - form));
+        if (field[1] == 'N' || field[1] == 'T')
+            text_add(out, field[1] == 'N' ? ir->text : spell(ir->type, ""));
+        else if (field[1] != 'A' && field[1] != 'S')
+            print(*next++, field[1] - '0', out);
+        for (int i = 0; field[1] == 'A' && i < ir->count; i++) {
+            text_add(out, i ? ", " : "");
+            print(next[i], ARGUMENT, out);
+        }
+        for (int i = 0; field[1] == 'S' && i < ir->count; i++) {
+            const enum ir_kind kind = unmarked(next[i])->kind;
+            print(next[i], ANYWHERE, out);
+            text_add(out, kind == IR_LIST || kind == IR_ONLY_IF ? "" : ";\n");
+        }
     }
+    text_add(out, form);
 }
 
 /* The user's own text may hold a comma between braces, which would part a macro's arguments. */
 static bool needs_parentheses(const struct ir *ir, enum position position)
 {
-    switch (ir->kind) {
-    case IR_SOURCE:
+    if (ir->kind == IR_SOURCE)
         return (position == ARGUMENT || position == OPERAND) &&
                ir->source->kind != NODE_PARENTHESES && (ir->count || ir->first != ir->last);
-    case IR_SEQUENCE:
+    if (ir->kind == IR_SEQUENCE)
         return position != ANYWHERE;
-    case IR_PREFIX:
-    case IR_BINARY:
-    case IR_CHOICE:
-    case IR_CAST:
-        return position >= OPERAND;
-    default:
-        return false;
-    }
+    return position >= OPERAND && ir->kind >= IR_PREFIX && ir->kind < IR_SEQUENCE;
 }
 
 static void print(const struct ir *ir, enum position position, struct text *out)
@@ -271,7 +193,14 @@ static void print(const struct ir *ir, enum position position, struct text *out)
     const bool wraps = needs_parentheses(ir, position);
     /* As in `return*p`, a slot may follow a word with no space between. */
     text_add(out, wraps ? "(" : position == SLOT && ir->kind != IR_SOURCE ? " " : "");
-    print_bare(ir, out);
+    if (ir->kind == IR_SOURCE)
+        print_source(ir, out);
+    else if (ir->kind == IR_SEQUENCE)
+        print_step(NULL, ir, out);
+    else if (ir->kind == IR_DECLARATION)
+        print_declaration(ir->operands[0], out);
+    else
+        print_form(ir, forms[ir->kind], out);
     text_add(out, wraps ? ")" : "");
 }
 

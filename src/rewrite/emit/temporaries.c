@@ -35,7 +35,7 @@ static void scan_tree(struct scan *scan, struct ir *ir)
         ((struct lifetime *)ir->details)->last = scan->statement;
     } else if (is_written_statement) {
         /* Statements that are printed twice have their temporaries to themselves each time. */
-        void **seen = map_slot(&scan->seen, (const void *)&ir, sizeof ir);
+        void **seen = slot_at(&scan->seen, ir);
         if (*seen)
             return;
         *seen = ir;
@@ -74,7 +74,7 @@ void name_temporaries(struct body *body)
     LIST_EACH (struct lifetime, lifetime, scan.lifetimes) {
         const char *key =
             arena_format("%s %lld", spell(lifetime->variable->type, ""), lifetime->variable->align);
-        void **pool = map_slot(&pools, key, strlen(key));
+        void **pool = slot_named(&pools, key);
         give_name(body, *pool = *pool ? *pool : NEW(struct pool), lifetime);
     }
 }

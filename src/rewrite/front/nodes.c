@@ -7,7 +7,7 @@ struct reader {
     struct program *program;
     struct function *function;
     struct unit *unit;
-    int depth, in_assembly;
+    int depth;
 };
 
 static struct node *build(struct reader *reader, CXCursor cursor, struct node *parent);
@@ -33,31 +33,38 @@ static void find_extent(const struct reader *reader, struct node *node, CXCursor
         node->last++;
 }
 
-static enum node_form form_of(CXCursor cursor)
+/* What a cursor's kind says by itself. */
+static struct node node_for(CXCursor cursor)
 {
     static const struct {
         enum CXCursorKind clang;
+        enum node_kind kind;
         enum node_form form;
-    } forms[] = {{CXCursor_CompoundStmt, FORM_BLOCK},
-                 {CXCursor_DeclStmt, FORM_DECLARATIONS},
-                 {CXCursor_IfStmt, FORM_IF},
-                 {CXCursor_SwitchStmt, FORM_SWITCH},
-                 {CXCursor_CaseStmt, FORM_CASE},
-                 {CXCursor_DefaultStmt, FORM_CASE},
-                 {CXCursor_ForStmt, FORM_FOR},
-                 {CXCursor_WhileStmt, FORM_WHILE},
-                 {CXCursor_DoStmt, FORM_DO},
-                 {CXCursor_BreakStmt, FORM_BREAK},
-                 {CXCursor_ContinueStmt, FORM_CONTINUE},
-                 {CXCursor_GotoStmt, FORM_GOTO},
-                 {CXCursor_LabelStmt, FORM_LABEL},
-                 {CXCursor_InitListExpr, FORM_INITIALIZERS},
-                 {CXCursor_CompoundLiteralExpr, FORM_COMPOUND_LITERAL},
-                 {CXCursor_StmtExpr, FORM_STATEMENT_EXPRESSION}};
-    for (size_t i = 0; i < COUNT_OF(forms); i++)
-        if (forms[i].clang == cursor.kind)
-            return forms[i].form;
-    return FORM_NONE;
+    } rows[] = {{CXCursor_CompoundStmt, NODE_STATEMENT, FORM_BLOCK},
+                {CXCursor_DeclStmt, NODE_STATEMENT, FORM_DECLARATIONS},
+                {CXCursor_IfStmt, NODE_STATEMENT, FORM_IF},
+                {CXCursor_SwitchStmt, NODE_STATEMENT, FORM_SWITCH},
+                {CXCursor_CaseStmt, NODE_STATEMENT, FORM_CASE},
+                {CXCursor_DefaultStmt, NODE_STATEMENT, FORM_CASE},
+                {CXCursor_ForStmt, NODE_STATEMENT, FORM_FOR},
+                {CXCursor_WhileStmt, NODE_STATEMENT, FORM_WHILE},
+                {CXCursor_DoStmt, NODE_STATEMENT, FORM_DO},
+                {CXCursor_BreakStmt, NODE_STATEMENT, FORM_BREAK},
+                {CXCursor_ContinueStmt, NODE_STATEMENT, FORM_CONTINUE},
+                {CXCursor_GotoStmt, NODE_STATEMENT, FORM_GOTO},
+                {CXCursor_LabelStmt, NODE_STATEMENT, FORM_LABEL},
+                {CXCursor_ReturnStmt, NODE_RETURN, FORM_NONE},
+                {CXCursor_GCCAsmStmt, NODE_ASSEMBLY, FORM_NONE},
+                {CXCursor_VarDecl, NODE_DECLARATION, FORM_NONE},
+                {CXCursor_FunctionDecl, NODE_PROTOTYPE, FORM_NONE},
+                {CXCursor_InitListExpr, NODE_OTHER, FORM_INITIALIZERS},
+                {CXCursor_CompoundLiteralExpr, NODE_UNNAMED, FORM_COMPOUND_LITERAL},
+                {CXCursor_StringLiteral, NODE_UNNAMED, FORM_NONE},
+                {CXCursor_StmtExpr, NODE_OTHER, FORM_STATEMENT_EXPRESSION}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (rows[i].clang == cursor.kind)
+            return (struct node){.kind = rows[i].kind, .form = rows[i].form};
+    return (struct node){.kind = clang_isExpression(cursor.kind) ? NODE_OTHER : NODE_STATEMENT};
 }
 
 static void evaluate(struct node *node, CXCursor cursor)
@@ -123,9 +130,8 @@ static struct node *sampler_argument(const struct reader *reader, struct node *c
                                      CXCursor cursor)
 {
     const int depth = token_of(reader, call->last)->depth + 1;
-    struct node *node = NEW(struct node);
-    *node = (struct node){
-        .type = type_of(clang_getCursorType(cursor)), .parent = call, .unit = reader->unit};
+    struct node *node = NEW_WITH(struct node, .type = type_of(clang_getCursorType(cursor)),
+                                 .parent = call, .unit = reader->unit, .owner = reader->function);
     if (call->count) {
         node->first = call->children[call->count - 1]->last + 2;
     } else {
@@ -343,18 +349,7 @@ static void classify_alone(const struct reader *reader, struct node *node, CXCur
     case CXCursor_CallExpr:
         classify_call(reader, node, cursor);
         break;
-    case CXCursor_StringLiteral:
-    case CXCursor_CompoundLiteralExpr:
-        node->kind = NODE_UNNAMED;
-        break;
-    case CXCursor_ReturnStmt:
-        node->kind = NODE_RETURN;
-        break;
-    case CXCursor_GCCAsmStmt:
-        node->kind = NODE_ASSEMBLY;
-        break;
     case CXCursor_FunctionDecl:
-        node->kind = NODE_PROTOTYPE;
         node->prototype = declaration_at(reader->unit, cursor);
         node->function = node->prototype->function =
             function_at(reader->program, reader->unit, cursor);
@@ -386,20 +381,22 @@ static void correct_type(struct node *node)
     if (node->kind == NODE_DECAY && node->children[0]->kind == NODE_DECAY)
         *node = (struct node){.kind = NODE_UNNAMED,
                               .unit = node->unit,
+                              .owner = node->owner,
                               .first = node->first,
                               .last = node->last,
                               .type = node->type,
                               .parent = node->parent};
 }
 
-static void note_uses(const struct reader *reader, struct node *node)
+static void note_uses(struct node *node)
 {
     const bool writes = node->kind == NODE_ASSIGN || node->kind == NODE_STEP;
     node->has_effect |= writes || node->kind == NODE_ELEMENT || node->kind == NODE_LANE ||
                         node->kind == NODE_CALL || node->kind == NODE_STATEMENT;
     if (node->kind == NODE_VARIABLE) {
         list_add(&node->variable->uses, node);
-        node->variable->is_in_assembly |= reader->in_assembly;
+        for (const struct node *outer = node; outer; outer = outer->parent)
+            node->variable->is_in_assembly |= outer->kind == NODE_ASSEMBLY;
     }
     if (node->kind == NODE_DECLARATION && node->count)
         node->variable->initial = node->children[0];
@@ -417,25 +414,25 @@ static void note_uses(const struct reader *reader, struct node *node)
 static struct node *build(struct reader *reader, CXCursor cursor, struct node *parent)
 {
     struct node *node = NEW(struct node);
-    *node = (struct node){.kind = clang_isExpression(cursor.kind) ? NODE_OTHER : NODE_STATEMENT,
-                          .form = form_of(cursor),
-                          .type = type_of(clang_getCursorType(cursor)),
-                          .parent = parent,
-                          .unit = reader->unit};
+    *node = node_for(cursor);
+    node->type = type_of(clang_getCursorType(cursor));
+    node->parent = parent;
+    node->unit = reader->unit;
+    node->owner = reader->function;
     find_extent(reader, node, cursor);
     if (node->first < 0)
         return NULL;
     if (++reader->depth > TREE_LIMIT)
         give_up("its expressions nest deeper than the limit of %d", TREE_LIMIT);
     if (cursor.kind == CXCursor_VarDecl) {
-        node->kind = NODE_DECLARATION;
+
         node->variable = variable_at(reader->program, reader->unit, cursor);
         node->variable->function = reader->function;
         list_add(&reader->function->locals, node->variable);
     }
-    reader->in_assembly += cursor.kind == CXCursor_GCCAsmStmt;
+
     add_children(reader, node, cursor);
-    reader->in_assembly -= cursor.kind == CXCursor_GCCAsmStmt;
+
     reader->depth--;
     /* In `int a = 1, b = 2`, the extents of both start at `int`. */
     if (cursor.kind == CXCursor_VarDecl || cursor.kind == CXCursor_FunctionDecl) {
@@ -447,17 +444,18 @@ static struct node *build(struct reader *reader, CXCursor cursor, struct node *p
         classify(reader, node, cursor);
     classify_alone(reader, node, cursor);
     correct_type(node);
-    note_uses(reader, node);
+    note_uses(node);
     if (may_be_constant(node))
         evaluate(node, cursor);
     list_add(&reader->function->nodes, node);
+    list_add(&reader->program->nodes, node);
     return node;
 }
 
 void build_body(struct program *program, struct function *function)
 {
     const struct declaration *definition = function->definition;
-    struct reader reader = {program, function, definition->unit, 0, 0};
+    struct reader reader = {program, function, definition->unit, 0};
     for (int i = 0; i < clang_Cursor_getNumArguments(cursor_of(definition)); i++) {
         const CXCursor cursor = clang_Cursor_getArgument(cursor_of(definition), (unsigned)i);
         struct variable *parameter = variable_at(program, definition->unit, cursor);

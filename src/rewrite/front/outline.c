@@ -61,13 +61,11 @@ static enum CXChildVisitResult add_entity(CXCursor cursor, CXCursor parent, CXCl
         return CXChildVisit_Continue;
     if (!declares && kind_of(cursor) == ENTITY_OTHER)
         return CXChildVisit_Recurse;
-    struct entity *entity = NEW(struct entity);
-    *entity = (struct entity){.kind = kind_of(cursor),
-                              .token = token,
-                              .name = keep_string(clang_getCursorSpelling(cursor)),
-                              .type = type_of(clang_getCursorType(cursor)),
-                              .is_definition = declares && clang_isCursorDefinition(cursor),
-                              .function = visit->function};
+    struct entity *entity = NEW_WITH(struct entity, .kind = kind_of(cursor), .token = token,
+                                     .name = keep_string(clang_getCursorSpelling(cursor)),
+                                     .type = type_of(clang_getCursorType(cursor)),
+                                     .is_definition = declares && clang_isCursorDefinition(cursor),
+                                     .function = visit->function);
     for (int i = 0; i < clang_Cursor_getNumArguments(cursor); i++)
         list_add(&entity->arguments,
                  type_of(clang_getCursorType(clang_Cursor_getArgument(cursor, (unsigned)i))));

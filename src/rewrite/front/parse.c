@@ -90,10 +90,10 @@ struct list unit_diagnostics(const struct unit *unit)
     for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(all); i++) {
         CXDiagnostic given = clang_getDiagnosticInSet(all, i);
         const enum CXDiagnosticSeverity severity = clang_getDiagnosticSeverity(given);
-        struct diagnostic *kept = NEW(struct diagnostic);
-        *kept = (struct diagnostic){unit_token(unit, clang_getDiagnosticLocation(given)),
-                                    keep_string(clang_getDiagnosticSpelling(given)),
-                                    severity >= CXDiagnostic_Error, severity == CXDiagnostic_Fatal};
+        struct diagnostic *kept =
+            NEW_WITH(struct diagnostic, unit_token(unit, clang_getDiagnosticLocation(given)),
+                     keep_string(clang_getDiagnosticSpelling(given)),
+                     severity >= CXDiagnostic_Error, severity == CXDiagnostic_Fatal);
         if (severity >= CXDiagnostic_Warning)
             list_add(&found, kept);
     }

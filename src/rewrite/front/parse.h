@@ -1,6 +1,7 @@
-/* Has libclang parse a unit. */
+/* Has libclang parse a unit, or a whole program. */
 #pragma once
 #include "rewrite/source/unit.h"
+#include "rewrite/tree/tree.h"
 
 /* `every_builtin` takes Clang's slow header, which also knows the vendors' functions. */
 void unit_parse(struct unit *unit, bool every_builtin);
@@ -13,3 +14,8 @@ struct diagnostic {
 
 /* The warnings and errors of the unit's last parse. */
 struct list unit_diagnostics(const struct unit *unit);
+
+/* Builds the trees of what a kernel reaches. `units` and `wanted` are the fields of a "rewrite"
+ * request. Where the kernel uses a program-scope variable, every kernel that does so is an entry.
+ */
+struct program *program_open(struct span units, const char *wanted);

@@ -1,4 +1,3 @@
-#include "rewrite/front/program.h"
 
 #include "rewrite/front/cursors.h"
 #include "rewrite/front/parse.h"

@@ -17,7 +17,7 @@ static void **function_slot(struct program *program, const struct unit *unit, CX
         if (type->kind == TYPE_IMAGE)
             key = arena_format("%s %s %d", key, type->plain->name, type->image_access);
     }
-    return map_slot(&program->functions, key, strlen(key));
+    return slot_named(&program->functions, key);
 }
 
 struct function *function_at(struct program *program, struct unit *unit, CXCursor declaration)
@@ -133,7 +133,6 @@ struct variable *variable_at(struct program *program, struct unit *unit, CXCurso
         .token = unit_token(unit, clang_getCursorLocation(cursor)),
         .number = (int)program->variables.count,
         .is_parameter = cursor.kind == CXCursor_ParmDecl,
-        .is_at_file_scope = clang_getCursorLexicalParent(cursor).kind == CXCursor_TranslationUnit,
     };
     /* libclang gives an array parameter the type that it was written with. */
     if (variable->type->kind == TYPE_ARRAY && variable->is_parameter)

@@ -124,9 +124,7 @@ static const char *describe(struct type *type, CXType plain, CXType written)
     case CXType_Record:
         type->kind = TYPE_RECORD;
         type->fields = NEW(struct list);
-        struct record *record = NEW(struct record);
-        *record = (struct record){plain, type->fields};
-        list_add(&unfilled, record);
+        list_add(&unfilled, NEW_WITH(struct record, plain, type->fields));
         type->is_local |= !type->name && is_in_function(clang_getTypeDeclaration(plain));
         return unqualified_spelling(plain);
     case CXType_OCLSampler:

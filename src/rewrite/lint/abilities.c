@@ -69,7 +69,7 @@ static void tell(struct search *search, int token, const char *what, const char 
     const bool is_doubt = strcmp(search->topic, TOPIC_DOUBT) == 0;
     const int length = (int)strcspn(ability, " ");
     const char *key = *ability ? arena_string(ability, (size_t)length) : what;
-    void **slot = map_slot(&search->told, key, strlen(key));
+    void **slot = slot_named(&search->told, key);
     if (*slot || token < 0 || (is_doubt ? word_in(key, basic_abilities) : !*ability))
         return;
     *slot = search;
@@ -94,7 +94,7 @@ static const char *quoted(const struct search *search, int token)
 static void examine_call(struct search *search, const struct entity *call)
 {
     const char *name = call->name;
-    if (!call->arguments.count || map_get(&search->declared, name, strlen(name)))
+    if (!call->arguments.count || map_has(&search->declared, name))
         return;
     const struct type *first = call->arguments.items[0];
     if (starts_with(name, "atom") && first->kind == TYPE_POINTER && first->element->size == 8)
@@ -148,10 +148,10 @@ void find_abilities(struct unit *unit, const char *topic, json_t *remarks)
                                          "cl_khr_3d_image_writes",
                                          "__opencl_c_program_scope_global_variables"};
     for (size_t i = 0; i < COUNT_OF(of_2_0) && version_asked(options) == 200; i++)
-        *map_slot(&search.told, of_2_0[i], strlen(of_2_0[i])) = &search;
+        *slot_named(&search.told, of_2_0[i]) = &search;
     LIST_EACH (const struct entity, entity, outline)
         if (entity->is_definition)
-            *map_slot(&search.declared, entity->name, strlen(entity->name)) = &search;
+            *slot_named(&search.declared, entity->name) = &search;
     for (int i = 0; i < unit->tokens.count; i++) {
         const struct token *token = &unit->tokens.at[i];
         if (token_in(token, "double double2 double3 double4 double8 double16"))

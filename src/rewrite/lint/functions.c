@@ -22,17 +22,17 @@ void find_plain_inlines(struct unit *unit, json_t *remarks)
     struct map linkable = {0}, called = {0};
     LIST_EACH (struct entity, entity, outline) {
         if (entity->kind == ENTITY_CALL)
-            *map_slot(&called, entity->name, strlen(entity->name)) = entity;
+            *slot_named(&called, entity->name) = entity;
         else if (entity->kind == ENTITY_FUNCTION &&
                  (specifier(unit, entity, inlines) < 0 ||
                   specifier(unit, entity,
                             "static extern kernel __kernel always_inline __always_inline__") >= 0))
-            *map_slot(&linkable, entity->name, strlen(entity->name)) = entity;
+            *slot_named(&linkable, entity->name) = entity;
     }
     LIST_EACH (const struct entity, entity, outline) {
         const char *name = entity->name;
-        if (entity->kind == ENTITY_FUNCTION && entity->is_definition &&
-            !map_get(&linkable, name, strlen(name)) && map_get(&called, name, strlen(name)))
+        if (entity->kind == ENTITY_FUNCTION && entity->is_definition && !map_has(&linkable, name) &&
+            map_has(&called, name))
             add_remark(remarks, TOPIC_DOUBT, unit, specifier(unit, entity, inlines),
                        arena_format("`%s` is plain `inline`, so a call that the compiler does not "
                                     "inline has no function to link to",

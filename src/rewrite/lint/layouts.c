@@ -1,6 +1,6 @@
 /* What a kernel's arguments point at, scalar by scalar, so that results can be compared by type. */
 #include "base/json.h"
-#include "rewrite/front/program.h"
+#include "rewrite/front/parse.h"
 #include "rewrite/lint/lint.h"
 
 #include <string.h>

@@ -47,7 +47,7 @@ static bool has_one_in_line(const struct unit *unit, struct list diagnostics, in
 /* As the compiler that accepts most would. */
 static struct list parse_leniently(struct unit *unit)
 {
-    *map_slot(&unit->dialect.values, "cl_khr_fp64", strlen("cl_khr_fp64")) = "1";
+    *slot_named(&unit->dialect.values, "cl_khr_fp64") = "1";
     unit->dialect.version = 300;
     unit->dialect.has_generic = true;
     unit_parse(unit, false);
@@ -65,9 +65,7 @@ static void add_wide_blank(const struct unit *unit, struct list *errors)
     for (int i = 0; i < unit->tokens.count; at += unit->tokens.at[i++].length) {
         for (; at < unit->tokens.at[i].bytes; at++) {
             if (*at & 0x80) {
-                struct diagnostic *error = NEW(struct diagnostic);
-                *error = (struct diagnostic){.token = i, .message = WIDE_BLANK};
-                list_add(errors, error);
+                list_add(errors, NEW_WITH(struct diagnostic, .token = i, .message = WIDE_BLANK));
                 return;
             }
         }
@@ -81,7 +79,7 @@ static struct list strict_errors(struct unit *unit, struct list *lenient)
     const int asked =
         version_asked(field_at(field_at(unit->stored, UNIT_ORDER), ORDER_OPTIONS).bytes);
     struct list own = {0};
-    *map_slot(&unit->dialect.values, "cl_khr_fp64", strlen("cl_khr_fp64")) = "1";
+    *slot_named(&unit->dialect.values, "cl_khr_fp64") = "1";
     unit->dialect.version = asked ? asked : 120;
     unit->dialect.has_generic =
         asked == 200 ||

@@ -24,9 +24,9 @@ static void find_object(struct body *body, struct ir *steps, struct access *acce
     struct ir *may_be = ir_binary(may_be_svm ? ir_device("CLSAN_MAY_BE_SVM") : ir_int(0), "|",
                                   may_be_unlisted ? ir_device("CLSAN_MAY_BE_UNLISTED") : ir_int(0));
     body->twin->manifest.facts.needs_svm_ranges |= may_be_svm;
-    ir_add(steps, ir_helper("clsan_find", ir_context(), found, access->pointer.provenance,
-                            ir_int(access->space), may_be, ir_address(access->pointer.value),
-                            access->size, ir_int(access->mode)));
+    ir_add(steps,
+           ir_helper("clsan_find", ir_here(), found, access->pointer.provenance, access->space,
+                     may_be, ir_address(access->pointer.value), access->size, access->mode));
     access->pointer = (struct pointer){access->pointer.value, found, false};
 }
 

@@ -101,8 +101,7 @@ static struct ir *vector_access(struct body *body, struct node *call)
     struct access access =
         element_at(&arguments, last, ACCESS_VECTOR, loads ? CLSAN_READ : CLSAN_WRITE);
     struct ir *index = ir_cast(named_type("size_t"), arguments.call->operands[last - 1]);
-    access.pointer.value =
-        ir_binary(access.pointer.value, "+", ir_binary(index, "*", ir_int(stride)));
+    access.pointer.value = ir_binary(access.pointer.value, "+", ir_binary(index, "*", stride));
     access.extent = access.bytes *= lanes;
     access.align *= is_aligned ? stride : 1;
     access.reach = reach_beyond(&body->twin->proofs.terms, access.reach, call->children[last - 1],

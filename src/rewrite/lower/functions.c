@@ -15,16 +15,11 @@ const char *companion_name(size_t index)
     return arena_format(OURS "given%zu", index);
 }
 
-static const struct type *context_type(void)
-{
-    return named_type("struct " OURS "context");
-}
-
 /* The context, the provenance of each pointer, image and sampler, and a place for the result's. */
 static void begin_call(struct body *body)
 {
     ir_add(body->parameters,
-           declared(pointer_into(SPACE_PRIVATE, context_type()), ir_context()->text));
+           declared(pointer_into(SPACE_PRIVATE, device_type("clsan_context")), ir_here()->text));
     LIST_EACH (struct variable, parameter, body->function->parameters) {
         const char *given = companion_name(parameter_index);
         if (has_provenance(parameter->type))
@@ -34,25 +29,26 @@ static void begin_call(struct body *body)
                    ir_helper("clsan_copy", provenance_of(body, parameter), ir_name(given)));
     }
     if (body->function->result->kind == TYPE_POINTER)
-        ir_add(body->parameters, declared(pointer_into(SPACE_PRIVATE, provenance_type()),
-                                          device_name("clsan_result")));
+        ir_add(body->parameters,
+               declared(pointer_into(SPACE_PRIVATE, device_type("clsan_provenance")),
+                        device_name("clsan_result")));
 }
 
 static struct ir *word_at(size_t index)
 {
-    return ir_index(ir_member(ir_device("clsan_words"), "word"), ir_int((long long)index));
+    return ir_index(ir_member(ir_device("clsan_words"), "word"), index);
 }
 
-static void begin_argument(struct body *body, struct variable *parameter, size_t index, size_t word)
+static void begin_argument(struct body *body, struct variable *parameter, size_t index)
 {
+    const size_t word = body->words++;
     const struct type *element = parameter->type->element;
     const unsigned number = CLSAN_FIRST_ARGUMENT + (unsigned)index;
     const struct pointer start = {ir_name(parameter->name), provenance_of(body, parameter), false};
-    struct object *object = NEW(struct object);
-    *object = (struct object){start.provenance, parameter, true, index, word};
+    struct object *object = NEW_WITH(struct object, start.provenance, parameter, true, index, word);
     struct ir *set = ir_helper("clsan_set_argument", start.provenance,
                                element ? ir_address(start.value) : ir_int(0), word_at(word),
-                               ir_int(element ? element->align : 1), ir_int(number));
+                               element ? element->align : 1, number);
     ir_add(body->prologue, ir_marker(ROLE_OBJECT, NULL, object, set));
     if (element)
         make_known(body, body->prologue, number, element->space, start);
@@ -62,27 +58,26 @@ static void begin_argument(struct body *body, struct variable *parameter, size_t
  * sampler. One more word is the fault buffer's offset. */
 static void begin_launch(struct body *body)
 {
-    size_t words = 0;
-    struct ir *context = add_variable(body, context_type(), NULL, NULL);
-    add_variable(body, pointer_into(SPACE_PRIVATE, context_type()), ir_context()->text,
+
+    struct ir *context = add_variable(body, device_type("clsan_context"), NULL, NULL);
+    add_variable(body, pointer_into(SPACE_PRIVATE, device_type("clsan_context")), ir_here()->text,
                  ir_prefix("&", context));
     if (body->twin->program->lost_spaces)
         ir_add(
             body->prologue,
-            ir_helper("clsan_know_nothing", ir_context(),
+            ir_helper("clsan_know_nothing", ir_here(),
                       add_variable(body, named_type(device_name("clsan_known_list")), NULL, NULL)));
     LIST_EACH (struct variable, parameter, body->function->parameters)
         if (has_provenance(parameter->type))
-            begin_argument(body, parameter, parameter_index, words++);
+            begin_argument(body, parameter, parameter_index);
+    const size_t words = body->words;
 
-    struct ir *layout = ir_new(
-        IR_STRUCT, NULL, OPERANDS(declared(array_of(&ulong_type, (long long)words + 1), "word")));
-    layout->type = named_type(arena_format("struct " OURS "words%zu", words + 1));
-    add_definition(body->twin, layout->type->name, layout);
+    const struct type *layout = device_type(arena_format("clsan_words%zu", words + 1));
+    DEFINE_STRUCT(body->twin, layout, declared(array_of(&ulong_type, words + 1), "word"));
     ir_add(body->parameters,
            declared(pointer_into(SPACE_GLOBAL, named_type("uchar")), device_name("clsan_slab")));
-    ir_add(body->parameters, declared(layout->type, device_name("clsan_words")));
-    ir_add(body->start, ir_helper("clsan_begin", ir_context(),
+    ir_add(body->parameters, declared(layout, device_name("clsan_words")));
+    ir_add(body->start, ir_helper("clsan_begin", ir_here(),
                                   ir_binary(ir_device("clsan_slab"), "+", word_at(words))));
 }
 
@@ -163,6 +158,7 @@ static void describe_regions(struct twin *twin)
                                               variable->type->space == SPACE_LOCAL};
         ADD_ROW(twin->manifest.shadowed, &row);
     }
+    define_macro(twin, "CLSAN_ESCAPED_GRAIN", ir_int(program->escaped_grain));
     define_macro(twin, "CLSAN_LOCAL_REGIONS", ir_bits(program->regions[SPACE_LOCAL]));
     define_macro(twin, "CLSAN_GLOBAL_REGIONS", ir_bits(global));
     define_macro(twin, "CLSAN_BUFFER_REGIONS", ir_bits(facts->buffers));

@@ -35,7 +35,7 @@ struct ir *lower_call(struct body *body, struct node *node, struct ir *result)
             ir_add(call, lower(body, argument));
         }
     }
-    ir_add(call, ir_context());
+    ir_add(call, ir_here());
     LIST_EACH (struct ir, provenance, provenances)
         ir_add(call, provenance);
     if (function->result->kind == TYPE_POINTER)

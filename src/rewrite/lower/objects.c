@@ -3,21 +3,16 @@
 #include "rewrite/lower/pointers.h"
 #include "rewrite/source/locate.h"
 
-const struct type *provenance_type(void)
-{
-    return named_type("struct " OURS "provenance");
-}
-
 struct ir *temporary_provenance(void)
 {
-    return ir_prefix("&", temporary(provenance_type()));
+    return ir_prefix("&", temporary(device_type("clsan_provenance")));
 }
 
 struct ir *add_provenance(struct body *body, struct ir *object)
 {
-    struct ir *provenance = ir_prefix("&", add_variable(body, provenance_type(), NULL, NULL));
-    ir_add(body->prologue,
-           ir_helper("clsan_set", provenance, ir_int(0), ir_int(0), ir_int(1), object));
+    struct ir *provenance =
+        ir_prefix("&", add_variable(body, device_type("clsan_provenance"), NULL, NULL));
+    ir_add(body->prologue, ir_helper("clsan_set", provenance, 0, 0, 1, object));
     return provenance;
 }
 
@@ -46,7 +41,7 @@ struct ir *handle_provenance(struct body *body, const struct node *argument)
     struct ir **slot = body_slot(body, arena_format("sampler %lld", argument->integer), NULL);
     if (!*slot) {
         *slot = add_provenance(body, ir_device("CLSAN_NULL"));
-        ir_add(body->prologue, ir_assign(ir_arrow(*slot, "size"), ir_int(argument->integer)));
+        ir_add(body->prologue, ir_assign(ir_arrow(*slot, "size"), argument->integer));
     }
     return *slot;
 }
@@ -75,7 +70,7 @@ static struct ir *knowing(struct twin *twin, unsigned object, enum space space,
     const unsigned slot =
         number_of(twin, arena_format("known %u %d", object, space), twin->known_count);
     twin->known_count += slot == twin->known_count;
-    return ir_helper("clsan_know", ir_context(), ir_int(slot), ir_int(space), provenance, shift);
+    return ir_helper("clsan_know", ir_here(), slot, space, provenance, shift);
 }
 
 void make_known(struct body *body, struct ir *steps, unsigned object, enum space space,
@@ -94,8 +89,8 @@ struct ir *object_provenance(struct body *body, struct ir *steps, const struct n
                              enum space space, struct ir *start)
 {
     const unsigned number = object_number(body->twin, node);
-    struct object *object = NEW(struct object);
-    *object = (struct object){.provenance = temporary_provenance(), .variable = node->variable};
+    struct object *object =
+        NEW_WITH(struct object, .provenance = temporary_provenance(), .variable = node->variable);
     struct ir *size = node->variable && node->type->kind != TYPE_ARRAY
                           ? ir_sizeof(ir_name(node->variable->name))
                           : ir_int(node->type->size);
@@ -104,7 +99,7 @@ struct ir *object_provenance(struct body *body, struct ir *steps, const struct n
         size = ir_device("CLSAN_LARGEST_SIZE");
     }
     struct ir *set = ir_helper("clsan_set", object->provenance, ir_address(start), size,
-                               ir_int(node->type->align), ir_int(number));
+                               node->type->align, number);
     ir_add(steps, node->variable ? ir_marker(ROLE_OBJECT, NULL, object, set) : set);
     make_known(body, steps, number, space, (struct pointer){start, object->provenance, false});
     return object->provenance;
@@ -122,7 +117,6 @@ struct ir *part_provenance(struct body *body, struct ir *steps, struct ir *whole
         ADD_ROW(manifest->parts, &part);
     if (index >= CLSAN_OBJECT_MASK)
         give_up("it takes the address of more than %u arrays in structs", CLSAN_OBJECT_MASK);
-    ir_add(steps,
-           ir_helper("clsan_narrow", narrowed, whole, ir_address(start), size, ir_int(index + 1)));
+    ir_add(steps, ir_helper("clsan_narrow", narrowed, whole, ir_address(start), size, index + 1));
     return narrowed;
 }

@@ -141,15 +141,12 @@ static struct place element_of(struct body *body, struct ir *steps, struct node 
     struct ir *index = node->count == 1 ? ir_int(0) : lower_value(body, steps, node->children[1]);
     enter_array(&place, array);
     if (!has_certain_index(node, array)) {
-        struct subscript *subscript = NEW(struct subscript);
-        *subscript = (struct subscript){node, array, index};
-        list_add(&place.subscripts, subscript);
+        list_add(&place.subscripts, NEW_WITH(struct subscript, node, array, index));
     }
     if (node->kind == NODE_ELEMENT) {
         place.align = align_at(place.align, node->type->size);
-        place.offset =
-            ir_binary(place.offset, "+",
-                      ir_binary(ir_cast(&uint_type, index), "*", ir_int(node->type->size)));
+        place.offset = ir_binary(place.offset, "+",
+                                 ir_binary(ir_cast(&uint_type, index), "*", node->type->size));
     } else {
         place.lane = index;
     }
@@ -178,7 +175,7 @@ struct place find_place(struct body *body, struct ir *steps, struct node *lvalue
     struct place place = is_arrow ? pointed_at(body, steps, lvalue) : find_place(body, steps, base);
     if (lvalue->kind == NODE_MEMBER) {
         place.align = align_at(place.align, lvalue->offset);
-        place.offset = ir_binary(place.offset, "+", ir_int(lvalue->offset));
+        place.offset = ir_binary(place.offset, "+", lvalue->offset);
     } else {
         narrow_to_lanes(&place, is_arrow ? base->type->element : base->type, lvalue->name);
     }

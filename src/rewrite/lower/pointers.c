@@ -116,8 +116,7 @@ static struct pointer passed_on(struct body *body, struct ir *steps, const struc
     const struct pointer from = lower_pointer(body, steps, call->children[0]);
     const struct pointer to =
         moved(steps, from, keep(steps, call->type, ir_new(IR_CALL, call->name, 1, &from.value)));
-    struct ir *emptying = ir_helper("clsan_set", to.provenance, ir_int(0), ir_int(0), ir_int(1),
-                                    ir_device("CLSAN_NULL"));
+    struct ir *emptying = ir_helper("clsan_set", to.provenance, 0, 0, 1, ir_device("CLSAN_NULL"));
     ir_add(steps, ir_choice(to.value, ir_nothing(), emptying));
     return to;
 }
@@ -132,8 +131,8 @@ static struct pointer returned(struct body *body, struct ir *steps, struct node 
 static struct pointer follow(struct body *body, struct ir *steps, struct node *node)
 {
     if (is_null_pointer(node))
-        return (struct pointer){ir_cast(node->type, ir_int(0)),
-                                shared_provenance(body, "CLSAN_NULL"), false};
+        return (struct pointer){ir_cast(node->type, 0), shared_provenance(body, "CLSAN_NULL"),
+                                false};
     if (followed_variable(node))
         return in_variable(body, followed_variable(node));
     switch (node->kind) {

@@ -22,8 +22,6 @@ struct pointer lower_pointer(struct body *body, struct ir *steps, struct node *n
 /* Whether a node is a plain assignment to a variable that keeps its provenance. */
 bool sets_provenance(struct node *node);
 
-const struct type *provenance_type(void);
-
 /* Each of these gives the address of a provenance. */
 struct ir *temporary_provenance(void);
 struct ir *provenance_of(struct body *body, const struct variable *variable);

@@ -21,28 +21,9 @@ const void *grown(const void *rows, size_t count, size_t size, const void *row)
     return room;
 }
 
-struct pass_state {
-    struct body *body;
-    struct ir *(*change)(struct body *body, struct ir *ir);
-};
-
-static struct ir *change_in_body(void *state, struct ir *ir)
-{
-    const struct pass_state *pass = state;
-    return pass->change(pass->body, ir);
-}
-
-void rewrite_twin(struct twin *twin, struct ir *(*change)(struct body *body, struct ir *ir))
-{
-    LIST_EACH (struct body, body, twin->bodies) {
-        ir_rewrite(body->prologue, change_in_body, &(struct pass_state){body, change});
-        ir_rewrite(body->statements, change_in_body, &(struct pass_state){body, change});
-    }
-}
-
 unsigned number_of(struct twin *twin, const char *key, size_t next)
 {
-    void **slot = map_slot(&twin->numbers, key, strlen(key));
+    void **slot = slot_named(&twin->numbers, key);
     if (!*slot)
         *(unsigned *)(*slot = NEW(unsigned)) = (unsigned)next;
     return *(unsigned *)*slot;

@@ -22,9 +22,6 @@ struct twin {
      (unsigned)(table).count++)
 const void *grown(const void *rows, size_t count, size_t size, const void *row);
 
-/* Rewrites all the code of every body: see ir_rewrite. */
-void rewrite_twin(struct twin *twin, struct ir *(*change)(struct body *body, struct ir *ir));
-
 /* Makes a site at `node` and gives its number. `messages` has a row for each of its faults, which
  * the check's .cl file numbers from 0. The other arguments are members of `struct site`. */
 #define ADD_SITE(body, node, messages, ...) \
@@ -47,6 +44,10 @@ void define_macro(struct twin *twin, const char *name, struct ir *value);
 /* The same for anything else; it is added once for each `key`. A call of a macro is taken to define
  * its first argument. */
 void add_definition(struct twin *twin, const char *key, struct ir *definition);
+
+#define DEFINE_STRUCT(twin, type, ...) \
+    add_definition(twin, (type)->name, \
+                   ir_typed(type, ir_new(IR_STRUCT, NULL, OPERANDS(__VA_ARGS__))))
 
 /* Has a macro of a .cl file define the function `name`. */
 #define INSTANTIATE(twin, macro, name, ...) \

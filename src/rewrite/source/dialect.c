@@ -8,7 +8,7 @@
 
 const char *dialect_macro(const struct dialect *dialect, const char *name)
 {
-    return map_get(&dialect->values, name, strlen(name));
+    return map_has(&dialect->values, name);
 }
 
 struct dialect dialect_of(struct span macros, struct span order)
@@ -20,7 +20,7 @@ struct dialect dialect_of(struct span macros, struct span order)
         if (!*name)
             continue;
         list_add(&dialect.probed, name);
-        *map_slot(&dialect.values, name, strlen(name)) = value;
+        *slot_named(&dialect.values, name) = value;
     }
 
     struct text words = {0};

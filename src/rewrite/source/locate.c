@@ -42,7 +42,7 @@ static void index_file(struct unit *unit, const char *name, struct span text)
             struct written_line *line = NEW(struct written_line);
             const char *key = line_key(name, token->line + shift);
             *line = (struct written_line){token, kept};
-            *map_slot(&unit->written, key, strlen(key)) = line;
+            *slot_named(&unit->written, key) = line;
         }
     }
 }
@@ -56,7 +56,7 @@ static const struct written_line *written_line(struct unit *unit, struct marker 
             index_file(unit, name.bytes, fields_next(&files));
     }
     const char *key = line_key(from.file, from.line);
-    return map_get(&unit->written, key, strlen(key));
+    return map_has(&unit->written, key);
 }
 
 /* The last token of the macro's use that starts at `name`. */

@@ -1,4 +1,4 @@
-#include "rewrite/source/markers.h"
+#include "rewrite/source/tokens.h"
 
 #include "rewrite/util/arena.h"
 

@@ -6,7 +6,7 @@
 #include "base/process.h"
 #include "protocol/rewriting.h"
 #include "rewrite/source/dialect.h"
-#include "rewrite/source/markers.h"
+#include "rewrite/source/tokens.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -97,7 +97,7 @@ static void overlay_file(json_t *roots, struct map *texts, const char *name, str
 {
     struct span *kept = NEW(struct span);
     *kept = text;
-    *map_slot(texts, name, strlen(name)) = kept;
+    *slot_named(texts, name) = kept;
     json_array_append_new(roots,
                           json_pack("{ss so ss}", "type", "file", "name", json_textf("%s", name),
                                     "external-contents", memory_file(text)));
@@ -127,8 +127,8 @@ static struct span included_files(struct span preprocessed, const struct map *ov
         struct marker marker;
         if (!read_marker(&tokens.at[i], &marker) || !marker.enters || *marker.file == '<')
             continue;
-        void **slot = map_slot(&seen, marker.file, strlen(marker.file));
-        const struct span *given = map_get(overlaid, marker.file, strlen(marker.file));
+        void **slot = slot_named(&seen, marker.file);
+        const struct span *given = map_has(overlaid, marker.file);
         SCOPED struct text text = {0};
         if (!*slot && (given || read_file(marker.file, SOURCE_LIMIT, &text))) {
             fields_add_string(&files, marker.file);
@@ -167,7 +167,7 @@ static struct span assumed_names(const struct dialect *dialect, struct span sour
     struct map known = {0};
     struct text names = {0};
     LIST_EACH (const char, name, dialect->probed)
-        *map_slot(&known, name, strlen(name)) = &known;
+        *slot_named(&known, name) = &known;
     LIST_EACH (const char, option, dialect->options)
         if (starts_with(option, "-D"))
             *map_slot(&known, option + 2, strcspn(option + 2, "=(")) = &known;

@@ -1,7 +1,7 @@
 /* One translation unit's preprocessed text, made ready for parsing and for copying into a twin. */
 #pragma once
 #include "rewrite/source/dialect.h"
-#include "rewrite/source/markers.h"
+#include "rewrite/source/tokens.h"
 
 /* How deep brackets may nest, and how deep the tree of one function may be. */
 enum { BRACKET_LIMIT = 256, TREE_LIMIT = 10000 };

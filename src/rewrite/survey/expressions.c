@@ -39,7 +39,7 @@ static struct value moved(struct value pointer, struct value index, long long st
 
 static struct tally *tally(struct walk *walk, struct node *node)
 {
-    void **slot = map_slot(&walk->tally_of, (const void *)&node, sizeof node);
+    void **slot = slot_at(&walk->tally_of, node);
     if (!*slot) {
         *(struct tally *)(*slot = NEW(struct tally)) = (struct tally){.node = node};
         list_add(&walk->tallies, *slot);

@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "rewrite/analysis/uniform.h"
-#include "rewrite/front/program.h"
+#include "rewrite/front/parse.h"
 #include "rewrite/source/locate.h"
 #include "rewrite/survey/walk.h"
 

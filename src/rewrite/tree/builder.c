@@ -4,16 +4,10 @@
 
 struct body *body_new(struct twin *twin, struct function *function, bool is_launched)
 {
-    struct body *body = NEW(struct body);
-    *body = (struct body){.twin = twin,
-                          .function = function,
-                          .is_launched = is_launched,
-                          .parameters = ir_statements(IR_LIST),
-                          .declarations = ir_statements(IR_LIST),
-                          .start = ir_statements(IR_LIST),
-                          .prologue = ir_statements(IR_LIST),
-                          .statements = ir_statements(IR_LIST)};
-    return body;
+    return NEW_WITH(struct body, .twin = twin, .function = function, .is_launched = is_launched,
+                    .parameters = ir_statements(IR_LIST), .declarations = ir_statements(IR_LIST),
+                    .start = ir_statements(IR_LIST), .prologue = ir_statements(IR_LIST),
+                    .statements = ir_statements(IR_LIST));
 }
 
 static struct ir *variable_new(const struct type *type, const char *name, struct ir *initial)
@@ -79,7 +73,7 @@ struct ir *add_variable(struct body *body, const struct type *type, const char *
 struct ir **body_slot(struct body *body, const char *purpose, const void *owner)
 {
     const char *key = arena_format("%p %s", owner, purpose);
-    return (struct ir **)map_slot(&body->variables, key, strlen(key));
+    return (struct ir **)slot_named(&body->variables, key);
 }
 
 static struct ir *index_marker(void *markers, struct ir *ir)

@@ -11,6 +11,7 @@ struct body {
     struct twin *twin; /* see lower/twin.h */
     struct function *function;
     bool is_launched;
+    size_t words;          /* then, how many of its parameters have a word: see device/records.h */
     struct ir *parameters; /* declarations, after the function's own */
     struct ir *declarations;
     struct ir *start;      /* sets up a launched kernel's context */

@@ -13,14 +13,16 @@
 enum ir_kind {
     IR_SOURCE,
     IR_MARKER,   /* its operand, with a `role` that passes look for */
-    IR_NAME,     /* `text`: a name, a number or an operator */
+    IR_NAME,     /* `text`: a name, a number, an operator or a keyword */
     IR_VARIABLE, /* of the rewriter's, with its initial value, if any, as its operand */
     IR_TYPE,
-    IR_CALL,    /* of `text` */
-    IR_PREFIX,  /* `text` operand */
-    IR_POSTFIX, /* operand `text`, such as ".x" */
+    IR_CALL, /* of `text` */
+    IR_MEMBER,
+    IR_ARROW,
     IR_INDEX,
+    IR_PREFIX, /* this and the next five bind less tightly than those above */
     IR_BINARY,
+    IR_ASSIGN,
     IR_CHOICE,
     IR_CAST,
     IR_SEQUENCE, /* the comma operator */
@@ -31,6 +33,7 @@ enum ir_kind {
     IR_ONCE,    /* do { } while (0): statements that stand where one did */
     IR_FOREVER, /* for (;;) { } */
     IR_IF,
+    IR_IF_ELSE,
     IR_JUMP, /* `text`, with a label or a value as its operand */
     IR_LABEL,
 
@@ -68,11 +71,30 @@ struct ir {
 struct ir *ir_new(enum ir_kind kind, const char *text, int count, struct ir *const *operands);
 void ir_add(struct ir *ir, struct ir *operand);
 
-#define OPERANDS(...)                                                                \
-    (int)(sizeof(struct ir *[]){__VA_ARGS__} / sizeof(struct ir *)), (struct ir *[]) \
-    {                                                                                \
-        __VA_ARGS__                                                                  \
+struct ir *ir_typed(const struct type *type, struct ir *ir);
+
+/* Wherever a macro here takes an operand, a number will do. A uint64_t becomes a ulong. */
+#define IR(operand) \
+    _Generic(operand, struct ir *: ir_itself, uint64_t: ir_bits, default: ir_int)(operand)
+struct ir *ir_int(long long value);
+struct ir *ir_bits(uint64_t bits);
+
+static inline struct ir *ir_itself(struct ir *ir)
+{
+    return ir;
+}
+
+/* Makes the last two arguments of ir_new, from up to 12 operands. */
+#define OPERANDS(...) PICK_OPERANDS(__VA_ARGS__, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
+#define PICK_OPERANDS(a, b, c, d, e, f, g, h, i, j, k, l, count, ...)                    \
+    count, (struct ir *[])                                                               \
+    {                                                                                    \
+        OPERAND_AT(1, a, count), OPERAND_AT(2, b, count), OPERAND_AT(3, c, count),       \
+            OPERAND_AT(4, d, count), OPERAND_AT(5, e, count), OPERAND_AT(6, f, count),   \
+            OPERAND_AT(7, g, count), OPERAND_AT(8, h, count), OPERAND_AT(9, i, count),   \
+            OPERAND_AT(10, j, count), OPERAND_AT(11, k, count), OPERAND_AT(12, l, count) \
     }
+#define OPERAND_AT(place, operand, count) (place <= count ? IR(operand) : NULL)
 
 /* With no operands it is printed exactly as it was written. Otherwise add one for each child. */
 struct ir *ir_source(struct node *node);
@@ -86,48 +108,46 @@ bool is_marker(const struct ir *ir, enum role role);
 /* The user's node, if `ir` is one of that kind that still stands as an operation; else NULL. */
 struct node *written_as(const struct ir *ir, enum node_kind kind);
 
-struct ir *ir_name(const char *name);
-struct ir *ir_int(long long value);
-struct ir *ir_bits(uint64_t bits); /* a ulong */
-struct ir *ir_nothing(void);       /* (void)0 */
-struct ir *ir_type(const struct type *type);
+#define ir_name(name) ir_new(IR_NAME, name, 0, NULL)
+#define ir_type(type) ir_typed(type, ir_new(IR_TYPE, NULL, 0, NULL))
+#define ir_prefix(sign, operand) ir_new(IR_PREFIX, sign, OPERANDS(operand))
+#define ir_member(whole, name) ir_new(IR_MEMBER, name, OPERANDS(whole))
+#define ir_arrow(pointer, name) ir_new(IR_ARROW, name, OPERANDS(pointer))
+#define ir_index(array, index) ir_new(IR_INDEX, NULL, OPERANDS(array, index))
+#define ir_binary(left, sign, right) ir_new(IR_BINARY, sign, OPERANDS(left, right))
+#define ir_assign(lvalue, value) ir_new(IR_ASSIGN, NULL, OPERANDS(lvalue, value))
+#define ir_choice(test, then, otherwise) ir_new(IR_CHOICE, NULL, OPERANDS(test, then, otherwise))
+#define ir_cast(type, value) ir_typed(type, ir_new(IR_CAST, NULL, OPERANDS(value)))
+#define ir_sizeof(operand) ir_new(IR_CALL, "sizeof", OPERANDS(operand))
+#define ir_sequence(...) ir_new(IR_SEQUENCE, NULL, OPERANDS(__VA_ARGS__))
+#define ir_nothing() ir_cast(&void_type, 0)
 
-/* A name as the .cl files spell it, such as "clsan_fits" or "CLSAN_CELLS". */
-const char *device_name(const char *name);
-struct ir *ir_device(const char *name);
+#define ir_statements(kind) ir_new(kind, NULL, 0, NULL)
+#define ir_list(...) ir_new(IR_LIST, NULL, OPERANDS(__VA_ARGS__))
+#define ir_if(test, then) ir_new(IR_IF, NULL, OPERANDS(test, then))
+#define ir_jump(keyword, operand) ir_new(IR_JUMP, keyword, OPERANDS(operand))
+#define ir_only_if(test, inner) ir_new(IR_ONLY_IF, NULL, OPERANDS(test, inner))
+
+/* These take a name as the .cl files spell it, such as "clsan_fits" or "CLSAN_CELLS". */
+#define device_name(name) arena_format("__%s", name)
+#define ir_device(name) ir_name(device_name(name))
 #define ir_helper(name, ...) ir_new(IR_CALL, device_name(name), OPERANDS(__VA_ARGS__))
+#define device_type(name) named_type(arena_format("struct __%s", name))
 
 /* The work-item's context, which most helpers take first, and a member of it. */
-struct ir *ir_context(void);
-struct ir *ir_in_context(const char *member);
+#define ir_here() ir_name(OURS "here")
+#define ir_in_context(member) ir_arrow(ir_here(), member)
 
-struct ir *ir_prefix(const char *sign, struct ir *operand);
-struct ir *ir_member(struct ir *whole, const char *name);
-struct ir *ir_arrow(struct ir *pointer, const char *name);
-struct ir *ir_index(struct ir *array, struct ir *index);
-struct ir *ir_binary(struct ir *left, const char *sign, struct ir *right);
-struct ir *ir_assign(struct ir *lvalue, struct ir *value);
-struct ir *ir_choice(struct ir *condition, struct ir *then, struct ir *otherwise);
-struct ir *ir_cast(const struct type *type, struct ir *value);
-struct ir *ir_sizeof(struct ir *operand);
+/* A pointer as a pointer to bytes in `space`, and as a number. */
+#define ir_bytes(space, pointer) ir_cast(pointer_into(space, named_type("uchar")), pointer)
+#define ir_address(pointer) ir_helper("CLSAN_ADDRESS", pointer)
 
 /* `left && right`, where `left` may be NULL. */
 struct ir *ir_and(struct ir *left, struct ir *right);
 
-/* A pointer as a pointer to bytes in `space`, and as a number. */
-struct ir *ir_bytes(enum space space, struct ir *pointer);
-struct ir *ir_address(struct ir *pointer);
-
 /* An empty sequence, for steps to be added to; and that sequence, ended by its value. */
-struct ir *ir_steps(void);
+#define ir_steps() ir_statements(IR_SEQUENCE)
 struct ir *ir_then(struct ir *steps, struct ir *value);
-
-#define ir_sequence(...) ir_new(IR_SEQUENCE, NULL, OPERANDS(__VA_ARGS__))
-
-struct ir *ir_statements(enum ir_kind kind);
-struct ir *ir_if(struct ir *condition, struct ir *then);
-struct ir *ir_jump(const char *keyword, struct ir *operand); /* which may be NULL */
-struct ir *ir_only_if(struct ir *condition, struct ir *inner);
 
 /* Calls `change` on each node once, operands first, and puts what it gives in the node's place. It
  * does not look into what it is given back. */

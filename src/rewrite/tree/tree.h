@@ -57,8 +57,9 @@ struct node {
     enum node_kind kind;
     enum node_form form;
     struct unit *unit;
-    unsigned order;  /* in the program: it rises as a function's nodes are evaluated */
-    int first, last; /* tokens */
+    struct function *owner; /* that it is in */
+    unsigned order;         /* in the program: it rises as a function's nodes are evaluated */
+    int first, last;        /* tokens */
     const struct type *type;
     struct node *parent, **children;
     int count;
@@ -99,7 +100,6 @@ struct variable {
     int number; /* unique in the program */
     bool is_parameter;
     bool is_static; /* it lasts as long as the program */
-    bool is_at_file_scope;
     bool is_address_taken;
     bool is_assigned;
     struct node *initial;      /* NULL for a static one, whose value must stay a constant */
@@ -141,13 +141,14 @@ struct function {
     bool is_flow_known, has_jumps; /* see analysis/flow.h */
     struct pointer_facts returned;
     uint64_t taint;
-    bool is_varying, has_group_call, is_in_lockstep;
+    bool is_varying, has_group_call, has_divergent_goto, is_in_lockstep;
     struct body *called, *launched; /* see builder.h; NULL where it has none */
     struct list swaps;              /* its calls of compare-and-swap */
 };
 
 struct program {
     struct list units;
+    struct list nodes;     /* of all the reached functions, children before parents */
     struct list reached;   /* functions */
     struct list variables; /* those that the reached functions name */
     struct map functions, variables_by_cursor;

@@ -11,14 +11,9 @@ const struct type ulong_type = {.kind = TYPE_INTEGER, .name = "ulong", .size = 8
 
 const struct type *pointer_to(const struct type *element)
 {
-    struct type *type = NEW(struct type);
-    *type = (struct type){.kind = TYPE_POINTER,
-                          .is_local = element->is_local,
-                          .shown = "pointer",
-                          .size = sizeof(long long),
-                          .align = sizeof(long long),
-                          .element = element};
-    return type;
+    return NEW_WITH(struct type, .kind = TYPE_POINTER, .is_local = element->is_local,
+                    .shown = "pointer", .size = sizeof(long long), .align = sizeof(long long),
+                    .element = element);
 }
 
 const struct type *pointer_into(enum space space, const struct type *element)
@@ -37,11 +32,10 @@ const struct type *named_type(const char *name)
     return type;
 }
 
-const struct type *array_of(const struct type *element, long long length)
+const struct type *array_of(const struct type *element, size_t length)
 {
-    struct type *type = NEW(struct type);
-    *type = (struct type){.kind = TYPE_ARRAY, .length = length, .element = element};
-    return type;
+    return NEW_WITH(struct type, .kind = TYPE_ARRAY, .length = (long long)length,
+                    .element = element);
 }
 
 bool has_provenance(const struct type *type)

@@ -42,7 +42,7 @@ struct field {
 extern const struct type void_type, bool_type, int_type, uint_type, long_type, ulong_type;
 
 const struct type *named_type(const char *name);
-const struct type *array_of(const struct type *element, long long length);
+const struct type *array_of(const struct type *element, size_t length);
 const struct type *pointer_to(const struct type *element);
 
 /* A pointer to an unqualified `element` in that space. */

@@ -3,12 +3,17 @@
 #pragma once
 #include "base/fields.h"
 
+#include <string.h>
+
 /* Replies that there can be no twin, and why, and exits. */
 _Noreturn void give_up(const char *format, ...) PRINTF_LIKE(1);
 
 /* Zeroed, and never NULL. */
 void *arena_array(size_t count, size_t size);
 #define NEW(type) ((type *)arena_array(1, sizeof(type)))
+
+/* The same with a value: NEW_WITH(struct pair, 1, .second = 2). */
+#define NEW_WITH(type, ...) ((type *)memcpy(NEW(type), &(type){__VA_ARGS__}, sizeof(type)))
 
 char *arena_string(const char *bytes, size_t length);
 char *arena_format(const char *format, ...) PRINTF_LIKE(1);

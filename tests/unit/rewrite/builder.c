@@ -20,7 +20,7 @@ TEST(parentheses_stand_only_where_they_are_needed)
 
 TEST(a_cast_of_a_sequence_is_no_vector_literal)
 {
-    assert_string_equal(printed(ir_cast(named_type("int2"), ir_sequence(ir_int(1), ir_int(2)))),
+    assert_string_equal(printed(ir_cast(named_type("int2"), ir_sequence(1, 2))),
                         "(int2)((1, 2))");
 }
 

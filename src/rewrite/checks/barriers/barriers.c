@@ -31,41 +31,34 @@ struct ir *deactivating(struct body *body, unsigned until, const struct node *no
     const unsigned site =
         add_site(body->twin, node, strcmp(way, "return") == 0 ? of_return : of_branch, 1,
                  (struct site){.operation = way});
-    return ir_helper("clsan_deactivate", ir_context(), ir_int(until), ir_int(site));
+    return ir_helper("clsan_deactivate", ir_here(), until, site);
 }
 
 struct ir *reactivating(unsigned until)
 {
-    return ir_helper("clsan_reactivate", ir_context(), ir_int(until));
+    return ir_helper("clsan_reactivate", ir_here(), until);
 }
 
-/* One function that cannot be in lockstep takes all out of it. Says whether any is left in. */
-static bool choose_functions(struct twin *twin)
+/* One function that cannot be in lockstep takes all out of it. */
+static void begin(struct twin *twin)
 {
-    const char *obstacle = NULL;
     bool is_needed = false;
-    LIST_EACH (const struct function, function, twin->program->reached) {
-        is_needed |= function->is_in_lockstep;
-        LIST_EACH (const struct node, node, function->nodes)
-            if (function->is_in_lockstep && !obstacle && (obstacle = obstacle_at(function, node)))
-                add_gap(
-                    twin, node,
+    LIST_EACH (const struct node, node, twin->program->nodes) {
+        const char *obstacle = node->owner->is_in_lockstep ? obstacle_at(node) : NULL;
+        is_needed |= node->owner->is_in_lockstep;
+        if (obstacle) {
+            add_gap(twin, node,
                     arena_format("whether a group parts at its barriers, because of %s", obstacle));
+            LIST_EACH (struct function, function, twin->program->reached)
+                function->is_in_lockstep = false;
+            return;
+        }
     }
-    LIST_EACH (struct function, function, twin->program->reached)
-        function->is_in_lockstep &= !obstacle;
-    return is_needed && !obstacle;
-}
-
-void check_barriers(struct twin *twin)
-{
-    if (!choose_functions(twin))
-        return;
     LIST_EACH (struct body, body, twin->bodies) {
-        if (body->is_launched) {
+        if (body->is_launched && is_needed) {
             struct ir *votes =
                 add_variable(body, array_of(named_type("__local uint"), 4), NULL, NULL);
-            ir_add(body->start, ir_helper("clsan_begin_votes", ir_context(),
+            ir_add(body->start, ir_helper("clsan_begin_votes", ir_here(),
                                           ir_cast(pointer_into(SPACE_LOCAL, &uint_type),
                                                   ir_helper("CLSAN_HIDDEN", votes))));
         }
@@ -73,3 +66,5 @@ void check_barriers(struct twin *twin)
             put_in_lockstep(body);
     }
 }
+
+const struct pass barriers_pass = {GROUP_SYNC | REWRITE_STOPPABLE, .begin = begin};

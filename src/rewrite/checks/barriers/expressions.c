@@ -22,8 +22,8 @@ struct ir *add_branch(struct body *body, struct node *condition, bool wanted, un
     hoist(body, condition, out);
     ir_add(out, ir_assign(met, ir_and(is_active(),
                                       exchange(marker_of(body, condition, ROLE_NODE), met))));
-    ir_add(out, ir_if(ir_binary(met, "!=", ir_int(wanted)),
-                      deactivating(body, until, condition, "condition")));
+    ir_add(out,
+           ir_if(ir_binary(met, "!=", wanted), deactivating(body, until, condition, "condition")));
     return met;
 }
 
@@ -72,7 +72,7 @@ static void hoist_call(struct body *body, struct node *call, struct ir *out)
         return;
     }
     struct ir *votes =
-        ir_helper("clsan_vote_at", ir_context(), ir_int(add_place(body->twin, call, call->name)));
+        ir_helper("clsan_vote_at", ir_here(), add_place(body->twin, call, call->name));
     /* The vote is itself a barrier, so a plain one has only its argument left to evaluate. */
     if (calls_builtin(call, "barrier") && is_literal(call->children[0]))
         ir_add(out, ir_if(ir_binary(votes, "&", ir_device("CLSAN_SOME_ACTIVE")),

@@ -11,7 +11,7 @@
 void put_in_lockstep(struct body *body);
 
 /* What keeps a function out of lockstep at this node, in a few words; or NULL. */
-const char *obstacle_at(const struct function *function, const struct node *node);
+const char *obstacle_at(const struct node *node);
 
 /* The rest is shared by the files of this folder. `out` is a list of statements. */
 

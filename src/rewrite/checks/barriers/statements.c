@@ -87,8 +87,7 @@ static void add_loop(struct body *body, struct node *statement, struct ir *out)
         add_run(body, &loop.start, 1, out);
     if (loop.condition)
         add_branch(body, loop.condition, true, end_of(statement), test);
-    ir_add(test, ir_if(ir_prefix("!", ir_helper("clsan_any_active", ir_context())),
-                       ir_jump("break", NULL)));
+    ir_add(test, ir_if(ir_prefix("!", ir_helper("clsan_any_active", ir_here())), ir_name("break")));
     if (statement->form != FORM_DO)
         ir_add(round, test);
     ir_add(round, lockstep_statement(body, loop.body));
@@ -148,11 +147,11 @@ static const struct node *run_of(const struct node *node)
     return first;
 }
 
-const char *obstacle_at(const struct function *function, const struct node *node)
+const char *obstacle_at(const struct node *node)
 {
     const struct token *tokens = node->unit->tokens.at;
     if (node->form == FORM_GOTO) {
-        LIST_EACH (const struct node, label, function->nodes)
+        LIST_EACH (const struct node, label, node->owner->nodes)
             if (label->form == FORM_LABEL &&
                 tokens_equal(&tokens[label->first], &tokens[node->first + 1]) &&
                 run_of(label) != run_of(node))

@@ -32,11 +32,10 @@ static struct ir *site_for(struct body *body, const struct access *access)
 
 static struct ir *allows(struct body *body, const struct access *access)
 {
-    struct ir *shape = ir_helper("CLSAN_SHAPE", ir_int(access->mode), ir_int(access->align),
-                                 ir_int(access->front), ir_int(access->back));
-    return ir_helper("clsan_allows", ir_context(), access->pointer.provenance,
-                     site_for(body, access), shape, ir_address(access->pointer.value),
-                     access->size);
+    struct ir *shape =
+        ir_helper("CLSAN_SHAPE", access->mode, access->align, access->front, access->back);
+    return ir_helper("clsan_allows", ir_here(), access->pointer.provenance, site_for(body, access),
+                     shape, ir_address(access->pointer.value), access->size);
 }
 
 static void add_test(struct test *test, int claim, struct ir *careful, struct ir *quick)
@@ -54,12 +53,9 @@ static void test_index(struct body *body, const struct access *access,
     const unsigned site = ADD_SITE(
         body, access->node, of_index, .mode = access->mode, .bytes = access->node->type->size,
         .type = subscript->node->type->shown, .operand = shown_text(subscript->array));
-    add_test(
-        test,
-        claim_index(&body->twin->proofs, body->function, subscript->node->children[1], length),
-        ir_helper("clsan_in_array", ir_context(), ir_int(site), subscript->index, ir_int(length)),
-        ir_binary(ir_cast(&ulong_type, ir_cast(&long_type, subscript->index)), "<",
-                  ir_int(length)));
+    add_test(test, claim_index(&body->twin->proofs, subscript->node->children[1], length),
+             ir_helper("clsan_in_array", ir_here(), site, subscript->index, length),
+             ir_binary(ir_cast(&ulong_type, ir_cast(&long_type, subscript->index)), "<", length));
 }
 
 static struct test test_of(struct body *body, const struct access *access)
@@ -73,19 +69,18 @@ static struct test test_of(struct body *body, const struct access *access)
     const long long align = access->call ? access->align : access->element->align;
     const int claim = access->kind == ACCESS_RESULT
                           ? NO_CLAIM
-                          : claim_inside(&body->twin->proofs, body->function, access->node,
-                                         access->reach, access->extent, align, access->mode);
+                          : claim_inside(&body->twin->proofs, access->node, access->reach,
+                                         access->extent, align, access->mode);
     add_test(&test, claim, allows(body, access),
              ir_helper("clsan_fits", access->pointer.provenance, ir_address(access->pointer.value),
-                       access->size, ir_int(access->mode), ir_int(access->align)));
+                       access->size, access->mode, access->align));
     return test;
 }
 
 static struct ir *either(const struct access *access, struct test test, struct ir *right,
                          struct ir *faulty)
 {
-    return ir_helper("CLSAN_EITHER", ir_bits(access->regions), test.quick, test.careful, right,
-                     faulty);
+    return ir_helper("CLSAN_EITHER", access->regions, test.quick, test.careful, right, faulty);
 }
 
 /* These two follow a failed test. `copy` is a private pointer. */
@@ -113,7 +108,7 @@ static struct ir *copy_of_object(struct body *body, struct ir *steps, const stru
 {
     const struct type *type = access->place.object_type;
     if (!access->may_be_outside && type->kind != TYPE_RECORD)
-        return keep(steps, type, ir_cast(type, ir_int(0)));
+        return keep(steps, type, ir_cast(type, 0));
     read_bytes(steps, access, ir_prefix("&", scratch(body, type)));
     return scratch(body, type);
 }
@@ -193,7 +188,7 @@ static struct ir *checked_atomic(struct body *body, const struct access *access,
     }
     if (access->second)
         result = ir_binary(ir_binary(result, "==", given), "||",
-                           ir_sequence(ir_assign(given, result), ir_int(0)));
+                           ir_sequence(ir_assign(given, result), 0));
     struct ir *checked = ir_choice(test_of(body, access).careful, right,
                                    ir_then(slow, ir_cast(access->node->type, result)));
     return ir_cast(access->node->type,
@@ -206,7 +201,7 @@ static struct ir *checked_copy(struct body *body, const struct access *to, struc
     const struct access *from = to->second;
     struct ir *to_site = site_for(body, to), *from_site = site_for(body, from);
     struct ir *count = ir_helper(
-        to->space == SPACE_LOCAL ? "clsan_copy_to_local" : "clsan_copy_to_global", ir_context(),
+        to->space == SPACE_LOCAL ? "clsan_copy_to_local" : "clsan_copy_to_global", ir_here(),
         to_site, from_site, to->size, to->count, ir_bytes(to->space, to->pointer.value), to->stride,
         to->pointer.provenance, ir_bytes(from->space, from->pointer.value), from->stride,
         from->pointer.provenance);
@@ -215,10 +210,9 @@ static struct ir *checked_copy(struct body *body, const struct access *to, struc
 
 static struct ir *checked_wait(struct body *body, const struct access *list, struct ir *right)
 {
-    struct ir *is_right =
-        ir_binary(ir_binary(list->count, "<=", ir_int(0)), "||", allows(body, list));
-    struct ir *inside = ir_helper("clsan_events_inside", ir_context(),
-                                  ir_sizeof(ir_prefix("*", list->pointer.value)));
+    struct ir *is_right = ir_binary(ir_binary(list->count, "<=", 0), "||", allows(body, list));
+    struct ir *inside =
+        ir_helper("clsan_events_inside", ir_here(), ir_sizeof(ir_prefix("*", list->pointer.value)));
     return ir_sequence(ir_assign(list->count, ir_choice(is_right, list->count, inside)), right);
 }
 
@@ -233,7 +227,4 @@ static struct ir *visit(struct body *body, struct ir *ir)
     return is_marker(ir, ROLE_ACCESS) ? checks[access->kind](body, access, ir) : ir;
 }
 
-void check_bounds(struct twin *twin)
-{
-    rewrite_twin(twin, visit);
-}
+const struct pass bounds_pass = {.visit = visit};

@@ -41,9 +41,9 @@ static struct ir *divided(struct body *body, const struct node *node, struct ir 
     INSTANTIATE(body->twin,
                 type->kind == TYPE_VECTOR ? "CLSAN_DIVIDE_VECTORS" : "CLSAN_DIVIDE_SCALARS", helper,
                 ir_type(type), ir_name(node->operation));
-    return ir_helper(helper, ir_context(), ir_int(site),
-                     ir_proved(claim_not_zero(&body->twin->proofs, body->function, divisor)),
-                     ir_cast(type, left), ir_cast(type, right));
+    return ir_helper(helper, ir_here(), site,
+                     ir_proved(claim_not_zero(&body->twin->proofs, divisor)), ir_cast(type, left),
+                     ir_cast(type, right));
 }
 
 static struct ir *visit(struct body *body, struct ir *ir)
@@ -58,7 +58,4 @@ static struct ir *visit(struct body *body, struct ir *ir)
     return ir_then(steps, ir_assign(left, divided(body, ir->source, left, right)));
 }
 
-void check_division(struct twin *twin)
-{
-    rewrite_twin(twin, visit);
-}
+const struct pass division_pass = {.visit = visit};

@@ -11,7 +11,7 @@ static struct ir *trips_of(struct body *body, const struct node *loop)
 static void restart_loops(struct body *body, const struct node *node, struct ir *steps)
 {
     if (is_loop(node))
-        ir_add(steps, ir_assign(trips_of(body, node), ir_int(0)));
+        ir_add(steps, ir_assign(trips_of(body, node), 0));
     for (int i = 0; i < node->count && node->kind == NODE_STATEMENT && !is_loop(node); i++)
         restart_loops(body, node->children[i], steps);
 }
@@ -29,36 +29,31 @@ static struct ir *visit_loop(struct body *body, struct ir *ir)
         head.last = loop->children[i]->first - 1;
         restart_loops(body, loop->children[i], steps);
         struct ir *is_stopped =
-            ir_helper("clsan_is_stopped", ir_context(), ir_int(ADD_SITE(body, &head, messages, 0)),
+            ir_helper("clsan_is_stopped", ir_here(), ADD_SITE(body, &head, messages, 0),
                       ir_prefix("&", trips_of(body, loop)));
         struct ir *test =
-            ir_if(ir_and(ir_then(steps, is_stopped), ir_int(!body->function->has_group_call)),
-                  ir_jump("break", NULL));
-        ir_add(test, ir->operands[i]);
-        ir->operands[i] = test;
+            ir_and(ir_then(steps, is_stopped), ir_int(!body->function->has_group_call));
+        ir->operands[i] =
+            ir_new(IR_IF_ELSE, NULL, OPERANDS(test, ir_name("break"), ir->operands[i]));
     }
     return ir;
 }
 
-void stop_loops(struct twin *twin)
-{
-    rewrite_twin(twin, visit_loop);
-}
+const struct pass loops_pass = {REWRITE_STOPPABLE, .visit = visit_loop};
 
 static struct ir *visit_return(struct body *body, struct ir *ir)
 {
     if (!body->is_launched || !written_as(ir, NODE_RETURN))
         return ir;
     struct ir *all = ir_new(IR_ONCE, NULL, ir->count, ir->operands);
-    ir_add(all, ir_helper("clsan_finish", ir_context()));
-    ir_add(all, ir_jump("return", NULL));
+    ir_add(all, ir_helper("clsan_finish", ir_here()));
+    ir_add(all, ir_name("return"));
     return all;
 }
 
-void count_finished(struct twin *twin)
+static void end_launch(struct body *body)
 {
-    rewrite_twin(twin, visit_return);
-    LIST_EACH (struct body, body, twin->bodies)
-        if (body->is_launched)
-            ir_add(body->statements, ir_helper("clsan_finish", ir_context()));
+    ir_add(body->statements, ir_helper("clsan_finish", ir_here()));
 }
+
+const struct pass finish_pass = {GROUP_SYNC, .visit = visit_return, .end_launch = end_launch};

@@ -85,24 +85,20 @@ static struct ir *visit(struct body *body, struct ir *ir)
     struct ir *site = ir_int(ADD_SITE(
         body, node, messages, .operation = node->name, .mode = mode, .lanes = shape->axes,
         .detail = has_sampler * CLSAN_IMAGE_SAMPLED | shape->has_layers * CLSAN_IMAGE_LAYERED));
-    ir_add(steps, ir_helper("clsan_check_image", ir_context(), image, site, ir_int(mode),
-                            ir_int(pixels_of(node)), sampler, ir_int(are_integers)));
+    ir_add(steps, ir_helper("clsan_check_image", ir_here(), image, site, mode, pixels_of(node),
+                            sampler, are_integers));
 
     /* A sampler clamps the number of a layer. */
     for (int i = 0; i < shape->axes - (has_sampler && shape->has_layers); i++) {
         struct ir *coordinate = type->kind == TYPE_VECTOR
                                     ? ir_member(coordinates, arena_format("s%d", i))
                                     : coordinates;
-        struct ir *length = ir_helper("clsan_axis_length", image, ir_int(i), ir_int(shape->axes));
-        is_inside =
-            ir_and(is_inside,
-                   ir_helper(are_integers ? "clsan_integer_in_image" : "clsan_float_in_image",
-                             ir_context(), image, site, sampler, ir_int(i), coordinate, length));
+        struct ir *length = ir_helper("clsan_axis_length", image, i, shape->axes);
+        is_inside = ir_and(
+            is_inside, ir_helper(are_integers ? "clsan_integer_in_image" : "clsan_float_in_image",
+                                 ir_here(), image, site, sampler, i, coordinate, length));
     }
-    return ir_then(steps, ir_choice(is_inside, call, ir_cast(node->type, ir_int(0))));
+    return ir_then(steps, ir_choice(is_inside, call, ir_cast(node->type, 0)));
 }
 
-void check_images(struct twin *twin)
-{
-    rewrite_twin(twin, visit);
-}
+const struct pass images_pass = {.visit = visit};

@@ -54,7 +54,7 @@ static const char *tester_of(struct twin *twin, const struct type *type)
     const char *name = name_for_type("clsan_not_finite", type);
     const char *macro = arena_format("CLSAN_FLOATS_%lld", lane_type(type)->size * 8);
     enable_type(twin, type);
-    INSTANTIATE(twin, macro, name, ir_type(type->plain), ir_int(type->length + !type->length));
+    INSTANTIATE(twin, macro, name, ir_type(type->plain), type->length + !type->length);
     return name;
 }
 
@@ -120,7 +120,7 @@ static void add_check(struct body *body, struct ir *steps, const struct node *no
         if (is_float(type)) {
             struct ir *given = ir_helper(tester_of(twin, type), operands[i]);
             ir_add(slow, ir_assign(lanes, mixes_lanes(node, type)
-                                              ? ir_choice(given, ir_int(0), lanes)
+                                              ? ir_choice(given, 0, lanes)
                                               : ir_binary(ir_prefix("~", given), "&", lanes)));
             bits[i] = ask_lane(twin, "bits", type, operands[i], lanes);
         } else if (type->kind == TYPE_INTEGER) {
@@ -128,9 +128,8 @@ static void add_check(struct body *body, struct ir *steps, const struct node *no
         }
     }
     struct ir *is_nan = ask_lane(twin, "is_nan", node->type, result, lanes);
-    struct ir *fault =
-        ir_helper("clsan_fault_with", ir_context(), ir_int(site_for(body, node)), is_nan,
-                  ir_helper("CLSAN_FIRST_LANE", lanes), bits[0], bits[1], bits[2]);
+    struct ir *fault = ir_helper("clsan_fault_with", ir_here(), site_for(body, node), is_nan,
+                                 ir_helper("CLSAN_FIRST_LANE", lanes), bits[0], bits[1], bits[2]);
     ir_add(steps, ir_choice(ir_and(lanes, ir_then(slow, lanes)), fault, ir_nothing()));
 }
 
@@ -173,7 +172,4 @@ static struct ir *visit(struct body *body, struct ir *ir)
     return ir_then(steps, result);
 }
 
-void check_nan(struct twin *twin)
-{
-    rewrite_twin(twin, visit);
-}
+const struct pass nan_pass = {GROUP_NAN, .visit = visit};

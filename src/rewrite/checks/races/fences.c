@@ -26,20 +26,20 @@ static struct ir *visit(struct body *body, struct ir *ir)
         calls_builtin(call, "barrier work_group_barrier sub_group_barrier")) {
         struct ir *steps = ir_steps(), *fences = evaluate(steps, ir->operands[0]);
         describe_barrier(body->twin, call);
-        ir->operands[0] =
-            ir_then(steps, ir_helper("CLSAN_FENCES", fences, ir_int(is_group_call(call))));
+        ir->operands[0] = ir_then(steps, ir_helper("CLSAN_FENCES", fences, is_group_call(call)));
     } else if (is_marker(ir, ROLE_ACCESS) && access->kind == ACCESS_WAIT) {
-        ir->operands[0] = ir_sequence(ir->operands[0], ir_helper("clsan_end_wait", ir_context()));
+        ir->operands[0] = ir_sequence(ir->operands[0], ir_helper("clsan_end_wait", ir_here()));
     }
     return ir;
 }
 
-void follow_fences(struct twin *twin)
+static void end(struct twin *twin)
 {
-    rewrite_twin(twin, visit);
     define_macro(twin, "CLSAN_SHARES_ACQUIRES", ir_int(has_acquires(twin->program)));
     define_macro(twin, "CLSAN_SUB_GROUP_SIZE",
                  twin->manifest.facts.has_sub_groups
                      ? ir_new(IR_CALL, "get_max_sub_group_size", 0, NULL)
                      : ir_int(0));
 }
+
+const struct pass fences_pass = {WITH_SHADOWS, .visit = visit, .end = end};

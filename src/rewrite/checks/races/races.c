@@ -27,7 +27,7 @@ static struct ir *digest_of(struct ir *value)
     return ir_then(steps,
                    ir_helper(type->kind == TYPE_RECORD ? "clsan_digest_struct" : "clsan_digest",
                              ir_bytes(SPACE_PRIVATE, ir_prefix("&", copy)), ir_sizeof(copy),
-                             ir_bits(member_bytes(type))));
+                             member_bytes(type)));
 }
 
 static void add_race_site(struct body *body, const struct access *access)
@@ -37,10 +37,9 @@ static void add_race_site(struct body *body, const struct access *access)
     struct touch *touch = access->touch;
     struct site facts = site_of_access(access);
     const bool is_plain_load = touch->how == (CLSAN_PLAIN | CLSAN_LOADS);
-    facts.detail =
-        is_plain_load && is_like_atomic_load(program, body->function, access->node, regions)
-            ? CLSAN_LOADS | CLSAN_SEEDS
-            : touch->how;
+    facts.detail = is_plain_load && is_like_atomic_load(program, access->node, regions)
+                       ? CLSAN_LOADS | CLSAN_SEEDS
+                       : touch->how;
     const unsigned number = body->twin->manifest.facts.race_site_count++;
     if (number >= CLSAN_MOST_RACE_SITES)
         give_up("it has more than %u accesses to shared memory", CLSAN_MOST_RACE_SITES);
@@ -70,20 +69,18 @@ static void begin_launch(struct body *body)
 {
     struct ir *has_any = ir_name(RACE_SHADOWS_MACRO), *state = ir_device("clsan_own_race_state");
     ir_add(body->declarations,
-           ir_only_if(has_any, declared(named_type("struct " OURS "race_state"), state->text)));
+           ir_only_if(has_any, declared(device_type("clsan_race_state"), state->text)));
     ir_add(
         body->start,
-        ir_only_if(has_any, ir_helper("clsan_begin_races", ir_context(), ir_prefix("&", state),
+        ir_only_if(has_any, ir_helper("clsan_begin_races", ir_here(), ir_prefix("&", state),
                                       ir_device("clsan_race_shadow"),
                                       ir_prefix("&", ir_member(ir_device("clsan_plan"), "head")))));
 }
 
-void check_races(struct twin *twin)
+static void begin(struct twin *twin)
 {
     twin->manifest.facts.first_race_site = (uint32_t)twin->manifest.sites.count;
     define_macro(twin, "CLSAN_FIRST_RACE_SITE", ir_int(twin->manifest.facts.first_race_site));
-    LIST_EACH (struct body, body, twin->bodies)
-        if (body->is_launched)
-            begin_launch(body);
-    rewrite_twin(twin, visit);
 }
+
+const struct pass races_pass = {WITH_SHADOWS, begin, begin_launch, .visit = visit};

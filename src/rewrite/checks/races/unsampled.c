@@ -31,6 +31,8 @@ static size_t size_of(const struct ir *ir)
 
 static void add_path(struct body *body)
 {
+    if (body->function->is_in_lockstep || !body->twin->program->regions[SPACE_LOCAL])
+        return;
     const struct ir *all = body->statements->operands[0];
     int once = all->count;
     while (once && can_repeat(all->slots[once - 1]))
@@ -41,20 +43,10 @@ static void add_path(struct body *body)
     rest->operands[0] = ir_slice(all, once, all->count, last + 1, all->last);
     if (once == all->count || size_of(rest) > LARGEST_COPY)
         return;
-    struct ir *path = ir_new(
-        IR_LIST, NULL,
-        OPERANDS(ir_helper("clsan_leave_sample", ir_context()), rest, ir_jump("return", NULL)));
-    struct ir *fork = ir_if(ir_binary(ir_in_context("slot"), "<", ir_int(0)), path);
-    body->statements =
-        ir_new(IR_LIST, NULL,
-               OPERANDS(ir_slice(all, 0, once, all->first, last),
-                        ir_only_if(ir_device("CLSAN_HAS_UNSAMPLED_PATH"), fork), rest));
+    struct ir *path = ir_list(ir_helper("clsan_leave_sample", ir_here()), rest, ir_name("return"));
+    struct ir *fork = ir_if(ir_binary(ir_in_context("slot"), "<", 0), path);
+    body->statements = ir_list(ir_slice(all, 0, once, all->first, last),
+                               ir_only_if(ir_device("CLSAN_HAS_UNSAMPLED_PATH"), fork), rest);
 }
 
-void add_unsampled_path(struct twin *twin)
-{
-    LIST_EACH (struct body, body, twin->bodies)
-        if (body->is_launched && !body->function->is_in_lockstep &&
-            twin->program->regions[SPACE_LOCAL])
-            add_path(body);
-}
+const struct pass unsampled_pass = {GROUP_RACE | GROUP_UNINIT, .end_launch = add_path};

@@ -50,8 +50,8 @@ static void describe(struct body *body, const struct access *access, bool is_who
     if (!regions)
         return;
     const bool is_placed =
-        add_touch(&body->twin->proofs, body->function, access->node, access->reach, access->extent,
-                  access->mode, is_whole && touch->bytes == access->extent);
+        add_touch(&body->twin->proofs, access->node, access->reach, access->extent, access->mode,
+                  is_whole && touch->bytes == access->extent);
     const unsigned shift =
         (unsigned)__builtin_ctzll((is_whole ? touch->bytes : touch->cell) | access->align);
     for (int i = 0; i < CLSAN_REGIONS; i++) {
@@ -69,7 +69,7 @@ static void describe(struct body *body, const struct access *access, bool is_who
 
 static struct ir *attaching(struct ir *provenance, size_t index)
 {
-    return ir_helper("clsan_attach_shadows", ir_context(), provenance, ir_int((long long)index));
+    return ir_helper("clsan_attach_shadows", ir_here(), provenance, index);
 }
 
 /* A variable that is reached by name has a provenance that needs no address. */
@@ -97,9 +97,8 @@ static void add_call(struct body *body, const struct access *access, bool is_who
         offset = ir_binary(ir_helper("CLSAN_OFFSET", provenance, ir_address(access->pointer.value)),
                            "+", offset);
     touch->call->operands[0] =
-        ir_helper("CLSAN_TOUCH", provenance, ir_bits(access->regions), touch->how_and_site, offset,
-                  ir_int(touch->bytes), ir_int(touch->cell), ir_bits(touch->select),
-                  touch->init_mask, touch->digest);
+        ir_helper("CLSAN_TOUCH", provenance, access->regions, touch->how_and_site, offset,
+                  touch->bytes, touch->cell, touch->select, touch->init_mask, touch->digest);
     describe(body, access, is_whole);
 }
 
@@ -113,9 +112,8 @@ static void touch_lvalue(struct body *body, struct access *access, unsigned how)
     if (place->root->variable)
         touch->offset = place->offset;
     if (is_one_lane)
-        touch->offset =
-            ir_binary(touch->offset, "+",
-                      ir_binary(ir_cast(&uint_type, place->lane), "*", ir_int(type->size)));
+        touch->offset = ir_binary(touch->offset, "+",
+                                  ir_binary(ir_cast(&uint_type, place->lane), "*", type->size));
     if (place->chosen.count)
         touch->select = 0;
     for (int i = 0; i < place->chosen.count; i++)
@@ -126,8 +124,8 @@ static void touch_lvalue(struct body *body, struct access *access, unsigned how)
 static struct ir *touched_copy(struct body *body, struct access *to)
 {
     struct access *from = to->second;
-    struct ir *call = ir_helper("clsan_touch_copy", ir_context(), to->count, to->size,
-                                ir_int(cell_of(to->element)));
+    struct ir *call =
+        ir_helper("clsan_touch_copy", ir_here(), to->count, to->size, cell_of(to->element));
     for (struct access *side = to; side; side = side->second) {
         side->touch =
             touch_new(CLSAN_ASYNC | CLSAN_PLAIN | (side == to ? CLSAN_CHANGES : CLSAN_LOADS),
@@ -160,8 +158,8 @@ static struct ir *touched(struct body *body, struct access *access, struct ir *o
     struct touch *touch = access->touch;
     if (access->may_be_outside)
         access->after_partial_write =
-            ir_helper("clsan_touch_inside", ir_context(), access->pointer.provenance,
-                      ir_bits(access->regions), ir_address(access->pointer.value));
+            ir_helper("clsan_touch_inside", ir_here(), access->pointer.provenance, access->regions,
+                      ir_address(access->pointer.value));
     if (access->update && access->mode == CLSAN_WRITE) {
         struct ir *steps = ir_steps();
         touch->stored = keep(steps, access->node->type, operation);
@@ -185,8 +183,7 @@ static const char *init_shadow_name(size_t index)
 
 static struct ir *if_init_shadow(size_t index, struct ir *inner)
 {
-    return ir_only_if(ir_binary(ir_name(INIT_SHADOWS_MACRO), "&", ir_bits(argument_region(index))),
-                      inner);
+    return ir_only_if(ir_binary(ir_name(INIT_SHADOWS_MACRO), "&", argument_region(index)), inner);
 }
 
 /* Tells a new provenance of its object's shadows. */
@@ -200,7 +197,7 @@ static struct ir *with_shadows(const struct program *program, const struct objec
                    ? ir_sequence(set, attaching(object->provenance, (size_t)variable->shadow_index))
                    : set;
     }
-    struct ir *all = ir_new(IR_LIST, NULL, 1, &set);
+    struct ir *all = ir_list(set);
     if (variable->type->kind == TYPE_POINTER)
         ir_add(all, attaching(object->provenance, program->shadowed.count + object->word));
     if (may_have_init_shadow(variable))
@@ -226,23 +223,16 @@ static struct ir *visit(struct body *body, struct ir *ir)
  * shadow. */
 static void begin_launch(struct body *body)
 {
-    size_t words = 0;
-    LIST_EACH (const struct variable, parameter, body->function->parameters)
-        words += has_provenance(parameter->type);
-    const size_t count = body->twin->program->shadowed.count + words + !words;
-    struct ir *plan = ir_new(
-        IR_STRUCT, NULL,
-        OPERANDS(declared(named_type("struct " OURS "plan"), "head"),
-                 declared(array_of(named_type("struct " OURS "shadow_layout"), (long long)count),
-                          "layouts")));
-    plan->type = named_type(arena_format("struct " OURS "plan%zu", count));
-    add_definition(body->twin, plan->type->name, plan);
+    const size_t count = body->twin->program->shadowed.count + body->words + !body->words;
+    const struct type *plan = device_type(arena_format("clsan_plan%zu", count));
+    DEFINE_STRUCT(body->twin, plan, declared(device_type("clsan_plan"), "head"),
+                  declared(array_of(device_type("clsan_shadow_layout"), count), "layouts"));
 
     struct ir *has_any =
         ir_binary(ir_name(RACE_SHADOWS_MACRO), "|", ir_device("CLSAN_BUFFER_INIT_SHADOWS"));
     ir_add(body->parameters, ir_only_if(has_any, declared(pointer_into(SPACE_GLOBAL, &ulong_type),
                                                           device_name("clsan_race_shadow"))));
-    ir_add(body->parameters, ir_only_if(has_any, declared(plan->type, device_name("clsan_plan"))));
+    ir_add(body->parameters, ir_only_if(has_any, declared(plan, device_name("clsan_plan"))));
     LIST_EACH (const struct variable, parameter, body->function->parameters)
         if (may_have_init_shadow(parameter))
             ir_add(body->parameters,
@@ -253,11 +243,4 @@ static void begin_launch(struct body *body)
                                          ir_member(ir_device("clsan_plan"), "layouts"))));
 }
 
-void add_shadows(struct twin *twin)
-{
-    define_macro(twin, "CLSAN_ESCAPED_GRAIN", ir_int(twin->program->escaped_grain));
-    LIST_EACH (struct body, body, twin->bodies)
-        if (body->is_launched)
-            begin_launch(body);
-    rewrite_twin(twin, visit);
-}
+const struct pass shadows_pass = {WITH_SHADOWS, .begin_launch = begin_launch, .visit = visit};

@@ -8,9 +8,8 @@ struct ir *mask_of_lanes(struct ir *mask, struct lanes lanes, bool is_reversed)
 {
     struct ir *all = ir_binary(mask, "&", ir_prefix("~", ir_device("CLSAN_CELLS")));
     for (int i = 0; i < lanes.count; i++) {
-        struct ir *bit = ir_binary(ir_binary(mask, ">>", ir_int(is_reversed ? i : lanes.from[i])),
-                                   "&", ir_int(1));
-        all = ir_binary(all, "|", ir_binary(bit, "<<", ir_int(is_reversed ? lanes.from[i] : i)));
+        struct ir *bit = ir_binary(ir_binary(mask, ">>", is_reversed ? i : lanes.from[i]), "&", 1);
+        all = ir_binary(all, "|", ir_binary(bit, "<<", is_reversed ? lanes.from[i] : i));
     }
     return all;
 }
@@ -28,8 +27,7 @@ struct ir *mask_of(struct body *body, struct node *node)
         struct ir *from = mask_of(body, node->children[0]);
         if (cells_of(node->children[0]->type) == cells_of(node->type))
             return from;
-        return ir_choice(ir_binary(from, "&", ir_int(1)),
-                         ir_binary(from, "|", ir_bits(cells_of(node->type))), ir_int(0));
+        return ir_choice(ir_binary(from, "&", 1), ir_binary(from, "|", cells_of(node->type)), 0);
     }
     struct ir **slot = body_slot(body, "init mask", node);
     return *slot = *slot ? *slot : temporary(&ulong_type);

@@ -15,7 +15,7 @@ static struct ir *using(struct body *body, const struct node *node, uint64_t tai
     const unsigned site =
         ADD_SITE(body, node, messages, .operand = shown_text(node),
                  .lanes = node->type->kind == TYPE_VECTOR ? (uint32_t)node->type->length : 1);
-    return ir_helper("CLSAN_USE", ir_bits(taint), ir_int(site), mask);
+    return ir_helper("CLSAN_USE", taint, site, mask);
 }
 
 /* Evaluates `value`, then `step`, and gives the first. */
@@ -37,8 +37,8 @@ static struct ir *declaring(struct body *body, const struct variable *variable, 
 {
     const unsigned object =
         variable->uses.count ? object_number(body->twin, variable->uses.items[0]) : 0;
-    return ir_helper("CLSAN_DECLARE", ir_bits(variable->taint), bits, ir_int(bits->type->length),
-                     ir_int(object), ir_int(!variable->initial && !variable->is_parameter));
+    return ir_helper("CLSAN_DECLARE", variable->taint, bits, bits->type->length, object,
+                     !variable->initial && !variable->is_parameter);
 }
 
 static struct ir *bits_of(struct body *body, const struct variable *variable)
@@ -57,10 +57,9 @@ static struct ir *bits_of(struct body *body, const struct variable *variable)
 static struct ir *touching_variable(struct body *body, const struct variable *variable,
                                     const struct touch *touch)
 {
-    return ir_helper("CLSAN_IF_UNSET", ir_bits(variable->taint),
-                     ir_helper("clsan_touch_own", bits_of(body, variable),
-                               ir_int(grain_in(body, variable)), ir_int(touch->how), touch->offset,
-                               ir_int(touch->bytes), ir_int(touch->cell), ir_bits(touch->select),
+    return ir_helper("CLSAN_IF_UNSET", variable->taint,
+                     ir_helper("clsan_touch_own", bits_of(body, variable), grain_in(body, variable),
+                               touch->how, touch->offset, touch->bytes, touch->cell, touch->select,
                                touch->init_mask));
 }
 
@@ -106,7 +105,7 @@ static struct ir *follow_load(struct body *body, const struct access *access, st
             ir_assign(mask, place->lane ? ir_int(0) : mask_of_lanes(mask, place->chosen, false)));
     if (!copies)
         ir_add(touch->after, using(body, node, access->call ? access->regions : node->taint, mask));
-    return copies ? ir_sequence(ir_assign(mask, ir_int(0)), marker) : marker;
+    return copies ? ir_sequence(ir_assign(mask, 0), marker) : marker;
 }
 
 static struct ir *follow_access(struct body *body, const struct access *access, struct ir *marker)
@@ -115,7 +114,7 @@ static struct ir *follow_access(struct body *body, const struct access *access, 
     /* An argument may point into fewer regions than its converted form. */
     if (!access->touch)
         return access->node->taint && !access->update
-                   ? ir_sequence(ir_assign(mask_of(body, access->node), ir_int(0)), marker)
+                   ? ir_sequence(ir_assign(mask_of(body, access->node), 0), marker)
                    : marker;
     if (access->kind == ACCESS_COPY)
         return marker;
@@ -143,12 +142,12 @@ static void follow_call(struct body *body, struct ir *marker)
 static struct ir *follow_literal(struct body *body, struct ir *ir)
 {
     const struct node *parts = literal_parts(ir->source);
-    struct ir *mask = mask_of(body, ir->source), *steps = ir_sequence(ir_assign(mask, ir_int(0)));
+    struct ir *mask = mask_of(body, ir->source), *steps = ir_sequence(ir_assign(mask, 0));
     for (int i = 0, lane = 0; i < parts->count; i++) {
         struct node *part = parts->children[i];
         if (part->taint)
-            ir_add(steps, ir_assign(mask, ir_helper("CLSAN_JOINED", mask, mask_of(body, part),
-                                                    ir_int(lane))));
+            ir_add(steps,
+                   ir_assign(mask, ir_helper("CLSAN_JOINED", mask, mask_of(body, part), lane)));
         lane += __builtin_popcountll(cells_of(part->type));
     }
     return followed_by(ir->type, ir, steps);
@@ -222,18 +221,17 @@ static struct ir *visit(struct body *body, struct ir *ir)
     return ir;
 }
 
-void check_unset(struct twin *twin)
+static void take_masks(struct body *body)
 {
-    LIST_EACH (struct body, body, twin->bodies) {
-        index_markers(body);
-        LIST_EACH (const struct variable, parameter, body->function->parameters) {
-            if (!parameter->taint || body->is_launched)
-                continue;
-            ir_add(body->parameters, declared(&ulong_type, companion_name(parameter_index)));
-            struct ir *step =
-                initialising(body, parameter, ir_name(companion_name(parameter_index)));
-            ir_add(body->prologue, step);
-        }
+    index_markers(body);
+    LIST_EACH (const struct variable, parameter, body->function->parameters) {
+        if (!parameter->taint)
+            continue;
+        ir_add(body->parameters, declared(&ulong_type, companion_name(parameter_index)));
+        ir_add(body->prologue,
+               initialising(body, parameter, ir_name(companion_name(parameter_index))));
     }
-    rewrite_twin(twin, visit);
 }
+
+const struct pass unset_pass = {GROUP_UNINIT, .begin_launch = index_markers, take_masks,
+                                .visit = visit};

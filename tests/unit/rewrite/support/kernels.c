@@ -2,7 +2,6 @@
 
 #include "rewrite/emit/units.h"
 #include "rewrite/front/parse.h"
-#include "rewrite/front/program.h"
 #include "rewrite/lower/lower.h"
 #include "rewrite/source/preprocess.h"
 #include "solver/verdicts.h"
