@@ -4,8 +4,9 @@
 
 #include <string.h>
 
-static const char *const groups[] = {"api",  "hazard", "leak", "bounds",      "uninit",
-                                     "race", "sync",   "nan",  "portability", "performance"};
+static const char *const groups[] = {"api",         "hazard",      "leak",   "bounds",
+                                     "uninit",      "race",        "sync",   "nan",
+                                     "portability", "performance", "suspect"};
 static const char *const severities[] = {"note", "warning", "error"};
 
 const char *group_name(enum group group)

@@ -30,7 +30,7 @@ double slowdown_of(const struct shadows *shadows, const struct variant *variant)
     if (shadows->areas.length)
         return 50;
     if (shadows->race_regions || shadows->init_regions & ~CLSAN_PRIVATE_REGIONS ||
-        session->settings.checks & GROUP_NAN)
+        session->settings.checks & GROUPS_ON_OPERATIONS)
         return 15;
     return strchr(text_string(&variant->proved), '0') ? 3 : 1;
 }
