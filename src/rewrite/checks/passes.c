@@ -6,6 +6,7 @@
 #define PASSES(PASS)  \
     PASS(images)      \
     PASS(nan)         \
+    PASS(overflow)    \
     PASS(shadows)     \
     PASS(races)       \
     PASS(fences)      \
