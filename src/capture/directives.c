@@ -10,7 +10,7 @@ struct span unmarked(struct span text)
     return (struct span){text.bytes + mark, text.length - mark};
 }
 
-static bool sees(const struct directives *at, const char *bytes)
+static bool is_at(const struct directives *at, const char *bytes)
 {
     return at->rest.length >= strlen(bytes) && starts_with(at->rest.bytes, bytes);
 }
@@ -22,7 +22,7 @@ static bool at_line_end(const struct directives *at)
 
 static void step(struct directives *at)
 {
-    const size_t length = sees(at, "\r\n") ? 2 : at->rest.length != 0;
+    const size_t length = is_at(at, "\r\n") ? 2 : at->rest.length != 0;
     at->last_line += length && at_line_end(at);
     at->rest = (struct span){at->rest.bytes + length, at->rest.length - length};
 }
@@ -30,7 +30,7 @@ static void step(struct directives *at)
 /* A backslash takes the character after it along, which may be a line end. */
 static void step_escaped(struct directives *at)
 {
-    if (sees(at, "\\"))
+    if (is_at(at, "\\"))
         step(at);
     step(at);
 }
@@ -38,16 +38,16 @@ static void step_escaped(struct directives *at)
 static void skip_blanks(struct directives *at)
 {
     while (!at_line_end(at)) {
-        if (sees(at, "/*")) {
-            for (step(at), step(at); at->rest.length && !sees(at, "*/");)
+        if (is_at(at, "/*")) {
+            for (step(at), step(at); at->rest.length && !is_at(at, "*/");)
                 step(at);
             step(at);
             step(at);
-        } else if (sees(at, "//")) {
+        } else if (is_at(at, "//")) {
             while (!at_line_end(at))
                 step_escaped(at);
-        } else if (isspace((unsigned char)*at->rest.bytes) || sees(at, "\\\n") ||
-                   sees(at, "\\\r")) {
+        } else if (isspace((unsigned char)*at->rest.bytes) || is_at(at, "\\\n") ||
+                   is_at(at, "\\\r")) {
             step_escaped(at);
         } else {
             return;
@@ -77,7 +77,7 @@ bool next_directive(struct directives *at)
     }
     for (; skip_blanks(at), at->rest.length; step(at)) {
         const char *start = at->rest.bytes;
-        int mark = sees(at, "#") ? 1 : sees(at, "%:") ? 2 : sees(at, "?\?=") ? 3 : 0;
+        int mark = is_at(at, "#") ? 1 : is_at(at, "%:") ? 2 : is_at(at, "?\?=") ? 3 : 0;
         if (!mark) {
             skip_line(at);
             continue;

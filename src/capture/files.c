@@ -9,15 +9,12 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum { COPY_BYTES = 1 << 20, MOST_NAMESAKES = 100000 };
+enum { COPY_BYTES = 1 << 20, MOST_SUFFIXES = 100000 };
 
 static int open_in(const char *folder, const char *name, enum os_opening opening)
 {
-    struct text path = {0};
-    text_format(&path, "%s/%s", folder, name);
-    const int file = os_open(text_string(&path), opening);
-    text_free(&path);
-    return file;
+    SCOPED struct text path = text_new("%s/%s", folder, name);
+    return os_open(text_string(&path), opening);
 }
 
 int capture_open_file(const char *folder, const json_t *entry)
@@ -99,34 +96,25 @@ json_t *capture_copy_file(const char *from, const json_t *entry, const char *to,
 
 json_t *capture_checksum(const json_t *capture)
 {
-    struct text text = {0};
-    json_t *rest = json_copy((json_t *)capture);
+    SCOPED struct text text = {0};
+    json_auto_t *rest = json_copy((json_t *)capture);
     json_object_del(rest, "xxh3");
     text_add_json(&text, rest, JSON_COMPACT | JSON_SORT_KEYS);
-    json_t *sum = json_sprintf("%016llx", (unsigned long long)XXH3_64bits(text.bytes, text.length));
-    json_decref(rest);
-    text_free(&text);
-    return sum;
+    return json_sprintf("%016llx", (unsigned long long)XXH3_64bits(text.bytes, text.length));
 }
 
 bool capture_save(const char *folder, json_t *capture)
 {
-    json_t *whole = json_pack("{ss si}", "format", CAPTURE_FORMAT, "version", CAPTURE_VERSION);
-    struct text text = {0}, draft = {0}, path = {0};
+    json_auto_t *whole = json_pack("{ss si}", "format", CAPTURE_FORMAT, "version", CAPTURE_VERSION);
+    SCOPED struct text text = {0}, draft = text_new("%s/unfinished", folder);
+    SCOPED struct text path = text_new("%s/" CAPTURE_FILE, folder);
     json_object_update(whole, capture);
     json_object_set_new(whole, "xxh3", capture_checksum(whole));
     text_add_json(&text, whole, JSON_INDENT(2));
     text_add(&text, "\n");
-    text_format(&draft, "%s/unfinished", folder);
-    text_format(&path, "%s/" CAPTURE_FILE, folder);
-    json_t *entry = text.failed ? NULL : capture_write_file(folder, "unfinished", span_of(&text));
-    const bool is_saved = entry && rename(text_string(&draft), text_string(&path)) == 0;
-    json_decref(entry);
-    json_decref(whole);
-    text_free(&text);
-    text_free(&draft);
-    text_free(&path);
-    return is_saved;
+    json_auto_t *entry =
+        text.failed ? NULL : capture_write_file(folder, "unfinished", span_of(&text));
+    return entry && rename(text_string(&draft), text_string(&path)) == 0;
 }
 
 /* A rename does not replace a folder that has files, nor another user's in /tmp. */
@@ -137,7 +125,7 @@ bool capture_publish(const char *draft, const char *folder, const char *name, st
     for (char *at = plain; *at; at++)
         if ((unsigned char)*at >= 128 || (!isalnum((unsigned char)*at) && *at != '-'))
             *at = '_';
-    for (int count = 1; count < MOST_NAMESAKES; count++) {
+    for (int count = 1; count < MOST_SUFFIXES; count++) {
         text_free(path);
         text_format(path, "%s/%s", folder, plain);
         if (count > 1)
@@ -152,7 +140,7 @@ bool capture_publish(const char *draft, const char *folder, const char *name, st
 
 json_t *captured_finding(const json_t *finding)
 {
-    const json_t *place = json_array_get(json_object_get(finding, "source"), 0);
+    const json_t *place = item_at(finding, "source", 0);
     return json_pack("{ss ss ss ss sI}", "kind", string_at(finding, "kind"), "severity",
                      string_at(finding, "severity"), "message", string_at(finding, "message"),
                      "file", string_at(place, "file"), "line", integer_at(place, "line"));

@@ -1,4 +1,5 @@
-/* Reading a capture, which may be damaged or from anyone. */
+/* Reading a capture, which may be damaged or from anyone. The checks go on after a problem, but
+ * only the first is told, and no more files are opened. */
 #include "base/options.h"
 #include "capture/capture.h"
 #include "capture/directives.h"
@@ -13,87 +14,82 @@ enum { LARGEST_MANIFEST = 8 << 20, MOST_ITEMS = 8192, LARGEST_ELEMENT = 1 << 30 
 
 struct reading {
     const char *folder;
-    bool verifies;
+    bool verifies, is_refused;
     json_int_t room; /* for the memory objects that are yet to come */
     struct text *problem;
 };
 
-static bool refuse(struct reading *reading, const char *format, ...) PRINTF_LIKE(2);
-
-static bool refuse(struct reading *reading, const char *format, ...)
+PRINTF_LIKE(2) static void refuse(struct reading *reading, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    if (!reading->problem->length)
-        text_vformat(reading->problem, format, arguments);
-    va_end(arguments);
-    return false;
+    if (!reading->is_refused)
+        TEXT_ADD_ARGUMENTS(reading->problem, format);
+    reading->is_refused = true;
 }
 
-static bool is_damaged(struct reading *reading, const char *member)
+static bool require(struct reading *reading, const char *member, bool is_right)
 {
-    return refuse(reading, "it is damaged: `%s` in " CAPTURE_FILE " is missing or wrong", member);
+    if (!is_right)
+        refuse(reading, "it is damaged: `%s` in " CAPTURE_FILE " is missing or wrong", member);
+    return is_right;
 }
 
-static bool has_number(struct reading *reading, const json_t *object, const char *member,
-                       json_int_t least, json_int_t most)
+/* Gives the number; or `least` if it is wrong. */
+static json_int_t require_number(struct reading *reading, const json_t *object, const char *member,
+                                 json_int_t least, json_int_t most)
 {
     const json_int_t value = integer_at(object, member);
-    return (json_is_integer(json_object_get(object, member)) && value >= least && value <= most) ||
-           is_damaged(reading, member);
+    const bool is_right =
+        json_is_integer(json_object_get(object, member)) && value >= least && value <= most;
+    return require(reading, member, is_right) ? value : least;
 }
 
-static bool has_list(struct reading *reading, const json_t *object, const char *member,
-                     size_t least)
+static void require_list(struct reading *reading, const json_t *object, const char *member,
+                         size_t least)
 {
     const json_t *list = json_object_get(object, member);
-    return (json_is_array(list) && json_array_size(list) >= least &&
-            json_array_size(list) <= MOST_ITEMS) ||
-           is_damaged(reading, member);
+    const size_t count = json_array_size(list);
+    require(reading, member, json_is_array(list) && count >= least && count <= MOST_ITEMS);
 }
 
-static bool has_sizes(struct reading *reading, const json_t *object, const char *member,
-                      size_t count)
+static void require_sizes(struct reading *reading, const json_t *object, const char *member,
+                          size_t count)
 {
-    const json_t *list = json_object_get(object, member);
-    bool is_right = count >= 1 && count <= 3 && json_array_size(list) == count;
-    for (size_t i = 0; i < count; i++)
-        is_right &= json_is_integer(json_array_get(list, i));
-    return is_right || is_damaged(reading, member);
+    require(reading, member, count >= 1 && count <= 3 && items_at(object, member) == count);
+    EACH_AT (size, object, member)
+        require(reading, member, json_is_integer(size));
 }
 
-static bool refuse_file(struct reading *reading, const char *name)
+static void refuse_file(struct reading *reading, const char *name)
 {
     if (errno == ELOOP || errno == EINVAL)
-        return refuse(reading, "`%.80s` is not a plain file inside it", name);
-    return refuse(reading, "`%.80s` cannot be read: %s", name, strerror(errno));
+        refuse(reading, "`%.80s` is not a plain file inside it", name);
+    else
+        refuse(reading, "`%.80s` cannot be read: %s", name, strerror(errno));
 }
 
-static bool check_file(struct reading *reading, const json_t *entry, json_int_t most)
+static void check_file(struct reading *reading, const json_t *entry, json_int_t most)
 {
     const char *name = string_at(entry, "file");
     struct os_status status = {0};
-    if (!*name || !has_number(reading, entry, "size", 0, most))
-        return is_damaged(reading, "file");
-    const int file = capture_open_file(reading->folder, entry);
+    require(reading, "file", *name);
+    const json_int_t size = require_number(reading, entry, "size", 0, most);
+    const int file = reading->is_refused ? -1 : capture_open_file(reading->folder, entry);
     if (file < 0)
-        return refuse_file(reading, name);
-    os_stream_status(file, &status);
+        refuse_file(reading, name);
+    else if (!os_stream_status(file, &status) || (json_int_t)status.size != size)
+        refuse(reading, "it is %s: `%.80s` has %lld bytes, and should have %lld%s",
+               (json_int_t)status.size < size ? "truncated" : "damaged", name,
+               (long long)status.size, size,
+               ends_with(name, ".cl")
+                   ? "; if it was edited or its line ends were changed, restore it, and "
+                     "give a new source with `clsan replay --source`"
+                   : "");
     os_close(file);
-    if ((json_int_t)status.size != integer_at(entry, "size"))
-        return refuse(reading, "it is %s: `%.80s` has %lld bytes, and should have %lld%s",
-                      (json_int_t)status.size < integer_at(entry, "size") ? "truncated" : "damaged",
-                      name, (long long)status.size, integer_at(entry, "size"),
-                      ends_with(name, ".cl")
-                          ? "; if it was edited or its line ends were changed, restore it, and "
-                            "give a new source with `clsan replay --source`"
-                          : "");
-    if (!reading->verifies || !json_object_get(entry, "xxh3"))
-        return true;
-    json_t *found = capture_copy_file(reading->folder, entry, NULL, "");
-    const bool is_same = strcmp(string_at(found, "xxh3"), string_at(entry, "xxh3")) == 0;
-    json_decref(found);
-    return is_same || refuse(reading, "it is damaged: `%.80s` does not match its checksum", name);
+    if (reading->is_refused || !reading->verifies || !json_object_get(entry, "xxh3"))
+        return;
+    json_auto_t *found = capture_copy_file(reading->folder, entry, NULL, "");
+    if (strcmp(string_at(found, "xxh3"), string_at(entry, "xxh3")) != 0)
+        refuse(reading, "it is damaged: `%.80s` does not match its checksum", name);
 }
 
 bool option_has_path(const char *option)
@@ -104,163 +100,138 @@ bool option_has_path(const char *option)
 }
 
 /* Drivers split options in their own ways, so a quoted value must hide no other option. */
-static bool check_options(struct reading *reading, const char *options)
+static void check_options(struct reading *reading, const char *options)
 {
-    struct text words = {0};
+    SCOPED struct text words = {0};
     options_split(options, &words);
     for (struct span list = span_of(&words), word; fields_take(&list, &word);)
         if (option_has_path(word.bytes) || strstr(word.bytes, " -I") || strstr(word.bytes, " -i") ||
             strstr(word.bytes, " -X"))
             refuse(reading, "its build option `%.80s` could reach outside it", word.bytes);
-    text_free(&words);
-    return !reading->problem->length;
 }
 
-static bool check_unit(struct reading *reading, const json_t *unit)
+static void check_unit(struct reading *reading, const json_t *unit)
 {
     const json_t *entry = json_object_get(unit, "source");
-    struct text source = {0};
-    if (!check_file(reading, entry, LARGEST_CAPTURE_TEXT) ||
-        !check_options(reading, string_at(unit, "options")))
-        return false;
-    capture_read_file(reading->folder, entry, &source);
+    SCOPED struct text source = {0};
+    check_file(reading, entry, LARGEST_CAPTURE_TEXT);
+    check_options(reading, string_at(unit, "options"));
+    if (!reading->is_refused)
+        capture_read_file(reading->folder, entry, &source);
     for (struct directives at = {.rest = span_of(&source)}; next_directive(&at);)
         if (is_inclusion(&at))
             refuse(reading, "line %d of `%.80s` includes a file from outside it", at.line,
                    string_at(entry, "file"));
-    text_free(&source);
-    return !reading->problem->length;
 }
 
-static bool check_image(struct reading *reading, const json_t *memory)
+static void check_image(struct reading *reading, const json_t *image, json_int_t size)
 {
-    const json_t *image = json_object_get(memory, "image");
     json_int_t bytes = image_pixel_bytes(image);
-    if (!has_sizes(reading, image, "lengths", 3) ||
-        !has_number(reading, image, "type", 0x10F1, 0x10F6))
-        return false;
-    for (size_t i = 0; i < 3; i++) {
-        const json_int_t length =
-            json_integer_value(json_array_get(json_object_get(image, "lengths"), i));
-        if (length < 1 || __builtin_mul_overflow(bytes, length, &bytes))
-            return is_damaged(reading, "lengths");
+    require_sizes(reading, image, "lengths", 3);
+    require_number(reading, image, "type", 0x10F1, 0x10F6);
+    EACH_AT (item, image, "lengths") {
+        const json_int_t length = json_integer_value(item);
+        require(reading, "lengths", length >= 1 && !__builtin_mul_overflow(bytes, length, &bytes));
     }
-    return bytes == integer_at(memory, "size") || is_damaged(reading, "image");
+    require(reading, "image", bytes == size);
 }
 
-static bool check_memory(struct reading *reading, const json_t *memory)
+static void check_contents(struct reading *reading, const json_t *entry, json_int_t size)
+{
+    if (entry)
+        check_file(reading, entry, require_number(reading, entry, "size", size, size));
+}
+
+static void check_memory(struct reading *reading, const json_t *memory)
 {
     const json_int_t size = integer_at(memory, "size");
-    if (!word_in(string_at(memory, "kind"), "buffer svm image"))
-        return is_damaged(reading, "kind");
+    require(reading, "kind", word_in(string_at(memory, "kind"), "buffer svm image"));
     if (size > reading->room)
-        return refuse(reading, "its memory objects are larger than this machine's memory");
-    reading->room -= size > 0 ? size : 0;
-    static const char *const states[] = {"before", "after"};
-    for (size_t i = 0; i < COUNT_OF(states); i++) {
-        const json_t *entry = json_object_get(memory, states[i]);
-        if (entry &&
-            !(has_number(reading, entry, "size", size, size) && check_file(reading, entry, size)))
-            return false;
-    }
-    return has_number(reading, memory, "size", 1, size) &&
-           has_number(reading, memory, "flags", 0, 7) &&
-           (strcmp(string_at(memory, "kind"), "image") != 0 || check_image(reading, memory));
+        refuse(reading, "its memory objects are larger than this machine's memory");
+    reading->room -= require_number(reading, memory, "size", 1, reading->room);
+    check_contents(reading, json_object_get(memory, "before"), size);
+    check_contents(reading, json_object_get(memory, "after"), size);
+    require_number(reading, memory, "flags", 0, 7);
+    if (strcmp(string_at(memory, "kind"), "image") == 0)
+        check_image(reading, json_object_get(memory, "image"), size);
 }
 
-static bool check_element(struct reading *reading, const json_t *element)
+static void check_element(struct reading *reading, const json_t *element)
 {
-    const json_t *field;
-    size_t index;
-    if (!has_number(reading, element, "size", 1, LARGEST_ELEMENT) ||
-        !has_list(reading, element, "fields", 1))
-        return false;
-    json_array_foreach (json_object_get(element, "fields"), index, field) {
-        const json_int_t size = integer_at(element, "size"),
-                         each = scalar_bytes(string_at(field, "type"));
-        if (!each || !has_number(reading, field, "offset", 0, size) ||
-            !has_number(reading, field, "count", 0, (size - integer_at(field, "offset")) / each))
-            return is_damaged(reading, "fields");
+    const json_int_t size = require_number(reading, element, "size", 1, LARGEST_ELEMENT);
+    require_list(reading, element, "fields", 1);
+    EACH_AT (field, element, "fields") {
+        const json_int_t each = scalar_bytes(string_at(field, "type"));
+        if (require(reading, "fields", each))
+            require_number(reading, field, "count", 0,
+                           (size - require_number(reading, field, "offset", 0, size)) / each);
     }
-    return true;
 }
 
-static bool check_argument(struct reading *reading, const json_t *argument, const json_t *memories)
+static void check_argument(struct reading *reading, const json_t *argument, const json_t *memories)
 {
     const char *kind = string_at(argument, "kind"), *hex = string_at(argument, "bytes");
-    if (json_object_get(argument, "element") &&
-        !check_element(reading, json_object_get(argument, "element")))
-        return false;
-    if (strcmp(kind, "value") == 0)
-        return (*hex && strlen(hex) % 2 == 0 && !hex[strspn(hex, "0123456789abcdef")]) ||
-               is_damaged(reading, "bytes");
-    if (strcmp(kind, "local") == 0)
-        return has_number(reading, argument, "size", 0, LARGEST_ELEMENT);
-    if (strcmp(kind, "memory") != 0)
-        return word_in(kind, "null sampler") || is_damaged(reading, "kind");
-    const json_int_t size =
-        integer_at(json_array_get(memories, (size_t)integer_at(argument, "memory")), "size");
-    return has_number(reading, argument, "memory", 0, (json_int_t)json_array_size(memories) - 1) &&
-           has_number(reading, argument, "flags", 0, 7) &&
-           has_number(reading, argument, "offset", 0, size) &&
-           has_number(reading, argument, "size", 0, size - integer_at(argument, "offset"));
+    if (json_object_get(argument, "element"))
+        check_element(reading, json_object_get(argument, "element"));
+    if (strcmp(kind, "value") == 0) {
+        require(reading, "bytes",
+                *hex && strlen(hex) % 2 == 0 && !hex[strspn(hex, "0123456789abcdef")]);
+    } else if (strcmp(kind, "local") == 0) {
+        require_number(reading, argument, "size", 0, LARGEST_ELEMENT);
+    } else if (strcmp(kind, "memory") == 0) {
+        const json_int_t last = (json_int_t)json_array_size(memories) - 1;
+        const size_t memory = (size_t)require_number(reading, argument, "memory", 0, last);
+        const json_int_t size = integer_at(json_array_get(memories, memory), "size");
+        require_number(reading, argument, "flags", 0, 7);
+        const json_int_t offset = require_number(reading, argument, "offset", 0, size);
+        require_number(reading, argument, "size", 0, size - offset);
+    } else {
+        require(reading, "kind", word_in(kind, "null sampler"));
+    }
 }
 
-static bool check_launch(struct reading *reading, const json_t *capture)
+static void check_launch(struct reading *reading, const json_t *capture)
 {
-    const json_t *range = json_object_get(capture, "range"), *item;
-    const json_t *memories = json_object_get(capture, "memory");
-    const size_t dimensions = json_array_size(json_object_get(range, "global"));
-    size_t index;
-    if (!*string_at(capture, "kernel"))
-        return is_damaged(reading, "kernel");
-    if (!has_sizes(reading, range, "global", dimensions) ||
-        !has_sizes(reading, range, "offset", dimensions) ||
-        (json_object_get(range, "local") && !has_sizes(reading, range, "local", dimensions)) ||
-        !has_list(reading, capture, "memory", 0) || !has_list(reading, capture, "arguments", 0))
-        return false;
-    json_array_foreach (memories, index, item)
-        if (!check_memory(reading, item))
-            return false;
-    json_array_foreach (json_object_get(capture, "arguments"), index, item)
-        if (!check_argument(reading, item, memories))
-            return false;
-    return true;
+    const json_t *range = json_object_get(capture, "range");
+    const size_t dimensions = items_at(range, "global");
+    require(reading, "kernel", *string_at(capture, "kernel"));
+    require_sizes(reading, range, "global", dimensions);
+    require_sizes(reading, range, "offset", dimensions);
+    if (json_object_get(range, "local"))
+        require_sizes(reading, range, "local", dimensions);
+    require_list(reading, capture, "memory", 0);
+    require_list(reading, capture, "arguments", 0);
+    EACH_AT (memory, capture, "memory")
+        check_memory(reading, memory);
+    EACH_AT (argument, capture, "arguments")
+        check_argument(reading, argument, json_object_get(capture, "memory"));
 }
 
-static bool check_capture(struct reading *reading, const json_t *capture)
+static void check_capture(struct reading *reading, const json_t *capture)
 {
-    const json_t *unit;
-    size_t index;
+    const json_int_t version = integer_at(capture, "version");
     if (strcmp(string_at(capture, "format"), CAPTURE_FORMAT) != 0)
-        return refuse(reading, "its " CAPTURE_FILE " is not that of a clsan capture");
-    if (integer_at(capture, "version") > CAPTURE_VERSION)
-        return refuse(
-            reading,
-            "it is of format version %lld, and this clsan reads up to %d; use a newer clsan",
-            integer_at(capture, "version"), CAPTURE_VERSION);
-    if (!has_number(reading, capture, "version", 1, CAPTURE_VERSION) ||
-        !has_list(reading, capture, "units", 1) ||
-        !check_options(reading, string_at(capture, "link_options")))
-        return false;
-    json_array_foreach (json_object_get(capture, "units"), index, unit)
-        if (!check_unit(reading, unit))
-            return false;
-    if ((json_object_get(capture, "kernel") || json_object_get(capture, "range")) &&
-        !check_launch(reading, capture))
-        return false;
-    json_t *sum = capture_checksum(capture);
-    const bool is_whole =
-        !json_object_get(capture, "xxh3") || json_equal(sum, json_object_get(capture, "xxh3"));
-    json_decref(sum);
-    return is_whole ||
-           refuse(reading, "it is damaged: " CAPTURE_FILE " does not match its checksum; if you "
-                           "changed it, remove its last `xxh3`");
+        refuse(reading, "its " CAPTURE_FILE " is not that of a clsan capture");
+    if (version > CAPTURE_VERSION)
+        refuse(reading,
+               "it is of format version %lld, and this clsan reads up to %d; use a newer clsan",
+               version, CAPTURE_VERSION);
+    require_number(reading, capture, "version", 1, CAPTURE_VERSION);
+    require_list(reading, capture, "units", 1);
+    check_options(reading, string_at(capture, "link_options"));
+    EACH_AT (unit, capture, "units")
+        check_unit(reading, unit);
+    if (json_object_get(capture, "kernel") || json_object_get(capture, "range"))
+        check_launch(reading, capture);
+    json_auto_t *sum = capture_checksum(capture);
+    if (json_object_get(capture, "xxh3") && !json_equal(sum, json_object_get(capture, "xxh3")))
+        refuse(reading, "it is damaged: " CAPTURE_FILE " does not match its checksum; if you "
+                        "changed it, remove its last `xxh3`");
 }
 
 static json_t *parse(struct reading *reading, const json_t *entry)
 {
-    struct text text = {0};
+    SCOPED struct text text = {0};
     json_error_t error;
     capture_read_file(reading->folder, entry, &text);
     const struct span json = unmarked(span_of(&text));
@@ -268,14 +239,13 @@ static json_t *parse(struct reading *reading, const json_t *entry)
     if (!capture)
         refuse(reading, "it is damaged or truncated: " CAPTURE_FILE ", line %d: %s", error.line,
                error.text);
-    text_free(&text);
     return capture;
 }
 
 json_t *capture_open(const char *folder, bool verifies, struct text *problem)
 {
-    struct reading reading = {folder, verifies, (json_int_t)os_physical_memory(), problem};
-    json_t *entry = json_pack("{ss}", "file", CAPTURE_FILE), *capture = NULL;
+    struct reading reading = {folder, verifies, false, (json_int_t)os_physical_memory(), problem};
+    json_auto_t *entry = json_pack("{ss}", "file", CAPTURE_FILE), *capture = NULL;
     struct os_status status = {0};
     const int file = capture_open_file(folder, entry);
     if (file < 0 && errno == ENOTDIR)
@@ -291,9 +261,13 @@ json_t *capture_open(const char *folder, bool verifies, struct text *problem)
     else
         capture = parse(&reading, entry);
     os_close(file);
-    json_decref(entry);
-    if (capture && check_capture(&reading, capture))
-        return capture;
-    json_decref(capture);
-    return NULL;
+    check_capture(&reading, capture);
+    if (reading.is_refused)
+        return NULL;
+    /* Without a launch these are not checked, so nothing may use them. */
+    if (!json_object_get(capture, "kernel")) {
+        json_object_del(capture, "memory");
+        json_object_del(capture, "arguments");
+    }
+    return json_incref(capture);
 }

@@ -34,26 +34,14 @@ static const struct channel *channel_of(const json_t *image)
 
 static json_int_t channel_count(json_int_t order)
 {
-    switch (order) {
-    case CL_R:
-    case CL_A:
-    case CL_INTENSITY:
-    case CL_LUMINANCE:
-    case CL_DEPTH:
-        return 1;
-    case CL_RG:
-    case CL_RA:
-        return 2;
-    case CL_RGBA:
-    case CL_BGRA:
-    case CL_ARGB:
-    case CL_ABGR:
-    case CL_sRGBA:
-    case CL_sBGRA:
-        return 4;
-    default:
-        return 0;
-    }
+    static const json_int_t counts[][2] = {
+        {CL_R, 1},    {CL_A, 1},     {CL_INTENSITY, 1}, {CL_LUMINANCE, 1}, {CL_DEPTH, 1},
+        {CL_RG, 2},   {CL_RA, 2},    {CL_RGBA, 4},      {CL_BGRA, 4},      {CL_ARGB, 4},
+        {CL_ABGR, 4}, {CL_sRGBA, 4}, {CL_sBGRA, 4}};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        if (counts[i][0] == order)
+            return counts[i][1];
+    return 0;
 }
 
 json_int_t image_pixel_bytes(const json_t *image)
@@ -74,10 +62,9 @@ static json_t *layout_of_run(const char *scalar, json_int_t size)
 
 json_t *memory_layout(const json_t *capture, size_t memory)
 {
-    const json_t *object = json_array_get(json_object_get(capture, "memory"), memory);
-    const json_t *image = json_object_get(object, "image"), *argument, *user = NULL;
-    size_t index;
-    json_array_foreach (json_object_get(capture, "arguments"), index, argument)
+    const json_t *image = json_object_get(item_at(capture, "memory", memory), "image"),
+                 *user = NULL;
+    EACH_AT (argument, capture, "arguments")
         if (!user && strcmp(string_at(argument, "kind"), "memory") == 0 &&
             (size_t)integer_at(argument, "memory") == memory)
             user = argument;

@@ -1,103 +1,141 @@
 #include "cli/arguments.h"
 
-#include "cli/sections.h"
+#include "cli/manual.h"
 #include "report/print.h"
+#include "report/words.h"
 
-#include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-void add_argument(struct text *list, const char *argument)
-{
-    text_add_bytes(list, (const void *)&argument, sizeof argument);
-}
+/* Those that `clsan report` takes. The variable's files are the runs' own, and not for it. */
+static const char merging[] = "--json --sarif --html --log --suppressions --gen-suppressions "
+                              "--error-exitcode --fail-unchecked --help --version";
+static const char merging_from_variable[] = "--suppressions --fail-unchecked";
 
-char **arguments_in(struct text *list)
-{
-    add_argument(list, NULL);
-    if (list->failed)
-        exit(EXIT_SETUP);
-    list->length -= sizeof(char *);
-    return (char **)list->bytes;
-}
+static bool is_in_variable;
 
-void sorted_free(struct sorted_arguments *sorted)
+_Noreturn void refuse_argument(const char *problem, const char *culprit)
 {
-    text_free(&sorted->general);
-    text_free(&sorted->operands);
+    exit_with(EXIT_USAGE, "%s%s `%s`; see `clsan --help`",
+              is_in_variable ? OPTIONS_VARIABLE ": " : "", problem, culprit);
 }
 
 _Noreturn void refuse_usage(const char *usage)
 {
-    complain("usage: %.*s", (int)strcspn(usage, "\n"), usage);
-    exit(EXIT_USAGE);
+    exit_with(EXIT_USAGE, "usage: %.*s", (int)strcspn(usage, "\n"), usage);
 }
 
-static bool is_named(const char *given, const char *name)
+/* An abbreviation that works today would stop working when another option is added. */
+static const struct entry *find_option(const struct entry *list, const char *given)
 {
-    return starts_with(given, "--") && strcspn(given + 2, "=") == strlen(name) &&
-           starts_with(given + 2, name);
+    const size_t length = strcspn(given, "=");
+    EACH_ENTRY (entry, list)
+        if (is_option(entry) && is_word(given, length, entry->name) &&
+            (*entry->value || !given[length]))
+            return entry;
+    return NULL;
 }
 
-static bool has_next_as_value(const char *given)
+/* The value of the option at `*at`, or NULL. If that is the next argument, it moves there. */
+static const char *value_at(const struct entry *option, char ***at)
 {
-    for (const struct section *const *section = sections; *section; section++)
-        for (const struct option_entry *option = (*section)->options; option->name; option++)
-            if (is_named(given, option->name))
-                return needs_value(option) && !strchr(given, '=');
-    return false;
+    const char *given = **at, *equals = strchr(given, '=');
+    if (equals || !needs_value(option))
+        return equals ? equals + 1 : NULL;
+    if (!*++*at)
+        refuse_argument("a value must follow", given);
+    return **at;
 }
 
-/* Gives the last argument that it took. */
-static char **take_own(char **next, const struct own_option *own)
+static bool applies(enum purpose purpose, const char *name)
 {
-    const char *equals = strchr(*next, '=');
-    if (!equals && !next[1])
-        refuse_argument("a value must follow", *next);
-    *own->value = equals ? equals + 1 : *++next;
-    return next;
+    if (purpose == TO_MERGE)
+        return word_in(name, is_in_variable ? merging_from_variable : merging);
+    return purpose == TO_CHECK || !is_in_variable || strcmp(name, "--check") != 0;
 }
 
-struct sorted_arguments sort_arguments(char **arguments, const struct own_option *own,
-                                       bool takes_general, const char *usage)
+/* Gives the arguments that follow the option and its value. */
+static char **take_option(enum purpose purpose, char **next)
 {
-    static struct sorted_arguments sorted; /* in reach if it exits */
-    add_argument(&sorted.general, *arguments);
-    for (char **next = arguments + 1; *next && !sorted.rest; next++) {
-        const struct own_option *match = own;
-        while (match->name && !is_named(*next, match->name))
-            match++;
+    const char *given = *next;
+    const struct entry *option = find_option(entries, strcmp(given, "-h") == 0 ? "--help" : given);
+    if (!option)
+        refuse_argument(*given == '-'
+                            ? "there is no option"
+                            : "options begin with -- and have spaces between them, unlike",
+                        given);
+    const char *value = value_at(option, &next);
+    if (applies(purpose, option->name))
+        apply_option(option, value);
+    else if (!is_in_variable)
+        refuse_argument("`clsan report` runs no program, and has no use for", given);
+    return next + 1;
+}
+
+/* The options point into the words, which therefore stay. */
+static void take_variable(enum purpose purpose)
+{
+    static struct text words, pointers;
+    const char *given = getenv(OPTIONS_VARIABLE);
+    is_in_variable = true;
+    if (given && !words_split(given, &words))
+        refuse_argument("a quote is not closed in", given);
+    for (char **next = (char **)fields_array(span_of(&words), &pointers); next && *next;)
+        next = take_option(purpose, next);
+    is_in_variable = false;
+}
+
+char **parse_options(enum purpose purpose, char **arguments)
+{
+    char **operands = arguments + (*arguments != NULL), **next = operands, **kept = operands;
+    options.settings.checks = purpose == TO_PROFILE ? GROUP_PERFORMANCE : GROUPS_DEFAULT;
+    options.report.error_status = EXIT_FOUND;
+    take_variable(purpose);
+    while (*next && strcmp(*next, "--") != 0) {
+        if (**next == '-' && (*next)[1])
+            next = take_option(purpose, next);
+        else if (purpose == TO_MERGE)
+            *kept++ = *next++;
+        else
+            break;
+    }
+    next += *next && strcmp(*next, "--") == 0;
+    while ((*kept = *next++))
+        kept++;
+    if (!*operands) {
+        complain("no %s was named", purpose == TO_MERGE ? "report" : "program");
+        print_usage(stderr);
+        exit(EXIT_USAGE);
+    }
+    return operands;
+}
+
+struct operands parse_command(char **arguments, const char *usage, const struct entry *own,
+                              struct text *run)
+{
+    struct operands operands = {.items = arguments + 1};
+    if (run)
+        fields_add_string(run, *arguments);
+    for (char **next = arguments + 1; !operands.rest && *next; next++) {
+        const struct entry *option = own ? find_option(own, *next) : NULL;
         if (word_in(*next, "-h --help")) {
             printf("Usage: %s", usage);
             exit(EXIT_SUCCESS);
         } else if (strcmp(*next, "--") == 0) {
-            sorted.rest = next + 1;
-        } else if (match->name) {
-            next = take_own(next, match);
+            operands.rest = next + 1;
+        } else if (option) {
+            apply_option(option, value_at(option, &next));
         } else if (**next != '-') {
-            add_argument(&sorted.operands, *next);
-        } else if (!takes_general) {
+            operands.items[operands.count++] = *next;
+        } else if (!run || !(*next)[1]) {
             complain("`clsan %s` has no option `%s`", *arguments, *next);
             refuse_usage(usage);
-        } else if (has_next_as_value(*next) && !next[1]) {
-            refuse_argument("a value must follow", *next);
         } else {
-            add_argument(&sorted.general, *next);
-            if (has_next_as_value(*next))
-                add_argument(&sorted.general, *++next);
+            fields_add_string(run, *next);
+            option = find_option(entries, *next);
+            if (option && needs_value(option) && !strchr(*next, '='))
+                fields_add_string(run, value_at(option, &next));
         }
     }
-    return sorted;
-}
-
-double seconds_in(const char *option, const char *text)
-{
-    char *end;
-    const double seconds = strtod(text, &end);
-    if (end == text || (*end && strcmp(end, "s") != 0) || !isfinite(seconds) || seconds < 0) {
-        complain("--%s takes a number of seconds, not `%s`", option, text);
-        exit(EXIT_USAGE);
-    }
-    return seconds > 0 ? seconds : INFINITY;
+    return operands;
 }

@@ -1,32 +1,29 @@
-/* The arguments of the commands that have options of their own. */
+/* Reads the command line. On --help, --version or a mistake, these print and exit. */
 #pragma once
-#include "base/text.h"
+#include "cli/options.h"
 #include "protocol/programs.h"
 
-/* An option of one command alone. A list of them ends with a zeroed one. */
-struct own_option {
-    const char *name;
-    const char **value;
-};
+enum purpose { TO_CHECK, TO_PROFILE, TO_MERGE };
 
-/* A command's arguments, sorted. Each list is of pointers, and ends with NULL. */
-struct sorted_arguments {
-    struct text general; /* the command's name, then the options that a run takes */
-    struct text operands;
+/* Sets `options` from CLSAN_OPTIONS, then from the arguments. Gives the program and its arguments;
+ * or the reports to merge, among which the options may stand. */
+char **parse_options(enum purpose purpose, char **arguments);
+
+struct operands {
+    char **items;
+    size_t count;
     char **rest; /* what follows `--`; NULL if there is none */
 };
 
-/* Options may stand before or after the operands. A command that runs no checks refuses a run's
- * options. For --help it prints `usage`, and exits; so it does at a mistake. */
-struct sorted_arguments sort_arguments(char **arguments, const struct own_option *own,
-                                       bool takes_general, const char *usage);
+/* For a command with a `usage` and options of its `own`, which may stand among its operands. The
+ * list of fields `run` gets its name and the options of a run; with no list, these are refused. */
+struct operands parse_command(char **arguments, const char *usage, const struct entry *own,
+                              struct text *run);
 
-void add_argument(struct text *list, const char *argument);
-char **arguments_in(struct text *list);
-void sorted_free(struct sorted_arguments *sorted);
-
-/* Prints the usage as a complaint, and exits. */
+/* Prints the first line of the usage as a complaint, and exits. */
 _Noreturn void refuse_usage(const char *usage);
 
-/* A time limit, which is infinite for 0. At a mistake it says so, and exits. */
-double seconds_in(const char *option, const char *text);
+/* Says what is wrong with an argument, and exits. */
+_Noreturn void refuse_argument(const char *problem, const char *culprit);
+
+#define is_word(bytes, length, word) ((length) == strlen(word) && starts_with(bytes, word))

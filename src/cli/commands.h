@@ -1,6 +1,7 @@
 /* The forms of the command. Each takes the arguments from its own name on, which end in NULL, and
  * gives the exit status. */
 #pragma once
+#include "base/text.h"
 
 int command_run(char **arguments);
 int command_profile(char **arguments);
@@ -13,3 +14,6 @@ int command_devices(char **arguments);
 int command_compare(char **arguments);
 int command_reduce(char **arguments);
 int command_export(char **arguments);
+
+/* command_run, for arguments that are a list of fields. */
+int run_fields(const struct text *arguments);

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { USUAL_SECONDS = 60, USUAL_TOTAL_SECONDS = 1800 };
+static const char *time_limit = "60";
 
 static const char compare_usage[] =
     "clsan compare [--json=FILE] [--time-limit=SECONDS] CAPTURE | [--devices=A,B] -- PROGRAM "
@@ -39,82 +39,70 @@ static const char export_usage[] =
     "and a\n"
     "report that has the result of `clsan compare`. `make -C DIR run` builds and runs it.\n";
 
-static double limit_in(const char *given)
-{
-    return given ? seconds_in("time-limit", given) : USUAL_SECONDS;
-}
-
 /* Takes the stream. */
 static bool write_result(int stream, const json_t *result)
 {
-    struct text text = {0};
+    SCOPED struct text text = {0};
     if (result) {
         text_add_json(&text, result, JSON_INDENT(2));
         text_add(&text, "\n");
     }
     const bool is_written = !text.failed && write_all(stream, span_of(&text));
-    text_free(&text);
     return os_close(stream) && is_written;
 }
 
 int command_compare(char **arguments)
 {
-    const char *json = NULL, *limit = NULL, *chosen = NULL, *captures = NULL;
-    const struct own_option own[] = {
-        {"json", &json}, {"time-limit", &limit}, {"devices", &chosen}, {"capture", &captures}, {0}};
-    struct sorted_arguments sorted = sort_arguments(arguments, own, false, compare_usage);
-    const bool has_program = sorted.rest && *sorted.rest;
-    if (sorted.operands.length != (has_program ? 0 : sizeof(char *)) ||
-        (!has_program && (chosen || captures)))
+    const char *json = NULL, *devices = NULL, *captures = NULL;
+    const struct entry own[] = {{"--json", "=FILE", .string = &json},
+                                {"--time-limit", "=SECONDS", .string = &time_limit},
+                                {"--devices", "=A,B", .string = &devices},
+                                {"--capture", "=DIR", .string = &captures},
+                                {0}};
+    const struct operands given = parse_command(arguments, compare_usage, own, NULL);
+    const bool has_program = given.rest && *given.rest;
+    if (has_program ? given.count != 0 : given.count != 1 || devices || captures)
         refuse_usage(compare_usage);
-    const double seconds = limit_in(limit);
+    const double seconds = parse_time_limit("--time-limit", time_limit);
     const int file = json ? os_open(json, OS_TO_APPEND) : -1;
-    if (json && file < 0) {
-        complain("cannot write the report to `%s`: %s", json, strerror(errno));
-        exit(EXIT_USAGE);
-    }
+    if (json && file < 0)
+        exit_with(EXIT_USAGE, "cannot write the report to `%s`: %s", json, strerror(errno));
     os_truncate(file);
-    json_t *result = has_program ? compare_program(sorted.rest, chosen,
-                                                   captures ? captures : "clsan-captures", seconds)
-                                 : compare_capture(*arguments_in(&sorted.operands), seconds);
-    int status = result ? EXIT_SUCCESS : interruption() ? 128 + interruption() : EXIT_USAGE;
+    json_auto_t *result =
+        has_program
+            ? compare_program(given.rest, devices, captures ? captures : "clsan-captures", seconds)
+            : compare_capture(given.items[0], seconds);
     fflush(stdout);
     if (json && !write_result(file, result)) {
         complain("cannot write the report to `%s`: %s", json, strerror(errno));
-        status = EXIT_SETUP;
+        return EXIT_SETUP;
     }
-    json_decref(result);
-    sorted_free(&sorted);
-    return status;
+    return result ? EXIT_SUCCESS : interruption() ? 128 + interruption() : EXIT_USAGE;
 }
 
 int command_reduce(char **arguments)
 {
-    const char *output = NULL, *limit = NULL, *total = NULL, *goal = getenv(GOAL_VARIABLE);
+    const char *output = NULL, *total_time = "1800", *goal = getenv(GOAL_VARIABLE);
     if (!arguments[1] && goal)
-        return judge_reduction_step(goal);
-    const struct own_option own[] = {
-        {"output", &output}, {"time-limit", &limit}, {"total-time", &total}, {0}};
-    struct sorted_arguments sorted = sort_arguments(arguments, own, false, reduce_usage);
-    if (sorted.operands.length != sizeof(char *) || sorted.rest)
+        return test_reduction_step(goal);
+    const struct entry own[] = {{"--output", "=DIR", .string = &output},
+                                {"--time-limit", "=SECONDS", .string = &time_limit},
+                                {"--total-time", "=SECONDS", .string = &total_time},
+                                {0}};
+    const struct operands given = parse_command(arguments, reduce_usage, own, NULL);
+    if (given.count != 1 || given.rest)
         refuse_usage(reduce_usage);
-    const double seconds = limit_in(limit);
-    const int status =
-        reduce_capture(*arguments_in(&sorted.operands), output, seconds,
-                       total ? seconds_in("total-time", total) : USUAL_TOTAL_SECONDS);
-    sorted_free(&sorted);
-    return status;
+    const double seconds = parse_time_limit("--time-limit", time_limit);
+    return reduce_capture(given.items[0], output, seconds,
+                          parse_time_limit("--total-time", total_time));
 }
 
 int command_export(char **arguments)
 {
-    const char *limit = NULL;
-    const struct own_option own[] = {{"time-limit", &limit}, {0}};
-    struct sorted_arguments sorted = sort_arguments(arguments, own, false, export_usage);
-    if (sorted.operands.length != 2 * sizeof(char *) || sorted.rest)
+    const struct entry own[] = {{"--time-limit", "=SECONDS", .string = &time_limit}, {0}};
+    const struct operands given = parse_command(arguments, export_usage, own, NULL);
+    if (given.count != 2 || given.rest)
         refuse_usage(export_usage);
-    char **operands = arguments_in(&sorted.operands);
-    const int status = export_capture(operands[0], operands[1], limit_in(limit));
-    sorted_free(&sorted);
-    return status;
+    return export_capture(given.items[0], given.items[1],
+                          parse_time_limit("--time-limit", time_limit));
 }

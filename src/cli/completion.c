@@ -1,17 +1,16 @@
 /* Scripts with which shells complete clsan's arguments. */
 #include "cli/manual.h"
-#include "cli/sections.h"
+#include "cli/options.h"
 #include "finding/kinds.h"
 #include "report/pages.h"
 
 #include <string.h>
 
-struct words {
-    struct text options, commands, groups, kinds;
-};
+/* Names with spaces between them. */
+static struct text option_names, commands, groups, kinds;
 
 /* Bash splits a word at `=`. Once the program is named, the rest is its own. */
-static void print_bash(const struct words *words)
+static void print_bash(void)
 {
     printf(
         "_clsan() {\n"
@@ -41,8 +40,7 @@ static void print_bash(const struct words *words)
         "    return 0\n"
         "}\n"
         "complete -o default -F _clsan clsan\n",
-        words->commands.bytes, words->groups.bytes, words->kinds.bytes, words->options.bytes,
-        words->commands.bytes);
+        commands.bytes, groups.bytes, kinds.bytes, option_names.bytes, commands.bytes);
 }
 
 /* For the inside of single quotes, less the characters that a shell's specification would read. */
@@ -53,7 +51,7 @@ static void print_plain(const char *help)
             putchar(*help);
 }
 
-static void print_zsh(const struct words *words)
+static void print_zsh(void)
 {
     printf("#compdef clsan\n"
            "if [[ $words[2] == explain && $CURRENT == 3 ]]; then\n"
@@ -62,57 +60,51 @@ static void print_zsh(const struct words *words)
            "fi\n"
            "[[ $CURRENT == 2 && $PREFIX != -* ]] && compadd %s\n"
            "_arguments -S \\\n",
-           words->kinds.bytes, words->commands.bytes);
-    for (const struct section *const *section = sections; *section; section++) {
-        for (const struct option_entry *option = (*section)->options; option->name; option++) {
-            printf("    '--%s%s[", option->name, option->value ? "=-" : "");
-            print_plain(option->help);
-            if (strcmp(option->name, "check") == 0)
-                printf("]:group:_sequence compadd - %s' \\\n", words->groups.bytes);
-            else
-                printf("]%s' \\\n", !option->value        ? ""
-                                    : needs_value(option) ? ":value:_files"
-                                                          : "::value:_files");
-        }
+           kinds.bytes, commands.bytes);
+    EACH_ENTRY (option, entries) {
+        if (!is_option(option))
+            continue;
+        printf("    '%s%s[", option->name, *option->value ? "=-" : "");
+        print_plain(option->help);
+        if (strcmp(option->name, "--check") == 0)
+            printf("]:group:_sequence compadd - %s' \\\n", groups.bytes);
+        else
+            printf("]%s' \\\n", !*option->value       ? ""
+                                : needs_value(option) ? ":value:_files"
+                                                      : "::value:_files");
     }
     puts("    '*:argument:_files'");
 }
 
-static void print_fish(const struct words *words)
+static void print_fish(void)
 {
     printf("complete -c clsan -n __fish_use_subcommand -a '%s'\n"
            "complete -c clsan -n '__fish_seen_subcommand_from explain' -f -a '%s'\n"
            "complete -c clsan -l check -x -a '%s'\n",
-           words->commands.bytes, words->kinds.bytes, words->groups.bytes);
-    for (const struct section *const *section = sections; *section; section++) {
-        for (const struct option_entry *option = (*section)->options; option->name; option++) {
-            printf("complete -c clsan -l %s%s -d '", option->name,
-                   needs_value(option) ? " -r" : "");
-            print_plain(option->help);
-            puts("'");
-        }
+           commands.bytes, kinds.bytes, groups.bytes);
+    EACH_ENTRY (option, entries) {
+        if (!is_option(option))
+            continue;
+        printf("complete -c clsan -l %s%s -d '", option->name + 2,
+               needs_value(option) ? " -r" : "");
+        print_plain(option->help);
+        puts("'");
     }
 }
 
 bool print_completion(const char *shell)
 {
-    if (!*shell || !word_in(shell, "bash zsh fish"))
+    if (strchr(shell, ' ') || !word_in(shell, "bash zsh fish"))
         return false;
-    struct words words = {0};
-    for (const struct section *const *section = sections; *section; section++) {
-        for (const struct option_entry *option = (*section)->options; option->name; option++)
-            text_format(&words.options, "--%s%s ", option->name, needs_value(option) ? "=" : "");
-        for (const struct command_entry *command = (*section)->commands; command->name; command++)
-            text_format(&words.commands, "%s ", command->name);
+    EACH_ENTRY (entry, entries) {
+        if (is_option(entry))
+            text_format(&option_names, "%s%s ", entry->name, needs_value(entry) ? "=" : "");
+        else if (entry->run)
+            text_format(&commands, "%s ", entry->name);
     }
-    for (unsigned group = 1; group & GROUPS_ALL; group *= 2)
-        text_format(&words.groups, "%s ", group_name(group));
-    text_add(&words.groups, "all none");
-    add_kinds(&words.kinds, " ");
-    (*shell == 'b' ? print_bash : *shell == 'z' ? print_zsh : print_fish)(&words);
-    text_free(&words.options);
-    text_free(&words.commands);
-    text_free(&words.groups);
-    text_free(&words.kinds);
+    add_groups(&groups, GROUPS_ALL, " ");
+    text_add(&groups, " all none");
+    add_kinds(&kinds, " ");
+    (*shell == 'b' ? print_bash : *shell == 'z' ? print_zsh : print_fish)();
     return true;
 }

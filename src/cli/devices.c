@@ -15,26 +15,19 @@ static const char usage[] =
 
 static void add_devices(struct text *out)
 {
-    const struct devices *devices = list_devices();
     text_add(out, "Devices, for --device:\n");
-    for (size_t index = 0; index < devices->count; index++) {
-        const struct device *device = &devices->items[index];
-        struct text line = {0};
-        text_format(&line, "  %zu  %s: %s; %s, driver %s", index, device->type, device->name,
-                    device->platform, device->driver);
-        add_shown(out, text_string(&line));
-        text_add(out, "\n");
-        text_free(&line);
-    }
-    if (!devices->count)
+    EACH_ITEM (device, list_devices())
+        add_shown_line(out, "  %zu  %s: %s; %s, driver %s", device_index, string_at(device, "type"),
+                       string_at(device, "name"), string_at(device, "platform"),
+                       string_at(device, "driver"));
+    if (!device_count())
         text_format(out, "  %s; try `clsan doctor`\n",
-                    !devices->has_failed ? "none"
-                                         : "a driver crashed or hung while they were listed");
+                    list_devices() ? "none" : "a driver crashed or hung while they were listed");
 }
 
 static void add_profiles(struct text *out)
 {
-    struct text name = {0}, problem = {0};
+    SCOPED struct text name = {0}, problem = {0};
     struct profile profile;
     text_format(out, "\nProfiles, for --as-device:\n  %-24s%-8s%-7s%-8s%-10s%s\n", "name", "OpenCL",
                 "group", "local", "buffer", "double");
@@ -52,11 +45,9 @@ static void add_profiles(struct text *out)
                     (unsigned long long)profile.limits[LIMIT_GROUP], local, buffer,
                     profile_has(&profile, "cl_khr_fp64") ? "yes" : "no");
     }
-    text_free(&name);
-    text_free(&problem);
 }
 
-static bool add_profile(struct text *out, const char *given)
+static void add_profile(struct text *out, const char *given)
 {
     static const char *const parts[LIMITS] = {[LIMIT_SIDE_0] = "[0]",
                                               "[1]",
@@ -66,13 +57,10 @@ static bool add_profile(struct text *out, const char *given)
                                               ": fine-grained",
                                               ": system",
                                               ": atomics"};
-    struct text problem = {0};
+    static struct text problem; /* in reach if it exits */
     struct profile profile;
-    if (!profile_load(given, &profile, &problem)) {
-        complain("%s: %s", given, text_string(&problem));
-        text_free(&problem);
-        return false;
-    }
+    if (!profile_load(given, &profile, &problem))
+        exit_with(EXIT_USAGE, "%s: %s", given, text_string(&problem));
     add_shown(out, profile.name);
     text_format(out, "\n  %s, OpenCL %d.%d, OpenCL C %d.%d\n",
                 profile.type & CL_DEVICE_TYPE_GPU   ? "GPU"
@@ -85,25 +73,21 @@ static bool add_profile(struct text *out, const char *given)
             text_format(out, "  %s%s = %llu\n", limit_facts[i].name, parts[i] ? parts[i] : "",
                         (unsigned long long)profile.limits[i]);
     text_format(out, "  %s\n", profile.abilities);
-    return true;
 }
 
 int command_devices(char **arguments)
 {
-    struct sorted_arguments sorted =
-        sort_arguments(arguments, &(struct own_option){0}, false, usage);
-    struct text out = {0};
-    bool is_done = true;
-    if (arguments[1] && arguments[2])
+    const bool has_too_many = arguments[1] && arguments[2];
+    const struct operands given = parse_command(arguments, usage, NULL, NULL);
+    SCOPED struct text out = {0};
+    if (has_too_many)
         refuse_usage(usage);
-    if (sorted.operands.length) {
-        is_done = add_profile(&out, arguments[1]);
+    if (given.count) {
+        add_profile(&out, given.items[0]);
     } else {
         add_devices(&out);
         add_profiles(&out);
     }
     fputs(text_string(&out), stdout);
-    text_free(&out);
-    sorted_free(&sorted);
-    return is_done ? EXIT_SUCCESS : EXIT_USAGE;
+    return EXIT_SUCCESS;
 }

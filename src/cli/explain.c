@@ -1,6 +1,6 @@
 /* clsan explain: prints a page of docs/kinds, or what an error code means. */
+#include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/options.h"
 #include "finding/codes.h"
 #include "report/pages.h"
 #include "report/print.h"
@@ -36,10 +36,9 @@ int command_explain(char **arguments)
         fwrite(page.bytes, 1, page.length, stdout);
         return EXIT_SUCCESS;
     }
-    struct text kinds = {0};
+    SCOPED struct text kinds = {0};
     add_kinds(&kinds, ", ");
     complain("`clsan explain` takes an error code such as -49, its name, or one of: %s",
              text_string(&kinds));
-    text_free(&kinds);
     return EXIT_USAGE;
 }

@@ -14,7 +14,7 @@ static const char usage[] =
 
 /* The shell has taken the quotes off a value with spaces. A word with several options needs none.
  */
-static void add_build_option(struct text *options, const char *word)
+static void add_build_option(struct text *out, const char *word)
 {
     const bool is_one_value = strchr(word, ' ') && !strchr(word, '"') && !strstr(word, " -") &&
                               !strstr(word, "-D ") && !strstr(word, "-I ");
@@ -22,32 +22,27 @@ static void add_build_option(struct text *options, const char *word)
                      : starts_with(word, "-I")
                          ? 2
                          : (int)strcspn(word, "=") + (strchr(word, '=') != NULL);
-    text_format(options, is_one_value ? "%.*s\"%s\" " : "%.*s%s ", lead, word, word + lead);
+    text_format(out, is_one_value ? "%.*s\"%s\" " : "%.*s%s ", lead, word, word + lead);
 }
 
 int command_lint(char **arguments)
 {
-    struct sorted_arguments sorted =
-        sort_arguments(arguments, &(struct own_option){0}, true, usage);
-    const struct path linter = part_path(LINT_FILE);
-    struct text options = {0};
-    int status = 0;
-    if (!sorted.operands.length)
+    static struct text run, build_options; /* in reach if it exits */
+    const struct operands files = parse_command(arguments, usage, NULL, &run);
+    bool are_readable = true;
+    if (!files.count)
         refuse_usage(usage);
-    for (char **word = sorted.rest; word && *word; word++)
-        add_build_option(&options, *word);
-    add_argument(&sorted.general, "--");
-    add_argument(&sorted.general, linter.bytes);
-    add_argument(&sorted.general, text_string(&options));
-    for (char **file = arguments_in(&sorted.operands); *file; file++) {
-        add_argument(&sorted.general, *file);
-        if (!os_path_is(*file, OS_READABLE)) {
-            complain("cannot read `%s`: %s", *file, strerror(errno));
-            status = EXIT_USAGE;
+    for (char **word = files.rest; word && *word; word++)
+        add_build_option(&build_options, *word);
+    fields_add_string(&run, "--");
+    fields_add_string(&run, part_path(LINT_FILE).bytes);
+    fields_add(&run, span_of(&build_options));
+    for (size_t i = 0; i < files.count; i++) {
+        fields_add_string(&run, files.items[i]);
+        if (!os_path_is(files.items[i], OS_READABLE)) {
+            complain("cannot read `%s`: %s", files.items[i], strerror(errno));
+            are_readable = false;
         }
     }
-    status = status ? status : command_run(arguments_in(&sorted.general));
-    sorted_free(&sorted);
-    text_free(&options);
-    return status;
+    return are_readable ? run_fields(&run) : EXIT_USAGE;
 }

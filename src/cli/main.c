@@ -1,16 +1,14 @@
 #include "cli/commands.h"
-#include "cli/sections.h"
+#include "cli/options.h"
 #include "os/symbols.h"
 
 #include <string.h>
 
 static int dispatch(int count, char **arguments)
 {
-    const char *name = count > 1 ? arguments[1] : "";
-    for (const struct section *const *section = sections; *section; section++)
-        for (const struct command_entry *command = (*section)->commands; command->name; command++)
-            if (strcmp(name, command->name) == 0)
-                return command->run(arguments + 1);
+    EACH_ENTRY (entry, entries)
+        if (entry->run && count > 1 && strcmp(arguments[1], entry->name) == 0)
+            return entry->run(arguments + 1);
     return command_run(arguments);
 }
 

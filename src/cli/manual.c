@@ -1,39 +1,35 @@
 #include "cli/manual.h"
 
-#include "cli/sections.h"
+#include "cli/options.h"
 #include "finding/kinds.h"
 #include "report/pages.h"
-
-#include <string.h>
 
 enum { HELP_COLUMN = 30 };
 
 #define PURPOSE \
     "Runs an unmodified OpenCL program on its real device, and names each fault at its line."
 
-static void add_option_form(struct text *out, const struct option_entry *option)
+/* Shows one item of a list, in the help or in the man page. */
+typedef void show_function(FILE *to, const char *form, const char *help);
+
+void add_groups(struct text *out, unsigned groups, const char *joint)
 {
-    text_format(out, "--%s", option->name);
-    if (needs_value(option))
-        text_format(out, "=%s", option->value);
-    else if (option->value)
-        text_format(out, "[=%s", option->value + 1);
+    for (unsigned group = 1; group & GROUPS_ALL; group *= 2)
+        if (group & groups)
+            text_format(out, "%s%s", groups & (group - 1) ? joint : "", group_name(group));
 }
 
-/* Calls `show` for each entry of a section. */
-static void show_entries(FILE *to, const struct section *section,
-                         void (*show)(FILE *to, const char *form, const char *help))
+/* `heading` is the format of one. */
+static void show_entries(FILE *to, const char *heading, show_function *show)
 {
-    struct text form = {0};
-    for (const struct option_entry *option = section->options; option->name; option++) {
-        add_option_form(&form, option);
-        show(to, text_string(&form), option->help);
-        text_free(&form);
-    }
-    for (const struct command_entry *command = section->commands; command->name; command++) {
-        text_format(&form, "clsan %s %s", command->name, command->operands);
-        show(to, text_string(&form), command->help);
-        text_free(&form);
+    EACH_ENTRY (entry, entries) {
+        if (!entry->help) {
+            fprintf(to, heading, entry->name);
+            continue;
+        }
+        SCOPED struct text form =
+            text_new(entry->run ? "clsan %s %s" : "%s%s", entry->name, entry->value);
+        show(to, text_string(&form), entry->help);
     }
 }
 
@@ -45,15 +41,18 @@ static void show_help(FILE *to, const char *form, const char *help)
     fprintf(to, "%*s%s\n", HELP_COLUMN - (used < HELP_COLUMN ? used : 0), "", help);
 }
 
-static void show_groups(FILE *to, const char *title, unsigned groups,
-                        void (*show)(FILE *to, const char *form, const char *help))
+static void show_groups(FILE *to, show_function *show)
 {
-    struct text names = {0};
-    for (unsigned group = 1; group & GROUPS_ALL; group *= 2)
-        if (group & groups)
-            text_format(&names, "%s%s", names.length ? ", " : "", group_name(group));
-    show(to, title, text_string(&names));
-    text_free(&names);
+    SCOPED struct text on = {0}, off = {0};
+    add_groups(&on, GROUPS_DEFAULT, ", ");
+    add_groups(&off, ~GROUPS_DEFAULT, ", ");
+    show(to, "on by default", text_string(&on));
+    show(to, "off by default", text_string(&off));
+}
+
+void print_version(FILE *to)
+{
+    fputs("clsan " CLSAN_VERSION "\n", to);
 }
 
 void print_usage(FILE *to)
@@ -61,13 +60,9 @@ void print_usage(FILE *to)
     fputs("Usage: clsan [OPTIONS] [--] PROGRAM [ARGS...]\n"
           "       clsan COMMAND [ARGS...]\n\n" PURPOSE "\n",
           to);
-    for (const struct section *const *section = sections; *section; section++) {
-        fprintf(to, "\n%s:\n", (*section)->title);
-        show_entries(to, *section, show_help);
-    }
+    show_entries(to, "\n%s:\n", show_help);
     fputs("\nGroups of checks:\n", to);
-    show_groups(to, "on by default", GROUPS_DEFAULT, show_help);
-    show_groups(to, "off by default", ~GROUPS_DEFAULT, show_help);
+    show_groups(to, show_help);
     fputs("\nOptions are also read from CLSAN_OPTIONS. In the name of a file to write, %r is the\n"
           "rank in an MPI or Slurm job, %p the process and %h the host.\n",
           to);
@@ -96,21 +91,18 @@ static void show_item(FILE *to, const char *form, const char *help)
     show_roff(to, help);
 }
 
-static void show_kinds(void)
+static void show_kinds(FILE *to)
 {
-    struct text kinds = {0};
+    SCOPED struct text kinds = {0};
     add_kinds(&kinds, " ");
-    puts(".SH KINDS OF FINDING");
     for (char *rest = kinds.bytes, *kind; (kind = split_off(&rest, " "));) {
-        struct text summary = {0};
+        SCOPED struct text summary = {0};
         add_kind_summary(&summary, kind);
-        show_item(stdout, kind, text_string(&summary));
-        text_free(&summary);
+        show_item(to, kind, text_string(&summary));
     }
-    text_free(&kinds);
 }
 
-void print_man_page(void)
+void print_man_page(FILE *to)
 {
     static const char *const rest[][2] = {
         {"EXIT STATUS", NULL},
@@ -129,7 +121,7 @@ void print_man_page(void)
         {"clsan --break gdb --args ./program", "stop at the call that has an error"},
         {"mpirun clsan --json=run.%r.json ./program",
          "a report for each rank, for `clsan report`"}};
-    puts(
+    fputs(
         ".TH CLSAN 1 \"\" \"clsan " CLSAN_VERSION "\"\n.nh\n.ad l\n"
         ".SH NAME\nclsan \\- sanitizer for OpenCL programs\n"
         ".SH SYNOPSIS\n\\fBclsan\\fR [\\fIOPTIONS\\fR] [\\-\\-] \\fIPROGRAM\\fR [\\fIARGS\\fR...]\n"
@@ -137,20 +129,19 @@ void print_man_page(void)
         ".SH DESCRIPTION\n" PURPOSE "\n"
         "Findings go to standard error. In the name of a file to write, %r is the rank in an MPI\n"
         "or Slurm job, %p the process and %h the host.\n"
-        ".SH OPTIONS AND COMMANDS");
-    for (const struct section *const *section = sections; *section; section++) {
-        printf(".SS %s\n", (*section)->title);
-        show_entries(stdout, *section, show_item);
-    }
-    puts(".SH GROUPS OF CHECKS");
-    show_groups(stdout, "on by default", GROUPS_DEFAULT, show_item);
-    show_groups(stdout, "off by default", ~GROUPS_DEFAULT, show_item);
-    show_kinds();
+        ".SH OPTIONS AND COMMANDS\n",
+        to);
+    show_entries(to, ".SS %s\n", show_item);
+    fputs(".SH GROUPS OF CHECKS\n", to);
+    show_groups(to, show_item);
+    fputs(".SH KINDS OF FINDING\n", to);
+    show_kinds(to);
     for (size_t i = 0; i < COUNT_OF(rest); i++) {
         if (rest[i][1])
-            show_item(stdout, rest[i][0], rest[i][1]);
+            show_item(to, rest[i][0], rest[i][1]);
         else
-            printf(".SH %s\n", rest[i][0]);
+            fprintf(to, ".SH %s\n", rest[i][0]);
     }
-    puts(".SH SEE ALSO\nThe manual is in share/doc/clsan, under the prefix of the installation.");
+    fputs(".SH SEE ALSO\nThe manual is in share/doc/clsan, under the prefix of the installation.\n",
+          to);
 }

@@ -1,10 +1,15 @@
 /* The table of options and commands as a person reads it, or a shell. */
 #pragma once
-#include <stdbool.h>
+#include "base/text.h"
+
 #include <stdio.h>
 
 void print_usage(FILE *to);
+void print_version(FILE *to);
+void print_man_page(FILE *to);
 
-/* These two write to standard output. The second gives false for a shell that it does not know. */
-void print_man_page(void);
+/* Writes to standard output. Gives false for a shell that it does not know. */
 bool print_completion(const char *shell);
+
+/* Appends the names of those groups of checks, with `joint` between them. */
+void add_groups(struct text *out, unsigned groups, const char *joint);

@@ -15,20 +15,19 @@ static const char usage[] =
 
 int command_replay(char **arguments)
 {
+    static struct text run; /* in reach if it exits */
     const char *source = "";
-    struct sorted_arguments sorted = sort_arguments(
-        arguments, (const struct own_option[]){{"source", &source}, {0}}, true, usage);
+    const struct entry own[] = {{"--source", "=FILE.cl", .string = &source}, {0}};
+    const struct operands given = parse_command(arguments, usage, own, &run);
     const struct path replayer = part_path(REPLAY_FILE);
     struct path folder;
     char mode[16];
-    if (sorted.operands.length != sizeof(char *) || sorted.rest)
+    if (given.count != 1 || given.rest)
         refuse_usage(usage);
-    json_decref(open_given_capture(*arguments_in(&sorted.operands), &folder));
+    json_decref(open_given_capture(given.items[0], &folder));
     snprintf(mode, sizeof mode, "%d", MODE_CAPTURED);
     const char *const program[] = {"--", replayer.bytes, folder.bytes, "-1", mode, source, ""};
     for (size_t i = 0; i < COUNT_OF(program); i++)
-        add_argument(&sorted.general, program[i]);
-    const int status = command_run(arguments_in(&sorted.general));
-    sorted_free(&sorted);
-    return status;
+        fields_add_string(&run, program[i]);
+    return run_fields(&run);
 }

@@ -1,8 +1,8 @@
 /* clsan [OPTIONS] PROGRAM, clsan profile, clsan report and clsan doctor. */
 #include "advice/advice.h"
 #include "advice/sources.h"
+#include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/options.h"
 #include "doctor/doctor.h"
 #include "report/cluster.h"
 #include "report/merge.h"
@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-static int conclude(struct run *run, const struct options *options)
+static int conclude(struct run *run)
 {
     if (run->ending.signal)
         complain("the program was ended by signal %d (%s)", run->ending.signal,
@@ -20,14 +20,14 @@ static int conclude(struct run *run, const struct options *options)
     if (run->settings.checks & GROUP_PERFORMANCE)
         add_advice(run);
     run_add_shortfalls(run);
-    return outputs_conclude(&run->report, &options->report, run->program, run->ending.status);
+    return outputs_conclude(&run->report, &options.report, run->program, run->ending.status);
 }
 
 static int run_for(enum purpose purpose, char **arguments)
 {
-    const struct options options = parse_options(purpose, arguments);
+    char **program = parse_options(purpose, arguments);
     const char *const *outputs = options.report.outputs;
-    struct run run = {.program = options.program,
+    struct run run = {.program = program,
                       .settings = options.settings,
                       .output = OS_OUTPUT,
                       .prints_findings = true,
@@ -49,16 +49,22 @@ static int run_for(enum purpose purpose, char **arguments)
         if (status)
             outputs_abandon();
         else
-            status = conclude(&run, &options);
+            status = conclude(&run);
     }
     run_free(&run);
-    json_decref(options.report.suppressions);
     return status;
 }
 
 int command_run(char **arguments)
 {
     return run_for(TO_CHECK, arguments);
+}
+
+int run_fields(const struct text *arguments)
+{
+    static struct text room; /* in reach if it exits */
+    char **array = (char **)fields_array(span_of(arguments), &room);
+    return array && !arguments->failed ? command_run(array) : EXIT_SETUP;
 }
 
 int command_profile(char **arguments)
@@ -68,17 +74,12 @@ int command_profile(char **arguments)
 
 int command_report(char **arguments)
 {
-    const struct options options = parse_options(TO_MERGE, arguments);
-    const int status = merge_reports(options.program, &options.report);
-    json_decref(options.report.suppressions);
-    return status;
+    return merge_reports(parse_options(TO_MERGE, arguments), &options.report);
 }
 
 int command_doctor(char **arguments)
 {
-    if (arguments[1]) {
-        complain("`clsan doctor` takes no argument such as `%s`", arguments[1]);
-        return EXIT_USAGE;
-    }
+    if (arguments[1])
+        exit_with(EXIT_USAGE, "`clsan doctor` takes no argument such as `%s`", arguments[1]);
     return examine_set_up() ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -16,6 +16,7 @@ json_t *compare_program(char **program, const char *devices, const char *capture
 int export_capture(const char *given, const char *to, double seconds);
 int reduce_capture(const char *given, const char *output, double seconds, double total_seconds);
 
-/* For each source that it proposes, C-Vise runs `clsan reduce` again with this variable set. */
+/* For each source that it proposes, C-Vise runs `clsan reduce` again, with the path of a file in
+ * this variable. The file holds a `struct goal`. */
 #define GOAL_VARIABLE "CLSAN_REDUCE_GOAL"
-int judge_reduction_step(const char *goal_text);
+int test_reduction_step(const char *goal_path);

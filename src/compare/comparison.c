@@ -9,28 +9,27 @@
 
 #include <string.h>
 
-static struct results results_of(const struct comparison *comparison, const struct row *row)
+static bool has_memory(const struct comparison *comparison, const char *state)
 {
-    return row->replay.folder.length ? (struct results){row->replay.folder.bytes, false}
-                                     : (struct results){comparison->folder, true};
+    return json_object_get(item_at(comparison->capture, "memory", 0), state);
 }
 
-static const json_t *first_memory(const struct comparison *comparison)
+const char *device_of(const struct comparison *comparison, const struct replay *row)
 {
-    return json_array_get(json_object_get(comparison->capture, "memory"), 0);
+    const json_t *own = json_object_get(comparison->capture, "device");
+    return string_at(row->device < 0 ? own : device_at(row->device), "name");
 }
 
-bool has_results(const struct comparison *comparison, const struct row *row)
+bool has_results(const struct comparison *comparison, const struct replay *replay)
 {
-    return row->replay.outcome == OUTCOME_RAN &&
-           json_object_get(first_memory(comparison), "before");
+    return replay->outcome == OUTCOME_RAN && has_memory(comparison, "before");
 }
 
-struct difference rows_differ(const struct comparison *comparison, const struct row *found,
-                              const struct row *expected)
+bool are_apart(const struct comparison *comparison, const struct replay *found,
+               const struct replay *expected)
 {
-    return compare_results(comparison->capture, results_of(comparison, found),
-                           results_of(comparison, expected), comparison->uses_floats);
+    return has_results(comparison, found) && has_results(comparison, expected) &&
+           compare_results(comparison, found, expected).likeness == LIKE_APART;
 }
 
 bool is_undefined(const json_t *finding)
@@ -48,42 +47,44 @@ bool is_fully_checked(const struct replay *replay)
            integer_at(coverage, "launches_checked") == 1;
 }
 
-static void show_progress(const char *device, const char *mode)
+struct replay replay_on(const struct comparison *comparison, int device, enum mode mode,
+                        bool is_checked)
+{
+    struct replay replay = {.capture = comparison->folder.bytes,
+                            .source = comparison->source_path,
+                            .device = device,
+                            .mode = mode,
+                            .is_checked = is_checked,
+                            .seconds = comparison->seconds};
+    run_replay(&replay);
+    return replay;
+}
+
+static void show_progress(int device, const char *mode)
 {
     if (os_is_terminal(OS_ERRORS))
-        complain("running on %s: %s", device, mode);
+        complain("running on %s: %s", device_name(device), mode);
 }
 
-static void add_row(struct comparison *comparison, int device, enum mode mode)
+/* One row is left for the capture's own results. Program-scope variables start afresh in a replay,
+ * so if there are any, those results say nothing. */
+static void add_rows(struct comparison *comparison)
 {
-    if (comparison->count == MOST_ROWS - 1)
-        return;
-    struct row *row = &comparison->rows[comparison->count++];
-    row->device = list_devices()->items[device].name;
-    row->replay = (struct replay){.capture = comparison->folder,
-                                  .device = device,
-                                  .mode = mode,
-                                  .seconds = comparison->seconds};
-    show_progress(row->device, mode_name(mode));
-    run_replay(&row->replay);
-}
-
-/* Program-scope variables start afresh in a replay, so such a capture's results say nothing. */
-static void add_captured_row(struct comparison *comparison)
-{
-    if (!json_object_get(first_memory(comparison), "after") ||
-        json_is_true(json_object_get(comparison->capture, "has_variables")))
-        return;
-    comparison->rows[comparison->count++] =
-        (struct row){.replay = {.device = -1, .mode = captured_mode(comparison->capture)},
-                     .device = string_at(json_object_get(comparison->capture, "device"), "name")};
+    const enum mode own = captured_mode(comparison->capture);
+    for (int device = 0; device < (int)device_count(); device++) {
+        for (enum mode mode = own == MODE_CAPTURED ? own : MODE_PLAIN;
+             mode <= MODE_FAST_MATH && comparison->count < MOST_ROWS - 1; mode++) {
+            show_progress(device, mode_name(mode));
+            comparison->rows[comparison->count++] = replay_on(comparison, device, mode, false);
+        }
+    }
+    if (has_memory(comparison, "after") && !flag_at(comparison->capture, "has_variables"))
+        comparison->rows[comparison->count++] = (struct replay){.device = -1, .mode = own};
 }
 
 static bool has_undefined(const json_t *report)
 {
-    const json_t *finding;
-    size_t index;
-    json_array_foreach (json_object_get(report, "findings"), index, finding)
+    EACH_AT (finding, report, "findings")
         if (is_undefined(finding))
             return true;
     return false;
@@ -91,116 +92,101 @@ static bool has_undefined(const json_t *report)
 
 /* It is tried where the kernel has run, and failing that where it has not. A fault that crashes the
  * kernel does not crash its twin, and can look like a compiler's crash as the launch starts. */
-static void check(struct comparison *comparison)
+static void run_checked(struct comparison *comparison)
 {
     enum { MOST_TRIES = 3 };
     int tries = 0;
     for (size_t i = 0; i < 2 * comparison->count && tries < MOST_TRIES; i++) {
-        const struct row *row = &comparison->rows[i % comparison->count];
-        const struct replay *replay = &row->replay;
+        const struct replay *replay = &comparison->rows[i % comparison->count];
         if (replay->device < 0 || replay->mode == MODE_FAST_MATH ||
             (replay->is_compiling && !replay->has_built) || replay->outcome == OUTCOME_FAILED ||
             (replay->outcome == OUTCOME_RAN) != (i < comparison->count))
             continue;
         replay_free(&comparison->check);
-        comparison->check = (struct replay){.capture = comparison->folder,
-                                            .device = replay->device,
-                                            .mode = replay->mode,
-                                            .is_checked = true,
-                                            .seconds = comparison->seconds};
-        show_progress(row->device, "checked");
-        run_replay(&comparison->check);
+        show_progress(replay->device, "checked");
+        comparison->check = replay_on(comparison, replay->device, replay->mode, true);
         if (is_fully_checked(&comparison->check) || has_undefined(comparison->check.report))
             return;
         tries += replay->outcome == OUTCOME_HUNG || replay->is_compiling ? MOST_TRIES : 1;
     }
 }
 
-/* Of equals, one that was not optimised is likelier to be right, and one with fast math less. */
+/* Agreement with other devices counts most. Of equals, one that was not optimised is likelier to be
+ * right, and one with fast math less. */
+static size_t score_as_reference(const struct comparison *comparison, const struct replay *replay)
+{
+    size_t score = replay->mode == MODE_UNOPTIMISED                       ? 3
+                   : replay->mode == MODE_FAST_MATH || replay->device < 0 ? 1
+                                                                          : 2;
+    EACH_ROW (other, comparison)
+        if (replay->device >= 0 && other->device >= 0 && other->device != replay->device &&
+            has_results(comparison, other) && !are_apart(comparison, replay, other))
+            score += 4;
+    return score;
+}
+
 static void choose_reference(struct comparison *comparison)
 {
     size_t best = 0;
-    for (const struct row *row = comparison->rows; row < comparison->rows + comparison->count;
-         row++) {
-        size_t score = row->replay.mode == MODE_UNOPTIMISED                           ? 3
-                       : row->replay.mode == MODE_FAST_MATH || row->replay.device < 0 ? 1
-                                                                                      : 2;
-        if (!has_results(comparison, row))
-            continue;
-        for (const struct row *other = comparison->rows;
-             other < comparison->rows + comparison->count; other++)
-            if (has_results(comparison, other) && other->replay.device != row->replay.device &&
-                other->replay.device >= 0 && row->replay.device >= 0 &&
-                rows_differ(comparison, row, other).likeness != LIKE_APART)
-                score += 4;
+    EACH_ROW (row, comparison) {
+        const size_t score = has_results(comparison, row) ? score_as_reference(comparison, row) : 0;
         if (score > best) {
             best = score;
             comparison->reference = row;
         }
     }
-    for (struct row *row = comparison->rows; row < comparison->rows + comparison->count; row++)
-        if (comparison->reference && has_results(comparison, row))
-            row->difference = rows_differ(comparison, row, comparison->reference);
+    EACH_ROW (row, comparison)
+        if (has_results(comparison, row))
+            *difference_of(comparison, row) =
+                compare_results(comparison, row, comparison->reference);
 }
 
-struct comparison *compare(const char *folder, const json_t *capture, double seconds)
+void compare(struct comparison *comparison)
 {
-    struct comparison *comparison = calloc(1, sizeof *comparison);
-    const json_t *unit;
-    size_t index;
-    if (!comparison)
-        exit(EXIT_SETUP);
-    *comparison = (struct comparison){
-        .folder = folder, .capture = capture, .seconds = seconds, .evidence = json_array()};
-    json_array_foreach (json_object_get(comparison->capture, "units"), index, unit) {
-        capture_read_file(comparison->folder, json_object_get(unit, "source"), &comparison->source);
+    EACH_AT (unit, comparison->capture, "units") {
+        capture_read_file(comparison->folder.bytes, json_object_get(unit, "source"),
+                          &comparison->source);
         text_add(&comparison->source, string_at(unit, "options"));
     }
-    static const char *const floating[] = {"float", "double", "half", "read_imagef"};
-    for (size_t i = 0; i < COUNT_OF(floating); i++)
-        comparison->uses_floats |= strstr(text_string(&comparison->source), floating[i]) != NULL;
-    const enum mode first =
-        captured_mode(comparison->capture) == MODE_CAPTURED ? MODE_CAPTURED : MODE_PLAIN;
-    for (size_t device = 0; device < list_devices()->count; device++)
-        for (enum mode mode = first; mode <= MODE_FAST_MATH; mode++)
-            add_row(comparison, (int)device, mode);
-    add_captured_row(comparison);
-    if (json_object_get(first_memory(comparison), "before"))
-        check(comparison);
+    comparison->uses_floats = mentions(comparison, "float") || mentions(comparison, "double") ||
+                              mentions(comparison, "half") || mentions(comparison, "read_imagef");
+    add_rows(comparison);
+    if (has_memory(comparison, "before"))
+        run_checked(comparison);
     choose_reference(comparison);
     if (!interruption())
         reach_verdict(comparison);
-    return comparison;
+    /* The results may be large, and are of no more use. */
+    EACH_ROW (row, comparison)
+        if (row->folder.length)
+            os_remove_folder(row->folder.bytes);
 }
 
 void comparison_free(struct comparison *comparison)
 {
     for (size_t i = 0; i < comparison->count; i++)
-        replay_free(&comparison->rows[i].replay);
+        replay_free(&comparison->rows[i]);
     replay_free(&comparison->check);
     text_free(&comparison->source);
     json_decref(comparison->evidence);
-    free(comparison);
+    json_decref(comparison->capture);
 }
 
 json_t *compare_capture(const char *given, double seconds)
 {
-    struct path folder;
-    struct text out = {0};
-    json_t *capture = open_given_capture(given, &folder);
-    required_devices();
-    struct comparison *comparison = compare(folder.bytes, capture, seconds);
-    add_comparison(&out, comparison);
-    if (comparison->verdict == VERDICT_DRIVER)
+    SCOPED_COMPARISON struct comparison comparison = {.seconds = seconds};
+    comparison.capture = open_given_capture(given, &comparison.folder);
+    require_device();
+    compare(&comparison);
+    if (interruption())
+        return NULL;
+    SCOPED struct text out = {0};
+    add_comparison(&out, &comparison);
+    if (comparison.verdict == VERDICT_DRIVER)
         text_add(&out, "  = hint: `clsan reduce` shrinks the kernel, and `clsan export` writes a "
                        "report for the vendor\n");
-    else if (comparison->verdict == VERDICT_PROGRAM)
+    else if (comparison.verdict == VERDICT_PROGRAM)
         text_add(&out, "  = hint: `clsan replay` shows the findings in full\n");
-    json_t *result = interruption() ? NULL : comparison_json(comparison);
-    if (result)
-        fputs(text_string(&out), stdout);
-    text_free(&out);
-    comparison_free(comparison);
-    json_decref(capture);
-    return result;
+    fputs(text_string(&out), stdout);
+    return comparison_json(&comparison);
 }

@@ -2,22 +2,16 @@
 #pragma once
 #include "base/json.h"
 
-struct device {
-    const char *name, *platform, *version, *driver, *type;
-    json_t *entry; /* as a capture has it */
-};
+/* An array of {name, platform, version, driver, type}, as a capture has its device; or NULL if the
+ * listing crashed or hung. They are listed once, and kept. */
+const json_t *list_devices(void);
 
-struct devices {
-    const struct device *items;
-    size_t count;
-    bool has_failed; /* the listing crashed or hung */
-};
+#define device_count() json_array_size(list_devices())
+#define device_at(number) json_array_get(list_devices(), number)
+#define device_name(number) string_at(device_at(number), "name")
 
-/* They are listed once, and kept. */
-const struct devices *list_devices(void);
-
-/* The same, but if there is none it says so and exits. */
-const struct devices *required_devices(void);
+/* If there is none, it says so and exits. */
+void require_device(void);
 
 /* A device's number, from that or from a part of its name or its platform's. If not just one
  * matches, it says so and exits. */

@@ -1,8 +1,7 @@
-#include "compare/differences.h"
-
+/* How the results of two runs of a capture differ. */
 #include "capture/capture.h"
 #include "capture/types.h"
-#include "os/file.h"
+#include "compare/comparison.h"
 #include "os/memory.h"
 
 #include <math.h>
@@ -14,32 +13,32 @@
 enum { ROUNDED_SHARE = 16, SAMPLES = 4096 };
 
 struct field {
-    const json_t *layout, *facts;
+    const json_t *layout, *member;
     size_t stride, offset, count, size;
     char letter;
-    double usual; /* magnitude */
+    double typical; /* magnitude */
 };
 
 struct tally {
     struct difference difference;
-    unsigned long long nudged; /* integers that are off by one */
-    size_t first_at;           /* the offset in this memory object of `first` */
+    unsigned long long compared, off_by_one; /* values; the second are integers */
+    size_t first_at;                         /* the offset in this memory object of `first` */
     bool uses_floats;
 };
 
-static struct span map_results(const json_t *capture, struct results results, size_t index)
+static struct span map_results(const struct comparison *comparison, const struct replay *replay,
+                               size_t index)
 {
-    const json_t *memory = json_array_get(json_object_get(capture, "memory"), index);
+    const json_t *memory = item_at(comparison->capture, "memory", index);
     const size_t size = (size_t)integer_at(memory, "size");
-    json_t *entry = results.is_capture ? json_incref(json_object_get(memory, "after"))
-                                       : json_pack("{so}", "file", json_sprintf("%zu", index));
-    const int file = capture_open_file(results.folder, entry);
+    json_auto_t *numbered = json_pack("{so}", "file", json_sprintf("%zu", index));
+    const int file = replay->device < 0 ? capture_open_file(comparison->folder.bytes,
+                                                            json_object_get(memory, "after"))
+                                        : capture_open_file(replay->folder.bytes, numbered);
     struct os_status status;
-    const void *bytes = file >= 0 && os_stream_status(file, &status) && status.size == size
-                            ? os_map(file, size)
-                            : NULL;
+    const bool is_whole = file >= 0 && os_stream_status(file, &status) && status.size == size;
+    const void *bytes = is_whole ? os_map(file, size) : NULL;
     os_close(file);
-    json_decref(entry);
     return (struct span){bytes, bytes ? size : 0};
 }
 
@@ -77,7 +76,7 @@ static uint64_t rank_of(uint64_t bits, const struct field *field)
 
 /* The geometric mean, which a few huge values do not move. An error that is small beside it is
  * what is left where terms of that size cancel. */
-static double usual_magnitude(struct span data, const struct field *field)
+static double typical_magnitude(struct span data, const struct field *field)
 {
     const size_t values = data.length / field->stride * field->count;
     double exponents = 0, count = 0;
@@ -99,7 +98,7 @@ static enum likeness likeness_of(double found, double expected, const struct fie
     const double flushed = field->size == 2 ? 0x1p-14 : field->size == 4 ? 0x1p-126 : 0x1p-1022;
     if (isnan(found) && isnan(expected))
         return LIKE_SAME;
-    const double allowed = fmax(share * fmax(fabs(expected), field->usual), flushed);
+    const double allowed = fmax(share * fmax(fabs(expected), field->typical), flushed);
     return isfinite(expected) && fabs(found - expected) <= allowed ? LIKE_ROUNDED : LIKE_APART;
 }
 
@@ -117,9 +116,8 @@ static void add_value(struct text *words, uint64_t bits, const struct field *fie
 static void describe(struct difference *difference, const struct field *field, size_t at,
                      const uint64_t bits[2], unsigned long long distance)
 {
-    struct text words = {0};
-    text_format(&words, "%s[%zu]%s", string_at(field->layout, "name"), at / field->stride,
-                string_at(field->facts, "name"));
+    SCOPED struct text words = text_new("%s[%zu]%s", string_at(field->layout, "name"),
+                                        at / field->stride, string_at(field->member, "name"));
     if (field->count > 1)
         text_format(&words, "[%zu]", (at % field->stride - field->offset) / field->size);
     text_add(&words, " is ");
@@ -130,10 +128,10 @@ static void describe(struct difference *difference, const struct field *field, s
     if (field->letter == 'f' && distance)
         text_format(&words, ", %llu ULP%s", distance, plural(distance));
     snprintf(difference->first, sizeof difference->first, "%s)", text_string(&words));
-    text_free(&words);
 }
 
-static void weigh(struct tally *tally, const struct field *field, size_t at, const uint64_t bits[2])
+static void count_difference(struct tally *tally, const struct field *field, size_t at,
+                             const uint64_t bits[2])
 {
     struct difference *difference = &tally->difference;
     const uint64_t one = rank_of(bits[0], field), other = rank_of(bits[1], field);
@@ -146,8 +144,7 @@ static void weigh(struct tally *tally, const struct field *field, size_t at, con
         distance = isnan(found) || isnan(expected) ? 0 : distance;
         difference->most_ulps = distance > difference->most_ulps ? distance : difference->most_ulps;
     } else {
-        difference->has_integers = true;
-        tally->nudged += likeness == LIKE_ROUNDED;
+        tally->off_by_one += likeness == LIKE_ROUNDED;
     }
     difference->count += likeness != LIKE_SAME;
     if (likeness > difference->likeness ||
@@ -161,51 +158,46 @@ static void weigh(struct tally *tally, const struct field *field, size_t at, con
 static void compare_memory(struct tally *tally, const json_t *layout, struct span found,
                            struct span expected)
 {
-    const bool is_same = memcmp(found.bytes, expected.bytes, found.length) == 0;
-    const json_t *facts;
-    size_t index;
     tally->first_at = 0;
-    json_array_foreach (json_object_get(layout, "fields"), index, facts) {
+    EACH_AT (member, layout, "fields") {
         struct field field = {layout,
-                              facts,
+                              member,
                               (size_t)integer_at(layout, "size"),
-                              (size_t)integer_at(facts, "offset"),
-                              (size_t)integer_at(facts, "count"),
-                              (size_t)scalar_bytes(string_at(facts, "type")),
-                              *string_at(facts, "type"),
+                              (size_t)integer_at(member, "offset"),
+                              (size_t)integer_at(member, "count"),
+                              (size_t)scalar_bytes(string_at(member, "type")),
+                              *string_at(member, "type"),
                               0};
-        if (is_same)
-            continue;
-        field.usual = field.letter == 'f' ? usual_magnitude(expected, &field) : 0;
+        field.typical = field.letter == 'f' ? typical_magnitude(expected, &field) : 0;
         for (size_t start = field.offset; start < found.length; start += field.stride) {
             for (size_t i = 0, at = start; i < field.count && at + field.size <= found.length;
                  i++, at += field.size) {
                 const uint64_t bits[] = {bits_at(found.bytes + at, field.size),
                                          bits_at(expected.bytes + at, field.size)};
-                tally->difference.total++;
+                tally->compared++;
                 if (bits[0] != bits[1])
-                    weigh(tally, &field, at, bits);
+                    count_difference(tally, &field, at, bits);
             }
         }
     }
 }
 
-struct difference compare_results(const json_t *capture, struct results found,
-                                  struct results expected, bool uses_floats)
+struct difference compare_results(const struct comparison *comparison, const struct replay *found,
+                                  const struct replay *expected)
 {
-    struct tally tally = {.uses_floats = uses_floats};
-    for (size_t i = 0; i < json_array_size(json_object_get(capture, "memory")); i++) {
-        const struct span both[] = {map_results(capture, found, i),
-                                    map_results(capture, expected, i)};
-        json_t *layout = memory_layout(capture, i);
-        if (both[0].bytes && both[1].bytes)
+    struct tally tally = {.uses_floats = comparison->uses_floats};
+    for (size_t i = 0; i < items_at(comparison->capture, "memory"); i++) {
+        const struct span both[] = {map_results(comparison, found, i),
+                                    map_results(comparison, expected, i)};
+        json_auto_t *layout = memory_layout(comparison->capture, i);
+        if (both[0].bytes && both[1].bytes &&
+            memcmp(both[0].bytes, both[1].bytes, both[0].length) != 0)
             compare_memory(&tally, layout, both[0], both[1]);
-        json_decref(layout);
         for (size_t j = 0; j < COUNT_OF(both); j++)
             if (both[j].bytes)
                 os_unmap(both[j].bytes, both[j].length);
     }
-    if (tally.nudged > 1 && tally.nudged > tally.difference.total / ROUNDED_SHARE)
+    if (tally.off_by_one > 1 && tally.off_by_one > tally.compared / ROUNDED_SHARE)
         tally.difference.likeness = LIKE_APART;
     return tally.difference;
 }

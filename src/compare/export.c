@@ -11,59 +11,46 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char makefile[] = "# `make run DEVICE=1` picks another device.\n"
+                               "LDLIBS = -lOpenCL\n\n"
+                               "reproduce: reproduce.c\n\n"
+                               "run: reproduce\n\t./reproduce $(DEVICE)\n\n"
+                               ".PHONY: run\n";
+
 /* The files get names of clsan's own, so that a capture cannot supply a Makefile. */
-static bool copy_as(const char *from, json_t *entry, const char *to, const char *stem,
-                    size_t number, const char *extension)
+static bool copy_as(const char *from, json_t *entry, const char *to, const char *format,
+                    size_t number)
 {
     char name[64];
-    if (!entry)
-        return true;
-    snprintf(name, sizeof name, "%s-%zu%s", stem, number, extension);
-    if (strcmp(stem, "kernel") == 0 && number == 1)
-        snprintf(name, sizeof name, "kernel.cl");
-    json_t *copy = capture_copy_file(from, entry, to, name);
-    return copy && json_object_update_new(entry, copy) == 0;
+    snprintf(name, sizeof name, format, number);
+    return !entry || json_object_update_new(entry, capture_copy_file(from, entry, to, name)) == 0;
 }
 
-static bool write_text(const char *folder, const char *name, struct text *text)
+static bool write_text(const char *folder, const char *name, const struct text *text)
 {
-    json_t *entry = text->failed ? NULL : capture_write_file(folder, name, span_of(text));
-    const bool is_written = entry;
-    json_decref(entry);
-    text_free(text);
-    return is_written;
+    json_auto_t *entry = text->failed ? NULL : capture_write_file(folder, name, span_of(text));
+    return entry;
 }
 
-static bool write_report(const char *from, const json_t *capture, const char *to, double seconds)
+static bool write_export(struct comparison *comparison, const char *to)
 {
-    struct comparison *comparison = list_devices()->count ? compare(from, capture, seconds) : NULL;
-    struct text report = {0};
-    add_exported_report(&report, capture, interruption() ? NULL : comparison);
-    if (comparison)
-        comparison_free(comparison);
-    return write_text(to, "report.md", &report);
-}
-
-static bool write_export(const char *from, json_t *capture, const char *to, double seconds)
-{
-    struct text program = {0}, device = {0}, makefile = {0};
-    json_t *item;
-    size_t index;
-    bool is_written = write_report(from, capture, to, seconds);
-    json_array_foreach (json_object_get(capture, "units"), index, item)
-        is_written = is_written &&
-                     copy_as(from, json_object_get(item, "source"), to, "kernel", index + 1, ".cl");
-    json_array_foreach (json_object_get(capture, "memory"), index, item)
-        is_written = is_written &&
-                     copy_as(from, json_object_get(item, "before"), to, "before", index, ".bin") &&
-                     copy_as(from, json_object_get(item, "after"), to, "after", index, ".bin");
-    add_exported_program(&program, capture);
-    add_exported_device(&device, capture);
-    text_add(&makefile, exported_makefile);
-    return write_text(to, "reproduce.c", &program) + write_text(to, "device.txt", &device) +
-                   write_text(to, "Makefile", &makefile) ==
-               3 &&
-           is_written;
+    const char *from = comparison->folder.bytes;
+    SCOPED struct text report = {0}, program = {0}, device = {0}, rules = text_new(makefile);
+    if (device_count())
+        compare(comparison);
+    EACH_AT (unit, comparison->capture, "units")
+        if (!copy_as(from, json_object_get(unit, "source"), to,
+                     unit_index ? "kernel-%zu.cl" : "kernel.cl", unit_index + 1))
+            return false;
+    EACH_AT (memory, comparison->capture, "memory")
+        if (!copy_as(from, json_object_get(memory, "before"), to, "before-%zu.bin", memory_index) ||
+            !copy_as(from, json_object_get(memory, "after"), to, "after-%zu.bin", memory_index))
+            return false;
+    add_exported_report(&report, comparison);
+    add_exported_program(&program, comparison->capture);
+    add_exported_device(&device, comparison->capture);
+    return write_text(to, "report.md", &report) && write_text(to, "reproduce.c", &program) &&
+           write_text(to, "device.txt", &device) && write_text(to, "Makefile", &rules);
 }
 
 static void note_entry(const char *name, void *is_empty)
@@ -84,9 +71,9 @@ static bool make_empty(const char *path)
 
 int export_capture(const char *given, const char *to, double seconds)
 {
-    struct path folder;
-    json_t *capture = open_given_capture(given, &folder);
-    const bool is_written = make_empty(to) && write_export(folder.bytes, capture, to, seconds);
+    SCOPED_COMPARISON struct comparison comparison = {.seconds = seconds};
+    comparison.capture = open_given_capture(given, &comparison.folder);
+    const bool is_written = make_empty(to) && write_export(&comparison, to);
     if (is_written && interruption())
         complain("stopped early, so the report has no comparison");
     if (is_written)
@@ -95,6 +82,5 @@ int export_capture(const char *given, const char *to, double seconds)
                  to, to);
     else
         complain("cannot export to `%s`: %s", to, strerror(errno));
-    json_decref(capture);
     return interruption() ? 128 + interruption() : is_written ? EXIT_SUCCESS : EXIT_USAGE;
 }

@@ -2,6 +2,7 @@
 
 #include "compare/replayer/plan.h"
 #include "report/print.h"
+#include "supervise/child.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -10,21 +11,12 @@
 extern const char launcher_code[];
 #define OWN_HEADER "#include \"launch.h\"\n"
 
-const char exported_makefile[] = "# `make run DEVICE=1` picks another device.\n"
-                                 "LDLIBS = -lOpenCL\n\n"
-                                 "reproduce: reproduce.c\n\n"
-                                 "run: reproduce\n\t./reproduce $(DEVICE)\n\n"
-                                 ".PHONY: run\n";
-
 /* An octal escape ends after three digits, and a '?' could start a trigraph. */
 static void add_literal(struct text *out, const char *bytes, size_t length)
 {
     text_add(out, "\"");
     for (const unsigned char *at = (const unsigned char *)bytes; length--; at++)
-        text_format(out,
-                    (unsigned char)*at < 128 && isprint(*at) && !strchr("\"\\?", *at) ? "%c"
-                                                                                      : "\\%03o",
-                    *at);
+        text_format(out, *at < 128 && isprint(*at) && !strchr("\"\\?", *at) ? "%c" : "\\%03o", *at);
     text_add(out, "\"");
 }
 
@@ -86,13 +78,12 @@ static void add_plan(struct text *out, const struct launch_plan *plan)
         add_member(out, "options", plan->units[i].options);
         text_add(out, "},\n");
     }
-    text_add(out,
-             plan->memory_count ? "};\n\nstatic const struct launch_memory objects[] = {\n" : "");
+    if (plan->memory_count)
+        text_add(out, "};\n\nstatic const struct launch_memory objects[] = {\n");
     for (size_t i = 0; i < plan->memory_count; i++)
         add_memory(out, &plan->memory[i]);
-    text_add(out, plan->argument_count
-                      ? "};\n\nstatic const struct launch_argument arguments[] = {\n"
-                      : "");
+    if (plan->argument_count)
+        text_add(out, "};\n\nstatic const struct launch_argument arguments[] = {\n");
     for (size_t i = 0; i < plan->argument_count; i++)
         add_argument(out, &plan->arguments[i]);
     text_add(out, "};\n\nstatic const struct launch_plan captured = {\n    ");
@@ -112,7 +103,7 @@ static void add_plan(struct text *out, const struct launch_plan *plan)
     text_add(out, "};\n\n");
 }
 
-void add_exported_program(struct text *out, json_t *capture)
+void add_exported_program(struct text *out, const json_t *capture)
 {
     const struct launch_plan plan = plan_of(capture, "");
     const char *cut = strstr(launcher_code, OWN_HEADER);
@@ -129,11 +120,8 @@ void add_exported_program(struct text *out, json_t *capture)
 
 static void add_fact(struct text *out, const char *label, const char *value)
 {
-    if (!*value)
-        return;
-    text_format(out, "%-10s", label);
-    add_shown(out, value);
-    text_add(out, "\n");
+    if (*value)
+        add_shown_line(out, "%-10s%s", label, value);
 }
 
 static void add_identity(struct text *out, const json_t *device)
@@ -146,13 +134,10 @@ static void add_identity(struct text *out, const json_t *device)
 
 void add_exported_device(struct text *out, const json_t *capture)
 {
-    const json_t *device = json_object_get(capture, "device"), *value;
-    const char *name;
+    const json_t *device = json_object_get(capture, "device");
     add_identity(out, device);
-    json_object_foreach (json_object_get(device, "limits"), name, value) {
-        add_shown(out, name);
-        text_format(out, " %lld\n", json_integer_value(value));
-    }
+    EACH_MEMBER (name, value, json_object_get(device, "limits"))
+        add_shown_line(out, "%s %lld", name, json_integer_value(value));
     add_fact(out, "CL_DEVICE_EXTENSIONS ", string_at(device, "extensions"));
 }
 
@@ -169,39 +154,30 @@ static void add_block(struct text *out, const char *heading, struct text *lines)
 static void add_launch(struct text *lines, const json_t *capture)
 {
     static const char *const parts[] = {"global", "local", "offset"};
-    const json_t *item;
-    size_t index;
     add_fact(lines, "kernel", string_at(capture, "kernel"));
-    json_array_foreach (json_object_get(capture, "units"), index, item)
-        add_fact(lines, "options", string_at(item, "options"));
+    EACH_AT (unit, capture, "units")
+        add_fact(lines, "options", string_at(unit, "options"));
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        struct text sizes = {0};
-        json_array_foreach (json_object_get(json_object_get(capture, "range"), parts[i]), index,
-                            item)
-            text_format(&sizes, "%s%lld", index ? " x " : "", json_integer_value(item));
+        SCOPED struct text sizes = {0};
+        EACH_AT (size, json_object_get(capture, "range"), parts[i])
+            text_format(&sizes, "%s%lld", size_index ? " x " : "", json_integer_value(size));
         add_fact(lines, parts[i], text_string(&sizes));
-        text_free(&sizes);
     }
-    json_array_foreach (json_object_get(capture, "arguments"), index, item) {
-        struct text words = {0};
-        text_format(&words, "%zu: %s %s (%s", index, string_at(item, "name"),
-                    string_at(item, "type"), string_at(item, "kind"));
+    EACH_AT (item, capture, "arguments") {
+        SCOPED struct text words = text_new("%zu: %s %s (%s", item_index, string_at(item, "name"),
+                                            string_at(item, "type"), string_at(item, "kind"));
         if (json_object_get(item, "size"))
-            text_format(&words, ", %lld bytes)", integer_at(item, "size"));
-        else
-            text_format(&words, "%s%.64s)", *string_at(item, "bytes") ? ", bytes " : "",
-                        string_at(item, "bytes"));
-        add_fact(lines, "argument", text_string(&words));
-        text_free(&words);
+            text_format(&words, ", %lld bytes", integer_at(item, "size"));
+        else if (*string_at(item, "bytes"))
+            text_format(&words, ", bytes %.64s", string_at(item, "bytes"));
+        add_shown_line(lines, "argument  %s)", text_string(&words));
     }
 }
 
-void add_exported_report(struct text *out, const json_t *capture,
-                         const struct comparison *comparison)
+void add_exported_report(struct text *out, const struct comparison *comparison)
 {
+    const json_t *capture = comparison->capture;
     struct text lines = {0};
-    const json_t *finding;
-    size_t index;
     text_add(out,
              "# An OpenCL kernel, ready to run\n\n"
              "`make run` builds and runs it, and needs only a C compiler and OpenCL. It prints a "
@@ -209,10 +185,10 @@ void add_exported_report(struct text *out, const json_t *capture,
              "memory object, and the first value that differs from what the original run gave.\n\n"
              "**This folder holds the user's source code and data.** Look through it before you "
              "share it.\n");
-    if (comparison)
+    if (comparison->evidence && !interruption())
         add_comparison(&lines, comparison);
     add_block(out, "What happens on the machine that wrote this", &lines);
-    json_array_foreach (json_object_get(capture, "findings"), index, finding)
+    EACH_AT (finding, capture, "findings")
         add_fact(&lines, "error", string_at(finding, "message"));
     add_block(out, "What clsan found in the original run", &lines);
     add_identity(&lines, json_object_get(capture, "device"));

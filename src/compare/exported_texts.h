@@ -3,12 +3,9 @@
 #include "compare/comparison.h"
 
 /* A C program that runs the launch from the files in its working directory. */
-void add_exported_program(struct text *out, json_t *capture);
+void add_exported_program(struct text *out, const json_t *capture);
 
-extern const char exported_makefile[];
-
-/* `comparison` may be NULL. */
-void add_exported_report(struct text *out, const json_t *capture,
-                         const struct comparison *comparison);
+/* The comparison need not have run. */
+void add_exported_report(struct text *out, const struct comparison *comparison);
 
 void add_exported_device(struct text *out, const json_t *capture);

@@ -15,11 +15,8 @@ struct search {
 
 static bool has_capture(const char *folder, const char *name)
 {
-    struct text path = {0};
-    text_format(&path, "%s/%s/" CAPTURE_FILE, folder, name);
-    const bool has = os_path_is(text_string(&path), OS_EXISTS);
-    text_free(&path);
-    return has;
+    SCOPED struct text path = text_new("%s/%s/" CAPTURE_FILE, folder, name);
+    return os_path_is(text_string(&path), OS_EXISTS);
 }
 
 static void count_capture(const char *name, void *data)
@@ -35,11 +32,9 @@ static void step_into_only_capture(const char *given, struct text *folder)
     struct search search = {.folder = text_string(folder)};
     if (!has_capture(search.folder, "."))
         os_list_folder(search.folder, count_capture, &search);
-    if (search.count > 1) {
-        complain("`%s` holds %zu captures; name one, such as `%s/%s`", given, search.count, given,
-                 search.first.bytes);
-        exit(EXIT_USAGE);
-    }
+    if (search.count > 1)
+        exit_with(EXIT_USAGE, "`%s` holds %zu captures; name one, such as `%s/%s`", given,
+                  search.count, given, search.first.bytes);
     if (search.count)
         text_format(folder, "/%s", search.first.bytes);
 }
@@ -57,9 +52,7 @@ json_t *open_given_capture(const char *given, struct path *folder)
     free(real);
     text_free(&named);
     json_t *capture = capture_open(folder->bytes, true, &problem);
-    if (!capture) {
-        complain("cannot open the capture `%s`: %s", given, text_string(&problem));
-        exit(EXIT_USAGE);
-    }
+    if (!capture)
+        exit_with(EXIT_USAGE, "cannot open the capture `%s`: %s", given, text_string(&problem));
     return capture;
 }

@@ -1,50 +1,25 @@
 #include "compare/reduce_step.h"
 
+#include "base/files.h"
 #include "capture/capture.h"
 #include "compare/compare.h"
-#include "compare/comparison.h"
 #include "supervise/child.h"
 
 #include <stdlib.h>
 
-enum { LINT_SECONDS = 60 };
-
-bool passes_lint(const json_t *capture, const char *source)
+bool succeeds(const char *const *arguments)
 {
-    const struct path self = command_path(), linter = part_path(LINT_FILE);
-    struct text folder = {0};
+    SCOPED struct text folder = {0};
     make_scratch(&folder);
-    const char *options =
-        string_at(json_array_get(json_object_get(capture, "units"), 0), "options");
-    struct child child = {
-        .arguments = (const char *[]){self.bytes, "--", linter.bytes, options, source, NULL},
-        .folder = folder.bytes,
-        .seconds = LINT_SECONDS};
-    const bool passes = run_child(&child) && !child.is_late && child.ending.status == 0;
-    text_free(&folder);
-    return passes;
+    struct child child = {.arguments = arguments, .folder = folder.bytes, .seconds = 60};
+    return run_child(&child) && !child.is_late && child.ending.status == 0;
 }
 
-static struct replay replay_as(const struct goal *goal, struct build build, const char *source,
-                               bool is_checked)
+bool passes_lint(const struct comparison *comparison)
 {
-    struct replay replay = {.capture = goal->capture,
-                            .source = source,
-                            .device = build.device,
-                            .mode = build.mode,
-                            .is_checked = is_checked,
-                            .seconds = goal->seconds};
-    run_replay(&replay);
-    return replay;
-}
-
-static bool is_clean(const struct goal *goal, const char *source)
-{
-    struct replay checked = replay_as(goal, goal->sound, source, true);
-    const bool is_clear =
-        is_fully_checked(&checked) && !json_array_size(json_object_get(checked.report, "findings"));
-    replay_free(&checked);
-    return is_clear;
+    const char *options = string_at(item_at(comparison->capture, "units", 0), "options");
+    return succeeds((const char *[]){command_path().bytes, "--", part_path(LINT_FILE).bytes,
+                                     options, comparison->source_path, NULL});
 }
 
 /* One stray pointer gives either of two signals, by where it happens to lead. */
@@ -55,64 +30,42 @@ static bool is_same_signal(int one, int other)
 }
 
 /* The cheapest tests come first. A compiler's crash needs no more than a valid source. */
-bool shows_fault(const struct goal *goal, const json_t *capture, const char *source)
+bool shows_fault(const struct comparison *comparison, const struct goal *goal)
 {
-    if (!goal->is_invalid && !passes_lint(capture, source))
+    if (!goal->is_invalid && !passes_lint(comparison))
         return false;
-    struct replay suspect = replay_as(goal, goal->suspect, source, false), sound = {0};
-    bool shows = suspect.outcome == goal->outcome && is_same_signal(suspect.signal, goal->signal) &&
-                 suspect.has_built == goal->has_built && suspect.is_compiling == goal->is_compiling;
-    if (shows && goal->sound.device >= 0 && !(is_broken(&suspect) && suspect.is_compiling)) {
-        sound = replay_as(goal, goal->sound, source, false);
-        shows = sound.outcome == OUTCOME_RAN;
-        if (shows && suspect.outcome == OUTCOME_RAN)
-            shows = compare_results(capture, (struct results){suspect.folder.bytes, false},
-                                    (struct results){sound.folder.bytes, false}, goal->uses_floats)
-                        .likeness == LIKE_APART;
-        shows = shows && (suspect.is_compiling || is_clean(goal, source));
-    }
-    replay_free(&suspect);
-    replay_free(&sound);
-    return shows;
+    SCOPED_REPLAY struct replay suspect =
+        replay_on(comparison, goal->suspect.device, goal->suspect.mode, false);
+    if (suspect.outcome != goal->outcome || !is_same_signal(suspect.signal, goal->signal) ||
+        suspect.has_built != goal->has_built || suspect.is_compiling != goal->is_compiling)
+        return false;
+    const struct build build = goal->trusted;
+    if (build.device < 0 || (is_broken(&suspect) && suspect.is_compiling))
+        return true;
+    SCOPED_REPLAY struct replay trusted = replay_on(comparison, build.device, build.mode, false);
+    if (trusted.outcome != OUTCOME_RAN ||
+        (suspect.outcome == OUTCOME_RAN && !are_apart(comparison, &suspect, &trusted)))
+        return false;
+    if (suspect.is_compiling)
+        return true;
+    SCOPED_REPLAY struct replay checked = replay_on(comparison, build.device, build.mode, true);
+    return is_fully_checked(&checked) && !items_at(checked.report, "findings");
 }
 
-/* Its numbers, and then the folder, which may hold anything. */
-void add_goal(struct text *out, const struct goal *goal)
+int test_reduction_step(const char *goal_path)
 {
-    text_format(out, "%d %d %d %d %d %d %d %d %d %d %g %s", goal->suspect.device,
-                goal->suspect.mode, goal->sound.device, goal->sound.mode, goal->outcome,
-                goal->signal, goal->has_built, goal->is_compiling, goal->uses_floats,
-                goal->is_invalid, goal->seconds, goal->capture);
-}
-
-static struct goal goal_in(const char *text)
-{
-    int words[10];
-    char *rest = (char *)text;
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        words[i] = (int)strtol(rest, &rest, 10);
-    const double seconds = strtod(rest, &rest);
-    return (struct goal){.capture = rest + (*rest == ' '),
-                         .suspect = {words[0], words[1]},
-                         .sound = {words[2], words[3]},
-                         .outcome = words[4],
-                         .signal = words[5],
-                         .has_built = words[6],
-                         .is_compiling = words[7],
-                         .uses_floats = words[8],
-                         .is_invalid = words[9],
-                         .seconds = seconds};
-}
-
-int judge_reduction_step(const char *goal_text)
-{
-    const struct goal goal = goal_in(goal_text);
-    struct text problem = {0};
-    json_t *capture = capture_open(goal.capture, false, &problem);
+    SCOPED struct text stored = {0}, problem = {0};
+    if (!read_file(goal_path, sizeof(struct goal), &stored) || stored.length != sizeof(struct goal))
+        return EXIT_FAILURE;
+    const struct goal *goal = (const struct goal *)stored.bytes;
     char *source = os_real_path(SOURCE_FILE);
-    const bool shows = capture && source && shows_fault(&goal, capture, source);
+    SCOPED_COMPARISON struct comparison comparison = {
+        .folder = goal->folder,
+        .capture = capture_open(goal->folder.bytes, false, &problem),
+        .seconds = goal->seconds,
+        .source_path = source,
+        .uses_floats = goal->uses_floats};
+    const bool shows = comparison.capture && source && shows_fault(&comparison, goal);
     free(source);
-    json_decref(capture);
-    text_free(&problem);
     return shows ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,6 +1,6 @@
-/* Judges one source that C-Vise proposes. */
+/* Tests one source that C-Vise proposes. */
 #pragma once
-#include "supervise/replay.h"
+#include "compare/comparison.h"
 
 #define SOURCE_FILE "kernel.cl"
 
@@ -9,10 +9,10 @@ struct build {
     enum mode mode;
 };
 
-/* How the capture's own source fails. */
+/* How the capture's own source fails. It goes to other processes as it is, so it has no pointer. */
 struct goal {
-    const char *capture; /* its folder */
-    struct build suspect, sound;
+    struct path folder;
+    struct build suspect, trusted;
     enum outcome outcome; /* this and the next three as in the suspect's replay */
     int signal;
     bool has_built, is_compiling, uses_floats;
@@ -20,11 +20,11 @@ struct goal {
     double seconds;
 };
 
-/* Appends the value of GOAL_VARIABLE. */
-void add_goal(struct text *out, const struct goal *goal);
+/* Whether the command succeeds within a minute. */
+bool succeeds(const char *const *arguments);
 
-/* Whether Clang finds no error and no undefined behaviour in the file at `source`. */
-bool passes_lint(const json_t *capture, const char *source);
+/* Whether Clang finds no error and no undefined behaviour in the file at `source_path`. */
+bool passes_lint(const struct comparison *comparison);
 
 /* Whether that file is valid, and fails as the goal says. */
-bool shows_fault(const struct goal *goal, const json_t *capture, const char *source);
+bool shows_fault(const struct comparison *comparison, const struct goal *goal);

@@ -17,12 +17,15 @@ struct digest {
     const char *kernel, *before, *after;
 };
 
-/* The run on one device. */
-struct side {
+/* The runs on the two devices. */
+static struct side {
     int device, status;
     struct text lines, digests; /* the second by the launch's number, less 1 */
     size_t launches;
-};
+} sides[2];
+
+/* Once the launches are chosen, `captures` in it is a folder of drafts. */
+static struct settings settings;
 
 static void read_digests(const char *path, struct side *side)
 {
@@ -42,25 +45,18 @@ static void read_digests(const char *path, struct side *side)
     }
 }
 
-static void side_free(struct side *side)
-{
-    text_free(&side->lines);
-    text_free(&side->digests);
-}
-
 /* What the program prints goes to standard error, and leaves the comparison on standard output. */
-static bool run_side(char **program, struct side *side, struct settings settings)
+static bool run_side(char **program, struct side *side)
 {
-    struct text folder = {0};
+    SCOPED struct text folder = {0};
     make_scratch(&folder);
     snprintf(settings.digests, sizeof settings.digests, "%s/digests", text_string(&folder));
-    text_free(&folder);
     replace_file(settings.digests, (struct span){"", 0});
     settings.device = 1 + (unsigned)side->device;
     settings.is_nested = true;
     struct run run = {
         .program = program, .settings = settings, .output = OS_ERRORS, .report = report_new()};
-    complain("running on device %d, %s%s", side->device, list_devices()->items[side->device].name,
+    complain("running on device %d, %s%s", side->device, device_name(side->device),
              *settings.captures ? ", to capture" : "");
     os_rewind(OS_INPUT);
     const bool has_run = supervise(&run) == 0;
@@ -71,14 +67,14 @@ static bool run_side(char **program, struct side *side, struct settings settings
     return has_run && os_signal_kind(run.ending.signal) != OS_SIGNAL_INTERRUPT;
 }
 
-static struct digest digest_of(const struct side *side, uint64_t number)
+static struct digest digest_of(int side, uint64_t number)
 {
-    return number <= side->digests.length / sizeof(struct digest)
-               ? ((const struct digest *)side->digests.bytes)[number - 1]
-               : (struct digest){0};
+    const struct text *digests = &sides[side].digests;
+    const bool is_listed = number <= digests->length / sizeof(struct digest);
+    return is_listed ? ((const struct digest *)digests->bytes)[number - 1] : (struct digest){0};
 }
 
-static const char *kernel_of(const struct side *side, uint64_t number)
+static const char *kernel_of(int side, uint64_t number)
 {
     const char *kernel = digest_of(side, number).kernel;
     return kernel ? kernel : "";
@@ -89,101 +85,98 @@ static bool differ(const char *one, const char *other)
     return one && other ? strcmp(one, other) != 0 : one != other;
 }
 
-/* Gives the number of the launch at which the runs part ways, or 0. */
-static uint64_t choose_launches(const struct side sides[2], uint64_t *chosen)
+/* Gives the number of the launch at which the runs diverge, or 0. */
+static uint64_t choose_launches(uint64_t *chosen)
 {
     size_t left = sides[0].launches + sides[1].launches, count = 0;
     for (uint64_t number = 1; left; number++) {
-        const struct digest one = digest_of(&sides[0], number),
-                            other = digest_of(&sides[1], number);
+        const struct digest one = digest_of(0, number), other = digest_of(1, number);
         if (differ(one.kernel, other.kernel))
             return number;
         left -= one.kernel ? 2 : 0;
         bool is_wanted = differ(one.after, other.after) && count < MOST_CHOSEN_LAUNCHES;
         for (size_t i = 0; is_wanted && i < count; i++)
-            is_wanted = differ(kernel_of(&sides[0], chosen[i]), one.kernel);
+            is_wanted = differ(kernel_of(0, chosen[i]), one.kernel);
         if (is_wanted)
             chosen[count++] = number;
     }
     return 0;
 }
 
-static json_t *plain_result(const char *verdict, json_t *sentence)
+/* Prints a verdict that has one sentence of evidence, and gives its JSON. */
+PRINTF_LIKE(2) static json_t *conclude(const char *verdict, const char *format, ...)
 {
-    struct text shown = {0};
+    SCOPED struct text words = {0}, shown = {0};
+    TEXT_ADD_ARGUMENTS(&words, format);
+    json_t *sentence = json_text(span_of(&words));
     add_shown(&shown, json_string_value(sentence));
     printf("verdict: %s\n  = %s\n", verdict, text_string(&shown));
-    text_free(&shown);
     return json_pack("{si ss s[o] s[] s[]}", "version", 1, "verdict", verdict, "evidence", sentence,
                      "runs", "findings");
 }
 
-static json_t *without_difference(const struct side sides[2], unsigned long long parting)
+static json_t *without_difference(unsigned long long diverging)
 {
     const size_t count = sides[0].launches;
-    if (parting)
-        return plain_result("undecided",
-                            json_textf("the results agree until launch %llu, where the program "
-                                       "launches `%s` on one device and `%s` on the other",
-                                       parting, kernel_of(&sides[0], parting),
-                                       kernel_of(&sides[1], parting)));
+    if (diverging)
+        return conclude("undecided",
+                        "the results agree until launch %llu, where the program "
+                        "launches `%s` on one device and `%s` on the other",
+                        diverging, kernel_of(0, diverging), kernel_of(1, diverging));
     if (!count)
-        return plain_result("undecided",
-                            json_string("the program made no launch that clsan could follow"));
+        return conclude("undecided", "the program made no launch that clsan could follow");
     if (sides[0].status != sides[1].status)
-        return plain_result(
-            "undecided",
-            json_sprintf("%zu launches give the same results, yet the program ends differently",
-                         count));
-    return plain_result("agree", json_sprintf("%zu launch%s the same results on both devices",
-                                              count, count == 1 ? " gives" : "es give"));
+        return conclude("undecided",
+                        "%zu launches give the same results, yet the program ends differently",
+                        count);
+    return conclude("agree", "%zu launch%s the same results on both devices", count,
+                    count == 1 ? " gives" : "es give");
+}
+
+/* Publishes a launch's capture, and compares that. Gives NULL if it is interrupted. */
+static json_t *judge_launch(unsigned long long number, bool is_first, const char *captures,
+                            double seconds)
+{
+    const char *kernel = kernel_of(0, number);
+    SCOPED struct text name = text_new("%04llu-%s", number, kernel), path = {0}, shown = {0};
+    SCOPED struct text draft = text_new("%s/%s", settings.captures, text_string(&name));
+    const bool is_captured =
+        capture_publish(text_string(&draft), captures, text_string(&name), &path);
+    add_shown(&shown, kernel);
+    printf("%slaunch %llu, of kernel `%s`, is %s whose results differ%s\n", is_first ? "" : "\n",
+           number, text_string(&shown), is_first ? "the first" : "the next kernel's first",
+           differ(digest_of(0, number).before, digest_of(1, number).before) ? "; so do its inputs"
+                                                                            : "");
+    printf(is_captured ? "it is captured in %s\n\n" : "it could not be captured in %s\n\n",
+           is_captured ? path.bytes : captures);
+    fflush(stdout);
+    json_t *result = is_captured
+                         ? compare_capture(path.bytes, seconds)
+                         : conclude("undecided", "without a capture, the cause is not known");
+    const bool agrees = strcmp(string_at(result, "verdict"), "agree") == 0;
+    if (agrees && !is_first) {
+        printf("so its differences come from earlier launches\n");
+    } else if (agrees) {
+        json_decref(result);
+        result = conclude("undecided", "from the same inputs, the devices agree: look at what the "
+                                       "host gives this launch");
+    }
+    set_integer(result, "launch", number);
+    json_object_set_new(result, "kernel", json_string(kernel));
+    if (is_captured)
+        json_object_set_new(result, "capture", json_text(span_of(&path)));
+    return result;
 }
 
 /* A launch that differs only by rounding may hide a later one that is wrong. */
-static json_t *judge_launches(const struct side sides[2], const uint64_t *chosen,
-                              const char *drafts, const char *captures, double seconds)
+static json_t *judge_launches(const uint64_t *chosen, const char *captures, double seconds)
 {
     json_t *kept = NULL;
     for (size_t i = 0; i < MOST_CHOSEN_LAUNCHES && chosen[i] && !interruption(); i++) {
-        const unsigned long long number = chosen[i];
-        const char *kernel = kernel_of(&sides[0], number);
-        struct text name = {0}, draft = {0}, path = {0}, shown = {0};
-        text_format(&name, "%04llu-%s", number, kernel);
-        text_format(&draft, "%s/%s", drafts, text_string(&name));
-        const bool is_captured =
-            capture_publish(text_string(&draft), captures, text_string(&name), &path);
-        add_shown(&shown, kernel);
-        printf("%slaunch %llu, of kernel `%s`, is %s whose results differ%s\n", i ? "\n" : "",
-               number, text_string(&shown), i ? "the next kernel's first" : "the first",
-               differ(digest_of(&sides[0], number).before, digest_of(&sides[1], number).before)
-                   ? "; so do its inputs"
-                   : "");
-        printf(is_captured ? "it is captured in %s\n\n" : "it could not be captured in %s\n\n",
-               is_captured ? path.bytes : captures);
-        fflush(stdout);
-        json_t *result = is_captured ? compare_capture(path.bytes, seconds) : NULL;
-        const bool agrees = strcmp(string_at(result, "verdict"), "agree") == 0;
-        if (agrees && kept) {
-            printf("so its differences come from earlier launches\n");
-        } else if (!result || agrees) {
-            json_decref(result);
-            result = plain_result("undecided",
-                                  json_string(is_captured
-                                                  ? "from the same inputs, the devices agree: look "
-                                                    "at what the host gives this launch"
-                                                  : "without a capture, the cause is not known"));
-        }
-        json_object_set_new(result, "launch", json_integer((json_int_t)chosen[i]));
-        json_object_set_new(result, "kernel", json_string(kernel));
-        if (is_captured)
-            json_object_set_new(result, "capture", json_text(span_of(&path)));
+        json_t *result = judge_launch(chosen[i], i == 0, captures, seconds);
         const bool is_decisive = word_in(string_at(result, "verdict"), "program driver");
-        json_decref(kept && is_decisive ? kept : kept ? result : NULL);
+        json_decref(!kept || is_decisive ? kept : result);
         kept = !kept || is_decisive ? result : kept;
-        text_free(&name);
-        text_free(&draft);
-        text_free(&path);
-        text_free(&shown);
         if (is_decisive)
             break;
     }
@@ -193,39 +186,34 @@ static json_t *judge_launches(const struct side sides[2], const uint64_t *chosen
     return kept;
 }
 
-static void choose_devices(const char *given, struct side sides[2])
+static void choose_devices(const char *given)
 {
-    const size_t count = required_devices()->count;
-    char first[256];
-    if (given ? !strchr(given, ',') : count < 2) {
-        complain(given ? "--devices takes two, as in --devices=0,1"
-                       : "comparing a program needs two devices, and there is one; with one, use "
-                         "--capture-kernel and compare a capture");
-        exit(EXIT_USAGE);
-    }
-    sides[1].device = given ? device_named(strchr(given, ',') + 1) : 1;
-    snprintf(first, sizeof first, "%.*s", given ? (int)strcspn(given, ",") : 1,
-             given ? given : "0");
+    require_device();
+    if (!given && device_count() < 2)
+        exit_with(EXIT_USAGE,
+                  "comparing a program needs two devices, and there is one; with one, use "
+                  "--capture-kernel and compare a capture");
+    SCOPED struct text names = text_new("%s", given ? given : "0,1");
+    char *second = names.bytes, *first = split_off(&second, ",");
+    if (!second)
+        exit_with(EXIT_USAGE, "--devices takes two, as in --devices=0,1");
+    sides[1].device = device_named(second);
     sides[0].device = device_named(first);
 }
 
 json_t *compare_program(char **program, const char *devices, const char *captures, double seconds)
 {
-    static struct settings settings;
-    struct side sides[2] = {0};
+    choose_devices(devices);
+    if (!run_side(program, &sides[0]) || !run_side(program, &sides[1]))
+        return NULL;
+    const unsigned long long diverging = choose_launches(settings.chosen);
+    if (!*settings.chosen)
+        return without_difference(diverging);
+    snprintf(settings.captures, sizeof settings.captures, "%s/" DRAFT_PREFIX "%d-all", captures,
+             os_process_id());
     json_t *result = NULL;
-    choose_devices(devices, sides);
-    if (run_side(program, &sides[0], settings) && run_side(program, &sides[1], settings)) {
-        const unsigned long long parting = choose_launches(sides, settings.chosen);
-        snprintf(settings.captures, sizeof settings.captures, "%s/" DRAFT_PREFIX "%d-all", captures,
-                 os_process_id());
-        if (!*settings.chosen)
-            result = without_difference(sides, parting);
-        else if (run_side(program, &(struct side){.device = sides[0].device}, settings))
-            result = judge_launches(sides, settings.chosen, settings.captures, captures, seconds);
-        os_remove_folder(settings.captures);
-    }
-    side_free(&sides[0]);
-    side_free(&sides[1]);
+    if (run_side(program, &(struct side){.device = sides[0].device}))
+        result = judge_launches(settings.chosen, captures, seconds);
+    os_remove_folder(settings.captures);
     return result;
 }

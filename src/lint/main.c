@@ -44,7 +44,7 @@ static void judge_amount(const json_t *remark)
 
 static void judge_error(json_t *remark, const struct compiled *compiled)
 {
-    struct text message = {0};
+    SCOPED struct text message = {0};
     if (json_object_get(remark, "log"))
         json_object_set_new(remark, "site",
                             read_log_line(string_at(remark, "text"), compiled, &message));
@@ -54,7 +54,6 @@ static void judge_error(json_t *remark, const struct compiled *compiled)
     if (strstr(text_string(&message), "file not found"))
         finding_set(finding, "hint", "name its folder as in `clsan lint FILE.cl -- -I FOLDER`");
     session_send(finding);
-    text_free(&message);
 }
 
 /* An ability that the profile lacks is an error, and is not a warning besides. */
@@ -71,7 +70,7 @@ static void judge(json_t *remark, const struct compiled *compiled, json_t *lacki
         json_t *finding = finding_of_remark("device-limit", SEVERITY_ERROR, remark);
         finding_set(finding, "message", "%s, which %s lacks", string_at(remark, "text"),
                     profile->name);
-        json_object_set_new(lacking, ability, json_true());
+        set_flag(lacking, ability);
         session_send(finding);
     } else if (strcmp(topic, TOPIC_DOUBT) == 0 && !json_object_get(lacking, ability)) {
         session_send(finding_of_remark("non-portable", SEVERITY_WARNING, remark));
@@ -82,11 +81,11 @@ static void judge(json_t *remark, const struct compiled *compiled, json_t *lacki
 static bool ask_for_remarks(const struct compiled *compiled, const char *options,
                             struct text *reply, struct text *refusal)
 {
-    struct text abilities = {0}, macros = {0}, first = {0}, all = {0}, order = {0}, unit = {0};
+    SCOPED struct text abilities = text_new("%s%s", basic_abilities, common_abilities);
+    SCOPED struct text macros = {0}, first = {0}, all = {0}, order = {0}, unit = {0};
     char *folder = os_working_folder();
     const int name_at = (int)(os_file_name(compiled->name) - compiled->name);
     const int asked = version_asked(options), version = asked ? asked : 120;
-    text_format(&abilities, "%s%s", basic_abilities, common_abilities);
     write_macros(*profile->name ? profile->abilities : text_string(&abilities),
                  *profile->name ? profile->version : 300, version, &macros);
     fields_add_string(&first, session->settings.is_nested ? TOPIC_ERROR TOPIC_UNDEFINED
@@ -101,13 +100,8 @@ static bool ask_for_remarks(const struct compiled *compiled, const char *options
     fields_add(&order, compiled->source);
     fields_add_string(&order, "");
     fields_add(&unit, span_of(&order));
-    const bool is_done =
-        ask_rewriter("lint", span_of(&first), span_of(&unit), false, reply, refusal);
-    struct text *const texts[] = {&abilities, &macros, &first, &all, &order, &unit};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        text_free(texts[i]);
     free(folder);
-    return is_done;
+    return ask_rewriter("lint", span_of(&first), span_of(&unit), false, reply, refusal);
 }
 
 static bool refuse(const char *path, const char *reason)
@@ -119,48 +113,31 @@ static bool refuse(const char *path, const char *reason)
     return false;
 }
 
-static bool lint_text(const struct compiled *compiled, const char *options)
-{
-    struct text reply = {0}, refusal = {0};
-    const bool is_done = ask_for_remarks(compiled, options, &reply, &refusal);
-    json_t *remarks = json_loads(field_at(span_of(&reply), 0).bytes, JSON_ALLOW_NUL, NULL), *remark;
-    json_t *lacking = json_object();
-    size_t index;
-    json_array_foreach (remarks, index, remark)
-        judge(remark, compiled, lacking);
-    if (!is_done)
-        refuse(compiled->name, text_string(&refusal));
-    json_decref(remarks);
-    json_decref(lacking);
-    text_free(&refusal);
-    text_free(&reply);
-    return is_done;
-}
-
 static bool lint_file(const char *path, const char *options)
 {
-    struct text source = {0};
-    bool is_done;
+    SCOPED struct text source = {0}, reply = {0}, refusal = {0};
     if (!read_file(path, SOURCE_LIMIT, &source))
-        is_done = refuse(path, errno == EFBIG    ? "it is longer than the limit of 16 MiB"
-                               : errno == EINVAL ? "it is not a regular file"
-                                                 : strerror(errno));
-    else if (source.length > 1 && memchr(source.bytes, '\0', source.length - 1))
-        is_done = refuse(path, "it has NUL bytes, as UTF-16 and binaries do, and no driver would "
-                               "read it whole; save it as UTF-8");
-    else
-        is_done = lint_text(&(struct compiled){path, span_of(&source), {"", 0}}, options);
-    text_free(&source);
-    return is_done;
+        return refuse(path, errno == EFBIG    ? "it is longer than the limit of 16 MiB"
+                            : errno == EINVAL ? "it is not a regular file"
+                                              : strerror(errno));
+    if (source.length > 1 && memchr(source.bytes, '\0', source.length - 1))
+        return refuse(path, "it has NUL bytes, as UTF-16 and binaries do, and no driver would "
+                            "read it whole; save it as UTF-8");
+    const struct compiled compiled = {path, span_of(&source), {"", 0}};
+    if (!ask_for_remarks(&compiled, options, &reply, &refusal))
+        return refuse(path, text_string(&refusal));
+    json_auto_t *remarks = json_loads(field_at(span_of(&reply), 0).bytes, JSON_ALLOW_NUL, NULL);
+    json_auto_t *lacking = json_object();
+    EACH_ITEM (remark, remarks)
+        judge(remark, &compiled, lacking);
+    return true;
 }
 
 static void judge_options(const char *options)
 {
-    json_t *findings = doubt_options(options), *finding;
-    size_t index;
-    json_array_foreach (findings, index, finding)
+    json_auto_t *findings = doubt_options(options);
+    EACH_ITEM (finding, findings)
         session_send(json_incref(finding));
-    json_decref(findings);
     const int asked = version_asked(options);
     if (*profile->name && !profile_compiles(profile, asked))
         session_send(finding_new("device-limit", SEVERITY_ERROR,

@@ -4,7 +4,7 @@
  *       lists the devices, as JSON
  *   clsan-replay CAPTURE DEVICE MODE SOURCE RESULTS
  *       runs a capture. DEVICE is a number, or -1 for the capture's. MODE is an `enum mode`. SOURCE
- *       stands in for the first unit's, unless it is empty. Unless RESULTS is empty, that folder
+ *       replaces the first unit's, unless it is empty. Unless RESULTS is empty, that folder
  *       gets the file `stage`, and a file of each memory object's bytes, by its number. */
 #include "base/files.h"
 #include "capture/capture.h"
@@ -65,53 +65,46 @@ static void save_result(size_t memory, const void *bytes, size_t size)
 {
     char name[32];
     snprintf(name, sizeof name, "%zu", memory);
-    json_t *entry = capture_write_file(results, name, (struct span){bytes, size});
+    json_auto_t *entry = capture_write_file(results, name, (struct span){bytes, size});
     if (!entry) {
         perror("writing the results");
         _Exit(EXIT_FAILURE);
     }
-    json_decref(entry);
 }
 
 static const char *without_fusing(const char *path, size_t unit)
 {
-    struct text source = {0}, copy = {0};
-    text_add(&source, "#pragma OPENCL FP_CONTRACT OFF\n");
+    SCOPED struct text source = text_new("#pragma OPENCL FP_CONTRACT OFF\n");
+    const struct text copy = text_new("%s/unfused-%zu.cl", results, unit);
     read_file(path, LARGEST_CAPTURE_TEXT, &source);
-    text_format(&copy, "%s/unfused-%zu.cl", results, unit);
     replace_file(text_string(&copy), span_of(&source));
-    text_free(&source);
     return text_string(&copy);
 }
 
+/* The plan stays, since a callback may come late. */
 static void run(char **arguments)
 {
+    static struct launch_plan plan;
     const enum mode mode = (enum mode)strtol(arguments[3], NULL, 10);
-    struct text problem = {0}, prefix = {0};
-    json_t *capture = capture_open(arguments[1], false, &problem), *unit;
-    size_t index;
+    results = arguments[5];
+    SCOPED struct text prefix = text_new("%s/", arguments[1]), problem = {0};
+    SCOPED struct text stage = text_new("%s/stage", results);
+    const json_t *capture = capture_open(arguments[1], false, &problem);
     if (!capture) {
         fprintf(stderr, "%s\n", text_string(&problem));
         _Exit(EXIT_FAILURE);
     }
-    json_array_foreach (json_object_get(capture, "units"), index, unit) {
-        struct text options = {0};
-        add_mode_options(mode, string_at(unit, "options"), &options);
-        json_object_set_new(unit, "options", json_text(span_of(&options)));
-        text_free(&options);
-    }
-    text_format(&prefix, "%s/", arguments[1]);
-    static struct launch_plan plan;
     plan = plan_of(capture, text_string(&prefix));
     struct launch_unit *units = (struct launch_unit *)plan.units;
     units[0].file = *arguments[4] ? arguments[4] : units[0].file;
-    results = arguments[5];
-    for (size_t i = 0; mode == MODE_UNFUSED && i < plan.unit_count; i++)
-        units[i].file = without_fusing(units[i].file, i);
-    text_free(&prefix);
-    text_format(&prefix, "%s/stage", results);
-    stages = *results ? os_open(text_string(&prefix), OS_TO_APPEND) : -1;
-    text_free(&prefix);
+    for (size_t i = 0; i < plan.unit_count; i++) {
+        struct text options = {0};
+        add_mode_options(mode, units[i].options, &options);
+        units[i].options = text_string(&options);
+        if (mode == MODE_UNFUSED)
+            units[i].file = without_fusing(units[i].file, i);
+    }
+    stages = *results ? os_open(text_string(&stage), OS_TO_APPEND) : -1;
     launch_run(&plan, strtol(arguments[2], NULL, 10),
                *results ? (struct launch_observer){note_stage, save_result}
                         : (struct launch_observer){0});
