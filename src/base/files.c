@@ -58,14 +58,9 @@ bool replace_file(const char *path, struct span data)
 
 bool make_folders(const char *path)
 {
-    char *copy = strdup(path);
-    if (!copy)
-        return false;
-    for (char *slash = strchr(copy, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        os_make_folder(copy, true);
-        *slash = '/';
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        SCOPED struct text above = text_new("%.*s", (int)(slash - path), path);
+        os_make_folder(text_string(&above), true);
     }
-    free(copy);
     return os_make_folder(path, true) || errno == EEXIST;
 }

@@ -16,14 +16,9 @@ json_t *json_text(struct span bytes)
 
 json_t *json_textf(const char *format, ...)
 {
-    struct text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&text, format, arguments);
-    va_end(arguments);
-    json_t *string = json_text(span_of(&text));
-    text_free(&text);
-    return string;
+    SCOPED struct text text = {0};
+    TEXT_ADD_ARGUMENTS(&text, format);
+    return json_text(span_of(&text));
 }
 
 const char *string_at(const json_t *object, const char *key)

@@ -22,12 +22,11 @@ static const char *take_word(const char *at, struct text *word)
 void options_split(const char *options, struct text *list)
 {
     while (*options) {
-        struct text word = {0};
+        SCOPED struct text word = {0};
         options = take_word(options, &word);
         if (word.length == 2 && option_is_preprocessor(word.bytes))
             options = take_word(options, &word);
         if (word.length)
             fields_add(list, span_of(&word));
-        text_free(&word);
     }
 }

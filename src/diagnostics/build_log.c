@@ -20,10 +20,8 @@ struct place {
 static void add_excerpt(json_t *site, struct span text, long line, long column)
 {
     const char *start = unmarked(text).bytes;
-    for (; line > 1 && *start; line--) {
-        start += strcspn(start, "\r\n");
-        start += starts_with(start, "\r\n") ? 2 : *start != '\0';
-    }
+    for (; line > 1 && *start; line--)
+        start = next_line(start);
     const char *end = start + strcspn(start, "\r\n");
     const char *mark =
         column > 0 && column <= end - start + 1 ? start + column - 1 : start + strspn(start, " \t");
@@ -37,7 +35,7 @@ static void add_excerpt(json_t *site, struct span text, long line, long column)
         characters += (*at & 0xc0) != 0x80;
     start = mark - start > CONTEXT_BYTES ? mark - CONTEXT_BYTES : start;
     end = end - after > CONTEXT_BYTES ? after + CONTEXT_BYTES : end;
-    json_object_set_new(site, "column", json_integer(characters));
+    set_integer(site, "column", characters);
     json_object_set_new(site, "before", json_text((struct span){start, (size_t)(mark - start)}));
     json_object_set_new(site, "marked",
                         after > mark ? json_text((struct span){mark, (size_t)(after - mark)})
@@ -50,7 +48,7 @@ static void add_excerpt(json_t *site, struct span text, long line, long column)
 static long line_in(struct span text, const char *name, long number)
 {
     struct directives at = {.rest = text};
-    struct text current = {0};
+    SCOPED struct text current = {0};
     long found = *name ? 0 : number;
     while (next_directive(&at) && !(found && found < at.line)) {
         const long next = read_line_directive(&at, &current, NULL);
@@ -59,7 +57,6 @@ static long line_in(struct span text, const char *name, long number)
                         ? at.last_line + 1 + number - next
                         : 0;
     }
-    text_free(&current);
     return found;
 }
 
@@ -94,8 +91,7 @@ static bool is_drivers_name(const char *name)
 static json_t *site_of(struct place place, const struct compiled *compiled)
 {
     const struct span source = unmarked(compiled->source);
-    struct text file = {0};
-    json_t *site;
+    SCOPED struct text file = {0};
     if (starts_with(place.file, "<built-in>") || starts_with(place.file, "<command"))
         return NULL;
     if (line_in(source, place.file, place.line) && *place.file)
@@ -108,13 +104,10 @@ static json_t *site_of(struct place place, const struct compiled *compiled)
     const bool includes = includes_files(source);
     if (read_file(place.file, SOURCE_LIMIT, &file) && (includes || *place.file == '/') &&
         !strstr(text_string(&file), source.bytes))
-        site = site_in(span_of(&file), place.file, "", place);
-    else if (!includes || is_drivers_name(place.file))
-        site = site_in(source, *compiled->name ? compiled->name : "<source>", "", place);
-    else
-        site = site_in((struct span){"", 0}, place.file, "", place);
-    text_free(&file);
-    return site;
+        return site_in(span_of(&file), place.file, "", place);
+    if (!includes || is_drivers_name(place.file))
+        return site_in(source, *compiled->name ? compiled->name : "<source>", "", place);
+    return site_in((struct span){"", 0}, place.file, "", place);
 }
 
 json_t *read_log_line(const char *line, const struct compiled *compiled, struct text *message)

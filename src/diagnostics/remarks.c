@@ -31,10 +31,9 @@ bool is_unmet(const json_t *remark, const struct profile *profile)
     const char *list = string_at(remark, "ability");
     bool unmet = *list && strcmp(string_at(remark, "topic"), TOPIC_NEED) == 0;
     for (size_t length; unmet && *(list += strspn(list, " ")); list += length) {
-        struct text ability = {0};
+        SCOPED struct text ability = {0};
         text_add_bytes(&ability, list, length = strcspn(list, " "));
         unmet = !profile_has(profile, text_string(&ability));
-        text_free(&ability);
     }
     return unmet;
 }
@@ -58,7 +57,7 @@ json_t *doubt_options(const char *options)
         "-cl-finite-math-only -cl-fast-relaxed-math -cl-kernel-arg-info -create-library "
         "-enable-link-options";
     json_t *findings = json_array();
-    struct text words = {0};
+    SCOPED struct text words = {0};
     options_split(options, &words);
     for (struct span list = span_of(&words), word; fields_take(&list, &word);) {
         if (*word.bytes != '-' || option_is_preprocessor(word.bytes) ||
@@ -73,6 +72,5 @@ json_t *doubt_options(const char *options)
             "other drivers fail with CL_INVALID_BUILD_OPTIONS; pass it only to its vendor's");
         json_array_append_new(findings, finding);
     }
-    text_free(&words);
     return findings;
 }

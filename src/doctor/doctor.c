@@ -29,9 +29,7 @@ static bool run_self_test(const char *argument, struct run *run, struct text *ou
 
 static const json_t *first_of_kind(const struct report *report, const char *kind)
 {
-    const json_t *finding;
-    const char *identity;
-    json_object_foreach (report->findings, identity, finding)
+    EACH_MEMBER (identity, finding, report->findings)
         if (strcmp(string_at(finding, "kind"), kind) == 0)
             return finding;
     return NULL;
@@ -66,40 +64,33 @@ static bool diagnose(const struct run *run, const char *output)
 
 static bool examine(unsigned index, const char *name)
 {
-    char number[16];
     struct run run;
-    struct text output = {0};
-    snprintf(number, sizeof number, "%u", index);
+    SCOPED struct text output = {0}, number = text_new("%u", index);
     printf("%s\n", name);
     fflush(stdout);
     const bool is_well =
-        run_self_test(number, &run, &output) && diagnose(&run, text_string(&output));
+        run_self_test(text_string(&number), &run, &output) && diagnose(&run, text_string(&output));
     if (is_well)
         printf("  ok: a planted fault was found, and the kernel's other results were right\n");
     run_free(&run);
-    text_free(&output);
     return is_well;
 }
 
 static void name_unloadable_drivers(void)
 {
     struct run run;
-    struct text lines = {0}, shown = {0};
+    SCOPED struct text lines = {0}, shown = {0};
     run_self_test("drivers", &run, &lines);
     run_free(&run);
-    for (char *rest = lines.bytes, *line; (line = split_off(&rest, "\n")) && rest;) {
-        add_shown(&shown, line);
-        text_add(&shown, "\n");
-    }
+    for (char *rest = lines.bytes, *line; (line = split_off(&rest, "\n")) && rest;)
+        add_shown_line(&shown, "%s", line);
     fputs(text_string(&shown), stdout);
-    text_free(&lines);
-    text_free(&shown);
 }
 
 bool examine_set_up(void)
 {
     struct run run;
-    struct text names = {0};
+    SCOPED struct text names = {0};
     unsigned devices = 0, well = 0;
     const bool ran = run_self_test("list", &run, &names);
     run_free(&run);
@@ -107,7 +98,6 @@ bool examine_set_up(void)
         name_unloadable_drivers();
     for (char *rest = names.bytes, *name; (name = split_off(&rest, "\n")) && *name;)
         well += examine(devices++, name);
-    text_free(&names);
     if (ran && run.ending.signal)
         printf("problem: a driver crashed while the devices were listed (%s)\n"
                "fix: find it by giving OCL_ICD_VENDORS a folder with one .icd file at a time\n",

@@ -17,7 +17,7 @@ struct inclusion {
 static void read_markers(struct span preprocessed, struct inclusion *root)
 {
     struct inclusion *current = root;
-    struct text file = {0};
+    SCOPED struct text file = {0};
     for (struct directives at = {.rest = preprocessed}; next_directive(&at);) {
         int flag = 0;
         const long line = read_line_directive(&at, &file, &flag);
@@ -32,7 +32,6 @@ static void read_markers(struct span preprocessed, struct inclusion *root)
             current = current->parent;
         }
     }
-    text_free(&file);
 }
 
 static void free_inclusions(struct inclusion *list)
@@ -70,7 +69,7 @@ static void add_line_directive(struct text *out, long line, const char *name)
 static void add_file(struct span text, const char *name, const struct inclusion *included,
                      struct span files, struct text *out)
 {
-    struct text presumed = {0};
+    SCOPED struct text presumed = {0};
     const char *copied = unmarked(text).bytes;
     long shift = 0;
     text_add(&presumed, name);
@@ -102,7 +101,6 @@ static void add_file(struct span text, const char *name, const struct inclusion 
         }
     }
     text_add_bytes(out, copied, (size_t)(text.bytes + text.length - copied));
-    text_free(&presumed);
 }
 
 void flatten_unit(struct span unit, struct text *out)

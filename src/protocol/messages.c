@@ -15,43 +15,38 @@ void (*finding_listener)(const json_t *finding);
 atomic_bool session_has_error;
 static atomic_bool owes_stop;
 
-/* The body is `bytes`, and then `json` unless that is NULL. */
-static bool send(struct message_head head, struct span bytes, const json_t *json)
+static bool send(struct message_head head, struct span body)
 {
     const int saved = errno;
-    struct text whole = {0};
+    SCOPED struct text whole = {0};
     head.process = os_process_id();
     text_add_bytes(&whole, &head, sizeof head);
-    text_add_bytes(&whole, bytes.bytes, bytes.length);
-    if (json)
-        text_add_json(&whole, json, JSON_COMPACT);
+    text_add_bytes(&whole, body.bytes, body.length);
     const bool is_sent = !whole.failed && os_send_message(session_folder(), MESSAGE_CHANNEL,
                                                           whole.bytes, whole.length);
-    text_free(&whole);
     errno = saved;
     return is_sent;
 }
 
-static bool send_json(struct message_head head, const json_t *json)
+/* It takes the body, which may be NULL. */
+static bool send_json(enum message_kind kind, int64_t subject, int64_t value, json_t *body)
 {
-    return send(head, (struct span){0}, json);
-}
-
-static void send_string(enum message_kind kind, const char *string)
-{
-    send((struct message_head){.kind = kind}, (struct span){string, strlen(string)}, NULL);
+    SCOPED struct text text = {0};
+    text_add_json(&text, body, JSON_COMPACT);
+    json_decref(body);
+    return send((struct message_head){kind, 0, subject, value}, span_of(&text));
 }
 
 /* Only the command knows whether an error is new and not suppressed. Its answer to a later message
  * shows that it has judged the error, and printed it. */
-static void await_verdict(const json_t *error)
+static void await_verdict(json_t *error)
 {
     enum { LONGEST_WAIT_MS = 10000 };
     const uint64_t ticket = ++session->breaks_asked;
     const bool can_stop = os_has_debugger();
     session->breaks_answered +=
-        !send_json((struct message_head){.kind = MESSAGE_BREAK, .value = can_stop},
-                   json_object_get(error, "retry_key") ? error : NULL);
+        !send_json(MESSAGE_BREAK, 0, can_stop,
+                   json_object_get(error, "retry_key") ? json_incref(error) : NULL);
     for (int i = 0; i < LONGEST_WAIT_MS && session->breaks_answered < ticket; i++)
         os_sleep(1000);
     if (atomic_exchange(&session->stops_owed, 0) && can_stop)
@@ -83,7 +78,7 @@ void session_send(json_t *finding)
     add_folder(finding);
     if (finding_listener)
         finding_listener(finding);
-    send_json((struct message_head){.kind = MESSAGE_FINDING}, finding);
+    send_json(MESSAGE_FINDING, 0, 0, json_incref(finding));
     if (severity_named(string_at(finding, "severity")) == SEVERITY_ERROR) {
         if (!json_object_get(finding, "retry_key"))
             session_has_error = true;
@@ -97,51 +92,40 @@ void session_send(json_t *finding)
 
 void send_device(const char *name)
 {
-    send_string(MESSAGE_DEVICE, name);
+    send((struct message_head){.kind = MESSAGE_DEVICE}, (struct span){name, strlen(name)});
 }
 
 void send_notice(const char *format, ...)
 {
-    struct text words = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&words, format, arguments);
-    va_end(arguments);
-    send_string(MESSAGE_NOTICE, text_string(&words));
-    text_free(&words);
+    SCOPED struct text words = {0};
+    TEXT_ADD_ARGUMENTS(&words, format);
+    send((struct message_head){.kind = MESSAGE_NOTICE}, span_of(&words));
 }
 
 void send_risky_call(json_t *finding)
 {
-    send_json((struct message_head){.kind = MESSAGE_RISKY_CALL, .subject = os_thread_id()},
-              finding);
-    json_decref(finding);
+    send_json(MESSAGE_RISKY_CALL, os_thread_id(), 0, finding);
 }
 
 void send_call_returned(void)
 {
-    send_json((struct message_head){.kind = MESSAGE_CALL_RETURNED, .subject = os_thread_id()},
-              NULL);
+    send_json(MESSAGE_CALL_RETURNED, os_thread_id(), 0, NULL);
 }
 
-void send_retry_succeeded(const char *retry_key)
+void send_retry_succeeded(const char *key)
 {
-    send_string(MESSAGE_RETRY_SUCCEEDED, retry_key);
+    send((struct message_head){.kind = MESSAGE_RETRY_SUCCEEDED}, (struct span){key, strlen(key)});
 }
 
 void send_activity(json_t *description)
 {
     add_folder(description);
-    send_json((struct message_head){.kind = MESSAGE_ACTIVITY}, description);
-    json_decref(description);
+    send_json(MESSAGE_ACTIVITY, 0, 0, description);
 }
 
 void send_native_time(int64_t activity, int64_t nanoseconds)
 {
-    send_json((struct message_head){.kind = MESSAGE_NATIVE_TIME,
-                                    .subject = activity,
-                                    .value = nanoseconds},
-              NULL);
+    send_json(MESSAGE_NATIVE_TIME, activity, nanoseconds, NULL);
 }
 
 void send_spans(const struct time_span *spans, size_t count)
@@ -150,7 +134,7 @@ void send_spans(const struct time_span *spans, size_t count)
     for (size_t done = 0; done < count; done += AT_ONCE) {
         const size_t some = count - done < AT_ONCE ? count - done : AT_ONCE;
         send((struct message_head){.kind = MESSAGE_SPANS},
-             (struct span){(const char *)(spans + done), some * sizeof *spans}, NULL);
+             (struct span){(const char *)(spans + done), some * sizeof *spans});
     }
 }
 

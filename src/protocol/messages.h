@@ -44,7 +44,7 @@ void send_risky_call(json_t *finding);
 void send_call_returned(void);
 
 /* The findings that have this as their "retry_key" become notes. */
-void send_retry_succeeded(const char *retry_key);
+void send_retry_succeeded(const char *key);
 
 /* See timing.h. The first takes the description. */
 void send_activity(json_t *description);

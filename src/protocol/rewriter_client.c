@@ -31,7 +31,7 @@ static bool is_whole(struct span list)
 bool ask_rewriter(const char *verb, struct span first, struct span second, bool is_pure,
                   struct text *reply, struct text *refusal)
 {
-    struct text request = {0}, answer = {0};
+    SCOPED struct text request = {0}, answer = {0};
     fields_add_string(&request, verb);
     fields_add(&request, first);
     fields_add(&request, second);
@@ -50,7 +50,5 @@ bool ask_rewriter(const char *verb, struct span first, struct span second, bool 
         text_add(refusal, "the rewriter crashed or ran out of time");
     if (is_done && is_pure && !was_stored)
         store_put(session->cache, verb, span_of(&request), span_of(&answer));
-    text_free(&request);
-    text_free(&answer);
     return is_done;
 }

@@ -32,9 +32,7 @@ bool prepare_captures(struct settings *settings)
 static void add_findings(json_t *capture, const struct run *run)
 {
     json_t *kept = json_array();
-    const json_t *finding;
-    const char *identity;
-    json_object_foreach (run->report.findings, identity, finding)
+    EACH_MEMBER (identity, finding, run->report.findings)
         if (severity_named(string_at(finding, "severity")) == SEVERITY_ERROR &&
             strcmp(string_at(finding, "kernel"), string_at(capture, "kernel")) == 0)
             json_array_append_new(kept, captured_finding(finding));
@@ -44,29 +42,22 @@ static void add_findings(json_t *capture, const struct run *run)
 /* A draft that is whole is of a launch that never finished. What it wrote afterwards is dropped. */
 static void rescue(const char *draft, const struct run *run)
 {
-    struct text problem = {0}, name = {0}, path = {0};
-    json_t *capture = capture_open(draft, false, &problem);
-    for (size_t i = 0; i < json_array_size(json_object_get(capture, "memory")); i++) {
-        text_format(&path, "%s/after-%zu.bin", draft, i);
-        if (!json_object_get(json_array_get(json_object_get(capture, "memory"), i), "after"))
-            remove(text_string(&path));
-        text_free(&path);
+    SCOPED struct text problem = {0}, path = {0};
+    json_auto_t *capture = capture_open(draft, false, &problem);
+    SCOPED struct text name =
+        text_new("%04lld-%s", integer_at(capture, "launch"), string_at(capture, "kernel"));
+    EACH_AT (memory, capture, "memory") {
+        SCOPED struct text after = text_new("%s/after-%zu.bin", draft, memory_index);
+        if (!json_object_get(memory, "after"))
+            remove(text_string(&after));
     }
-    if (capture) {
-        add_findings(capture, run);
-        text_format(&name, "%04lld-%s", integer_at(capture, "launch"),
-                    string_at(capture, "kernel"));
-    }
+    add_findings(capture, run);
     if (capture && capture_save(draft, capture) &&
         capture_publish(draft, run->settings.captures, text_string(&name), &path)) {
         snprintf(session->first_capture, sizeof session->first_capture, "%s",
                  os_file_name(path.bytes));
         session->captured++;
     }
-    json_decref(capture);
-    text_free(&problem);
-    text_free(&name);
-    text_free(&path);
 }
 
 /* The drafts of a clsan that was killed are removed too. */
@@ -76,13 +67,11 @@ static void clear_draft(const char *name, void *data)
     if (!starts_with(name, DRAFT_PREFIX))
         return;
     const int owner = (int)strtol(name + strlen(DRAFT_PREFIX), NULL, 10);
-    struct text draft = {0};
-    text_format(&draft, "%s/%s", run->settings.captures, name);
+    SCOPED struct text draft = text_new("%s/%s", run->settings.captures, name);
     if (owner == os_process_id())
         rescue(text_string(&draft), run);
     if (owner == os_process_id() || !os_is_alive(owner))
         os_remove_folder(text_string(&draft));
-    text_free(&draft);
 }
 
 void finish_captures(const struct run *run)

@@ -35,26 +35,22 @@ void make_scratch(struct text *path)
             atexit(remove_scratch);
     }
     text_format(path, "%s/%u", scratch, count++);
-    if (!os_make_folder(text_string(path), true)) {
-        complain("cannot make %s: %s; set TMPDIR to another folder", scratch, strerror(errno));
-        exit(EXIT_SETUP);
-    }
+    if (!os_make_folder(text_string(path), true))
+        exit_with(EXIT_SETUP, "cannot make %s: %s; set TMPDIR to another folder", scratch,
+                  strerror(errno));
 }
 
 void read_in(const char *folder, const char *name, struct text *contents)
 {
-    struct text path = {0};
-    text_format(&path, "%s/%s", folder, name);
+    SCOPED struct text path = text_new("%s/%s", folder, name);
     read_file(text_string(&path), LARGEST_SMALL_FILE, contents);
-    text_free(&path);
 }
 
 /* What it leaves in TMPDIR when it is killed goes with the scratch folder. */
 static int start(const struct child *child)
 {
-    struct text path = {0}, temporary = {0};
-    text_format(&path, "%s/log", child->folder);
-    text_format(&temporary, "TMPDIR=%s", child->folder);
+    SCOPED struct text path = text_new("%s/log", child->folder);
+    SCOPED struct text temporary = text_new("TMPDIR=%s", child->folder);
     const char *const variables[] = {NESTED_VARIABLE "=1", OPTIONS_VARIABLE, temporary.bytes, NULL};
     const int log = os_open(text_string(&path), OS_TO_APPEND);
     const struct os_command command = {.arguments = child->arguments,
@@ -64,19 +60,15 @@ static int start(const struct child *child)
                                        .is_helper = true};
     const int process = log < 0 ? -1 : os_start(&command);
     os_close(log);
-    text_free(&path);
-    text_free(&temporary);
     return process;
 }
 
 static bool has_started(const struct child *child)
 {
-    struct text contents = {0};
+    SCOPED struct text contents = {0};
     if (child->start_file)
         read_in(child->folder, child->start_file, &contents);
-    const bool has = !child->start_file || contents.length;
-    text_free(&contents);
-    return has;
+    return !child->start_file || contents.length;
 }
 
 bool run_child(struct child *child)

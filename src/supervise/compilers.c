@@ -19,7 +19,7 @@ struct incident {
     struct compilation *compilation;
     bool is_hang;
     double seconds; /* for each replay */
-    struct text folder, subject;
+    const char *folder, *subject;
     json_t *capture;
 };
 
@@ -29,30 +29,9 @@ static double limit_of(const struct run *run)
     return given > 0 ? given : USUAL_LIMIT_S;
 }
 
-static bool incident_open(struct incident *incident)
-{
-    struct text problem = {0};
-    text_format(&incident->folder, COMPILATION_FOLDER, session_folder(),
-                (int)(incident->compilation - session->compilations));
-    incident->capture = capture_open(text_string(&incident->folder), false, &problem);
-    if (*string_at(incident->capture, "kernel"))
-        text_format(&incident->subject, "kernel `%s`", string_at(incident->capture, "kernel"));
-    else
-        text_add(&incident->subject, "a program");
-    text_free(&problem);
-    return incident->capture;
-}
-
-static void incident_close(struct incident *incident)
-{
-    json_decref(incident->capture);
-    text_free(&incident->folder);
-    text_free(&incident->subject);
-}
-
 static struct replay replay_alone(const struct incident *incident, enum mode mode, bool is_checked)
 {
-    struct replay replay = {.capture = incident->folder.bytes,
+    struct replay replay = {.capture = incident->folder,
                             .device = -1,
                             .mode = mode,
                             .is_checked = is_checked,
@@ -71,35 +50,29 @@ static bool keep(const struct incident *incident, struct text *path)
 {
     const char *captures = incident->run->settings.captures;
     const char *base = *captures ? captures : os_temporary_folder();
-    struct text draft = {0};
-    const json_t *unit;
-    size_t index;
-    text_format(&draft, "%s/" DRAFT_PREFIX "%d-XXXXXX", base, os_process_id());
+    SCOPED struct text draft = text_new("%s/" DRAFT_PREFIX "%d-XXXXXX", base, os_process_id());
     bool is_kept = !draft.failed && os_make_unique_folder(draft.bytes);
-    json_array_foreach (json_object_get(incident->capture, "units"), index, unit) {
+    EACH_AT (unit, incident->capture, "units") {
         const json_t *source = json_object_get(unit, "source");
-        json_t *copy = is_kept ? capture_copy_file(incident->folder.bytes, source, draft.bytes,
-                                                   string_at(source, "file"))
-                               : NULL;
+        json_auto_t *copy = is_kept ? capture_copy_file(incident->folder, source, draft.bytes,
+                                                        string_at(source, "file"))
+                                    : NULL;
         is_kept = copy;
-        json_decref(copy);
     }
     is_kept = is_kept && capture_save(draft.bytes, incident->capture) &&
               capture_publish(draft.bytes, base,
                               *captures ? "compiler-crash" : "clsan-compiler-crash", path);
     if (!is_kept)
         os_remove_folder(text_string(&draft));
-    text_free(&draft);
     return is_kept;
 }
 
 /* Takes the finding. */
 static void tell(const struct incident *incident, json_t *finding, bool is_drivers)
 {
-    const char *options =
-        string_at(json_array_get(json_object_get(incident->capture, "units"), 0), "options");
-    struct text stack = {0}, path = {0};
-    read_in(incident->folder.bytes, COMPILATION_STACK, &stack);
+    const char *options = string_at(item_at(incident->capture, "units", 0), "options");
+    SCOPED struct text stack = {0}, path = {0};
+    read_in(incident->folder, COMPILATION_STACK, &stack);
     json_object_set_new(finding, "stack", json_loads(text_string(&stack), 0, NULL));
     finding_set(finding, "kernel", "%s", string_at(incident->capture, "kernel"));
     finding_add_note(finding, NULL, "on %s, driver %s",
@@ -112,8 +85,6 @@ static void tell(const struct incident *incident, json_t *finding, bool is_drive
                     string_at(finding, "hint"), path.bytes,
                     is_drivers ? ", for `clsan reduce` and `clsan export`" : "");
     run_add(incident->run, finding);
-    text_free(&stack);
-    text_free(&path);
 }
 
 static void add_ways_round(const struct incident *incident, json_t *finding)
@@ -124,7 +95,7 @@ static void add_ways_round(const struct incident *incident, json_t *finding)
                                                            : "leaving out -cl-opt-disable",
                                         [MODE_UNOPTIMISED] = "-cl-opt-disable",
                                         [MODE_FAST_MATH] = "-cl-fast-relaxed-math"};
-    struct text ways = {0};
+    SCOPED struct text ways = {0};
     for (enum mode mode = MODE_PLAIN; mode <= MODE_FAST_MATH; mode++) {
         if (mode == own)
             continue;
@@ -137,16 +108,14 @@ static void add_ways_round(const struct incident *incident, json_t *finding)
         finding_set(finding, "hint", "it is avoided by %s", ways.bytes);
     else
         finding_set(finding, "hint", "no change of optimisation or fast math avoids it");
-    text_free(&ways);
 }
 
 static void blame_driver(const struct incident *incident, const struct replay *confirmation)
 {
-    json_t *finding =
-        finding_new("compiler-crash", SEVERITY_ERROR, "the driver's compiler %s %s %s",
-                    confirmation->outcome == OUTCOME_HUNG ? "hung" : "crashed",
-                    confirmation->has_built ? "at the first launch of" : "while it built",
-                    text_string(&incident->subject));
+    json_t *finding = finding_new(
+        "compiler-crash", SEVERITY_ERROR, "the driver's compiler %s %s %s",
+        confirmation->outcome == OUTCOME_HUNG ? "hung" : "crashed",
+        confirmation->has_built ? "at the first launch of" : "while it built", incident->subject);
     finding_add_note(finding, NULL, "confirmed in a separate process, without clsan: %s",
                      text_string(&confirmation->words));
     add_ways_round(incident, finding);
@@ -163,7 +132,7 @@ static void blame_twin(const struct incident *incident)
         finding_new("compiler-crash", SEVERITY_ERROR,
                     "the driver's compiler %s on the checked copy of %s, which is clsan's fault "
                     "and not the program's",
-                    incident->is_hang ? "hung" : "crashed", text_string(&incident->subject));
+                    incident->is_hang ? "hung" : "crashed", incident->subject);
     finding_add_note(finding, NULL, "as written, the kernel compiles in a separate process");
     finding_set(finding, "hint",
                 "run again, and that kernel runs unchecked; please tell clsan's developers");
@@ -172,9 +141,9 @@ static void blame_twin(const struct incident *incident)
 
 static void tell_unconfirmed(const struct incident *incident)
 {
-    json_t *finding = finding_new(
-        "compiler-crash", SEVERITY_ERROR, "the driver's compiler %s while it built %s",
-        incident->is_hang ? "passed --build-timeout" : "crashed", text_string(&incident->subject));
+    json_t *finding =
+        finding_new("compiler-crash", SEVERITY_ERROR, "the driver's compiler %s while it built %s",
+                    incident->is_hang ? "passed --build-timeout" : "crashed", incident->subject);
     finding_add_note(finding, NULL, "not confirmed: the same build ends in a separate process");
     finding_set(finding, "hint",
                 "look for damage to the host's heap, for another thread's fault, and for a second "
@@ -209,6 +178,37 @@ static bool examine(struct incident *incident, bool has_crashed)
     return is_told;
 }
 
+static void tell_interrupted(struct incident *incident)
+{
+    const double age = os_seconds() - incident->compilation->since;
+    if (incident->compilation->stage != STAGE_BUILD || age < WORTH_TELLING_S)
+        return;
+    json_t *finding =
+        finding_new("compiler-crash", SEVERITY_NOTE,
+                    "the program was stopped when the driver had been compiling for %.0f s", age);
+    finding_set(finding, "hint", "--build-timeout=SECONDS confirms a hang");
+    tell(incident, finding, true);
+}
+
+/* Whether a finding blames the compiler. `signal` is what ended the program, or 0. */
+static bool look_into(struct run *run, int slot, bool is_hang, int signal)
+{
+    struct compilation *compilation = &session->compilations[slot];
+    SCOPED struct text problem = {0}, folder = text_new(COMPILATION_FOLDER, session_folder(), slot);
+    json_auto_t *capture = capture_open(text_string(&folder), false, &problem);
+    const char *kernel = string_at(capture, "kernel");
+    SCOPED struct text subject = *kernel ? text_new("kernel `%s`", kernel) : text_new("a program");
+    const double limit = limit_of(run);
+    const bool needs_limit = limit < REPLAY_S || (is_hang && compilation->stage == STAGE_LAUNCH);
+    struct incident incident = {
+        run,          compilation,           is_hang, needs_limit ? limit : REPLAY_S,
+        folder.bytes, text_string(&subject), capture};
+    const bool is_interrupted = signal && os_signal_kind(signal) > OS_SIGNAL_CRASH;
+    if (capture && is_interrupted)
+        tell_interrupted(&incident);
+    return capture && !is_interrupted && examine(&incident, signal != 0);
+}
+
 /* A launch that has not started may only be waiting for other commands, so it gets the whole time
  * again in a process of its own. */
 void watch_compilers(struct run *run)
@@ -230,13 +230,7 @@ void watch_compilers(struct run *run)
         if (age < limit)
             continue;
         examined[i] = since;
-        struct incident incident = {
-            .run = run,
-            .compilation = compilation,
-            .is_hang = true,
-            .seconds = stage == STAGE_LAUNCH || limit < REPLAY_S ? limit : REPLAY_S};
-        run->is_hung = incident_open(&incident) && examine(&incident, false);
-        incident_close(&incident);
+        run->is_hung = look_into(run, i, true, 0);
     }
 }
 
@@ -257,7 +251,7 @@ static void add_kernels(struct text *words, const struct queue_slot *queue)
 
 static void tell_calls(void)
 {
-    struct text words = {0};
+    SCOPED struct text words = {0};
     for (int i = 0; i < CALL_SLOTS; i++)
         if (session->calls[i].pid && !os_is_alive(session->calls[i].pid))
             text_format(&words, "%s %.*s", words.length ? " and" : "was in",
@@ -267,19 +261,6 @@ static void tell_calls(void)
             add_kernels(&words, &session->queues[i]);
     complain("when it ended, the program %s",
              words.length ? words.bytes : "was in no OpenCL call, and had no launch in flight");
-    text_free(&words);
-}
-
-static void tell_interrupted(struct incident *incident)
-{
-    const double age = os_seconds() - incident->compilation->since;
-    if (incident->compilation->stage != STAGE_BUILD || age < WORTH_TELLING_S)
-        return;
-    json_t *finding =
-        finding_new("compiler-crash", SEVERITY_NOTE,
-                    "the program was stopped when the driver had been compiling for %.0f s", age);
-    finding_set(finding, "hint", "--build-timeout=SECONDS confirms a hang");
-    tell(incident, finding, true);
 }
 
 void examine_ending(struct run *run)
@@ -294,14 +275,7 @@ void examine_ending(struct run *run)
             (compilation->stage == STAGE_LAUNCH && !run->ending.status) ||
             os_is_alive(compilation->pid))
             continue;
-        struct incident incident = {.run = run,
-                                    .compilation = compilation,
-                                    .seconds = limit_of(run) < REPLAY_S ? limit_of(run) : REPLAY_S};
-        if (incident_open(&incident) && signal && !has_crashed)
-            tell_interrupted(&incident);
-        else if (incident.capture)
-            is_told |= examine(&incident, has_crashed);
-        incident_close(&incident);
+        is_told |= look_into(run, i, false, signal);
         examined++;
     }
     if (signal && !is_told && session->attached && (has_crashed || run->ending.signal))

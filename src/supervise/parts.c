@@ -10,10 +10,8 @@ struct path command_path(void)
 {
     struct path self;
     char *found = os_own_program();
-    if (!found) {
-        complain("/proc is not mounted");
-        exit(EXIT_SETUP);
-    }
+    if (!found)
+        exit_with(EXIT_SETUP, "/proc is not mounted");
     snprintf(self.bytes, sizeof self.bytes, "%s", found);
     free(found);
     return self;
@@ -34,9 +32,7 @@ struct path part_path(const char *file)
 {
     struct path path;
     if (snprintf(path.bytes, sizeof path.bytes, "%s/%s", parts_folder().bytes, file) < 0 ||
-        !os_path_is(path.bytes, OS_READABLE)) {
-        complain("%s is missing; build or install clsan again", path.bytes);
-        exit(EXIT_SETUP);
-    }
+        !os_path_is(path.bytes, OS_READABLE))
+        exit_with(EXIT_SETUP, "%s is missing; build or install clsan again", path.bytes);
     return path;
 }

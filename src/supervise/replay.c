@@ -44,9 +44,10 @@ static void judge(struct replay *replay, const struct child *child, const char *
         text_format(&replay->words, "crash %s (%s)", place,
                     replay->signal ? os_signal_name(replay->signal)
                                    : "the driver ended the process");
-    } else if (status) {
+    } else if (status || (replay->is_checked && strstr(log, " failed with "))) {
+        /* With an error found, clsan's status says nothing of the program's. */
         replay->outcome = OUTCOME_FAILED;
-        text_add(&replay->words, replay->has_built ? "failure" : "no build");
+        text_add(&replay->words, replay->has_built || !status ? "failure" : "no build");
         add_complaint(log, &replay->words);
     }
 }
@@ -54,7 +55,7 @@ static void judge(struct replay *replay, const struct child *child, const char *
 void run_replay(struct replay *replay)
 {
     const struct path self = command_path(), replayer = part_path(REPLAY_FILE);
-    struct text stages = {0}, log = {0}, report = {0};
+    SCOPED struct text stages = {0}, log = {0}, report = {0};
     char device[16], mode[16];
     make_scratch(&replay->folder);
     snprintf(device, sizeof device, "%d", replay->device);
@@ -86,16 +87,6 @@ void run_replay(struct replay *replay)
     replay->outcome = has_ended ? OUTCOME_RAN : OUTCOME_FAILED;
     if (has_ended)
         judge(replay, &child, text_string(&stages), text_string(&log));
-    /* With an error found, clsan's status says nothing of the program's. */
-    if (has_ended && replay->outcome == OUTCOME_RAN && replay->is_checked &&
-        strstr(text_string(&log), " failed with ")) {
-        replay->outcome = OUTCOME_FAILED;
-        text_add(&replay->words, "failure");
-        add_complaint(text_string(&log), &replay->words);
-    }
-    text_free(&stages);
-    text_free(&log);
-    text_free(&report);
 }
 
 void replay_free(struct replay *replay)

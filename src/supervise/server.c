@@ -48,10 +48,8 @@ static bool make_state(const struct settings *settings)
 
 static void set_variable(const char *name, const char *value, void *list)
 {
-    struct text entry = {0};
-    text_format(&entry, "%s=%s", name, value);
+    SCOPED struct text entry = text_new("%s=%s", name, value);
     fields_add(list, span_of(&entry));
-    text_free(&entry);
 }
 
 static bool list_variables(struct text *list)

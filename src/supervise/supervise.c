@@ -15,13 +15,11 @@ enum { QUIET_MS = 50, WATCH_MS = 250 };
 
 static int start_program(const struct run *run, const struct server *server)
 {
-    struct text variables = {0};
-    const int program = os_start(
+    SCOPED struct text variables = {0};
+    return os_start(
         &(struct os_command){.arguments = (const char *const *)run->program,
                              .variables = fields_array(span_of(&server->variables), &variables),
                              .streams = {OS_INPUT, run->output, OS_ERRORS}});
-    text_free(&variables);
-    return program;
 }
 
 static int refuse_program(const char *name)

@@ -1,6 +1,5 @@
 #include "os/channel.h"
 
-#include "os/file.h"
 #include "os/linux/descriptors.h"
 
 #include <errno.h>
@@ -15,30 +14,22 @@ static int open_socket(const char *path, const char *name, int type, bool binds)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     const int folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
-        return -1;
+    const int stream = folder < 0 ? -1 : stream_of(socket(AF_UNIX, type | SOCK_CLOEXEC, 0));
     snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/%s", folder, name);
-    int stream = stream_of(socket(AF_UNIX, type | SOCK_CLOEXEC, 0));
-    if (stream >= 0 &&
-        TEMP_FAILURE_RETRY(binds ? bind(stream, (void *)&address, sizeof address)
-                                 : connect(stream, (void *)&address, sizeof address))) {
-        os_close(stream);
-        stream = -1;
-    }
+    const bool is_open =
+        stream >= 0 &&
+        !TEMP_FAILURE_RETRY((binds ? bind : connect)(stream, (void *)&address, sizeof address));
     os_close(folder);
-    return stream;
+    return kept_if(is_open, stream);
 }
 
-static bool send_all(int stream, const char *bytes, size_t length)
+static int send_to(const char *folder, const char *name, int type, const char *bytes, size_t length)
 {
-    for (size_t done = 0; done < length;) {
-        const ssize_t put =
-            TEMP_FAILURE_RETRY(send(stream, bytes + done, length - done, MSG_NOSIGNAL));
-        if (put < 0)
-            return false;
-        done += (size_t)put;
-    }
-    return true;
+    const int stream = open_socket(folder, name, type, false);
+    ssize_t put = stream < 0 ? -1 : 0;
+    for (size_t done = 0; put >= 0 && done < length; done += (size_t)put)
+        put = TEMP_FAILURE_RETRY(send(stream, bytes + done, length - done, MSG_NOSIGNAL));
+    return kept_if(put >= 0, stream);
 }
 
 int os_listen_for_messages(const char *folder, const char *name)
@@ -48,19 +39,14 @@ int os_listen_for_messages(const char *folder, const char *name)
 
 bool os_send_message(const char *folder, const char *name, const void *bytes, size_t length)
 {
-    const int stream = open_socket(folder, name, SOCK_DGRAM, false);
-    const bool is_sent = stream >= 0 && send_all(stream, bytes, length);
-    os_close(stream);
-    return is_sent;
+    const int stream = send_to(folder, name, SOCK_DGRAM, bytes, length);
+    return stream >= 0 && os_close(stream);
 }
 
 int os_listen_for_requests(const char *folder, const char *name)
 {
     const int stream = open_socket(folder, name, SOCK_STREAM | SOCK_NONBLOCK, true);
-    if (stream < 0 || listen(stream, SOMAXCONN) == 0)
-        return stream;
-    os_close(stream);
-    return -1;
+    return kept_if(stream >= 0 && listen(stream, SOMAXCONN) == 0, stream);
 }
 
 int os_accept(int listener)
@@ -70,9 +56,6 @@ int os_accept(int listener)
 
 int os_send_request(const char *folder, const char *name, const void *bytes, size_t length)
 {
-    const int stream = open_socket(folder, name, SOCK_STREAM, false);
-    if (stream < 0 || (send_all(stream, bytes, length) && shutdown(stream, SHUT_WR) == 0))
-        return stream;
-    os_close(stream);
-    return -1;
+    const int stream = send_to(folder, name, SOCK_STREAM, bytes, length);
+    return kept_if(stream >= 0 && shutdown(stream, SHUT_WR) == 0, stream);
 }

@@ -50,13 +50,10 @@ bool os_replace_file(const char *path, const void *bytes, size_t length)
     if (asprintf(&draft, "%s.XXXXXX", path) < 0)
         return false;
     const int stream = mkostemp(draft, O_CLOEXEC);
-    bool is_done = stream >= 0;
-    if (is_done) {
-        is_done = os_write(stream, bytes, length);
-        is_done = os_close(stream) && is_done && rename(draft, path) == 0;
-        if (!is_done)
-            unlink(draft);
-    }
+    const bool is_written = stream >= 0 && os_write(stream, bytes, length);
+    const bool is_done = os_close(stream) && is_written && rename(draft, path) == 0;
+    if (!is_done && stream >= 0)
+        unlink(draft);
     free(draft);
     return is_done;
 }
