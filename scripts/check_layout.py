@@ -46,8 +46,6 @@ PLACES = {
     for folder in row.split()
 }
 
-# The records that the preloaded library keeps for the layer, in the same process.
-EXPORTED_BY_PRELOAD = [f"inject/preload/{name}.h" for name in ("blocks", "opened", "threads")]
 SYSTEM_FOLDERS = ("os/linux/", "inject/")
 # ISO C's, less <signal.h> and <threads.h>, which differ too much between systems.
 STANDARD_HEADER = re.compile(
@@ -72,8 +70,6 @@ def judge_own_header(path: str, header: str) -> str | None:
     (column, depth), (used_column, used_depth) = PLACES[user], PLACES[used]
     if column == used_column:
         return None if used_depth > depth else f"is not in a row below {user}"
-    if column == "layer" and header in EXPORTED_BY_PRELOAD:
-        return None
     if used_column != "shared":
         return f"is in the {used_column} column"
     # What is injected runs before the program's own start, and inside its allocator.

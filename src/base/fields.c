@@ -8,6 +8,12 @@ struct span span_of(const struct text *text)
     return (struct span){text_string(text), text->length};
 }
 
+struct span without_byte_order_mark(struct span text)
+{
+    const size_t mark = text.length >= 3 && starts_with(text.bytes, "\xef\xbb\xbf") ? 3 : 0;
+    return (struct span){text.bytes + mark, text.length - mark};
+}
+
 const char *span_find(struct span within, struct span part)
 {
     for (size_t at = 0; at + part.length <= within.length; at++)

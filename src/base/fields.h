@@ -13,6 +13,9 @@ struct span {
 
 struct span span_of(const struct text *text);
 
+/* Without the mark that some editors put first. */
+struct span without_byte_order_mark(struct span text);
+
 /* The first place in `within` that has the bytes of `part`, or NULL. */
 const char *span_find(struct span within, struct span part);
 

@@ -4,12 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct span unmarked(struct span text)
-{
-    const size_t mark = text.length >= 3 && starts_with(text.bytes, "\xef\xbb\xbf") ? 3 : 0;
-    return (struct span){text.bytes + mark, text.length - mark};
-}
-
 static bool is_at(const struct directives *at, const char *bytes)
 {
     return at->rest.length >= strlen(bytes) && starts_with(at->rest.bytes, bytes);
@@ -72,7 +66,7 @@ static void skip_line(struct directives *at)
 bool next_directive(struct directives *at)
 {
     if (!at->last_line) {
-        at->rest = unmarked(at->rest);
+        at->rest = without_byte_order_mark(at->rest);
         at->last_line = 1;
     }
     for (; skip_blanks(at), at->rest.length; step(at)) {

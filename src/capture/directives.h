@@ -17,6 +17,3 @@ bool is_inclusion(const struct directives *at);
 /* For `#line 12 "file"` and `# 12 "file" 1`, gives the number and else -1. If there is a name, it
  * replaces `file`. `flag`, which may be NULL, gets the number after that, or 0. */
 long read_line_directive(const struct directives *at, struct text *file, int *flag);
-
-/* The text without a byte-order mark. */
-struct span unmarked(struct span text);

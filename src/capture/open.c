@@ -234,7 +234,7 @@ static json_t *parse(struct reading *reading, const json_t *entry)
     SCOPED struct text text = {0};
     json_error_t error;
     capture_read_file(reading->folder, entry, &text);
-    const struct span json = unmarked(span_of(&text));
+    const struct span json = without_byte_order_mark(span_of(&text));
     json_t *capture = json_loadb(json.bytes, json.length, 0, &error);
     if (!capture)
         refuse(reading, "it is damaged or truncated: " CAPTURE_FILE ", line %d: %s", error.line,

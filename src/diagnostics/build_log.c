@@ -19,7 +19,7 @@ struct place {
 /* Compilers count columns in bytes, and reports in characters. */
 static void add_excerpt(json_t *site, struct span text, long line, long column)
 {
-    const char *start = unmarked(text).bytes;
+    const char *start = without_byte_order_mark(text).bytes;
     for (; line > 1 && *start; line--)
         start = next_line(start);
     const char *end = start + strcspn(start, "\r\n");
@@ -90,7 +90,7 @@ static bool is_drivers_name(const char *name)
 
 static json_t *site_of(struct place place, const struct compiled *compiled)
 {
-    const struct span source = unmarked(compiled->source);
+    const struct span source = without_byte_order_mark(compiled->source);
     SCOPED struct text file = {0};
     if (starts_with(place.file, "<built-in>") || starts_with(place.file, "<command"))
         return NULL;

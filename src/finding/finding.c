@@ -1,5 +1,9 @@
 #include "finding/finding.h"
 
+#include "os/module.h"
+
+#include <stdlib.h>
+
 /* A finding must fit in one datagram. */
 enum { LONGEST_TEXT = 8000 };
 
@@ -22,6 +26,20 @@ void finding_set(json_t *finding, const char *member, const char *format, ...)
     SCOPED struct text value = {0};
     TEXT_ADD_ARGUMENTS(&value, format);
     json_object_set_new(finding, member, clipped(&value));
+}
+
+json_t *stack_json(const struct stack *stack)
+{
+    json_t *frames = json_array();
+    for (int i = 0; i < stack->count; i++) {
+        uint64_t offset;
+        char *path = os_calling_module(stack->frames[i], &offset);
+        if (path)
+            json_array_append_new(frames, json_pack("{so sI}", "module", json_textf("%s", path),
+                                                    "offset", (json_int_t)offset));
+        free(path);
+    }
+    return frames;
 }
 
 void finding_set_stack(json_t *finding, const struct stack *stack)

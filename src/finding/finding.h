@@ -13,13 +13,16 @@
 #pragma once
 #include "base/json.h"
 #include "finding/kinds.h"
-#include "finding/stack.h"
+#include "os/stack.h"
 
 json_t *finding_new(const char *kind, enum severity severity, const char *format, ...)
     PRINTF_LIKE(3);
 
 /* Sets a member that is text. */
 void finding_set(json_t *finding, const char *member, const char *format, ...) PRINTF_LIKE(3);
+
+/* A "stack", less the frames of clsan and of the loader. It gets lines only if it is reported. */
+json_t *stack_json(const struct stack *stack);
 
 void finding_set_stack(json_t *finding, const struct stack *stack);
 

@@ -70,7 +70,7 @@ static void add_file(struct span text, const char *name, const struct inclusion 
                      struct span files, struct text *out)
 {
     SCOPED struct text presumed = {0};
-    const char *copied = unmarked(text).bytes;
+    const char *copied = without_byte_order_mark(text).bytes;
     long shift = 0;
     text_add(&presumed, name);
     add_line_directive(out, 1, name);

@@ -30,9 +30,3 @@ void add_word(struct text *line, const char *word)
         text_format(line, *word == '"' ? "\"'%c'\"" : "%c", *word);
     text_add(line, quote);
 }
-
-struct span without_byte_order_mark(struct span text)
-{
-    const size_t mark = starts_with(text.bytes, "\xef\xbb\xbf") ? 3 : 0;
-    return (struct span){text.bytes + mark, text.length - mark};
-}

@@ -8,6 +8,3 @@ bool words_split(const char *line, struct text *list);
 
 /* Appends `word` so that words_split gives it back. */
 void add_word(struct text *line, const char *word);
-
-/* Without the byte-order mark that some editors put first. */
-struct span without_byte_order_mark(struct span text);

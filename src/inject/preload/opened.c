@@ -1,7 +1,7 @@
 /* These must be the plain functions, not the checking or the 64-bit macros for them. */
 #undef _FORTIFY_SOURCE
 #undef _FILE_OFFSET_BITS
-#include "inject/preload/opened.h"
+#include "os/preloaded/opened.h"
 
 #include "inject/preload/drivers.h"
 #include "inject/preload/next.h"

@@ -1,6 +1,6 @@
 /* The table of blocks, which needs no lock. It takes at most an eighth of what they span. */
 #pragma once
-#include "inject/preload/blocks.h"
+#include "os/preloaded/blocks.h"
 
 /* Gives `start`, which may be NULL. */
 void *table_add(void *start, size_t size);

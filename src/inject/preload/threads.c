@@ -1,4 +1,4 @@
-#include "inject/preload/threads.h"
+#include "os/preloaded/threads.h"
 
 #include "inject/preload/callers.h"
 #include "inject/preload/next.h"

@@ -16,7 +16,7 @@ static void remake_with_prologue(struct call *call,
     QUERY_BYTES(&given, clGetProgramInfo, call->result, CL_PROGRAM_SOURCE);
     driver.clReleaseProgram(call->result);
     add_prologue(args->context, &source);
-    text_add(&source, unmarked(span_of(&given)).bytes);
+    text_add(&source, without_byte_order_mark(span_of(&given)).bytes);
     const char *whole = source.failed ? NULL : source.bytes;
     call->result = driver.clCreateProgramWithSource(args->context, 1, &whole, NULL, &call->status);
     text_free(&given);

@@ -1,9 +1,9 @@
 #include "layer/hazards/hangs.h"
 
 #include "finding/finding.h"
-#include "inject/preload/threads.h"
 #include "os/clock.h"
 #include "os/module.h"
+#include "os/preloaded/threads.h"
 #include "os/process.h"
 #include "os/thread.h"
 #include "protocol/session.h"

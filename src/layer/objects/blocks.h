@@ -1,7 +1,7 @@
 /* The host's memory, as the system, the allocator and AddressSanitizer know it. */
 #pragma once
-#include "inject/preload/blocks.h"
 #include "layer/objects/registry.h"
+#include "os/preloaded/blocks.h"
 
 /* NULL if malloc's calls do not pass through the preloaded library. */
 extern const struct blocks *host_blocks;

@@ -4,7 +4,7 @@
  * to an object that depends on it. Its memory lasts longer, for as long as the layer *holds* it.
  * Drivers reuse a handle at once, so a release is noted before the driver sees it. */
 #pragma once
-#include "finding/stack.h"
+#include "finding/finding.h"
 #include "layer/driver/driver.h"
 #include "protocol/session.h"
 

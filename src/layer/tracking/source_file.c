@@ -1,18 +1,12 @@
 #include "layer/tracking/source_file.h"
 
 #include "base/files.h"
-#include "inject/preload/opened.h"
 #include "os/module.h"
+#include "os/preloaded/opened.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
-
-static struct span without_mark(struct span text)
-{
-    const size_t mark = starts_with(text.bytes, "\xef\xbb\xbf") ? 3 : 0;
-    return (struct span){text.bytes + mark, text.length - mark};
-}
 
 /* Programs read in text mode, trim the end, or add a line that defeats a cache. None of that moves
  * a line of code. */
@@ -36,10 +30,11 @@ static bool is_file_of(const char *path, struct span source)
     enum { LONGEST_ADDITION = 1024 };
     struct os_status status;
     struct text file = {0};
-    const bool found = os_path_status(path, &status) && status.size &&
-                       status.size + LONGEST_ADDITION >= source.length &&
-                       read_file(path, source.length + source.length / 4 + 16, &file) &&
-                       holds(without_mark(span_of(&file)), without_mark(source));
+    const bool found =
+        os_path_status(path, &status) && status.size &&
+        status.size + LONGEST_ADDITION >= source.length &&
+        read_file(path, source.length + source.length / 4 + 16, &file) &&
+        holds(without_byte_order_mark(span_of(&file)), without_byte_order_mark(source));
     text_free(&file);
     return found;
 }
