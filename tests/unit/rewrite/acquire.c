@@ -21,12 +21,3 @@ TEST(counting_does_not)
     assert_false(acquires("atomic_inc(p);"));
     assert_false(acquires("p[atomic_inc(p) + 1] = 1;"));
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(locks_and_last_tickets_may_acquire),
-        cmocka_unit_test(counting_does_not),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

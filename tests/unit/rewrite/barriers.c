@@ -36,14 +36,3 @@ TEST(a_flow_that_cannot_be_put_in_lockstep_is_a_gap)
     assert_int_equal(twin.manifest.gaps.count, 1);
     assert_null(strstr(twin.code, "inactive"));
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_uniform_kernel_keeps_its_branches),
-        cmocka_unit_test(each_way_round_a_barrier_is_a_site),
-        cmocka_unit_test(an_operand_before_a_group_call_is_evaluated_before_it),
-        cmocka_unit_test(a_flow_that_cannot_be_put_in_lockstep_is_a_gap),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

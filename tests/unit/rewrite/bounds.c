@@ -39,14 +39,3 @@ TEST(some_lanes_leave_the_other_bytes_alone)
     assert_true(site->front == 4 && site->bytes == 8 && site->align == 16 &&
                 site->mode == CLSAN_WRITE);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(sites_come_in_the_order_of_evaluation),
-        cmocka_unit_test(what_is_certainly_inside_has_no_site),
-        cmocka_unit_test(built_ins_that_touch_memory_are_checked),
-        cmocka_unit_test(some_lanes_leave_the_other_bytes_alone),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -20,8 +20,7 @@ TEST(parentheses_stand_only_where_they_are_needed)
 
 TEST(a_cast_of_a_sequence_is_no_vector_literal)
 {
-    assert_string_equal(printed(ir_cast(named_type("int2"), ir_sequence(1, 2))),
-                        "(int2)((1, 2))");
+    assert_string_equal(printed(ir_cast(named_type("int2"), ir_sequence(1, 2))), "(int2)((1, 2))");
 }
 
 TEST(temporaries_share_a_name_only_in_different_statements)
@@ -62,16 +61,4 @@ TEST(what_needs_no_check_is_printed_as_it_was_written)
                                      0);
     assert_non_null(strstr(twin.code, "int a[2] = {[1] = 0x10};\n#pragma unroll\n"));
     assert_non_null(strstr(twin.code, "for (;n<9;) n += a[1] ?: 'x';"));
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(parentheses_stand_only_where_they_are_needed),
-        cmocka_unit_test(a_cast_of_a_sequence_is_no_vector_literal),
-        cmocka_unit_test(temporaries_share_a_name_only_in_different_statements),
-        cmocka_unit_test(a_rewrite_sees_each_node_once),
-        cmocka_unit_test(what_needs_no_check_is_printed_as_it_was_written),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -36,14 +36,3 @@ TEST(a_guard_after_the_sum_counts)
     assert_string_equal(verdicts("int at = id * 2; if (id < n) p[at] = 0;", 4), "1");
     assert_string_equal(verdicts("int at = id * 2; if (id < n) p[at] = 0;", 5), "0");
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(terms_follow_arithmetic),
-        cmocka_unit_test(history_follows_counters_and_assignments),
-        cmocka_unit_test(reach_follows_pointers_that_move),
-        cmocka_unit_test(a_guard_after_the_sum_counts),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -13,12 +13,3 @@ TEST(a_sum_with_no_check_in_it_is_left_alone)
     assert_non_null(strstr(twin_of("kernel void k(float a) { a = a*a + a; }", GROUP_BOUNDS).code,
                            "a = a*a + a;"));
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_product_is_made_after_the_check_of_what_is_added_to_it),
-        cmocka_unit_test(a_sum_with_no_check_in_it_is_left_alone),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

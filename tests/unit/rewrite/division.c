@@ -14,12 +14,3 @@ TEST(a_faulty_update_does_not_divide_unchecked)
     assert_null(strstr(
         twin_of("kernel void k(global int *p, int n) { p[n] /= n; }", GROUP_BOUNDS).code, "/="));
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(only_integers_that_may_be_zero_are_checked),
-        cmocka_unit_test(a_faulty_update_does_not_divide_unchecked),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -28,12 +28,3 @@ TEST(a_change_or_an_alternative_ends_a_fact)
     assert_int_equal(facts_in("if (i < n) { i++; p[i] = 0; }").count, 0);
     assert_int_equal(facts_in("if (i < n || n < 0) p[i] = 0;").count, 0);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(branches_and_early_exits_give_facts),
-        cmocka_unit_test(a_change_or_an_alternative_ends_a_fact),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

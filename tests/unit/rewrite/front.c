@@ -32,13 +32,3 @@ TEST(only_what_the_kernel_reaches_has_a_tree)
     assert_int_equal(program->reached.count, 2);
     assert_true(node_at(program, "f()", 0)->order < node_at(program, "*p", 0)->order);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(types_keep_the_names_that_the_user_knows),
-        cmocka_unit_test(constants_are_worked_out),
-        cmocka_unit_test(only_what_the_kernel_reaches_has_a_tree),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

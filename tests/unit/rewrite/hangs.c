@@ -13,12 +13,3 @@ TEST(each_way_out_of_a_kernel_is_counted)
 {
     assert_int_equal(count_in(twin_of(source, GROUP_SYNC).code, "__clsan_finish"), 2);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_loop_can_be_stopped),
-        cmocka_unit_test(each_way_out_of_a_kernel_is_counted),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -13,11 +13,3 @@ TEST(each_axis_is_tested_but_a_sampled_layer)
                      CLSAN_IMAGE_SAMPLED | CLSAN_IMAGE_LAYERED);
     assert_int_equal(twin.manifest.gaps.count, 0);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_axis_is_tested_but_a_sampled_layer),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -45,14 +45,3 @@ TEST(a_twin_has_no_helper_of_a_check_that_it_does_not_make)
     for (size_t i = 0; i < COUNT_OF(others); i++)
         assert_null(strstr(twin.source, arena_format("__clsan_%s", others[i])));
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(definitions_come_before_their_uses_and_others_not_at_all),
-        cmocka_unit_test(a_definition_keeps_its_conditions_and_their_pragmas),
-        cmocka_unit_test(a_call_of_a_macro_defines_its_first_argument),
-        cmocka_unit_test(a_twin_has_no_helper_of_a_check_that_it_does_not_make),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -30,13 +30,3 @@ TEST(a_lost_pointer_is_looked_up_among_named_objects)
     assert_string_equal(twin.manifest.variables.rows[0].name, "own");
     assert_string_equal(twin.manifest.parts.rows[0].name, "own.row");
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_called_function_gets_provenances_and_gives_one),
-        cmocka_unit_test(an_index_with_an_effect_is_evaluated_once),
-        cmocka_unit_test(a_lost_pointer_is_looked_up_among_named_objects),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -29,12 +29,3 @@ TEST(a_reply_that_is_cut_short_is_refused)
     }
     text_free(&reply);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(parameters_and_sites_reach_the_layer),
-        cmocka_unit_test(a_reply_that_is_cut_short_is_refused),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

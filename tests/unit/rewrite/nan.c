@@ -16,12 +16,3 @@ TEST(none_is_without_the_group)
     const struct made twin = twin_of(source, GROUP_BOUNDS);
     assert_string_equal(sites_of(&twin, "nan-origin"), "");
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(operations_that_can_make_a_nan_are_checked),
-        cmocka_unit_test(none_is_without_the_group),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

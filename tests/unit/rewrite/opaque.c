@@ -20,12 +20,3 @@ TEST(assembly_is_a_gap_only_if_it_may_touch_memory)
                          .manifest.gaps.count,
                      1);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(an_unknown_access_is_a_gap_and_the_rest_is_checked),
-        cmocka_unit_test(assembly_is_a_gap_only_if_it_may_touch_memory),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

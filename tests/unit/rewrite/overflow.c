@@ -30,12 +30,3 @@ TEST(a_long_sum_does_not_nest)
         text_add(&sum, " + n");
     assert_int_equal(count_in(checked(arena_format("n = 1%s;", arena_keep(&sum).bytes)), "|"), 399);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(only_signed_arithmetic_is_checked),
-        cmocka_unit_test(conversions_are_checked_unless_they_saturate),
-        cmocka_unit_test(a_long_sum_does_not_nest)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

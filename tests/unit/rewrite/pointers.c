@@ -34,13 +34,3 @@ TEST(room_is_known_until_a_pointer_moves)
     assert_false(is_proved(variable_named(program, "fixed")->points_to, 12, 4, 4));
     assert_false(is_proved(variable_named(program, "moved")->points_to, 0, 4, 4));
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(regions_flow_through_choices_and_calls),
-        cmocka_unit_test(a_pointer_from_an_integer_is_lost),
-        cmocka_unit_test(room_is_known_until_a_pointer_moves),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

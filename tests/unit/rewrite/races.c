@@ -40,14 +40,3 @@ TEST(the_unsampled_path_repeats_what_follows_the_last_local_variable)
     assert_int_equal(count_in(twin.code, "111"), 1);
     assert_int_equal(count_in(twin.code, "222"), 2);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(shared_accesses_have_sites_in_one_row),
-        cmocka_unit_test(the_first_guess_of_a_swap_is_no_plain_read),
-        cmocka_unit_test(only_a_global_fence_moves_global_time),
-        cmocka_unit_test(the_unsampled_path_repeats_what_follows_the_last_local_variable),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -19,12 +19,3 @@ TEST(a_local_variable_has_shadows_of_its_own)
     assert_true(twin.manifest.shadowed.rows[0].size == 12 &&
                 twin.manifest.shadowed.rows[0].is_local);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(regions_say_how_they_are_used),
-        cmocka_unit_test(a_local_variable_has_shadows_of_its_own),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -14,11 +14,3 @@ TEST(calls_count_towards_a_function)
     assert_false(is_larger_than(kernel, all));
     assert_int_equal(private_words(kernel), 11);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(calls_count_towards_a_function),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -57,13 +57,3 @@ TEST(footprints_tell_what_is_written_and_whether_work_items_meet)
     assert_false(footprint_of("p[id * 2] = 1;").written.is_dense);
     assert_true(footprint_of("p[id] = p[id + 1];").may_race);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(intervals_hold_every_value),
-        cmocka_unit_test(what_may_wrap_is_its_whole_type),
-        cmocka_unit_test(footprints_tell_what_is_written_and_whether_work_items_meet),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -33,13 +33,3 @@ TEST(nothing_is_tainted_without_the_group)
 {
     assert_int_equal(variable_named(analysed(source, GROUP_RACE), "never")->taint, 0);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(only_copies_carry_a_taint),
-        cmocka_unit_test(a_variable_is_tainted_unless_it_is_set_first),
-        cmocka_unit_test(nothing_is_tainted_without_the_group),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -29,12 +29,3 @@ TEST(what_differs_may)
     assert_true(needs_lockstep("for (int i = 0; i < n; i++) { if (i == id) break; meet(); }"));
     assert_true(needs_lockstep("int m = 0; if (id) m = 1; if (m) meet();"));
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(what_a_group_shares_cannot_split_it),
-        cmocka_unit_test(what_differs_may),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

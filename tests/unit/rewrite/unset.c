@@ -34,13 +34,3 @@ TEST(a_variable_in_a_loop_is_unset_again)
                               "__CLSAN_DECLARE"),
                      2);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(copies_are_no_uses),
-        cmocka_unit_test(branches_addresses_and_arithmetic_are),
-        cmocka_unit_test(a_variable_in_a_loop_is_unset_again),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

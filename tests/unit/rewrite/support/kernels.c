@@ -79,8 +79,6 @@ struct made twin_of(const char *source, unsigned checks)
     run_passes(twin);
     write_twin(twin, &reply);
     assert_true(manifest_read(&made.manifest, arena_keep(&reply)));
-    /* The tables stay within reach until the test ends, as all else in the arena does. */
-    *NEW(struct manifest) = made.manifest;
     made.source = field_at(made.manifest.texts, 0).bytes;
     made.code = print_unit(twin, made.program->units.items[0]).bytes;
     assert_accepted(&made, "0");

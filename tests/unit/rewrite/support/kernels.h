@@ -45,4 +45,13 @@ struct solved {
 
 struct solved solve(const struct made *twin, size_t items, const uint64_t arguments[4]);
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
+/* Defines a test, which support/main.c runs. */
+#define TEST(name)                                            \
+    static void name(void **state);                           \
+    __attribute__((constructor)) static void add_##name(void) \
+    {                                                         \
+        add_test((struct CMUnitTest)cmocka_unit_test(name));  \
+    }                                                         \
+    static void name(void **state __attribute__((unused)))
+
+void add_test(struct CMUnitTest test);
