@@ -34,7 +34,7 @@ static struct fault fault_in(const struct launch *launch, const struct clsan_rec
 static void tell(struct launch *launch, const struct clsan_record *record, unsigned long long count)
 {
     struct fault fault = fault_in(launch, record);
-    if (!identify_fault(&fault) ||
+    if (!count || !identify_fault(&fault) ||
         (fault.message->group && !(fault.message->group & session->settings.checks)))
         return;
     if (strcmp(fault.message->kind, "unchecked") == 0) {
@@ -59,8 +59,7 @@ static unsigned long long count_of(const struct clsan_record *record)
 
 struct sorted {
     uint64_t order;
-    struct clsan_record record;
-    unsigned long long count;
+    unsigned index;
 };
 
 static int by_order(const void *left, const void *right)
@@ -72,38 +71,32 @@ static int by_order(const void *left, const void *right)
 /* In the order of evaluation, so that a cause comes before its symptom. */
 void tell_faults(struct launch *launch)
 {
+    const struct clsan_fault_buffer *seen = launch->faults->seen;
+    const struct clsan_record *records = fault_records(launch->faults);
     SCOPED struct text found = {0};
-    for (unsigned i = 0; i < launch->faults->seen->capacity; i++) {
-        const struct clsan_record *record = &fault_records(launch->faults)[i];
-        if (!record->key)
+    for (unsigned i = 0; i < seen->capacity; i++) {
+        if (!records[i].key)
             continue;
-        struct fault fault = fault_in(launch, record);
-        const unsigned long long count =
-            count_of(record) - (launch->told && launch->told[i] ? launch->told[i] - 1 : 0);
-        if (count && identify_fault(&fault))
-            text_add_bytes(
-                &found,
-                &(struct sorted){(uint64_t)fault.site->order << 32 | record->key, *record, count},
-                sizeof(struct sorted));
+        struct fault fault = fault_in(launch, &records[i]);
+        const uint64_t order = identify_fault(&fault) ? fault.site->order : 0;
+        text_add_bytes(&found, &(struct sorted){order << 32 | records[i].key, i},
+                       sizeof(struct sorted));
     }
-    struct sorted *all = (struct sorted *)found.bytes;
-    const size_t count = found.length / sizeof *all;
-    if (count)
-        qsort(all, count, sizeof *all, by_order);
-    for (size_t i = 0; i < count; i++)
-        tell(launch, &all[i].record, all[i].count);
-    if (launch->faults->seen->overflowed || found.failed) {
+    if (found.length)
+        qsort(found.bytes, found.length / sizeof(struct sorted), sizeof(struct sorted), by_order);
+    EACH_IN (const struct sorted, one, found) {
+        const unsigned long long told = launch->told ? launch->told[one->index] : 0;
+        tell(launch, &records[one->index], count_of(&records[one->index]) - (told ? told - 1 : 0));
+    }
+    if (seen->overflowed || found.failed)
         note_unchecked(launch, NULL,
                        "has faults at more than the %u places that one launch can report",
-                       launch->faults->seen->capacity);
-        launch->is_partial = true;
-    }
-    if (launch->faults->seen->lost_count) {
+                       seen->capacity);
+    if (seen->lost_count)
         note_unchecked(launch, NULL,
                        "is not checked for races or unset values to its end: it passes more "
                        "barriers than its shadows can count");
-        launch->is_partial = true;
-    }
+    launch->is_partial |= seen->overflowed || found.failed || seen->lost_count;
 }
 
 void tell_faults_so_far(struct launch *launch)
@@ -118,7 +111,8 @@ void tell_faults_so_far(struct launch *launch)
         if (!launch->told[i]) {
             launch->told[i] = 1;
         } else if (count_of(&record) >= launch->told[i]) {
-            tell(launch, &record, count_of(&record) + 1 - launch->told[i]);
+            tell(launch, &fault_records(launch->faults)[i],
+                 count_of(&record) + 1 - launch->told[i]);
             launch->told[i] = count_of(&record) + 1;
         }
     }

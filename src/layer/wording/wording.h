@@ -24,7 +24,7 @@ struct fault {
     const char *kernel;
     const struct range *range;
     const struct clsan_fault_buffer *buffer;
-    const struct clsan_record *record;
+    const struct clsan_record *record; /* one of its own */
     const struct site *site;
     const struct fault_message *message;
     struct faulty_argument argument;

@@ -8,8 +8,8 @@ struct site site_of_access(const struct access *access)
     return (struct site){.operation = access->node->kind == NODE_CALL ? access->node->name : NULL,
                          .type = access->element->shown,
                          .mode = access->mode,
-                         .bytes = access->bytes - access->front - access->back,
-                         .front = access->front,
+                         .bytes = access->bytes - access->place.front - access->place.back,
+                         .front = access->place.front,
                          .align = access->align,
                          .stride = access->element->size};
 }
@@ -30,42 +30,36 @@ static void find_object(struct body *body, struct ir *steps, struct access *acce
     access->pointer = (struct pointer){access->pointer.value, found, false};
 }
 
-struct access *finish_access(struct body *body, struct ir *steps, struct access given)
+struct ir *marked_access(struct body *body, struct ir *steps, struct access *access,
+                         struct ir *made)
 {
-    struct access *access = NEW(struct access);
-    *access = given;
-    if (!access->size)
-        access->size = ir_int(access->bytes);
-    if (access->may_be_outside && access->pointer.may_be_lost)
-        find_object(body, steps, access);
-    return access;
+    for (struct access *side = access; side; side = side->second) {
+        side->size = side->size ? side->size : ir_int(side->bytes);
+        if (side->may_be_outside && side->pointer.may_be_lost)
+            find_object(body, steps, side);
+    }
+    return ir_then(steps, ir_marker(ROLE_ACCESS, access->node, access, made));
 }
 
-static struct access *access_to(struct body *body, struct ir *steps, struct node *lvalue,
-                                enum access_kind kind, unsigned mode)
+static struct access *access_to(struct body *body, struct ir *steps, struct node *lvalue)
 {
-    const struct place place = find_place(body, steps, lvalue);
-    const struct type *type = place.object_type;
-    return finish_access(
-        body, steps,
-        (struct access){
-            .kind = kind,
-            .node = lvalue,
-            .pointer = {ir_prefix("&", place.object), place.pointer.provenance,
-                        place.pointer.may_be_lost},
-            .may_be_outside = place.pointer.provenance && !place.is_root_proved && type->size,
-            .space = place.space,
-            .mode = mode,
-            .bytes = type->size,
-            .align = place.align < type->align ? place.align : type->align,
-            .size = ir_sizeof(ir_type(type)),
-            .front = place.front,
-            .back = place.back,
-            .element = place.element,
-            .regions = lvalue->type->size ? shadowed_regions_of(body->twin->program, lvalue) : 0,
-            .reach = place.reach,
-            .extent = place.element->size,
-            .place = place});
+    struct access *access = NEW_WITH(struct access, ACCESS_LOAD, lvalue, .mode = CLSAN_READ,
+                                     .place = find_place(body, steps, lvalue));
+    const struct place *place = &access->place;
+    const struct type *type = place->object_type;
+    access->pointer = place->pointer;
+    access->pointer.value = ir_prefix("&", place->object);
+    access->may_be_outside = place->pointer.provenance && !place->is_root_proved && type->size;
+    access->space = place->space;
+    access->bytes = type->size;
+    access->align = place->align < type->align ? place->align : type->align;
+    access->size = ir_sizeof(ir_type(type));
+    access->element = place->element;
+    access->regions = lvalue->type->size ? shadowed_regions_of(body->twin->program, lvalue) : 0;
+    access->reach = place->reach;
+    access->extent = place->element->size;
+    access->variable = place->root->variable;
+    return access;
 }
 
 static bool needs_no_check(const struct body *body, struct node *lvalue)
@@ -79,8 +73,8 @@ struct ir *lower_load(struct body *body, struct node *lvalue)
     if (needs_no_check(body, lvalue))
         return ir_source(lvalue);
     struct ir *steps = ir_steps();
-    struct access *access = access_to(body, steps, lvalue, ACCESS_LOAD, CLSAN_READ);
-    return ir_then(steps, ir_marker(ROLE_ACCESS, lvalue, access, access->place.lvalue));
+    struct access *access = access_to(body, steps, lvalue);
+    return marked_access(body, steps, access, access->place.lvalue);
 }
 
 struct ir *update_on(const struct access *access, struct ir *lvalue)
@@ -101,11 +95,10 @@ struct ir *lower_update(struct body *body, struct node *node)
     struct ir *steps = ir_steps();
     struct ir *operand =
         is_assignment ? evaluate_addend(steps, lower(body, node->children[1])) : NULL;
-    struct access *access =
-        access_to(body, steps, node->children[0], ACCESS_UPDATE,
-                  is_assignment && !*node->operation ? CLSAN_WRITE : CLSAN_READ | CLSAN_WRITE);
+    struct access *access = access_to(body, steps, node->children[0]);
+    access->kind = ACCESS_UPDATE;
+    access->mode = is_assignment && !*node->operation ? CLSAN_WRITE : CLSAN_READ | CLSAN_WRITE;
     access->update = node;
     access->operand = operand;
-    return ir_then(steps, ir_marker(ROLE_ACCESS, node->children[0], access,
-                                    update_on(access, access->place.lvalue)));
+    return marked_access(body, steps, access, update_on(access, access->place.lvalue));
 }

@@ -40,15 +40,15 @@ struct access {
     unsigned mode;
     long long bytes, align;
     struct ir *size;            /* `bytes`, as the driver counts them */
-    long long front, back;      /* bytes that are left alone */
     const struct type *element; /* what the user counts the object in */
     uint64_t regions;           /* that have shadows: see analysis/taint.h */
     struct reach reach;         /* of `extent` bytes that hold all of it */
     long long extent;
 
-    struct place place;  /* of an lvalue */
-    struct node *update; /* and what changes it, */
-    struct ir *operand;  /* with its right side, or NULL */
+    struct place place;              /* of an lvalue */
+    const struct variable *variable; /* that is its root, or NULL */
+    struct node *update;             /* what changes it, */
+    struct ir *operand;              /* with its right side, or NULL */
 
     struct ir *call; /* of a built-in */
     const struct atomic *atomic;
@@ -72,5 +72,7 @@ struct ir *update_on(const struct access *access, struct ir *lvalue);
 /* What a finding's words need of an access. */
 struct site site_of_access(const struct access *access);
 
-/* Keeps an access. If its provenance may be lost, it adds steps that look for its object. */
-struct access *finish_access(struct body *body, struct ir *steps, struct access given);
+/* Ends `steps` with the access's marker. If its provenance may be lost, its object is looked for
+ * first. */
+struct ir *marked_access(struct body *body, struct ir *steps, struct access *access,
+                         struct ir *made);

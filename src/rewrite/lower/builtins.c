@@ -9,116 +9,6 @@
 
 enum { MOST_ARGUMENTS = 8, UPDATE = CLSAN_READ | CLSAN_WRITE };
 
-/* A call whose arguments have been evaluated. */
-struct arguments {
-    struct body *body;
-    struct node *node;
-    struct ir *steps, *call;
-    struct pointer pointers[MOST_ARGUMENTS];
-    enum space spaces[MOST_ARGUMENTS];
-};
-
-static bool has_pointer_at(const struct node *call, int index)
-{
-    return index >= 0 && index < call->count && call->count <= MOST_ARGUMENTS &&
-           call->children[index]->type->kind == TYPE_POINTER;
-}
-
-/* The arguments keep the types that they were written with, so that the driver picks the overload
- * that it picked for the original. */
-static struct arguments evaluate_arguments(struct body *body, struct node *call)
-{
-    struct arguments arguments = {.body = body,
-                                  .node = call,
-                                  .steps = ir_steps(),
-                                  .call = ir_new(IR_CALL, call->name, 0, NULL)};
-    for (int i = 0; i < call->count; i++) {
-        struct node *node = stripped(call->children[i]);
-        if (!has_pointer_at(call, i)) {
-            ir_add(arguments.call, lower_value(body, arguments.steps, node));
-            continue;
-        }
-        if (node->type->kind != TYPE_POINTER || !node->type->element->size)
-            node = call->children[i];
-        arguments.pointers[i] = lower_pointer(body, arguments.steps, node);
-        arguments.spaces[i] = node->type->element->space;
-        ir_add(arguments.call, arguments.pointers[i].value);
-    }
-    return arguments;
-}
-
-/* An access to the one element that the argument at `index` points at. */
-static struct access element_at(const struct arguments *arguments, int index, enum access_kind kind,
-                                unsigned mode)
-{
-    struct twin *twin = arguments->body->twin;
-    struct node *pointer = arguments->node->children[index];
-    const struct type *element = pointer->type->element;
-    const enum space space = arguments->spaces[index];
-    return (struct access){.kind = kind,
-                           .node = arguments->node,
-                           .pointer = arguments->pointers[index],
-                           .may_be_outside = true,
-                           .space = space,
-                           .mode = mode,
-                           .bytes = element->size,
-                           .align = element->align,
-                           .element = element,
-                           .regions =
-                               shadowed_among(twin->program, regions_of(twin->program, pointer) &
-                                                                 twin->program->regions[space]),
-                           .reach = reach_of(&twin->proofs.terms, pointer),
-                           .extent = element->size,
-                           .call = arguments->call};
-}
-
-static struct access *finished(const struct arguments *arguments, struct access access)
-{
-    return finish_access(arguments->body, arguments->steps, access);
-}
-
-static struct ir *marked(const struct arguments *arguments, struct access *access)
-{
-    return ir_then(arguments->steps,
-                   ir_marker(ROLE_ACCESS, arguments->node, access, arguments->call));
-}
-
-/* vloadN, vload_halfN and vloada_halfN, and the stores, which may name a rounding mode. The aligned
- * forms step over 3 halves as over 4. */
-static struct ir *vector_access(struct body *body, struct node *call)
-{
-    const bool loads = starts_with(call->name, "vload");
-    const int last = loads ? 1 : 2;
-    if ((!loads && !starts_with(call->name, "vstore")) || call->count != last + 1 ||
-        !has_pointer_at(call, last))
-        return NULL;
-    const long long digits = strtol(call->name + strcspn(call->name, "123468"), NULL, 10);
-    const long long lanes = digits ? digits : 1;
-    const bool is_aligned = strstr(call->name, "a_half");
-    const long long stride = is_aligned && lanes == 3 ? 4 : lanes;
-
-    const struct arguments arguments = evaluate_arguments(body, call);
-    struct access access =
-        element_at(&arguments, last, ACCESS_VECTOR, loads ? CLSAN_READ : CLSAN_WRITE);
-    struct ir *index = ir_cast(named_type("size_t"), arguments.call->operands[last - 1]);
-    access.pointer.value = ir_binary(access.pointer.value, "+", ir_binary(index, "*", stride));
-    access.extent = access.bytes *= lanes;
-    access.align *= is_aligned ? stride : 1;
-    access.reach = reach_beyond(&body->twin->proofs.terms, access.reach, call->children[last - 1],
-                                stride * access.element->size);
-    return marked(&arguments, finished(&arguments, access));
-}
-
-static struct ir *second_result(struct body *body, struct node *call)
-{
-    if (!word_in(call->name, "sincos fract modf frexp lgamma_r remquo") ||
-        !has_pointer_at(call, call->count - 1))
-        return NULL;
-    const struct arguments arguments = evaluate_arguments(body, call);
-    return marked(&arguments, finished(&arguments, element_at(&arguments, call->count - 1,
-                                                              ACCESS_RESULT, CLSAN_WRITE)));
-}
-
 static const struct atomic *atomic_named(const struct node *call)
 {
     static const struct atomic atomics[] = {
@@ -150,64 +40,125 @@ static const struct atomic *atomic_named(const struct node *call)
     return NULL;
 }
 
-static struct ir *atomic_access(struct body *body, struct node *call)
+static bool has_pointer_at(const struct node *call, int index)
 {
-    const struct atomic *atomic = atomic_named(call);
-    if (!atomic || !has_pointer_at(call, 0))
-        return NULL;
-    const struct arguments arguments = evaluate_arguments(body, call);
-    struct access *access =
-        finished(&arguments, element_at(&arguments, 0, ACCESS_ATOMIC, atomic->mode));
-    access->atomic = atomic;
-    if (has_pointer_at(call, 1))
-        access->second = finished(&arguments, element_at(&arguments, 1, ACCESS_ATOMIC, UPDATE));
-    return marked(&arguments, access);
+    return index >= 0 && index < call->count && call->count <= MOST_ARGUMENTS &&
+           call->children[index]->type->kind == TYPE_POINTER;
+}
+
+/* What a built-in does through which of its arguments. */
+struct family {
+    int pointer; /* -1 if it is not known */
+    enum access_kind kind;
+    unsigned mode, second_mode; /* the second is for argument 1, if that is a pointer too */
+};
+
+static struct family family_of(const struct node *call)
+{
+    const int last = call->count - 1;
+    if (calls_family(call, "vload") && last == 1)
+        return (struct family){last, ACCESS_VECTOR, CLSAN_READ, 0};
+    if (calls_family(call, "vstore") && last == 2)
+        return (struct family){last, ACCESS_VECTOR, CLSAN_WRITE, 0};
+    if (calls_builtin(call, "sincos fract modf frexp lgamma_r remquo"))
+        return (struct family){last, ACCESS_RESULT, CLSAN_WRITE, 0};
+    if (atomic_named(call))
+        return (struct family){0, ACCESS_ATOMIC, atomic_named(call)->mode, UPDATE};
+    if (calls_builtin(call,
+                      last == 3 ? "async_work_group_copy" : "async_work_group_strided_copy") &&
+        last >= 3 && has_pointer_at(call, 1))
+        return (struct family){0, ACCESS_COPY, CLSAN_WRITE, CLSAN_READ};
+    return (struct family){calls_builtin(call, "wait_group_events") && last == 1 ? 1 : -1,
+                           ACCESS_WAIT, CLSAN_READ, 0};
+}
+
+/* Evaluates a pointer argument, and gives an access to the one element that it points at. */
+static struct access element_at(struct body *body, struct ir *steps, struct node *argument)
+{
+    const struct program *program = body->twin->program;
+    const struct type *element = argument->type->element;
+    struct node *node = stripped(argument);
+    if (node->type->kind != TYPE_POINTER || !node->type->element->size)
+        node = argument;
+    const enum space space = node->type->element->space;
+    return (struct access){
+        .node = argument->parent,
+        .pointer = lower_pointer(body, steps, node),
+        .may_be_outside = true,
+        .space = space,
+        .bytes = element->size,
+        .align = element->align,
+        .element = element,
+        .regions = shadowed_among(program, regions_of(program, argument) & program->regions[space]),
+        .reach = reach_of(&body->twin->proofs.terms, argument),
+        .extent = element->size};
+}
+
+/* vloadN, vload_halfN and vloada_halfN, and the stores, which may name a rounding mode. The aligned
+ * forms step over 3 halves as over 4. */
+static void widen_to_vector(struct body *body, struct access *access, int index)
+{
+    const char *name = access->node->name;
+    const long long digits = strtol(name + strcspn(name, "123468"), NULL, 10);
+    const long long lanes = digits ? digits : 1;
+    const bool is_aligned = strstr(name, "a_half");
+    const long long stride = is_aligned && lanes == 3 ? 4 : lanes;
+    struct ir *count = ir_cast(named_type("size_t"), access->call->operands[index]);
+    access->pointer.value = ir_binary(access->pointer.value, "+", ir_binary(count, "*", stride));
+    access->extent = access->bytes *= lanes;
+    access->align *= is_aligned ? stride : 1;
+    access->reach = reach_beyond(&body->twin->proofs.terms, access->reach,
+                                 access->node->children[index], stride * access->element->size);
 }
 
 /* Puts an argument in a variable, so that a check can lower it. */
-static struct ir *count_at(const struct arguments *arguments, int index)
+static void take_count(struct ir *steps, struct access *access, int index)
 {
-    struct ir **count = &arguments->call->operands[index];
-    return *count = keep(arguments->steps, arguments->node->children[index]->type, *count);
+    struct ir **count = &access->call->operands[index];
+    access->count = *count = keep(steps, access->node->children[index]->type, *count);
 }
 
-static struct ir *async_copy(struct body *body, struct node *call)
+static void describe_copy(struct ir *steps, struct access *to, struct access *from)
 {
-    enum { TO, FROM, COUNT, STRIDE };
-    const bool is_strided = calls_builtin(call, "async_work_group_strided_copy");
-    if ((!is_strided && !calls_builtin(call, "async_work_group_copy")) ||
-        call->count != 4 + is_strided || !has_pointer_at(call, TO) || !has_pointer_at(call, FROM))
-        return NULL;
-    const struct arguments arguments = evaluate_arguments(body, call);
-    struct access *to = finished(&arguments, element_at(&arguments, TO, ACCESS_COPY, CLSAN_WRITE));
-    struct access *from = to->second =
-        finished(&arguments, element_at(&arguments, FROM, ACCESS_COPY, CLSAN_READ));
+    enum { COUNT = 2, STRIDE };
     to->reach = from->reach = (struct reach){0};
     to->stride = from->stride = ir_int(1);
-    if (is_strided)
-        (to->space == SPACE_LOCAL ? from : to)->stride = arguments.call->operands[STRIDE];
-    to->count = count_at(&arguments, COUNT);
-    return marked(&arguments, to);
+    if (to->call->count > 4)
+        (to->space == SPACE_LOCAL ? from : to)->stride = to->call->operands[STRIDE];
+    take_count(steps, to, COUNT);
 }
 
-static struct ir *wait_for_copies(struct body *body, struct node *call)
+/* The arguments keep the types that they were written with, so that the driver picks the overload
+ * that it picked for the original. */
+struct ir *lower_builtin(struct body *body, struct node *node)
 {
-    if (!calls_builtin(call, "wait_group_events") || call->count != 2 || !has_pointer_at(call, 1))
+    const struct family family = family_of(node);
+    if (!has_pointer_at(node, family.pointer))
         return NULL;
-    const struct arguments arguments = evaluate_arguments(body, call);
-    struct access list = element_at(&arguments, 1, ACCESS_WAIT, CLSAN_READ);
-    list.count = count_at(&arguments, 0);
-    list.align = 1;
-    list.size = ir_binary(list.count, "*", ir_sizeof(ir_prefix("*", list.pointer.value)));
-    return marked(&arguments, finished(&arguments, list));
-}
-
-struct ir *lower_builtin(struct body *body, struct node *call)
-{
-    static struct ir *(*const families[])(struct body *, struct node *) = {
-        vector_access, second_result, atomic_access, async_copy, wait_for_copies};
-    struct ir *lowered = NULL;
-    for (size_t i = 0; !lowered && i < COUNT_OF(families); i++)
-        lowered = families[i](body, call);
-    return lowered;
+    struct ir *steps = ir_steps(), *call = ir_new(IR_CALL, node->name, 0, NULL);
+    struct access *accesses = arena_array((size_t)node->count, sizeof *accesses),
+                  *access = &accesses[family.pointer];
+    for (int i = 0; i < node->count; i++) {
+        if (has_pointer_at(node, i))
+            accesses[i] = element_at(body, steps, node->children[i]);
+        ir_add(call, has_pointer_at(node, i)
+                         ? accesses[i].pointer.value
+                         : lower_value(body, steps, stripped(node->children[i])));
+        accesses[i].mode = i == family.pointer ? family.mode : family.second_mode;
+        accesses[i].call = call;
+    }
+    access->kind = family.kind;
+    access->atomic = atomic_named(node);
+    access->second = family.second_mode && has_pointer_at(node, 1) ? &accesses[1] : NULL;
+    if (family.kind == ACCESS_VECTOR) {
+        widen_to_vector(body, access, family.pointer - 1);
+    } else if (family.kind == ACCESS_COPY) {
+        describe_copy(steps, access, &accesses[1]);
+    } else if (family.kind == ACCESS_WAIT) {
+        take_count(steps, access, 0);
+        access->align = 1;
+        access->size =
+            ir_binary(access->count, "*", ir_sizeof(ir_prefix("*", access->pointer.value)));
+    }
+    return marked_access(body, steps, access, call);
 }

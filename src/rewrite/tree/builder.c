@@ -18,17 +18,13 @@ static struct ir *variable_new(const struct type *type, const char *name, struct
     return variable;
 }
 
-static struct ir *bytes_new(long long size, long long align)
-{
-    struct ir *bytes = variable_new(array_of(named_type("uchar"), size), NULL, NULL);
-    bytes->align = align;
-    return bytes;
-}
-
 /* A type that is declared inside the function has no name at its top, so it gets raw bytes. */
 static struct ir *storage_for(const struct type *type)
 {
-    return type->is_local ? bytes_new(type->size, type->align) : variable_new(type, NULL, NULL);
+    const struct type *bytes = array_of(named_type("uchar"), (size_t)type->size);
+    struct ir *storage = variable_new(type->is_local ? bytes : type, NULL, NULL);
+    storage->align = type->is_local ? type->align : 0;
+    return storage;
 }
 
 static struct ir *value_in(struct ir *storage, const struct type *type)
@@ -46,21 +42,16 @@ struct ir *temporary(const struct type *type)
     return value_in(storage_for(type), type);
 }
 
-static struct ir *declaration_of(struct ir *variable)
-{
-    return ir_new(IR_DECLARATION, NULL, 1, &variable);
-}
-
 struct ir *declared(const struct type *type, const char *name)
 {
-    return declaration_of(variable_new(type, name, NULL));
+    return ir_new(IR_DECLARATION, NULL, OPERANDS(variable_new(type, name, NULL)));
 }
 
 static struct ir *declare(struct body *body, struct ir *variable)
 {
     if (!variable->text)
         variable->text = arena_format(OURS "%d", body->declarations->count);
-    ir_add(body->declarations, declaration_of(variable));
+    ir_add(body->declarations, ir_new(IR_DECLARATION, NULL, OPERANDS(variable)));
     return variable;
 }
 
@@ -111,14 +102,6 @@ struct ir *scratch(struct body *body, const struct type *type)
     if (!*slot)
         *slot = declare(body, storage_for(type));
     return value_in(*slot, type);
-}
-
-struct ir *scratch_bytes(struct body *body)
-{
-    struct ir **slot = body_slot(body, "scratch", NULL);
-    if (!*slot)
-        *slot = declare(body, bytes_new(sizeof(double[16]), sizeof(short[16])));
-    return *slot;
 }
 
 struct ir *keep(struct ir *steps, const struct type *type, struct ir *value)

@@ -49,9 +49,6 @@ struct ir *zeroed(struct body *body, const char *purpose, const struct type *typ
 /* An lvalue for a slow path to take the address of, so that others can stay in registers. */
 struct ir *scratch(struct body *body, const struct type *type);
 
-/* The same for a built-in: an array with the size and the alignment of any vector. */
-struct ir *scratch_bytes(struct body *body);
-
 /* Adds a step that puts `value` in a temporary, and gives that. */
 struct ir *keep(struct ir *steps, const struct type *type, struct ir *value);
 

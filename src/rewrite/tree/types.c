@@ -1,13 +1,8 @@
 #include "rewrite/tree/types.h"
 
-const struct type void_type = {.kind = TYPE_VOID, .name = "void", .size = 0, .align = 1};
-const struct type bool_type = {.kind = TYPE_INTEGER, .name = "bool", .size = 1, .align = 1};
-const struct type int_type = {
-    .kind = TYPE_INTEGER, .name = "int", .size = 4, .align = 4, .is_signed = true};
-const struct type uint_type = {.kind = TYPE_INTEGER, .name = "uint", .size = 4, .align = 4};
-const struct type long_type = {
-    .kind = TYPE_INTEGER, .name = "long", .size = 8, .align = 8, .is_signed = true};
-const struct type ulong_type = {.kind = TYPE_INTEGER, .name = "ulong", .size = 8, .align = 8};
+const struct type void_type = {.name = "void"}, bool_type = {.name = "bool"};
+const struct type int_type = {.name = "int"}, uint_type = {.name = "uint"};
+const struct type long_type = {.name = "long"}, ulong_type = {.name = "ulong"};
 
 const struct type *pointer_to(const struct type *element)
 {
@@ -27,9 +22,7 @@ const struct type *pointer_into(enum space space, const struct type *element)
 
 const struct type *named_type(const char *name)
 {
-    struct type *type = NEW(struct type);
-    type->name = name;
-    return type;
+    return NEW_WITH(struct type, .name = name);
 }
 
 const struct type *array_of(const struct type *element, size_t length)
@@ -60,16 +53,6 @@ const struct type *innermost(const struct type *type)
     return type;
 }
 
-const char *space_name(enum space space)
-{
-    return arena_format("__%s", space_word(space));
-}
-
-const char *space_qualifier(enum space space)
-{
-    return space == SPACE_GENERIC ? "" : space_name(space);
-}
-
 const char *spell(const struct type *type, const char *declarator)
 {
     if (type->name)
@@ -79,9 +62,9 @@ const char *spell(const struct type *type, const char *declarator)
         return spell(element, type->length ? arena_format("%s[%lld]", declarator, type->length)
                                            : arena_format("%s[]", declarator));
     /* The qualifiers of what a pointer points at go before any brackets. */
-    const char *qualifiers =
-        arena_format("%s%s%s", element->is_const ? "const " : "",
-                     element->is_volatile ? "volatile " : "", space_qualifier(element->space));
+    const char *qualifiers = arena_format(
+        "%s%s%s", element->is_const ? "const " : "", element->is_volatile ? "volatile " : "",
+        element->space == SPACE_GENERIC ? "" : arena_format("__%s", space_word(element->space)));
     const char *inner = arena_format("*%s", declarator);
     for (; element->kind == TYPE_ARRAY && !element->name; element = element->element)
         inner = element->length ? arena_format("(%s)[%lld]", inner, element->length)

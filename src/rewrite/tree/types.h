@@ -38,7 +38,7 @@ struct field {
     const struct type *type;
 };
 
-/* For what the rewriter adds. */
+/* For what the rewriter adds, which needs only their names. */
 extern const struct type void_type, bool_type, int_type, uint_type, long_type, ulong_type;
 
 const struct type *named_type(const char *name);
@@ -59,12 +59,6 @@ bool is_made_of(const struct type *type, enum type_kind kind);
 
 /* What is left when all array dimensions are taken off. */
 const struct type *innermost(const struct type *type);
-
-/* "__global", and so on; "__generic" too, which is for names only. */
-const char *space_name(enum space space);
-
-/* The same as a qualifier: empty for the generic space. */
-const char *space_qualifier(enum space space);
 
 /* A declaration of `declarator`, which may be empty, without the type's own qualifiers. */
 const char *spell(const struct type *type, const char *declarator);

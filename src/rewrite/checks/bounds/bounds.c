@@ -32,8 +32,8 @@ static struct ir *site_for(struct body *body, const struct access *access)
 
 static struct ir *allows(struct body *body, const struct access *access)
 {
-    struct ir *shape =
-        ir_helper("CLSAN_SHAPE", access->mode, access->align, access->front, access->back);
+    struct ir *shape = ir_helper("CLSAN_SHAPE", access->mode, access->align, access->place.front,
+                                 access->place.back);
     return ir_helper("clsan_allows", ir_here(), access->pointer.provenance, site_for(body, access),
                      shape, ir_address(access->pointer.value), access->size);
 }
@@ -135,8 +135,11 @@ static struct ir *checked_lvalue(struct body *body, const struct access *access,
 /* For the built-ins that also take a private pointer, which is their last argument. */
 static struct ir *checked_on_copy(struct body *body, const struct access *access, struct ir *right)
 {
+    /* A type with no name outside the function gets raw bytes: here, room for a double16. */
+    static const struct type any_vector = {
+        .name = "uchar", .is_local = true, .size = 128, .align = 32};
     const struct type *type = access->node->type;
-    struct ir *slow = ir_steps(), *copy = scratch_bytes(body);
+    struct ir *slow = ir_steps(), *copy = ir_prefix("&", scratch(body, &any_vector));
     struct ir *value =
         ir_new(IR_CALL, access->call->text, access->call->count, access->call->operands);
     value->operands[value->count - 1] =

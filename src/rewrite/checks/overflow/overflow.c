@@ -27,7 +27,7 @@ static struct ir *lane_of(const struct type *type, struct ir *value, int lane)
 static bool can_overflow(const struct type *type)
 {
     return is_made_of(type, TYPE_INTEGER) && lane_type(type)->is_signed &&
-           (type->kind == TYPE_VECTOR || type->size >= int_type.size);
+           (type->kind == TYPE_VECTOR || type->size >= 4);
 }
 
 static struct ir *checked_arithmetic(struct body *body, struct ir *ir)

@@ -55,11 +55,9 @@ static void add_race_site(struct body *body, const struct access *access)
 static struct ir *visit(struct body *body, struct ir *ir)
 {
     const struct access *access = touching_access(ir);
-    for (const struct access *side = access; side && side->touch; side = side->second) {
-        const struct variable *variable = side->place.root ? side->place.root->variable : NULL;
-        if (side->regions & ~CLSAN_PRIVATE_REGIONS && !(variable && variable->taint))
+    for (const struct access *side = access; side && side->touch; side = side->second)
+        if (side->regions & ~CLSAN_PRIVATE_REGIONS && !(side->variable && side->variable->taint))
             add_race_site(body, side);
-    }
     if (access && may_acquire(body->twin->program, access->node))
         ir_add(access->touch->after, ir_device("CLSAN_ACQUIRE"));
     return ir;

@@ -87,7 +87,7 @@ static struct ir *shadows_of_variable(struct body *body, const struct variable *
 static void add_call(struct body *body, const struct access *access, bool is_whole)
 {
     const struct touch *touch = access->touch;
-    const struct variable *variable = access->place.root ? access->place.root->variable : NULL;
+    const struct variable *variable = access->variable;
     struct ir *provenance = access->pointer.provenance, *offset = touch->offset;
     if (variable && variable->taint)
         return;

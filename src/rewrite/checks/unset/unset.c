@@ -82,7 +82,7 @@ static void follow_store(struct body *body, const struct access *access)
     if (!place->lane || !place->chosen.count)
         access->touch->init_mask->operands[0] =
             place->chosen.count ? mask_of_lanes(mask, place->chosen, true) : mask;
-    if (!place->root || !place->root->variable || !place->root->variable->taint)
+    if (!access->variable || !access->variable->taint)
         note_carried(body->twin, access->regions, stored->taint);
 }
 
@@ -110,7 +110,7 @@ static struct ir *follow_load(struct body *body, const struct access *access, st
 
 static struct ir *follow_access(struct body *body, const struct access *access, struct ir *marker)
 {
-    const struct variable *variable = access->place.root ? access->place.root->variable : NULL;
+    const struct variable *variable = access->variable;
     /* An argument may point into fewer regions than its converted form. */
     if (!access->touch)
         return access->node->taint && !access->update
