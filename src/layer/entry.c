@@ -38,7 +38,7 @@ EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size
 observer observe_api, observe_hazards, observe_leaks, observe_handles, observe_extensions,
     observe_objects, observe_programs, observe_binaries, observe_kernels, observe_launches,
     observe_waits, observe_breaks, observe_unset_memory, observe_unset_transfers,
-    observe_calls_in_flight, observe_builds_and_launches, observe_device_lists,
+    observe_calls_in_flight, observe_captures, observe_compilations, observe_device_lists,
     observe_emulated_queries, observe_emulated_limits, observe_emulated_builds,
     observe_portable_limits, observe_portable_builds, observe_polling, observe_launch_times,
     observe_transfer_times, observe_allocation_times, observe_build_times, observe_queue_profiling,
@@ -60,7 +60,8 @@ static void attach(const cl_icd_dispatch *target, size_t bytes)
         observe_programs, observe_portable_limits, observe_portable_builds, observe_polling,
         observe_emulated_limits, observe_emulated_builds,
         /* These see what the driver gets. */
-        observe_builds_and_launches, observe_unset_memory, observe_unset_transfers, observe_waits,
+        observe_captures, observe_compilations, observe_unset_memory, observe_unset_transfers,
+        observe_waits,
         /* It makes the launch itself, so no observer below sees one. */
         observe_launches,
         /* A new object is known by the time that the observers above see it. */

@@ -2,7 +2,7 @@
 #include "diagnostics/build_log.h"
 #include "layer/api/rules.h"
 #include "layer/call/building.h"
-#include "layer/twins/remarks.h"
+#include "layer/twins/units.h"
 #include "protocol/remarks.h"
 
 enum { MOST_LOG_LINES = 8, LONGEST_LINE = 200 };

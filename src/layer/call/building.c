@@ -11,8 +11,6 @@ struct building building_of(const struct call *call)
     building.devices =
         devices_meant(program->context, (cl_uint)call_number_named(call, "num_devices"),
                       call_pointer_named(call, "device_list"));
-    if (building.devices.length)
-        building.first_device = *(cl_device_id *)building.devices.bytes;
     return building;
 }
 
@@ -35,9 +33,4 @@ void add_given_headers(const struct call *call, struct text *list)
             fields_add(list, span_of(&header->source));
         }
     }
-}
-
-void call_continue_with_options(struct call *call, const char *options)
-{
-    call_continue_with_pointer(call, parameter_named(call->function, "options"), options);
 }

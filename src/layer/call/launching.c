@@ -2,38 +2,25 @@
 
 #include "layer/objects/handles.h"
 
-static cl_device_id device_of(const struct queue *tracked, cl_command_queue queue)
-{
-    return tracked ? tracked->device : device_of_queue(queue);
-}
-
 struct launching launching_of(const struct call *call)
 {
     static const size_t one = 1;
     const struct clEnqueueTask_args *task = call->args;
     const struct clEnqueueNDRangeKernel_args *args = call->args;
-    if (call->function->id == CALL_clEnqueueTask)
-        return (struct launching){.queue = task->command_queue,
-                                  .device =
-                                      device_of(task->objects.command_queue, task->command_queue),
-                                  .handle = task->kernel,
-                                  .kernel = task->objects.kernel,
-                                  .is_task = true,
-                                  .dimensions = 1,
-                                  .global = &one,
-                                  .local = &one,
-                                  .waits = {task->num_events_in_wait_list, task->event_wait_list},
-                                  .event = task->event};
-    return (struct launching){.queue = args->command_queue,
-                              .device = device_of(args->objects.command_queue, args->command_queue),
-                              .handle = args->kernel,
-                              .kernel = args->objects.kernel,
-                              .dimensions = args->work_dim,
-                              .offset = args->global_work_offset,
-                              .global = args->global_work_size,
-                              .local = args->local_work_size,
-                              .waits = {args->num_events_in_wait_list, args->event_wait_list},
-                              .event = args->event};
+    const struct queue *tracked = call_first_object(call);
+    const bool is_task = call->function->id == CALL_clEnqueueTask;
+    return (struct launching){.queue = call_queue(call),
+                              .device =
+                                  tracked ? tracked->device : device_of_queue(call_queue(call)),
+                              .handle = is_task ? task->kernel : args->kernel,
+                              .kernel = is_task ? task->objects.kernel : args->objects.kernel,
+                              .is_task = is_task,
+                              .dimensions = is_task ? 1 : args->work_dim,
+                              .offset = is_task ? NULL : args->global_work_offset,
+                              .global = is_task ? &one : args->global_work_size,
+                              .local = is_task ? &one : args->local_work_size,
+                              .waits = call_wait_list(call),
+                              .event = call_event(call)};
 }
 
 struct range range_of_launch(const struct call *call)

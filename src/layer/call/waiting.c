@@ -9,6 +9,15 @@ enum { POLL_EVERY_US = 200, COLLECTION_TRIES = 200 };
 
 struct late_findings late_findings;
 
+cl_event call_continue_for_event(struct call *call)
+{
+    cl_event own = NULL, *given = call_event(call);
+    call_continue_with_event(call, given ? given : &own);
+    if (call->status != CL_SUCCESS || (given && driver.clRetainEvent(*given) != CL_SUCCESS))
+        return NULL;
+    return given ? *given : own;
+}
+
 bool await_event(cl_command_queue queue, cl_event event, int seconds)
 {
     const double deadline = os_seconds() + seconds;

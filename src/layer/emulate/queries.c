@@ -134,7 +134,7 @@ static int version_of_query(cl_device_info name)
 static void query_device(struct call *call, const struct clGetDeviceInfo_args *args)
 {
     const cl_device_info name = args->param_name;
-    struct text own = {0};
+    SCOPED struct text own = {0};
     size_t size = 0;
     const bool is_known =
         native_driver.clGetDeviceInfo(args->device, name, 0, NULL, &size) == CL_SUCCESS;
@@ -147,7 +147,6 @@ static void query_device(struct call *call, const struct clGetDeviceInfo_args *a
         lower_answer(name, &own);
         answer_query(call, span_of(&own));
     }
-    text_free(&own);
 }
 
 static void query_platform(struct call *call, const struct clGetPlatformInfo_args *args)

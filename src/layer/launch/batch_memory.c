@@ -1,6 +1,7 @@
 #include "layer/launch/batch_memory.h"
 
 #include "layer/objects/locks.h"
+#include "layer/shadows/race_buffers.h"
 
 #include <stdlib.h>
 #include <utlist.h>
@@ -65,13 +66,12 @@ bool batch_suits(const struct batch *batch, const struct fault_buffer_setup *set
 
 static struct batch *take_spare(struct history *history)
 {
-    os_lock(&launch_lists_lock);
+    OS_HOLD(&launch_lists_lock);
     struct batch *batch = history->spares;
     if (batch) {
         history->spares = batch->next;
         history->spare_count--;
     }
-    os_unlock(&launch_lists_lock);
     return batch;
 }
 
@@ -98,8 +98,27 @@ void batch_give_back(struct batch *batch)
         batch_free(batch);
 }
 
-void free_spare_batches(struct history *history)
+/* What clsan keeps in a context must not outlive the program's twins, or it keeps that alive. */
+static void destroy(struct object *object)
 {
+    struct history *history = (struct history *)object;
     for (struct batch *batch; (batch = take_spare(history));)
         batch_free(batch);
+    free_idle_pinned(history->on.context);
+    free_idle_race_buffers(history->on.context);
+}
+
+static const struct object_class history_class = {.size = sizeof(struct history),
+                                                  .destroy = destroy};
+
+struct history *history_of(struct twin *twin)
+{
+    struct history *fresh = twin->history ? NULL : object_new(&history_class, NULL);
+    struct object *none = NULL;
+    if (fresh) {
+        fresh->on = twin->on;
+        if (!atomic_compare_exchange_strong(&twin->history, &none, &fresh->object))
+            object_drop(fresh);
+    }
+    return (struct history *)twin->history;
 }

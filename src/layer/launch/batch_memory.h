@@ -1,8 +1,23 @@
-/* Makes the memory of batches, and keeps clean ones to be used again. For batches.c. */
+/* Makes the memory of batches, and keeps clean ones to be used again. */
 #pragma once
 #include "layer/launch/fault_buffer.h"
-#include "layer/launch/history.h"
 #include "layer/launch/pinned.h"
+
+/* How long its launches take: see watchdog.c. */
+enum duration { DURATION_UNKNOWN, DURATION_BRIEF, DURATION_UNEVEN };
+
+/* What a twin's launches leave for its next ones. */
+struct history {
+    struct object object; /* never published */
+    struct device_context on;
+    struct batch *spares;
+    unsigned spare_count;
+    atomic_ulong clean_launches; /* in a row, up to the last */
+    _Atomic(enum duration) duration;
+};
+
+/* Made if need be, and the twin's own. NULL only for lack of memory. */
+struct history *history_of(struct twin *twin);
 
 struct batch {
     struct history *history;
@@ -19,7 +34,8 @@ struct batch {
     unsigned taken, launched;
     atomic_uint users; /* one more while it is open */
     atomic_bool is_closed, is_fetched, is_dirty;
-    cl_event last, fetched; /* `last` is the latest that one of its launches had of its own */
+    cl_event last;    /* the latest that one of its launches had of its own */
+    cl_event fetched; /* of its read */
     bool has_untimed;
 
     struct fault_buffer buffers[];
@@ -34,5 +50,3 @@ struct batch *batch_take(struct history *history, const struct fault_buffer_setu
 
 /* Keeps it as a spare, or frees it. */
 void batch_give_back(struct batch *batch);
-
-void free_spare_batches(struct history *history);

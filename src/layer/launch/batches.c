@@ -69,13 +69,12 @@ static unsigned launches_to_batch(const struct history *history, cl_command_queu
 static struct batch *take_open(const struct twin *twin, cl_command_queue queue)
 {
     struct batch *batch;
-    os_lock(&launch_lists_lock);
+    OS_HOLD(&launch_lists_lock);
     LL_FOREACH (open_batches, batch)
         if (batch->twin == twin && batch->queue == queue)
             break;
     if (batch)
         LL_DELETE(open_batches, batch);
-    os_unlock(&launch_lists_lock);
     return batch;
 }
 
@@ -129,9 +128,8 @@ void fault_buffer_launched(struct fault_buffer *buffer, cl_event launch)
         batch_close(batch, false);
         return;
     }
-    os_lock(&launch_lists_lock);
+    OS_HOLD(&launch_lists_lock);
     LL_PREPEND(open_batches, batch);
-    os_unlock(&launch_lists_lock);
 }
 
 cl_int fault_buffer_state(const struct fault_buffer *buffer)
@@ -144,11 +142,6 @@ cl_int fault_buffer_state(const struct fault_buffer *buffer)
     const cl_int state = batch->fetched ? event_state(batch->fetched) : CL_OUT_OF_HOST_MEMORY;
     batch->is_fetched = state == CL_COMPLETE;
     return state;
-}
-
-cl_event fault_buffer_read(const struct fault_buffer *buffer)
-{
-    return buffer->batch->fetched;
 }
 
 void fault_buffer_give_back(struct fault_buffer *buffer)

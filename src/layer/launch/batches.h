@@ -24,9 +24,6 @@ void fault_buffer_launched(struct fault_buffer *buffer, cl_event launch);
 /* For a launch that is complete: CL_COMPLETE once `seen` holds all that it recorded. */
 cl_int fault_buffer_state(const struct fault_buffer *buffer);
 
-/* The event of the read that has fetched it. */
-cl_event fault_buffer_read(const struct fault_buffer *buffer);
-
 /* For when its launch is over, or was never made. It may be NULL. */
 void fault_buffer_give_back(struct fault_buffer *buffer);
 

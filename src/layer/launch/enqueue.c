@@ -3,10 +3,10 @@
 #include "layer/call/launching.h"
 #include "layer/launch/batches.h"
 #include "layer/launch/in_flight.h"
-#include "layer/launch/prepare.h"
 #include "layer/launch/selection.h"
 #include "layer/launch/watchdog.h"
-#include "layer/shadows/init_plan.h"
+#include "layer/shadows/init_state.h"
+#include "layer/shadows/shadows.h"
 
 static struct selection selection;
 
@@ -14,13 +14,12 @@ static struct selection selection;
 static void announce(cl_device_id device)
 {
     static _Thread_local cl_device_id last;
-    struct text name = {0};
+    SCOPED struct text name = {0};
     if (device == last)
         return;
     last = device;
     add_device_text(&name, device, CL_DEVICE_NAME);
     send_device(text_string(&name));
-    text_free(&name);
 }
 
 /* The launch also waits for the commands that get its shadows ready. */
@@ -28,11 +27,8 @@ static cl_int enqueue_prepared(struct launch *launch, cl_kernel twin, const stru
 {
     struct text *waits = &launch->shadows.waits;
     struct launching call = *given;
-    if (waits->length && !call.waits.count == !call.waits.events) {
-        text_add_bytes(waits, (const void *)call.waits.events, call.waits.count * sizeof(cl_event));
-        call.waits = (struct wait_list){(cl_uint)(waits->length / sizeof(cl_event)),
-                                        (const cl_event *)waits->bytes};
-    }
+    if (waits->length && !call.waits.count == !call.waits.events)
+        call.waits = joined_waits(waits, call.waits);
     if (waits->failed)
         return CL_OUT_OF_HOST_MEMORY;
     if (!is_brief(launch))
@@ -77,11 +73,10 @@ static void note_gaps(struct launch *launch)
     const struct manifest *manifest = &launch->plan.twin->manifest;
     for (size_t i = 0; i < manifest->gaps.count; i++) {
         const struct gap *gap = &manifest->gaps.rows[i];
-        json_t *site = gap->site < manifest->sites.count
-                           ? place_json(&manifest->sites.rows[gap->site].place)
-                           : NULL;
+        json_auto_t *site = gap->site < manifest->sites.count
+                                ? place_json(&manifest->sites.rows[gap->site].place)
+                                : NULL;
         note_unchecked(launch, site, "has a part that is not checked: %s", gap->reason);
-        json_decref(site);
     }
     if (launch->shadows.shortfall)
         note_unchecked(launch, NULL, "is not checked for races, or for unset local memory: %s",

@@ -1,6 +1,6 @@
 #include "layer/launch/faults.h"
 
-#include "layer/shadows/race_plan.h"
+#include "layer/shadows/shadows.h"
 #include "layer/wording/wording.h"
 
 #include <stdlib.h>

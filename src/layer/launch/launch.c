@@ -2,59 +2,24 @@
 
 #include "finding/finding.h"
 #include "layer/launch/batches.h"
-#include "layer/objects/locks.h"
 #include "os/clock.h"
 
 #include <stdlib.h>
 
-/* Launches are used again, along with the memory of their texts. */
-enum { MOST_ARGUMENTS = 32, MOST_SPARES = 256 };
-
-static struct {
-    struct launch *first;
-    size_t count;
-} spares[MOST_ARGUMENTS + 1]; /* by their number of arguments */
-
-static struct launch *take_spare(cl_uint arguments)
-{
-    os_lock(&launch_lists_lock);
-    struct launch *launch = arguments <= MOST_ARGUMENTS ? spares[arguments].first : NULL;
-    if (launch) {
-        spares[arguments].first = launch->next;
-        spares[arguments].count--;
-    }
-    os_unlock(&launch_lists_lock);
-    return launch;
-}
-
-static bool keep_spare(struct launch *launch, cl_uint arguments)
-{
-    os_lock(&launch_lists_lock);
-    const bool has_room = arguments <= MOST_ARGUMENTS && spares[arguments].count < MOST_SPARES;
-    if (has_room) {
-        launch->next = spares[arguments].first;
-        spares[arguments].first = launch;
-        spares[arguments].count++;
-    }
-    os_unlock(&launch_lists_lock);
-    return has_room;
-}
-
-/* The arrays of its plan and of its shadows lie behind it. Both are zeros in a spare. */
+/* The arrays of its plan and of its shadows lie behind it. */
 struct launch *launch_new(struct kernel *kernel, cl_device_id device, const struct range *range)
 {
     const size_t each = sizeof(struct launch_argument) + sizeof(struct argument_init);
-    struct launch *launch = take_spare(kernel->count);
-    if (!launch && !(launch = calloc(1, sizeof *launch + kernel->count * each)))
+    struct launch *launch = calloc(1, sizeof *launch + kernel->count * each);
+    if (!launch)
         return NULL;
     struct launch_argument *arguments = (struct launch_argument *)(launch + 1);
     *launch = (struct launch){
         .plan = {.kernel = object_hold(kernel), .range = *range, .arguments = arguments},
-        .shadows = launch->shadows,
+        .shadows.arguments = (struct argument_init *)(arguments + kernel->count),
         .device = device,
         .slowdown = 1,
         .made_at = os_seconds()};
-    launch->shadows.arguments = (struct argument_init *)(arguments + kernel->count);
     stack_capture(&launch->stack);
     return launch;
 }
@@ -69,16 +34,12 @@ void launch_unbind(struct launch *launch)
 
 void launch_free(struct launch *launch)
 {
-    const cl_uint arguments = launch->plan.kernel->count;
     launch_unbind(launch);
     if (launch->ran)
         driver.clReleaseEvent(launch->ran);
     object_drop(launch->plan.twin);
     object_drop(launch->plan.kernel);
     free(launch->told);
-    if (keep_spare(launch, arguments))
-        return;
-    shadows_free(&launch->shadows);
     free(launch);
 }
 
@@ -104,18 +65,14 @@ static void send_unchecked(const char *kernel, const struct stack *stack, const 
 
 void note_unchecked(const struct launch *launch, const json_t *site, const char *format, ...)
 {
-    struct text message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&message, format, arguments);
-    va_end(arguments);
+    SCOPED struct text message = {0};
+    TEXT_ADD_ARGUMENTS(&message, format);
     send_unchecked(launch_name(launch), &launch->stack, site, text_string(&message));
-    text_free(&message);
 }
 
 void count_foreign_launch(cl_kernel handle, const char *reason)
 {
-    struct text name = {0}, message = {0};
+    SCOPED struct text name = {0}, message = {0};
     struct stack stack;
     stack_capture(&stack);
     if (handle)
@@ -124,6 +81,4 @@ void count_foreign_launch(cl_kernel handle, const char *reason)
     session->launches++;
     session->unchecked++;
     send_unchecked(handle ? text_string(&name) : "(unnamed)", &stack, NULL, text_string(&message));
-    text_free(&name);
-    text_free(&message);
 }

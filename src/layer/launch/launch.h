@@ -26,6 +26,11 @@ struct launch {
 /* For the call that this thread is in. NULL for lack of memory. */
 struct launch *launch_new(struct kernel *kernel, cl_device_id device, const struct range *range);
 
+/* Gives it its plan, its shadows and its fault buffer, and leaves the planner's twin kernel
+ * with all of its arguments set. The result is NULL, or why it could not. The caller has the
+ * kernel's lock. */
+const char *prepare_launch(struct launch *launch, struct planner *planner, cl_command_queue queue);
+
 /* Releases its arguments, its shadows and its fault buffer. */
 void launch_unbind(struct launch *launch);
 

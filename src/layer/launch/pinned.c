@@ -63,7 +63,7 @@ struct pinned *pinned_take(struct device_context on, size_t size)
     while (rounded < size)
         rounded *= 2;
     struct pinned *block = NULL;
-    os_lock(&pinned_lock);
+    OS_HOLD(&pinned_lock);
     struct pinned_pool *pool = pool_for(on);
     if (pool)
         LL_SEARCH_SCALAR(pool->idle, block, size, rounded);
@@ -73,16 +73,14 @@ struct pinned *pinned_take(struct device_context on, size_t size)
         block = block_new(pool, rounded);
     if (block)
         pool->users++;
-    os_unlock(&pinned_lock);
     return block;
 }
 
 void pinned_give_back(struct pinned *block)
 {
-    os_lock(&pinned_lock);
+    OS_HOLD(&pinned_lock);
     LL_PREPEND(block->pool->idle, block);
     block->pool->users--;
-    os_unlock(&pinned_lock);
 }
 
 static void pool_free(struct pinned_pool *pool)
@@ -103,7 +101,7 @@ static void pool_free(struct pinned_pool *pool)
 
 void free_idle_pinned(cl_context context)
 {
-    os_lock(&pinned_lock);
+    OS_HOLD(&pinned_lock);
     for (struct pinned_pool **link = &pools, *pool; (pool = *link);) {
         if (pool->on.context == context && !pool->users) {
             *link = pool->next;
@@ -112,5 +110,4 @@ void free_idle_pinned(cl_context context)
             link = &pool->next;
         }
     }
-    os_unlock(&pinned_lock);
 }

@@ -1,11 +1,10 @@
 /* A twin takes the kernel's own arguments; its fault buffer; the words that say what each argument
  * may reach, with the fault buffer's offset last; and then its shadows, if it has any. */
-#include "layer/launch/prepare.h"
-
 #include "layer/call/launching.h"
 #include "layer/launch/batches.h"
+#include "layer/launch/launch.h"
 #include "layer/objects/context.h"
-#include "layer/shadows/race_plan.h"
+#include "layer/shadows/shadows.h"
 
 enum { LARGE_LAUNCH = 1 << 16 };
 
@@ -21,7 +20,7 @@ static struct fault_buffer *take_fault_buffer(const struct launch *launch, cl_co
 {
     const struct plan *plan = &launch->plan;
     const bool searches = plan->twin->manifest.facts.needs_svm_ranges;
-    struct text ranges = {0};
+    SCOPED struct text ranges = {0};
     bool needs_ranges = searches;
     for (cl_uint i = 0; i < plan->kernel->count; i++)
         needs_ranges |= flags_of(&plan->arguments[i]) & CLSAN_INTERIOR;
@@ -32,7 +31,6 @@ static struct fault_buffer *take_fault_buffer(const struct launch *launch, cl_co
         fault_buffer_setup_for(plan->twin, span_of(&ranges), searches && reaches_anything(plan));
     struct fault_buffer *faults =
         ranges.failed ? NULL : fault_buffer_take(plan->twin, queue, &setup);
-    text_free(&ranges);
     return faults;
 }
 
@@ -40,7 +38,7 @@ static const char *bind_fault_buffer(struct launch *launch, cl_kernel to, cl_com
 {
     const cl_uint count = launch->plan.kernel->count;
     const char *refusal = NULL;
-    struct text words = {0};
+    SCOPED struct text words = {0};
     for (cl_uint i = 0; i < count; i++)
         if (launch->plan.arguments[i].has_word)
             text_add_bytes(&words, &launch->plan.arguments[i].word, sizeof(cl_ulong));
@@ -51,7 +49,6 @@ static const char *bind_fault_buffer(struct launch *launch, cl_kernel to, cl_com
     else if (fault_buffer_set_argument(launch->faults, to, count) ||
              driver.clSetKernelArg(to, count + 1, words.length, words.bytes))
         refusal = "the driver has no room for the two arguments that its checks add";
-    text_free(&words);
     return refusal;
 }
 

@@ -1,9 +1,10 @@
 /* The calls by which a program learns that a launch has run. Its findings go out before they
  * return, in case the program then crashes on the results. */
-#include "layer/call/call.h"
+#include "layer/call/launching.h"
 #include "layer/call/waiting.h"
 #include "layer/launch/batches.h"
 #include "layer/launch/in_flight.h"
+#include "layer/objects/handles.h"
 
 static void request_findings(void)
 {
@@ -47,4 +48,32 @@ void observe_waits(void)
     BEFORE(clReleaseCommandQueue, fetch);
     /* A launch that is not yet collected would keep the context from being destroyed. */
     BEFORE(clReleaseContext, collect);
+}
+
+/* Under --break, so that the stop for a kernel's fault is inside the call that launched it. */
+static void launch_and_wait(struct call *call)
+{
+    enum { LONGEST_WAIT_S = 60 };
+    cl_event event = call_continue_for_event(call);
+    if (!event)
+        return;
+    if (!has_open_user_events())
+        await_findings(call_queue(call), event, LONGEST_WAIT_S);
+    driver.clReleaseEvent(event);
+    session_stop_if_owed();
+}
+
+/* The layer's own thread may have found the fault of a launch that could not be waited for. */
+static void stop_if_owed(struct call *call)
+{
+    (void)call;
+    session_stop_if_owed();
+}
+
+void observe_breaks(void)
+{
+    if (!session->settings.breaks)
+        return;
+    hook_launches(PHASE_AROUND, launch_and_wait);
+    AFTER(clFinish, stop_if_owed);
 }

@@ -1,9 +1,8 @@
 #include "layer/launch/watchdog.h"
 
 #include "finding/finding.h"
-#include "layer/launch/batches.h"
+#include "layer/launch/batch_memory.h"
 #include "layer/launch/faults.h"
-#include "layer/launch/history.h"
 #include "layer/objects/handles.h"
 #include "os/clock.h"
 
@@ -49,24 +48,12 @@ bool may_go_untimed(const struct launch *launch)
            launch->plan.launches >= STREAM_LAUNCHES;
 }
 
-static double moment_of(cl_event event, cl_profiling_info name)
-{
-    return (double)QUERY(cl_ulong, clGetEventProfilingInfo, event, name) / 1e9;
-}
-
 /* 0 if the driver does not say. */
 static double seconds_of(const struct launch *launch)
 {
-    const cl_ulong start =
-        QUERY(cl_ulong, clGetEventProfilingInfo, launch->ran, CL_PROFILING_COMMAND_START);
-    const cl_ulong end =
-        QUERY(cl_ulong, clGetEventProfilingInfo, launch->ran, CL_PROFILING_COMMAND_END);
+    const int64_t start = event_time(launch->ran, CL_PROFILING_COMMAND_START);
+    const int64_t end = event_time(launch->ran, CL_PROFILING_COMMAND_END);
     return start && end > start ? (double)(end - start) / 1e9 : 0;
-}
-
-static void send_about(json_t *finding, const struct launch *launch, const char *key)
-{
-    send_about_launch(finding, launch_name(launch), &launch->stack, key);
 }
 
 static void tell_hang(struct launch *launch)
@@ -81,7 +68,7 @@ static void tell_hang(struct launch *launch)
                 "check that each loop's condition can become false, and the sizes and counts that "
                 "the host passes; if the launch is only long, raise --kernel-timeout");
     launch->is_hung = true;
-    send_about(finding, launch, "timeout");
+    send_about_launch(finding, launch_name(launch), &launch->stack, "timeout");
 }
 
 /* A CPU driver is still compiling while a launch is submitted. A GPU driver may never say more. */
@@ -160,7 +147,8 @@ static void judge_time(const struct launch *launch, double seconds)
     } else {
         return;
     }
-    send_about(finding, launch, plain > limit ? "plain" : "checked");
+    send_about_launch(finding, launch_name(launch), &launch->stack,
+                      plain > limit ? "plain" : "checked");
 }
 
 static void tell_aborted(const struct launch *launch, cl_int status, unsigned finished)
@@ -178,7 +166,7 @@ static void tell_aborted(const struct launch *launch, cl_int status, unsigned fi
     finding_set(finding, "hint",
                 "its results are incomplete; a display driver's watchdog does this to a long "
                 "launch, so split the work into shorter ones");
-    send_about(finding, launch, "aborted");
+    send_about_launch(finding, launch_name(launch), &launch->stack, "aborted");
 }
 
 /* A kernel that has once been long is timed at each launch from then on. */
@@ -196,11 +184,11 @@ static void judge_untimed(const struct launch *launch)
 {
     if (os_seconds() - launch->made_at <= watchdog_limit())
         return;
-    cl_event read = fault_buffer_read(launch->faults);
-    const double before = moment_of(launch->ran, CL_PROFILING_COMMAND_END),
-                 asked = moment_of(read, CL_PROFILING_COMMAND_QUEUED);
-    const double seconds =
-        moment_of(read, CL_PROFILING_COMMAND_START) - (before > asked ? before : asked);
+    cl_event read = launch->faults->batch->fetched;
+    const int64_t before = event_time(launch->ran, CL_PROFILING_COMMAND_END),
+                  asked = event_time(read, CL_PROFILING_COMMAND_QUEUED),
+                  began = event_time(read, CL_PROFILING_COMMAND_START);
+    const double seconds = (double)(began - (before > asked ? before : asked)) / 1e9;
     if (seconds <= watchdog_limit())
         return;
     note_duration(launch, seconds);
@@ -210,7 +198,7 @@ static void judge_untimed(const struct launch *launch)
                                   "watchdog of %g s",
                                   launch_name(launch), seconds, watchdog_limit());
     finding_set(finding, "hint", "`clsan profile` times each launch, without checks");
-    send_about(finding, launch, "together");
+    send_about_launch(finding, launch_name(launch), &launch->stack, "together");
 }
 
 void judge_ending(struct launch *launch, cl_int status)

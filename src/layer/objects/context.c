@@ -20,12 +20,10 @@ unsigned api_version(const char *text)
 
 unsigned platform_version(cl_platform_id platform)
 {
-    struct text text = {0};
+    SCOPED struct text text = {0};
     if (platform)
         QUERY_BYTES(&text, clGetPlatformInfo, platform, CL_PLATFORM_VERSION);
-    const unsigned version = api_version(text_string(&text));
-    text_free(&text);
-    return version;
+    return api_version(text_string(&text));
 }
 
 cl_ulong largest_answer(const struct context *context, cl_device_info name)

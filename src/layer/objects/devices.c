@@ -2,10 +2,9 @@
 
 void add_device_text(struct text *text, cl_device_id device, cl_device_info name)
 {
-    struct text value = {0};
+    SCOPED struct text value = {0};
     QUERY_BYTES(&value, clGetDeviceInfo, device, name);
     text_add(text, text_string(&value));
-    text_free(&value);
 }
 
 void add_device_identity(struct text *text, cl_device_id device)
@@ -30,11 +29,9 @@ bool is_cpu(cl_device_id device)
 
 bool has_native_extension(cl_device_id device, const char *name)
 {
-    struct text extensions = {0};
+    SCOPED struct text extensions = {0};
     NATIVE_QUERY_BYTES(&extensions, clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS);
-    const bool has = word_in(name, text_string(&extensions));
-    text_free(&extensions);
-    return has;
+    return word_in(name, text_string(&extensions));
 }
 
 struct text devices_meant(cl_context context, cl_uint count, const cl_device_id *listed)
@@ -64,6 +61,11 @@ cl_int event_state(cl_event event)
     cl_int state = CL_INVALID_EVENT;
     driver.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
     return state;
+}
+
+int64_t event_time(cl_event event, cl_profiling_info name)
+{
+    return (int64_t)(QUERY(cl_ulong, clGetEventProfilingInfo, event, name) & INT64_MAX);
 }
 
 cl_device_id root_device(cl_device_id device)

@@ -32,3 +32,6 @@ cl_int event_state(cl_event event);
 
 /* The device that a sub-device was cut from, or the device itself. */
 cl_device_id root_device(cl_device_id device);
+
+/* One of its times, in nanoseconds; or 0. */
+int64_t event_time(cl_event event, cl_profiling_info name);

@@ -12,7 +12,7 @@ void add_hidden_macros(cl_device_id device, struct text *names)
     static const char usual[] =
         " cl_khr_fp64 cl_khr_fp16 cl_khr_subgroups cl_khr_3d_image_writes cl_khr_depth_images "
         "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics __opencl_c_fp64";
-    struct text extensions = {0}, features = {0};
+    SCOPED struct text extensions = {0}, features = {0};
     if (!emulated_profile())
         return;
     NATIVE_QUERY_BYTES(&extensions, clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS);
@@ -26,8 +26,6 @@ void add_hidden_macros(cl_device_id device, struct text *names)
             text_format(names, " %s", word);
     if (profile_lacks(emulated_profile(), LIMIT_IMAGES, 1))
         text_add(names, " __IMAGE_SUPPORT__");
-    text_free(&extensions);
-    text_free(&features);
 }
 
 static void add_lowering(struct text *source, const char *macro, int version)
@@ -41,7 +39,7 @@ void add_prologue(cl_context context, struct text *source)
 {
     static const int versions[] = {110, 120, 200, 300};
     const struct profile *profile = emulated_profile();
-    struct text devices = {0}, names = {0};
+    SCOPED struct text devices = {0}, names = {0};
     if (!profile)
         return;
     QUERY_BYTES(&devices, clGetContextInfo, context, CL_CONTEXT_DEVICES);
@@ -62,8 +60,6 @@ void add_prologue(cl_context context, struct text *source)
             text_format(source, "#undef CL_VERSION_%d_%d\n", versions[i] / 100,
                         versions[i] / 10 % 10);
     text_add(source, &PROLOGUE_END[1]);
-    text_free(&devices);
-    text_free(&names);
 }
 
 /* Without doubles, a constant such as 0.5 is a float. */

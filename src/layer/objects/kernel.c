@@ -1,7 +1,5 @@
 #include "layer/objects/kernel.h"
 
-#include "layer/objects/svm.h"
-
 #include <stdlib.h>
 
 static void retire(struct object *object)
@@ -56,16 +54,15 @@ void track_kernel(cl_kernel handle, const struct kernel *original)
     object_publish(kernel, handle);
 }
 
-static void replace_argument(struct kernel *kernel, cl_uint index, struct argument set,
-                             const void *value)
+void note_argument(struct kernel *kernel, cl_uint index, struct argument set, const void *value)
 {
-    if (index >= kernel->count)
+    if (!kernel || index >= kernel->count)
         return;
     cl_mem memory = NULL;
     if (value && set.size == sizeof(cl_mem))
         memcpy((void *)&memory, value, sizeof(cl_mem));
     set.memory = memory ? object_find(&memory_class, memory) : NULL;
-    os_lock(&kernel->lock);
+    OS_HOLD(&kernel->lock);
     struct argument *argument = &kernel->arguments[index];
     object_drop(argument->memory);
     set.bytes = argument->bytes;
@@ -73,29 +70,12 @@ static void replace_argument(struct kernel *kernel, cl_uint index, struct argume
     text_add_bytes(&set.bytes, value, value ? set.size : 0);
     *argument = set;
     kernel->changes++;
-    os_unlock(&kernel->lock);
-}
-
-void note_argument(struct kernel *kernel, cl_uint index, size_t size, const void *value)
-{
-    const struct argument set = {.form = value ? ARGUMENT_BYTES : ARGUMENT_SIZE_ONLY, .size = size};
-    replace_argument(kernel, index, set, value);
-}
-
-void note_pointer_argument(struct kernel *kernel, cl_uint index, const void *pointer,
-                           pointer_setter *setter)
-{
-    const struct argument set = {.form = ARGUMENT_POINTER,
-                                 .pointer = pointer,
-                                 .setter = setter,
-                                 .frees_before = svm_freed_count()};
-    replace_argument(kernel, index, set, NULL);
 }
 
 void note_kernel_setting(struct kernel *kernel, cl_kernel_exec_info name, struct span value)
 {
     struct text kept = {0};
-    os_lock(&kernel->lock);
+    OS_HOLD(&kernel->lock);
     for (struct span list = span_of(&kernel->settings), key; fields_take(&list, &key);) {
         const struct span old = fields_next(&list);
         if (memcmp(key.bytes, &name, sizeof name) != 0) {
@@ -107,7 +87,6 @@ void note_kernel_setting(struct kernel *kernel, cl_kernel_exec_info name, struct
     fields_add(&kept, value);
     text_free(&kernel->settings);
     kernel->settings = kept;
-    os_unlock(&kernel->lock);
 }
 
 void *handle_in(const struct argument *argument)
@@ -120,7 +99,7 @@ void *handle_in(const struct argument *argument)
 
 bool required_group_size(struct kernel *kernel, cl_device_id device, size_t sizes[3])
 {
-    os_lock(&kernel->lock);
+    OS_HOLD(&kernel->lock);
     if (kernel->required_on != device) {
         kernel->required_on = device;
         memset(kernel->required, 0, sizeof kernel->required);
@@ -129,7 +108,6 @@ bool required_group_size(struct kernel *kernel, cl_device_id device, size_t size
                                         kernel->required, NULL);
     }
     memcpy(sizes, kernel->required, sizeof kernel->required);
-    os_unlock(&kernel->lock);
     return sizes[0];
 }
 
@@ -147,11 +125,10 @@ void replay_settings(const struct kernel *kernel, cl_kernel to)
 {
     for (struct span list = span_of(&kernel->settings), key; fields_take(&list, &key);) {
         const struct span value = fields_next(&list);
-        struct text aligned = {0};
+        SCOPED struct text aligned = {0};
         cl_kernel_exec_info name;
         memcpy(&name, key.bytes, sizeof name);
         text_add_bytes(&aligned, value.bytes, value.length);
         driver.clSetKernelExecInfo(to, name, aligned.length, aligned.bytes);
-        text_free(&aligned);
     }
 }

@@ -43,10 +43,9 @@ static inline struct program *program_of(const struct kernel *kernel)
 /* `original` is the kernel that it is a clone of, or NULL. */
 void track_kernel(cl_kernel handle, const struct kernel *original);
 
-/* These note what the driver has accepted. */
-void note_argument(struct kernel *kernel, cl_uint index, size_t size, const void *value);
-void note_pointer_argument(struct kernel *kernel, cl_uint index, const void *pointer,
-                           pointer_setter *setter);
+/* These note what the driver has accepted. The first takes NULL for a kernel that is not known, and
+ * completes `set` from the bytes at `value`, if there are any. */
+void note_argument(struct kernel *kernel, cl_uint index, struct argument set, const void *value);
 void note_kernel_setting(struct kernel *kernel, cl_kernel_exec_info name, struct span value);
 
 /* The argument's bytes as a handle, or NULL if they have another size. */

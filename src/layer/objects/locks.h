@@ -25,7 +25,7 @@
 /* Of the live objects and SVM allocations. */
 extern struct os_lock objects_lock;
 
-/* Of the lists in launch/: launches in flight, spare launches, open and spare batches. */
+/* Of the lists in launch/: launches in flight, and open and spare batches. */
 extern struct os_lock launch_lists_lock;
 
 /* Of the tables and the list of spans in timing/. */

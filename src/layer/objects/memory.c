@@ -74,8 +74,7 @@ void track_memory(cl_mem handle, cl_context context, cl_mem shared)
 
 struct memory *whole_of(struct memory *memory, size_t *offset)
 {
-    for (; memory->object.parent && memory->object.parent->class == &memory_class;
-         memory = (struct memory *)memory->object.parent)
+    for (; parent_memory(memory); memory = parent_memory(memory))
         *offset += memory->facts.is_part ? memory->facts.offset : 0;
     return memory;
 }

@@ -35,5 +35,12 @@ struct memory_facts memory_facts_of(cl_mem handle);
 /* `shared` is the object whose bytes it shares, or NULL. */
 void track_memory(cl_mem handle, cl_context context, cl_mem shared);
 
+/* The object whose bytes it shares, or NULL. */
+static inline struct memory *parent_memory(const struct memory *memory)
+{
+    struct object *parent = memory->object.parent;
+    return parent && parent->class == &memory_class ? (struct memory *)parent : NULL;
+}
+
 /* The object that owns its bytes. Adds to `offset` where they start there. */
 struct memory *whole_of(struct memory *memory, size_t *offset);

@@ -12,13 +12,6 @@ void build_inputs_free(struct build_inputs *inputs)
     text_free(&inputs->units);
 }
 
-struct build_inputs refused_inputs(const char *reason)
-{
-    struct build_inputs inputs = {0};
-    text_add(&inputs.refusal, reason);
-    return inputs;
-}
-
 static void retire(struct object *object)
 {
     struct program *program = (struct program *)object;
@@ -57,32 +50,25 @@ struct build *program_build(const struct program *program, cl_device_id device)
     return build;
 }
 
-static struct build_inputs copy_of(const struct build_inputs *inputs)
-{
-    struct build_inputs copy = {.is_linked = inputs->is_linked};
-    text_add(&copy.refusal, text_string(&inputs->refusal));
-    text_add(&copy.link_options, text_string(&inputs->link_options));
-    text_add_bytes(&copy.units, inputs->units.bytes, inputs->units.length);
-    return copy;
-}
-
 struct build_inputs program_inputs(struct program *program, cl_device_id device)
 {
     if (!program)
         return refused_inputs("clsan did not see its program made");
-    os_lock(&program->lock);
+    OS_HOLD(&program->lock);
     const struct build *build = program_build(program, device);
-    const struct build_inputs inputs =
-        build ? copy_of(&build->inputs)
-              : refused_inputs("clsan did not see its program built for this device");
-    os_unlock(&program->lock);
-    return inputs;
+    if (!build)
+        return refused_inputs("clsan did not see its program built for this device");
+    struct build_inputs copy = refused_inputs(text_string(&build->inputs.refusal));
+    copy.is_linked = build->inputs.is_linked;
+    text_add(&copy.link_options, text_string(&build->inputs.link_options));
+    text_add_bytes(&copy.units, build->inputs.units.bytes, build->inputs.units.length);
+    return copy;
 }
 
 void program_set_inputs(struct program *program, cl_device_id device, struct build_inputs inputs)
 {
     struct build *build;
-    os_lock(&program->lock);
+    OS_HOLD(&program->lock);
     LL_SEARCH_SCALAR(program->builds, build, device, device);
     if (!build && (build = calloc(1, sizeof *build))) {
         build->device = device;
@@ -93,5 +79,4 @@ void program_set_inputs(struct program *program, cl_device_id device, struct bui
         objects_drop(&build->twins);
         build->inputs = inputs;
     }
-    os_unlock(&program->lock);
 }

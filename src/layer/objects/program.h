@@ -14,9 +14,13 @@ struct build_inputs {
 };
 
 void build_inputs_free(struct build_inputs *inputs);
+#define SCOPED_INPUTS __attribute__((cleanup(build_inputs_free))) struct build_inputs
 
 /* Inputs of which no twin can be made. */
-struct build_inputs refused_inputs(const char *reason);
+static inline struct build_inputs refused_inputs(const char *reason)
+{
+    return (struct build_inputs){.refusal = text_new("%s", reason)};
+}
 
 struct build {
     cl_device_id device;

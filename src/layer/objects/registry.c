@@ -112,28 +112,24 @@ void object_publish(void *new_object, void *handle)
 
 void *object_find(const struct object_class *class, const void *handle)
 {
-    os_lock(&objects_lock);
+    OS_HOLD(&objects_lock);
     struct object *object = find(handle);
-    object = object && (!class || object->class == class) ? object_hold(object) : NULL;
-    os_unlock(&objects_lock);
-    return object;
+    return object && (!class || object->class == class) ? object_hold(object) : NULL;
 }
 
 void objects_each(void (*visit)(const struct object *, void *), void *data)
 {
-    os_lock(&objects_lock);
+    OS_HOLD(&objects_lock);
     for (const struct object *object = alive; object; object = object->hh.next)
         visit(object, data);
-    os_unlock(&objects_lock);
 }
 
 void object_retain(const struct object_class *class, const void *handle)
 {
-    os_lock(&objects_lock);
+    OS_HOLD(&objects_lock);
     struct object *object = find(handle);
     if (object && object->class == class)
         object->references++;
-    os_unlock(&objects_lock);
 }
 
 void object_release(const struct object_class *class, const void *handle)

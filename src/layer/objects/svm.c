@@ -16,8 +16,10 @@ static void destroy(struct object *object)
 const struct object_class allocation_class = {
     .name = "SVM allocation", .size = sizeof(struct allocation), .destroy = destroy};
 static struct text sorted; /* of pointers to allocations, each held */
+#define ALLOCATIONS ((struct allocation **)sorted.bytes)
 static struct freed_allocation freed[MOST_REMEMBERED];
-static atomic_size_t freed_count, changes;
+static atomic_size_t freed_count;
+atomic_size_t svm_changes;
 
 unsigned forbidden_by(cl_mem_flags flags)
 {
@@ -25,20 +27,13 @@ unsigned forbidden_by(cl_mem_flags flags)
            (flags & CL_MEM_WRITE_ONLY ? CLSAN_READ : 0);
 }
 
-static struct allocation **all(size_t *count)
-{
-    *count = sorted.length / sizeof(void *);
-    return (struct allocation **)sorted.bytes;
-}
-
 /* How many allocations start at or below `address`. */
 static size_t count_below(uintptr_t address)
 {
-    size_t low = 0, high;
-    struct allocation **list = all(&high);
+    size_t low = 0, high = sorted.length / sizeof(void *);
     while (low < high) {
         const size_t middle = (low + high) / 2;
-        if (list[middle]->base <= address)
+        if (ALLOCATIONS[middle]->base <= address)
             low = middle + 1;
         else
             high = middle;
@@ -48,42 +43,36 @@ static size_t count_below(uintptr_t address)
 
 struct allocation *svm_find(uintptr_t address)
 {
-    size_t count;
-    os_lock(&objects_lock);
+    OS_HOLD(&objects_lock);
     const size_t below = count_below(address);
-    struct allocation *found = below ? all(&count)[below - 1] : NULL;
-    found = found && address - found->base <= found->size ? object_hold(found) : NULL;
-    os_unlock(&objects_lock);
-    return found;
+    struct allocation *found = below ? ALLOCATIONS[below - 1] : NULL;
+    return found && address - found->base <= found->size ? object_hold(found) : NULL;
 }
 
 void svm_list(cl_context context, struct text *ranges)
 {
-    size_t count;
-    os_lock(&objects_lock);
-    struct allocation **list = all(&count);
-    for (size_t i = 0; i < count; i++) {
-        const struct clsan_range range = {list[i]->base, list[i]->size,
-                                          .flags = forbidden_by(list[i]->flags)};
-        if (list[i]->context == context)
+    OS_HOLD(&objects_lock);
+    EACH_IN (struct allocation *, at, sorted) {
+        const struct clsan_range range = {(*at)->base, (*at)->size,
+                                          .flags = forbidden_by((*at)->flags)};
+        if ((*at)->context == context)
             text_add_bytes(ranges, &range, sizeof range);
     }
-    os_unlock(&objects_lock);
 }
 
 void svm_forget(const void *base)
 {
-    size_t count;
     struct stack here;
     stack_capture(&here);
     os_lock(&objects_lock);
-    struct allocation **list = all(&count), *gone = NULL;
+    struct allocation **list = ALLOCATIONS, *gone = NULL;
     const size_t below = count_below((uintptr_t)base);
     if (below && list[below - 1]->base == (uintptr_t)base) {
         gone = list[below - 1];
-        memmove((void *)&list[below - 1], (void *)&list[below], (count - below) * sizeof(void *));
+        memmove((void *)&list[below - 1], (void *)&list[below],
+                sorted.length - below * sizeof(void *));
         sorted.length -= sizeof(void *);
-        changes++;
+        svm_changes++;
         const size_t number = ++freed_count;
         freed[number % MOST_REMEMBERED] =
             (struct freed_allocation){gone->base, gone->size, number, gone->object.made, here};
@@ -99,11 +88,10 @@ void svm_forget(const void *base)
 bool svm_find_freed(uintptr_t address, struct freed_allocation *found)
 {
     *found = (struct freed_allocation){0};
-    os_lock(&objects_lock);
+    OS_HOLD(&objects_lock);
     for (size_t i = 0; i < MOST_REMEMBERED; i++)
         if (address - freed[i].base < freed[i].size && freed[i].number > found->number)
             *found = freed[i];
-    os_unlock(&objects_lock);
     return found->number;
 }
 
@@ -112,22 +100,15 @@ size_t svm_freed_count(void)
     return freed_count;
 }
 
-size_t svm_change_count(void)
-{
-    return changes;
-}
-
 void svm_each(void (*visit)(const struct object *, void *), void *data)
 {
-    os_lock(&objects_lock);
+    OS_HOLD(&objects_lock);
     EACH_IN (const struct object *, allocation, sorted)
         visit(*allocation, data);
-    os_unlock(&objects_lock);
 }
 
 void track_allocation(cl_context context, void *base, size_t size, cl_svm_mem_flags flags)
 {
-    size_t count;
     HELD struct allocation *allocation = object_new(&allocation_class, NULL);
     if (!allocation)
         return;
@@ -136,14 +117,12 @@ void track_allocation(cl_context context, void *base, size_t size, cl_svm_mem_fl
     allocation->size = size;
     allocation->flags = flags;
     svm_forget(base);
-    os_lock(&objects_lock);
+    OS_HOLD(&objects_lock);
     const size_t below = count_below(allocation->base);
     if (text_grow(&sorted, sizeof(void *))) {
-        struct allocation **list = all(&count);
-        memmove((void *)&list[below + 1], (void *)&list[below],
-                (count - 1 - below) * sizeof(void *));
-        list[below] = object_hold(allocation);
-        changes++;
+        struct allocation **place = &ALLOCATIONS[below];
+        memmove((void *)(place + 1), (void *)place, sorted.length - (below + 1) * sizeof(void *));
+        *place = object_hold(allocation);
+        svm_changes++;
     }
-    os_unlock(&objects_lock);
 }

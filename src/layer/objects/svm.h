@@ -32,7 +32,7 @@ bool svm_find_freed(uintptr_t address, struct freed_allocation *found);
 
 /* How many have been freed so far; and how many have been made or freed. */
 size_t svm_freed_count(void);
-size_t svm_change_count(void);
+extern atomic_size_t svm_changes;
 
 /* Calls `visit`, which must find no object or allocation, for each live allocation. */
 void svm_each(void (*visit)(const struct object *, void *), void *data);

@@ -31,12 +31,10 @@ static void parse(struct kernel *kernel)
 
 const struct parameter *parameters_of(struct kernel *kernel)
 {
-    os_lock(&kernel->lock);
+    OS_HOLD(&kernel->lock);
     if (!kernel->parsed_twins.length)
         parse(kernel);
-    const struct parameter *parameters = kernel->parameters;
-    os_unlock(&kernel->lock);
-    return parameters;
+    return kernel->parameters;
 }
 
 static bool are_equal(const struct parameter *a, const struct parameter *b)

@@ -121,7 +121,7 @@ static void survey(struct planner *planner)
     struct plan *plan = &planner->plan;
     planner->is_surveyed = true;
     planner->kernel_changes = plan->kernel->changes;
-    planner->svm_changes = svm_change_count();
+    planner->svm_changes = svm_changes;
     for (cl_uint i = 0; i < plan->kernel->count; i++) {
         plan->arguments[i] = survey_argument(&plan->kernel->arguments[i], parameter_at(plan, i));
         const struct given given = given_by(plan, i);
@@ -159,7 +159,7 @@ const char *plan_launch(struct planner *planner, const struct range *range)
     if (refusal || (refusal = check_arguments(plan)))
         return refusal;
     if (!planner->is_surveyed || planner->kernel_changes != plan->kernel->changes ||
-        planner->svm_changes != svm_change_count())
+        planner->svm_changes != svm_changes)
         survey(planner);
     if (update(&plan->range, range, sizeof *range)) {
         plan->launches = 0;

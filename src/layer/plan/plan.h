@@ -6,7 +6,7 @@
  * but plan_release the caller has the kernel's lock. */
 #pragma once
 #include "layer/plan/arguments.h"
-#include "layer/twins/twin_kernel.h"
+#include "layer/twins/variants.h"
 
 struct plan {
     struct kernel *kernel;

@@ -55,11 +55,6 @@ static void need_version(struct requirements *found, int version)
     refuse_feature(found, what, CL_INVALID_OPERATION);
 }
 
-static void need_bytes(struct requirements *found, size_t size)
-{
-    need(found, LIMIT_ALLOCATION, size, "bytes in one buffer", CL_INVALID_BUFFER_SIZE);
-}
-
 static void need_shape(struct requirements *found, const cl_image_desc *shape)
 {
     need_feature(found, LIMIT_IMAGES, "images", CL_INVALID_OPERATION);
@@ -81,12 +76,6 @@ static void need_shape(struct requirements *found, const cl_image_desc *shape)
         need(found, LIMIT_LAYERS, shape->image_array_size, "layers", CL_INVALID_IMAGE_SIZE);
 }
 
-static void need_queue_flags(struct requirements *found, cl_command_queue_properties flags)
-{
-    if (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-        need_feature(found, LIMIT_OUT_OF_ORDER, "out-of-order queues", CL_INVALID_QUEUE_PROPERTIES);
-}
-
 static void need_arguments(struct requirements *found, struct kernel *kernel)
 {
     cl_ulong bytes = 0, constants = 0;
@@ -106,7 +95,7 @@ static void need_arguments(struct requirements *found, struct kernel *kernel)
     need(found, LIMIT_CONSTANT_ARGUMENTS, constants, "constant arguments", CL_OUT_OF_RESOURCES);
 }
 
-static void for_launch(struct requirements *found, const struct call *call)
+static void need_launch(struct requirements *found, const struct call *call)
 {
     const struct profile *profile = emulated_profile();
     const struct launching launch = launching_of(call);
@@ -140,21 +129,13 @@ static void for_launch(struct requirements *found, const struct call *call)
     need_arguments(found, launch.kernel);
 }
 
-static void for_buffer(struct requirements *found, const struct call *call)
+static void need_origin(struct requirements *found, const struct clCreateSubBuffer_args *args)
 {
-    const struct clCreateBuffer_args *plain = call->args;
-    const struct clCreateBufferWithProperties_args *listed = call->args;
-    need_bytes(found, call->function->id == CALL_clCreateBuffer ? plain->size : listed->size);
-}
-
-static void for_sub_buffer(struct requirements *found, const struct call *call)
-{
-    const struct clCreateSubBuffer_args *args = call->args;
     const cl_buffer_region *region = args->buffer_create_info;
     const struct profile *profile = emulated_profile();
     const cl_ulong bytes = profile ? profile->limits[LIMIT_ALIGNMENT] / 8 : 0;
     if (args->buffer_create_type != CL_BUFFER_CREATE_TYPE_REGION || !region || !bytes ||
-        region->origin % bytes == 0)
+        found->code || region->origin % bytes == 0)
         return;
     refuse(found, CL_MISALIGNED_SUB_BUFFER_OFFSET,
            finding_new("device-limit", SEVERITY_ERROR,
@@ -164,88 +145,57 @@ static void for_sub_buffer(struct requirements *found, const struct call *call)
                 "CL_DEVICE_MEM_BASE_ADDR_ALIGN gives the alignment, in bits");
 }
 
-static void for_image(struct requirements *found, const struct call *call)
+static void need_queue_properties(struct requirements *found, const cl_queue_properties *list)
 {
-    const struct clCreateImage_args *plain = call->args;
-    const struct clCreateImageWithProperties_args *listed = call->args;
-    need_shape(found,
-               call->function->id == CALL_clCreateImage ? plain->image_desc : listed->image_desc);
+    for (; list && *list; list += 2)
+        if (*list == CL_QUEUE_PROPERTIES && list[1] & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+            need_feature(found, LIMIT_OUT_OF_ORDER, "out-of-order queues",
+                         CL_INVALID_QUEUE_PROPERTIES);
 }
 
-static void for_image_2d(struct requirements *found, const struct call *call)
+static void need_svm(struct requirements *found, cl_svm_mem_flags flags)
 {
-    const struct clCreateImage2D_args *args = call->args;
-    need_shape(found, &(cl_image_desc){.image_type = CL_MEM_OBJECT_IMAGE2D,
-                                       .image_width = args->image_width,
-                                       .image_height = args->image_height});
-}
-
-static void for_image_3d(struct requirements *found, const struct call *call)
-{
-    const struct clCreateImage3D_args *args = call->args;
-    need_shape(found, &(cl_image_desc){.image_type = CL_MEM_OBJECT_IMAGE3D,
-                                       .image_width = args->image_width,
-                                       .image_height = args->image_height,
-                                       .image_depth = args->image_depth});
-}
-
-static void for_queue(struct requirements *found, const struct call *call)
-{
-    need_queue_flags(found, ((const struct clCreateCommandQueue_args *)call->args)->properties);
-}
-
-static void for_queue_with_properties(struct requirements *found, const struct call *call)
-{
-    const struct clCreateCommandQueueWithProperties_args *args = call->args;
-    for (const cl_queue_properties *at = args->properties; at && *at; at += 2)
-        if (*at == CL_QUEUE_PROPERTIES)
-            need_queue_flags(found, at[1]);
-}
-
-static void for_svm(struct requirements *found, const struct call *call)
-{
-    const struct clSVMAlloc_args *args = call->args;
     need_feature(found, LIMIT_SVM, "shared virtual memory", CL_INVALID_OPERATION);
-    if (args->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER)
+    if (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER)
         need_feature(found, LIMIT_SVM_FINE, "fine-grained SVM", CL_INVALID_OPERATION);
-    if (args->flags & CL_MEM_SVM_ATOMICS)
+    if (flags & CL_MEM_SVM_ATOMICS)
         need_feature(found, LIMIT_SVM_ATOMICS, "SVM atomics", CL_INVALID_OPERATION);
-    need_bytes(found, args->size);
 }
-
-static const struct {
-    int version; /* of the platform, or 0 */
-    void (*find)(struct requirements *, const struct call *);
-} needs[FUNCTION_COUNT] = {
-    [CALL_clCreateBuffer] = {0, for_buffer},
-    [CALL_clCreateBufferWithProperties] = {300, for_buffer},
-    [CALL_clCreateSubBuffer] = {0, for_sub_buffer},
-    [CALL_clCreateImage] = {120, for_image},
-    [CALL_clCreateImageWithProperties] = {300, for_image},
-    [CALL_clCreateImage2D] = {0, for_image_2d},
-    [CALL_clCreateImage3D] = {0, for_image_3d},
-    [CALL_clCreatePipe] = {200, NULL},
-    [CALL_clCreateCommandQueue] = {0, for_queue},
-    [CALL_clCreateCommandQueueWithProperties] = {200, for_queue_with_properties},
-    [CALL_clCreateSamplerWithProperties] = {200, NULL},
-    [CALL_clCloneKernel] = {210, NULL},
-    [CALL_clCreateProgramWithIL] = {210, NULL},
-    [CALL_clSVMAlloc] = {0, for_svm},
-    [CALL_clEnqueueNDRangeKernel] = {0, for_launch},
-    [CALL_clEnqueueTask] = {0, for_launch},
-};
 
 void find_requirements(struct requirements *found, const struct call *call)
 {
     const enum function_id id = call->function->id;
-    need_version(found, needs[id].version);
-    if (needs[id].find)
-        needs[id].find(found, call);
+    if (call->function->makes)
+        need_version(found, (int)call->function->version);
+    if (id == CALL_clSVMAlloc)
+        need_svm(found, call_number_named(call, "flags"));
+    if (id == CALL_clCreateBuffer || id == CALL_clCreateBufferWithProperties ||
+        id == CALL_clSVMAlloc)
+        need(found, LIMIT_ALLOCATION, call_number_named(call, "size"), "bytes in one buffer",
+             CL_INVALID_BUFFER_SIZE);
+    else if (id == CALL_clCreateSubBuffer)
+        need_origin(found, call->args);
+    else if (id == CALL_clCreateImage || id == CALL_clCreateImageWithProperties)
+        need_shape(found, call_pointer_named(call, "image_desc"));
+    else if (id == CALL_clCreateImage2D || id == CALL_clCreateImage3D)
+        need_shape(found, &(cl_image_desc){.image_type = id == CALL_clCreateImage2D
+                                                             ? CL_MEM_OBJECT_IMAGE2D
+                                                             : CL_MEM_OBJECT_IMAGE3D,
+                                           .image_width = call_number_named(call, "image_width"),
+                                           .image_height = call_number_named(call, "image_height"),
+                                           .image_depth = call_number_named(call, "image_depth")});
+    else if (id == CALL_clCreateCommandQueue)
+        need_queue_properties(
+            found,
+            (cl_queue_properties[]){CL_QUEUE_PROPERTIES, call_number_named(call, "properties"), 0});
+    else if (id == CALL_clCreateCommandQueueWithProperties)
+        need_queue_properties(found, call_pointer_named(call, "properties"));
+    else if (call->function->enqueues)
+        need_launch(found, call);
 }
 
 void hook_requirements(void (*hook)(struct call *))
 {
-    EACH_FUNCTION (function)
-        if (needs[function->id].version || needs[function->id].find)
-            add_hook(PHASE_BEFORE, function->id, hook);
+    HOOK_EACH(PHASE_BEFORE, function->makes || function->id == CALL_clSVMAlloc, hook);
+    hook_launches(PHASE_BEFORE, hook);
 }

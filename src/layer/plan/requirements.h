@@ -17,5 +17,5 @@ struct requirements {
 
 void find_requirements(struct requirements *found, const struct call *call);
 
-/* Adds a BEFORE hook to each function that has any. */
+/* Adds a BEFORE hook to each function that may have any. */
 void hook_requirements(void (*hook)(struct call *));

@@ -2,7 +2,7 @@
 #include "diagnostics/remarks.h"
 #include "layer/call/building.h"
 #include "layer/call/findings.h"
-#include "layer/twins/remarks.h"
+#include "layer/twins/units.h"
 
 /* A host that has asked what the device has, or who made it, may have chosen this source and these
  * options for it. */
@@ -23,13 +23,12 @@ static void note_query(struct call *call, const struct clGetDeviceInfo_args *arg
 
 static void warn_of_doubts(const struct building *building)
 {
-    struct text refusal = {0};
-    json_t *remarks = remarks_on(building->program, building->first_device, TOPIC_DOUBT, &refusal),
-           *item;
-    json_t *findings =
+    SCOPED struct text refusal = {0};
+    json_auto_t *remarks = remarks_on(building->program, *(cl_device_id *)building->devices.bytes,
+                                      TOPIC_DOUBT, &refusal);
+    json_auto_t *findings =
         has_asked_abilities || has_asked_vendor ? json_array() : doubt_options(building->options);
-    size_t index;
-    json_array_foreach (remarks, index, item)
+    EACH_ITEM (item, remarks)
         if (strcmp(string_at(item, "topic"), TOPIC_DOUBT) == 0 &&
             !(json_object_get(item, "ability") &&
               (has_asked_abilities || (has_asked_vendor && !*string_at(item, "ability")))))
@@ -39,21 +38,16 @@ static void warn_of_doubts(const struct building *building)
         json_array_append_new(findings, finding_new("unchecked", SEVERITY_NOTE,
                                                     "a program was not checked for portability: %s",
                                                     text_string(&refusal)));
-    json_array_foreach (findings, index, item)
-        send_at_call(json_incref(item),
-                     json_array_size(json_object_get(item, "source")) ? "built" : NULL);
-    json_decref(findings);
-    json_decref(remarks);
-    text_free(&refusal);
+    EACH_ITEM (item, findings)
+        send_at_call(json_incref(item), items_at(item, "source") ? "built" : NULL);
 }
 
 static void build(struct call *call)
 {
-    struct building building = building_of(call);
+    SCOPED_BUILDING building = building_of(call);
     call_continue(call);
     if (call->status == CL_SUCCESS && building.devices.length)
         warn_of_doubts(&building);
-    text_free(&building.devices);
 }
 
 void observe_portable_builds(void)

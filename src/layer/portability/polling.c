@@ -22,10 +22,9 @@ static void note_flush(struct call *call)
     (void)call;
     if (!count)
         return;
-    os_lock(&lock);
+    OS_HOLD(&lock);
     memset(unflushed, 0, sizeof unflushed);
     count = 0;
-    os_unlock(&lock);
 }
 
 /* One that blocks flushes its queue. */
@@ -36,23 +35,21 @@ static void note_command(struct call *call)
         note_flush(call);
     if (call_blocks(call) || !event)
         return;
-    os_lock(&lock);
+    OS_HOLD(&lock);
     for (unsigned i = 0; i < EVENTS_KEPT; i++)
         if (unflushed[i].event == *event)
             unflushed[i].event = NULL;
     unflushed[count % EVENTS_KEPT].event = *event;
     unflushed[count++ % EVENTS_KEPT].polls = 0;
-    os_unlock(&lock);
 }
 
 static int count_poll(cl_event event)
 {
     int polls = 0;
-    os_lock(&lock);
+    OS_HOLD(&lock);
     for (unsigned i = 0; i < EVENTS_KEPT; i++)
         if (unflushed[i].event == event && unflushed[i].polls <= POLLS_ALLOWED)
             polls = ++unflushed[i].polls;
-    os_unlock(&lock);
     return polls;
 }
 
@@ -80,9 +77,7 @@ void observe_polling(void)
 {
     if (!(session->settings.checks & GROUP_PORTABILITY))
         return;
-    EACH_FUNCTION (function)
-        if (function->enqueues)
-            add_hook(PHASE_SUCCESS, function->id, note_command);
+    HOOK_EACH(PHASE_SUCCESS, function->enqueues, note_command);
     ON_SUCCESS(clFlush, note_flush);
     ON_SUCCESS(clFinish, note_flush);
     ON_SUCCESS(clWaitForEvents, note_flush);

@@ -1,11 +1,11 @@
-#include "layer/record/capture.h"
-
-#include "base/files.h"
+/* Captures launches. Whether one has an error is known only afterwards, so each is drafted first.
+ */
 #include "capture/capture.h"
+#include "base/files.h"
 #include "finding/finding.h"
 #include "layer/call/waiting.h"
 #include "layer/objects/handles.h"
-#include "layer/record/contents.h"
+#include "layer/record/describe.h"
 #include "os/clock.h"
 #include "os/strings.h"
 
@@ -19,30 +19,32 @@ enum { USUAL_LIMIT = 100, LONGEST_WAIT_MS = 200, MOST_FINDINGS = 32 };
 struct recording {
     const struct launching *launching;
     unsigned long long number;
-    bool is_wanted;                     /* with an error or without */
     struct text draft, places, refusal; /* there is no draft where only checksums are wanted */
     json_t *capture, *findings;
     struct recording *next;
 };
 
-static const struct settings *settings; /* NULL unless launches are recorded */
-static struct os_pattern *pattern;      /* of the kernels that are wanted, or NULL */
-static struct os_lock lock;             /* of the list, and of its findings */
+static const struct settings *settings;
+static struct os_pattern *pattern; /* of the kernels that are wanted, or NULL */
+static struct os_lock lock;        /* of the list, and of its findings */
 static struct recording *recordings;
 static _Thread_local int callback_depth;
+
+static const char *name_of(const struct recording *recording)
+{
+    return text_string(&recording->launching->kernel->name);
+}
 
 static void watch_finding(const json_t *finding)
 {
     struct recording *recording;
     if (severity_named(string_at(finding, "severity")) != SEVERITY_ERROR)
         return;
-    os_lock(&lock);
+    OS_HOLD(&lock);
     LL_FOREACH (recordings, recording)
-        if (strcmp(string_at(finding, "kernel"),
-                   text_string(&recording->launching->kernel->name)) == 0 &&
+        if (strcmp(string_at(finding, "kernel"), name_of(recording)) == 0 &&
             json_array_size(recording->findings) < MOST_FINDINGS)
             json_array_append_new(recording->findings, captured_finding(finding));
-    os_unlock(&lock);
 }
 
 /* Waiting for what a user event holds up, or in the driver's own thread, may never end. */
@@ -74,30 +76,24 @@ static bool await_turn(const struct launching *call, struct text *refusal)
 /* A line for `clsan compare`: the launch's number, its kernel, the state, and each checksum. */
 static void add_digest(const struct recording *recording, const char *state)
 {
-    struct text line = {0};
-    const json_t *memory;
-    size_t index;
+    SCOPED struct text line = {0};
     if (!*settings->digests)
         return;
-    text_format(&line, "%llu %s %s", recording->number,
-                text_string(&recording->launching->kernel->name), state);
-    json_array_foreach (json_object_get(recording->capture, "memory"), index, memory)
+    text_format(&line, "%llu %s %s", recording->number, name_of(recording), state);
+    EACH_AT (memory, recording->capture, "memory")
         text_format(&line, " %s", string_at(json_object_get(memory, state), "xxh3"));
     text_add(&line, "\n");
     append_file(settings->digests, span_of(&line));
-    text_free(&line);
 }
 
 static bool save_state(struct recording *recording, const char *state)
 {
-    json_t *memory;
-    size_t index;
-    json_array_foreach (json_object_get(recording->capture, "memory"), index, memory) {
+    EACH_AT (memory, recording->capture, "memory") {
         char name[64];
-        snprintf(name, sizeof name, "%s-%zu.bin", state, index);
+        snprintf(name, sizeof name, "%s-%zu.bin", state, memory_index);
         json_t *entry =
             save_contents(recording->launching->queue,
-                          &((const struct captured_bytes *)recording->places.bytes)[index],
+                          &((const struct captured_bytes *)recording->places.bytes)[memory_index],
                           recording->draft.bytes, name, &recording->refusal);
         if (!entry)
             return false;
@@ -105,10 +101,8 @@ static bool save_state(struct recording *recording, const char *state)
         json_t *before = json_object_get(memory, "before");
         if (before && recording->draft.length &&
             json_equal(json_object_get(before, "xxh3"), json_object_get(entry, "xxh3"))) {
-            struct text path = {0};
-            text_format(&path, "%s/%s", recording->draft.bytes, name);
+            SCOPED struct text path = text_new("%s/%s", recording->draft.bytes, name);
             remove(text_string(&path));
-            text_free(&path);
             json_object_update(entry, before);
         }
         json_object_set_new(memory, state, entry);
@@ -122,8 +116,8 @@ static bool save_state(struct recording *recording, const char *state)
 static void discard(struct recording *recording)
 {
     if (recording->refusal.length)
-        send_notice("a launch of `%s` cannot be captured: %s",
-                    text_string(&recording->launching->kernel->name), recording->refusal.bytes);
+        send_notice("a launch of `%s` cannot be captured: %s", name_of(recording),
+                    recording->refusal.bytes);
     if (recording->draft.length)
         os_remove_folder(recording->draft.bytes);
     json_decref(recording->capture);
@@ -131,15 +125,15 @@ static void discard(struct recording *recording)
     text_free(&recording->draft);
     text_free(&recording->places);
     text_free(&recording->refusal);
-    free(recording);
 }
 
-static bool is_wanted(const struct launching *call, unsigned long long number)
+/* With an error or without. */
+static bool is_wanted(const struct recording *recording)
 {
     for (size_t i = 0; i < COUNT_OF(settings->chosen); i++)
-        if (settings->chosen[i] == number)
+        if (settings->chosen[i] == recording->number)
             return true;
-    return pattern && os_pattern_find(pattern, text_string(&call->kernel->name), NULL, 0);
+    return pattern && os_pattern_find(pattern, name_of(recording), NULL, 0);
 }
 
 static bool is_within_limit(void)
@@ -162,61 +156,50 @@ static bool draft(struct recording *recording)
     }
     recording->capture = describe_program(program_of(call->kernel), call->device,
                                           recording->draft.bytes, true, &recording->refusal);
-    json_object_set_new(recording->capture, "launch", json_integer((json_int_t)recording->number));
+    set_integer(recording->capture, "launch", recording->number);
     if (recording->capture &&
         describe_arguments(call, recording->capture, &recording->places, &recording->refusal))
         describe_types(call, recording->capture, &recording->refusal);
     return !recording->refusal.length;
 }
 
-struct recording *recording_begin(const struct launching *call)
+/* False if the launch is not to be captured, or cannot be. It waits for what the launch waits for.
+ */
+static bool begin(struct recording *recording)
 {
-    if (!settings)
-        return NULL;
-    const unsigned long long number = ++session->numbered;
-    const bool wanted = is_wanted(call, number);
-    const bool drafts = *settings->captures &&
-                        (wanted || (!*settings->captured_kernels && !*settings->chosen)) &&
-                        is_within_limit();
-    struct recording *recording =
-        drafts || *settings->digests ? calloc(1, sizeof *recording) : NULL;
-    if (!recording)
-        return NULL;
-    *recording = (struct recording){
-        .launching = call, .number = number, .is_wanted = wanted, .findings = json_array()};
+    const struct launching *call = recording->launching;
+    const bool drafts =
+        *settings->captures &&
+        (is_wanted(recording) || (!*settings->captured_kernels && !*settings->chosen)) &&
+        is_within_limit();
+    if (!drafts && !*settings->digests)
+        return false;
     late_findings.request();
-    if (!drafts)
-        recording->capture = json_object();
     if (!(drafts ? draft(recording)
-                 : describe_arguments(call, recording->capture, &recording->places,
+                 : describe_arguments(call, recording->capture = json_object(), &recording->places,
                                       &recording->refusal)) ||
-        !await_turn(call, &recording->refusal) || !save_state(recording, "before")) {
-        discard(recording);
-        return NULL;
-    }
+        !await_turn(call, &recording->refusal) || !save_state(recording, "before"))
+        return false;
     /* The findings of earlier launches must not count for this one. */
     late_findings.collect();
-    os_lock(&lock);
+    OS_HOLD(&lock);
     LL_PREPEND(recordings, recording);
-    os_unlock(&lock);
-    return recording;
+    return true;
 }
 
 static void publish(struct recording *recording)
 {
-    struct text name = {0}, path = {0};
-    text_format(&name, "%04llu-%s", recording->number,
-                text_string(&recording->launching->kernel->name));
+    SCOPED struct text name = {0}, path = {0};
+    text_format(&name, "%04llu-%s", recording->number, name_of(recording));
     if (!capture_publish(recording->draft.bytes, settings->captures, text_string(&name), &path))
         text_format(&recording->refusal, "renaming its folder failed: %s", strerror(errno));
     else if (session->captured++ == 0)
         snprintf(session->first_capture, sizeof session->first_capture, "%s",
                  os_file_name(path.bytes));
-    text_free(&name);
-    text_free(&path);
 }
 
-void recording_end(struct recording *recording, cl_event event)
+/* Waits for the launch, and keeps its capture if that is wanted. `event` is NULL if it failed. */
+static void end(struct recording *recording, cl_event event)
 {
     const bool has_run = event && driver.clWaitForEvents(1, &event) == CL_SUCCESS;
     if (event) {
@@ -230,13 +213,27 @@ void recording_end(struct recording *recording, cl_event event)
     LL_DELETE(recordings, recording);
     os_unlock(&lock);
     const bool is_kept = event && recording->draft.length &&
-                         (recording->is_wanted || !has_run || json_array_size(recording->findings));
+                         (is_wanted(recording) || !has_run || json_array_size(recording->findings));
     json_object_set(recording->capture, "findings", recording->findings);
     if (has_run && (is_kept || *settings->digests))
         save_state(recording, "after");
     if (is_kept && !recording->refusal.length)
         publish(recording);
-    discard(recording);
+    if (event)
+        driver.clReleaseEvent(event);
+}
+
+static void record_launch(struct call *call)
+{
+    const struct launching launching = launching_of(call);
+    struct recording recording = {&launching, .findings = json_array()};
+    recording.number = is_known_launch(&launching) && launching.global ? ++session->numbered : 0;
+    const bool is_recorded = recording.number && begin(&recording);
+    if (is_recorded)
+        end(&recording, call_continue_for_event(call));
+    discard(&recording);
+    if (!is_recorded)
+        call_continue(call);
 }
 
 struct callback {
@@ -283,7 +280,7 @@ static void create_cleared(struct call *call, const struct clCreateBuffer_args *
     free(zeros);
 }
 
-void hook_captures(void)
+void observe_captures(void)
 {
     if (!*session->settings.captures && !*session->settings.digests)
         return;
@@ -291,6 +288,7 @@ void hook_captures(void)
     if (*settings->captured_kernels)
         pattern = os_pattern_new(settings->captured_kernels, NULL, 0);
     finding_listener = watch_finding;
+    hook_launches(PHASE_AROUND, record_launch);
     AROUND(clSetEventCallback, set_callback);
     if (*settings->digests)
         AROUND(clCreateBuffer, create_cleared);

@@ -1,9 +1,11 @@
-#include "layer/record/compilations.h"
-
+/* Before the driver's compiler gets work, that work is put where the command finds it if the
+ * process dies: see protocol/in_flight.h. No memory object's data is copied for this. */
 #include "base/store.h"
 #include "capture/capture.h"
+#include "layer/call/building.h"
 #include "layer/record/calls.h"
 #include "layer/record/describe.h"
+#include "layer/twins/variants.h"
 #include "os/clock.h"
 #include "protocol/rewriting.h"
 
@@ -17,7 +19,11 @@ enum {
     KEY_BYTES = sizeof session->compilations->key
 };
 
-static _Thread_local struct current_launch *current;
+/* The launch that this thread is in. A callback may launch within a launch. */
+static _Thread_local struct current_launch {
+    const struct launching *launching;
+    struct compilation *compilation;
+} current;
 
 static struct compilation *claim(struct text *folder)
 {
@@ -37,7 +43,7 @@ static void enter_stage(struct compilation *compilation, enum stage stage)
     compilation->stage = stage;
 }
 
-void compilation_ends(struct compilation *compilation)
+static void compilation_ends(struct compilation *compilation)
 {
     if (compilation) {
         compilation->stage = STAGE_NONE;
@@ -48,16 +54,12 @@ void compilation_ends(struct compilation *compilation)
 static bool save_stack(const char *folder)
 {
     struct stack stack;
-    struct text text = {0};
+    SCOPED struct text text = {0};
     stack_capture(&stack);
-    json_t *frames = stack_json(&stack);
+    json_auto_t *frames = stack_json(&stack);
     text_add_json(&text, frames, JSON_COMPACT);
-    json_t *entry = capture_write_file(folder, COMPILATION_STACK, span_of(&text));
-    const bool is_saved = entry;
-    json_decref(frames);
-    json_decref(entry);
-    text_free(&text);
-    return is_saved;
+    json_auto_t *entry = capture_write_file(folder, COMPILATION_STACK, span_of(&text));
+    return entry;
 }
 
 /* `launching` is NULL for a build. */
@@ -65,11 +67,11 @@ static struct compilation *begin(struct program *program, cl_device_id device,
                                  const struct launching *launching, bool compiles_only)
 {
     const int saved = errno;
-    struct text folder = {0}, refusal = {0}, places = {0};
+    SCOPED struct text folder = {0}, refusal = {0}, places = {0};
     struct compilation *compilation = claim(&folder);
-    json_t *capture = compilation
-                          ? describe_program(program, device, text_string(&folder), false, &refusal)
-                          : NULL;
+    json_auto_t *capture =
+        compilation ? describe_program(program, device, text_string(&folder), false, &refusal)
+                    : NULL;
     if (compiles_only)
         json_object_set_new(capture, "link_options", json_string("-create-library"));
     /* A launch that cannot be described still has a program that can. */
@@ -85,24 +87,15 @@ static struct compilation *begin(struct program *program, cl_device_id device,
         compilation_ends(compilation);
         compilation = NULL;
     }
-    json_decref(capture);
-    text_free(&folder);
-    text_free(&refusal);
-    text_free(&places);
     errno = saved;
     return compilation;
-}
-
-struct compilation *build_begins(struct program *program, cl_device_id device, bool compiles_only)
-{
-    return begin(program, device, NULL, compiles_only);
 }
 
 /* A twin follows from its kernel's source, the device and the version of clsan. */
 static void write_key(const struct launching *call, char key[static KEY_BYTES])
 {
-    struct build_inputs inputs = program_inputs(program_of(call->kernel), call->device);
-    struct text all = {0};
+    SCOPED_INPUTS inputs = program_inputs(program_of(call->kernel), call->device);
+    SCOPED struct text all = {0};
     for (struct span units = span_of(&inputs.units), unit; fields_take(&units, &unit);) {
         fields_add(&all, field_at(field_at(unit, UNIT_ORDER), ORDER_OPTIONS));
         fields_add(&all, field_at(field_at(unit, UNIT_ORDER), ORDER_SOURCE));
@@ -111,16 +104,14 @@ static void write_key(const struct launching *call, char key[static KEY_BYTES])
     text_format(&all, "%s %s", text_string(&call->kernel->name), session->stamp);
     add_device_identity(&all, call->device);
     snprintf(key, KEY_BYTES, "%016llx", (unsigned long long)XXH3_64bits(all.bytes, all.length));
-    build_inputs_free(&inputs);
-    text_free(&all);
 }
 
-static void begin_for_launch(struct current_launch *launch)
+static void begin_for_launch(void)
 {
-    const struct launching *call = launch->launching;
-    launch->compilation = begin(program_of(call->kernel), call->device, call, false);
-    if (launch->compilation)
-        write_key(call, launch->compilation->key);
+    const struct launching *call = current.launching;
+    current.compilation = begin(program_of(call->kernel), call->device, call, false);
+    if (current.compilation)
+        write_key(call, current.compilation->key);
 }
 
 /* Programs that make a new kernel object for each launch are common, and a handle is reused. */
@@ -147,49 +138,72 @@ static bool is_first(const struct launching *call)
            atomic_exchange(&seen[hash % LAUNCHES_REMEMBERED], hash) != hash;
 }
 
-bool launch_begins(struct current_launch *launch, const struct launching *launching)
-{
-    *launch = (struct current_launch){.launching = launching, .outer = current};
-    current = launch;
-    if (is_first(launching))
-        begin_for_launch(launch);
-    return launch->compilation;
-}
-
 static void end_when_running(cl_event event, cl_int status, void *compilation)
 {
     (void)event, (void)status;
     compilation_ends(compilation);
 }
 
-void launch_ends(struct current_launch *launch, cl_event event)
+/* Some drivers compile when a kernel is first launched with a local size. */
+static void record_launch(struct call *call)
 {
-    current = launch->outer;
-    if (launch->compilation &&
-        (!event || driver.clSetEventCallback(event, CL_RUNNING, end_when_running,
-                                             launch->compilation) != CL_SUCCESS))
-        compilation_ends(launch->compilation);
+    const struct launching launching = launching_of(call);
+    const struct current_launch outer = current;
+    cl_event own = NULL;
+    current = (struct current_launch){
+        is_known_launch(&launching) && launching.global ? &launching : NULL, NULL};
+    if (current.launching && is_first(&launching))
+        begin_for_launch();
+    if (current.launching)
+        note_in_flight(&launching);
+    cl_event *event = launching.event || !current.compilation ? launching.event : &own;
+    call_continue_with_event(call, event);
+    if (current.compilation && (call->status || !event ||
+                                driver.clSetEventCallback(*event, CL_RUNNING, end_when_running,
+                                                          current.compilation) != CL_SUCCESS))
+        compilation_ends(current.compilation);
+    if (own)
+        driver.clReleaseEvent(own);
+    current = outer;
 }
 
-bool twin_build_begins(void)
+static void record_build(struct call *call)
+{
+    SCOPED_BUILDING building = building_of(call);
+    struct compilation *compilation = NULL;
+    EACH_IN (cl_device_id, device, building.devices)
+        if (!compilation)
+            compilation =
+                begin(building.program, *device, NULL, call->function->id == CALL_clCompileProgram);
+    call_continue(call);
+    compilation_ends(compilation);
+}
+
+static bool twin_build_begins(void)
 {
     char key[KEY_BYTES];
-    struct text entry = {0};
-    if (!current)
+    SCOPED struct text entry = {0};
+    if (!current.launching)
         return true;
-    write_key(current->launching, key);
+    write_key(current.launching, key);
     const bool has_crashed =
         store_get(session->cache, CRASHING_TWINS, (struct span){key, strlen(key)}, &entry);
-    text_free(&entry);
-    if (!has_crashed && !current->compilation)
-        begin_for_launch(current);
-    if (!has_crashed && current->compilation)
-        enter_stage(current->compilation, STAGE_TWIN);
+    if (!has_crashed && !current.compilation)
+        begin_for_launch();
+    if (!has_crashed && current.compilation)
+        enter_stage(current.compilation, STAGE_TWIN);
     return !has_crashed;
 }
 
-void twin_build_ends(void)
+static void twin_build_ends(void)
 {
-    if (current && current->compilation)
-        enter_stage(current->compilation, STAGE_LAUNCH);
+    if (current.compilation)
+        enter_stage(current.compilation, STAGE_LAUNCH);
+}
+
+void observe_compilations(void)
+{
+    compile_listener = (struct compile_listener){twin_build_begins, twin_build_ends};
+    hook_builds(PHASE_AROUND, record_build);
+    hook_launches(PHASE_AROUND, record_launch);
 }

@@ -1,6 +1,5 @@
-#include "layer/record/contents.h"
-
 #include "capture/capture.h"
+#include "layer/record/describe.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -86,13 +85,12 @@ json_t *save_contents(cl_command_queue queue, const struct captured_bytes *place
     if (copying.staging)
         driver.clReleaseMemObject(copying.staging);
     free(copying.piece);
-    json_t *entry = capture_file_end(&file);
+    json_auto_t *entry = capture_file_end(&file);
     if (status == CL_SUCCESS && entry)
-        return entry;
+        return json_incref(entry);
     if (status != CL_SUCCESS)
         text_format(refusal, "reading its memory failed with %d", status);
     else
         text_format(refusal, "writing its data failed: %s", strerror(errno));
-    json_decref(entry);
     return NULL;
 }

@@ -47,7 +47,7 @@ static json_t *described_device(cl_device_id device)
 /* Intel's -s takes the source's path. */
 static json_t *options_without_paths(const char *options)
 {
-    struct text words = {0}, kept = {0};
+    SCOPED struct text words = {0}, kept = {0};
     options_split(options, &words);
     for (struct span list = span_of(&words), word; fields_take(&list, &word);) {
         if (word_in(word.bytes, "-s -include"))
@@ -55,22 +55,18 @@ static json_t *options_without_paths(const char *options)
         else if (!option_has_path(word.bytes) && !starts_with(word.bytes, "-D__clsan_"))
             text_format(&kept, "%s%s", kept.length ? " " : "", word.bytes);
     }
-    json_t *string = json_text(span_of(&kept));
-    text_free(&words);
-    text_free(&kept);
-    return string;
+    return json_text(span_of(&kept));
 }
 
 static bool add_unit(json_t *units, cl_context context, struct span unit, const char *folder)
 {
     char name[32] = "kernel.cl";
-    struct text source = {0};
+    SCOPED struct text source = {0};
     if (json_array_size(units))
         snprintf(name, sizeof name, "kernel-%zu.cl", json_array_size(units) + 1);
     add_prologue(context, &source);
     flatten_unit(unit, &source);
     json_t *entry = source.failed ? NULL : capture_write_file(folder, name, span_of(&source));
-    text_free(&source);
     if (!entry)
         return false;
     json_array_append_new(
@@ -92,8 +88,9 @@ static bool lacks_files(struct span units)
 json_t *describe_program(struct program *program, cl_device_id device, const char *folder,
                          bool is_thorough, struct text *refusal)
 {
-    struct build_inputs inputs = program_inputs(program, device);
-    json_t *described = json_array(), *capture = NULL;
+    SCOPED_INPUTS inputs = program_inputs(program, device);
+    json_auto_t *described = json_array();
+    json_t *capture = NULL;
     text_add(refusal, text_string(&inputs.refusal));
     if (!refusal->length && lacks_files(span_of(&inputs.units))) {
         if (is_thorough)
@@ -111,8 +108,6 @@ json_t *describe_program(struct program *program, cl_device_id device, const cha
     if (inputs.is_linked)
         json_object_set_new(capture, "link_options",
                             options_without_paths(text_string(&inputs.link_options)));
-    json_decref(described);
-    build_inputs_free(&inputs);
     return capture;
 }
 
@@ -120,25 +115,20 @@ void describe_types(const struct launching *call, json_t *capture, struct text *
 {
     const char *name = text_string(&call->kernel->name);
     struct program *program = program_of(call->kernel);
-    struct build_inputs inputs = program_inputs(program, call->device);
-    struct text reply = {0}, failure = {0};
+    SCOPED_INPUTS inputs = program_inputs(program, call->device);
+    SCOPED struct text reply = {0}, failure = {0};
     if (!inputs.refusal.length &&
         complete_units((struct device_context){program->context, call->device}, &inputs.units,
                        &failure))
         ask_rewriter("layout", (struct span){name, strlen(name)}, span_of(&inputs.units), true,
                      &reply, &failure);
-    json_t *layouts = json_loads(field_at(span_of(&reply), 0).bytes, 0, NULL), *argument;
+    json_auto_t *layouts = json_loads(field_at(span_of(&reply), 0).bytes, 0, NULL);
     const json_t *known = json_object_get(layouts, "arguments");
-    size_t index;
-    json_array_foreach (json_object_get(capture, "arguments"), index, argument)
+    EACH_AT (argument, capture, "arguments")
         if (json_array_size(known) == call->kernel->count)
-            json_object_update_missing(argument, json_array_get(known, index));
-    if (json_is_true(json_object_get(layouts, "variables")))
-        json_object_set_new(capture, "has_variables", json_true());
-    if (json_is_true(json_object_get(layouts, "pointers")))
+            json_object_update_missing(argument, json_array_get(known, argument_index));
+    if (flag_at(layouts, "variables"))
+        set_flag(capture, "has_variables");
+    if (flag_at(layouts, "pointers"))
         text_add(refusal, "its memory holds pointers, which mean nothing in another process");
-    json_decref(layouts);
-    build_inputs_free(&inputs);
-    text_free(&reply);
-    text_free(&failure);
 }

@@ -22,3 +22,8 @@ bool describe_arguments(const struct launching *call, json_t *capture, struct te
 
 /* Adds the arguments' names and types, and what a replay cannot have of the launch. */
 void describe_types(const struct launching *call, json_t *capture, struct text *refusal);
+
+/* Copies the bytes to a file of the capture, a piece at a time, and blocks until it is done. With
+ * no folder it only sums them. Gives the file's entry; or NULL, and `refusal` says why. */
+json_t *save_contents(cl_command_queue queue, const struct captured_bytes *place,
+                      const char *folder, const char *name, struct text *refusal);

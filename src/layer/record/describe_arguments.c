@@ -21,12 +21,11 @@ static struct captured_bytes place_of_memory(const struct memory *memory)
 {
     struct captured_bytes place = {memory->object.handle, NULL, 0, memory->facts.size,
                                    memory->facts};
-    if (memory->facts.is_part && memory->object.parent &&
-        memory->object.parent->class == &memory_class) {
-        place.handle = memory->object.parent->handle;
+    const struct memory *whole = parent_memory(memory);
+    if (memory->facts.is_part && whole) {
+        place.handle = whole->object.handle;
         place.offset = memory->facts.offset;
-        place.facts.flags |=
-            ((const struct memory *)memory->object.parent)->facts.flags & ~(cl_mem_flags)ACCESS;
+        place.facts.flags |= whole->facts.flags & ~(cl_mem_flags)ACCESS;
     }
     if (memory->facts.axes)
         place.size = memory->facts.pixel_size;
@@ -82,7 +81,7 @@ static json_t *described_memory(const struct captured_bytes *place)
 static json_t *described_value(const struct argument *argument)
 {
     cl_sampler sampler = handle_in(argument);
-    struct text hex = {0};
+    SCOPED struct text hex = {0};
     HELD struct object *live = sampler ? object_find(&sampler_class, sampler) : NULL;
     if (live)
         return json_pack(
@@ -92,9 +91,7 @@ static json_t *described_value(const struct argument *argument)
             "filter", QUERY(cl_filter_mode, clGetSamplerInfo, sampler, CL_SAMPLER_FILTER_MODE));
     for (size_t i = 0; i < argument->bytes.length; i++)
         text_format(&hex, "%02x", (unsigned char)text_string(&argument->bytes)[i]);
-    json_t *value = json_pack("{ss ss}", "kind", "value", "bytes", text_string(&hex));
-    text_free(&hex);
-    return value;
+    return json_pack("{ss ss}", "kind", "value", "bytes", text_string(&hex));
 }
 
 /* Sets `place` if the argument has one. */
@@ -147,16 +144,15 @@ static void add_memory(json_t *argument, const struct captured_bytes *own,
     if (!own->handle && integer_at(argument, "offset"))
         json_object_set_new(json_array_get(memories, index), "kind", json_string("svm"));
     if (own->handle)
-        json_object_set_new(argument, "offset",
-                            json_integer((json_int_t)(own->offset - whole.offset)));
-    json_object_set_new(argument, "memory", json_integer((json_int_t)index));
+        set_integer(argument, "offset", own->offset - whole.offset);
+    set_integer(argument, "memory", index);
 }
 
 bool describe_arguments(const struct launching *call, json_t *capture, struct text *places,
                         struct text *refusal)
 {
     struct kernel *kernel = call->kernel;
-    struct text room = {0};
+    SCOPED struct text room = {0};
     struct captured_bytes *own = text_grow(&room, kernel->count * sizeof *own);
     json_t *arguments = json_array(), *memories = json_array();
     json_t *range = json_pack("{so so}", "global", sizes_json(call->global, call->dimensions, 0),
@@ -172,17 +168,15 @@ bool describe_arguments(const struct launching *call, json_t *capture, struct te
         if (own[i].size)
             add_memory(json_array_get(arguments, i), &own[i],
                        span_of_sharers(own[i], own, kernel->count), memories, places);
-    for (size_t i = 0; i < json_array_size(memories) && !refusal->length; i++) {
-        const json_t *image = json_object_get(json_array_get(memories, i), "image");
-        if (image && !image_pixel_bytes(image))
+    EACH_ITEM (memory, memories) {
+        const json_t *image = json_object_get(memory, "image");
+        if (!refusal->length && image && !image_pixel_bytes(image))
             text_add(refusal, "an image has a format that clsan does not know");
     }
     if (!refusal->length && (!own || places->failed))
         text_add(refusal, strerror(ENOMEM));
-    json_object_set_new(capture, "kernel", json_textf("%s", text_string(&kernel->name)));
-    json_object_set_new(capture, "range", range);
-    json_object_set_new(capture, "arguments", arguments);
-    json_object_set_new(capture, "memory", memories);
-    text_free(&room);
+    json_object_update_new(capture, json_pack("{so so so so}", "kernel",
+                                              json_textf("%s", text_string(&kernel->name)), "range",
+                                              range, "arguments", arguments, "memory", memories));
     return !refusal->length;
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-const struct byte_range *byte_set_ranges(const struct byte_set *set, size_t *count)
+static const struct byte_range *ranges_of(const struct byte_set *set, size_t *count)
 {
     *count = set->list.length / sizeof(struct byte_range);
     return (const struct byte_range *)set->list.bytes;
@@ -12,7 +12,7 @@ const struct byte_range *byte_set_ranges(const struct byte_set *set, size_t *cou
 static size_t first_after(const struct byte_set *set, size_t byte)
 {
     size_t low = 0, high;
-    const struct byte_range *all = byte_set_ranges(set, &high);
+    const struct byte_range *all = ranges_of(set, &high);
     while (low < high) {
         const size_t middle = (low + high) / 2;
         if (all[middle].end <= byte)
@@ -45,7 +45,7 @@ static void replace(struct byte_set *set, size_t first, size_t end, const struct
 void byte_set_add(struct byte_set *set, struct byte_range range)
 {
     size_t count;
-    const struct byte_range *all = byte_set_ranges(set, &count);
+    const struct byte_range *all = ranges_of(set, &count);
     const size_t first = range.start ? first_after(set, range.start - 1) : 0;
     size_t end = first;
     if (range.start >= range.end)
@@ -60,7 +60,7 @@ void byte_set_add(struct byte_set *set, struct byte_range range)
 void byte_set_remove(struct byte_set *set, struct byte_range range)
 {
     size_t count, kept = 0;
-    const struct byte_range *all = byte_set_ranges(set, &count);
+    const struct byte_range *all = ranges_of(set, &count);
     const size_t first = first_after(set, range.start);
     size_t end = first;
     struct byte_range parts[2] = {{0}};
@@ -78,7 +78,7 @@ void byte_set_remove(struct byte_set *set, struct byte_range range)
 bool byte_set_meets(const struct byte_set *set, struct byte_range range)
 {
     size_t count;
-    const struct byte_range *all = byte_set_ranges(set, &count);
+    const struct byte_range *all = ranges_of(set, &count);
     const size_t first = first_after(set, range.start);
     return range.start < range.end && first < count && all[first].start < range.end;
 }
@@ -86,7 +86,7 @@ bool byte_set_meets(const struct byte_set *set, struct byte_range range)
 void byte_set_within(const struct byte_set *set, struct byte_range range, struct text *parts)
 {
     size_t count;
-    const struct byte_range *all = byte_set_ranges(set, &count);
+    const struct byte_range *all = ranges_of(set, &count);
     for (size_t i = first_after(set, range.start); i < count && all[i].start < range.end; i++) {
         const struct byte_range part = {all[i].start > range.start ? all[i].start : range.start,
                                         all[i].end < range.end ? all[i].end : range.end};

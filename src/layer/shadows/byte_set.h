@@ -7,13 +7,12 @@ struct byte_range {
 };
 
 struct byte_set {
-    struct text list;
+    struct text list; /* of struct byte_range */
 };
 
 /* A set with more ranges than this, or no memory for them, loses its first. */
 enum { MOST_RANGES = 8192 };
 
-const struct byte_range *byte_set_ranges(const struct byte_set *set, size_t *count);
 void byte_set_add(struct byte_set *set, struct byte_range range);
 void byte_set_remove(struct byte_set *set, struct byte_range range);
 bool byte_set_meets(const struct byte_set *set, struct byte_range range);

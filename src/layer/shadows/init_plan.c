@@ -1,7 +1,7 @@
-#include "layer/shadows/init_plan.h"
-
+/* Decides which buffers of a launch need their init shadow, and notes what the launch writes. */
 #include "finding/kinds.h"
 #include "layer/shadows/init_scans.h"
+#include "layer/shadows/shadows.h"
 
 static struct init_state *state_of(const struct launch_argument *argument)
 {
@@ -17,7 +17,7 @@ static struct byte_range bytes_of(const struct launch_argument *argument, struct
 /* All SVM counts as written, but for what the plan, if any, has as an argument from its start. */
 static void set_allocations(cl_context context, const struct plan *sparing)
 {
-    struct text list = {0};
+    SCOPED struct text list = {0};
     svm_list(context, &list);
     EACH_IN (const struct clsan_range, range, list) {
         HELD struct allocation *allocation = svm_find(range->base);
@@ -28,7 +28,6 @@ static void set_allocations(cl_context context, const struct plan *sparing)
         if (!is_spared)
             init_set_all(init_slice_of_svm(allocation).state);
     }
-    text_free(&list);
 }
 
 /* What goes to code that is not checked, or is written through a pointer of unknown provenance. */
@@ -69,7 +68,7 @@ void plan_init_shadows(struct shadows *shadows, const struct plan *plan)
      * bitmap. `clsan compare` must know of them all, or it may blame a driver. */
     const bool follows_all =
         !plan->twin->has_run || session->settings.is_nested || session->settings.is_exhaustive;
-    os_lock(&init_lock);
+    OS_HOLD(&init_lock);
     set_unfollowed(plan);
     for (cl_uint i = 0; i < plan->kernel->count; i++) {
         const struct launch_argument *argument = &plan->arguments[i];
@@ -93,7 +92,6 @@ void plan_init_shadows(struct shadows *shadows, const struct plan *plan)
             (!init->is_filled && byte_set_meets(&state->unset, bytes_of(argument, written))))
             want_bitmap(shadows, plan, argument->identity);
     }
-    os_unlock(&init_lock);
 }
 
 static void take_bitmap(struct shadows *shadows, struct argument_init *init,
@@ -112,7 +110,7 @@ cl_int bind_init_shadows(struct shadows *shadows, const struct plan *plan,
                          const struct twin_kernel *kernel, cl_uint index, cl_command_queue queue)
 {
     cl_int status = CL_SUCCESS;
-    os_lock(&init_lock);
+    OS_HOLD(&init_lock);
     for (cl_uint i = 0; i < plan->kernel->count && status == CL_SUCCESS; i++) {
         struct argument_init *init = &shadows->arguments[i];
         struct init_state *state = init->wants_bitmap ? state_of(&plan->arguments[i]) : NULL;
@@ -123,7 +121,6 @@ cl_int bind_init_shadows(struct shadows *shadows, const struct plan *plan,
             status = driver.clSetKernelArg(kernel->handle, index++, sizeof(cl_mem),
                                            init->bitmap ? (const void *)&init->bitmap : NULL);
     }
-    os_unlock(&init_lock);
     return status;
 }
 
@@ -142,7 +139,7 @@ void note_writes(const struct shadows *shadows, const struct plan *plan, cl_comm
 {
     if (!(session->settings.checks & GROUP_UNINIT))
         return;
-    os_lock(&init_lock);
+    OS_HOLD(&init_lock);
     for (cl_uint i = 0; i < plan->kernel->count; i++) {
         const struct launch_argument *argument = &plan->arguments[i];
         const struct argument_init *init = &shadows->arguments[i];
@@ -168,7 +165,6 @@ void note_writes(const struct shadows *shadows, const struct plan *plan, cl_comm
         if (has_bitmap)
             scan_after_launch(state, queue, launch);
     }
-    os_unlock(&init_lock);
 }
 
 void note_unseen_writes(struct kernel *kernel, cl_command_queue queue)
@@ -179,11 +175,10 @@ void note_unseen_writes(struct kernel *kernel, cl_command_queue queue)
         writes_unseen = true;
         return;
     }
-    os_lock(&kernel->lock);
+    OS_HOLD(&kernel->lock);
     os_lock(&init_lock);
     for (cl_uint i = 0; i < kernel->count; i++)
         init_set_all(init_slice_of(kernel->arguments[i].memory).state);
     set_allocations(NATIVE_QUERY(cl_context, clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT), NULL);
     os_unlock(&init_lock);
-    os_unlock(&kernel->lock);
 }

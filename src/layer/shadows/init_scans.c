@@ -39,19 +39,14 @@ static void scan_free(struct scan *scan)
 static bool fetch(struct scan *scan, const struct command_order *order)
 {
     const size_t first = scan->box.start / 8, size = (box_end(&scan->box) + 7) / 8 - first;
-    struct text waits = {0};
-    if (order->waits.events)
-        text_add_bytes(&waits, (const void *)order->waits.events,
-                       order->waits.count * sizeof(cl_event));
+    SCOPED struct text waits = {0};
+    if (!init_update_bitmap(scan->state, order, &waits))
+        return false;
+    const struct wait_list all = joined_waits(&waits, order->waits);
     scan->first_bit = first * 8;
-    scan->bits =
-        init_update_bitmap(scan->state, order, &waits) && !waits.failed ? malloc(size) : NULL;
-    if (scan->bits)
+    if (!waits.failed && (scan->bits = malloc(size)))
         driver.clEnqueueReadBuffer(order->queue, scan->state->bitmap, CL_FALSE, first, size,
-                                   scan->bits, (cl_uint)(waits.length / sizeof(cl_event)),
-                                   waits.length ? (const cl_event *)waits.bytes : NULL,
-                                   &scan->fetched);
-    text_free(&waits);
+                                   scan->bits, all.count, all.events, &scan->fetched);
     return scan->fetched;
 }
 
@@ -105,20 +100,18 @@ struct unset_count {
 static void count_unset(const struct scan *scan, struct byte_range range, struct unset_count *found)
 {
     const size_t size = scan->element, shift = size - scan->first_element;
-    struct text unset = {0};
+    SCOPED struct text unset = {0};
     byte_set_within(&scan->unset, range, &unset);
-    for (size_t i = 0; i < unset.length / sizeof range; i++) {
-        const struct byte_range part = ((const struct byte_range *)unset.bytes)[i];
-        for (size_t at = part.start, end; (at = next_where(scan, at, part.end, true)) < part.end;
+    EACH_IN (const struct byte_range, part, unset) {
+        for (size_t at = part->start, end; (at = next_where(scan, at, part->end, true)) < part->end;
              at = end) {
-            end = next_where(scan, at, part.end, false);
+            end = next_where(scan, at, part->end, false);
             const size_t first = (at + shift + size - 1) / size * size,
                          last = (end + shift) / size * size;
             found->first = found->bytes ? found->first : first - shift;
             found->bytes += last > first ? last - first : 0;
         }
     }
-    text_free(&unset);
 }
 
 static void warn_of_read(const struct scan *scan)
@@ -154,16 +147,15 @@ static void shrink_unset(const struct scan *scan)
 {
     struct init_state *state = scan->state;
     const size_t shortest = state->size / (MOST_RANGES / 8);
-    size_t count;
-    const struct byte_range *unset = byte_set_ranges(&scan->unset, &count);
-    for (size_t i = 0; i < count && state->generation == scan->generation; i++) {
-        for (size_t at = unset[i].start, end;
-             (at = next_where(scan, at, unset[i].end, false)) < unset[i].end; at = end) {
-            end = next_where(scan, at, unset[i].end, true);
-            if (end - at > shortest || at == unset[i].start || end == unset[i].end)
-                byte_set_remove(&state->unset, (struct byte_range){at, end});
+    if (state->generation == scan->generation)
+        EACH_IN (const struct byte_range, part, scan->unset.list) {
+            for (size_t at = part->start, end;
+                 (at = next_where(scan, at, part->end, false)) < part->end; at = end) {
+                end = next_where(scan, at, part->end, true);
+                if (end - at > shortest || at == part->start || end == part->end)
+                    byte_set_remove(&state->unset, (struct byte_range){at, end});
+            }
         }
-    }
     if (!state->unset.list.length)
         init_set_all(state);
 }
@@ -198,7 +190,7 @@ void collect_scans(void)
     struct scan *scan, *next;
     if (!has_pending)
         return;
-    os_lock(&init_lock);
+    OS_HOLD(&init_lock);
     DL_FOREACH_SAFE (pending, scan, next) {
         const cl_int progress = event_state(scan->fetched);
         if (progress > CL_COMPLETE)
@@ -211,5 +203,4 @@ void collect_scans(void)
         scan_free(scan);
     }
     has_pending = pending;
-    os_unlock(&init_lock);
 }

@@ -25,6 +25,14 @@ bool order_is_in_doubt(void)
     return has_open_user_events() && streams > 1;
 }
 
+struct wait_list joined_waits(struct text *own, struct wait_list given)
+{
+    text_add_bytes(own, (const void *)given.events,
+                   given.events ? given.count * sizeof(cl_event) : 0);
+    return (struct wait_list){(cl_uint)(own->length / sizeof(cl_event)),
+                              own->length ? (const cl_event *)own->bytes : NULL};
+}
+
 static void set_ready(struct init_state *state, cl_event event)
 {
     if (state->ready)
@@ -77,10 +85,7 @@ struct init_slice init_slice_of(const struct memory *memory)
 {
     if (!memory || memory->facts.type != CL_MEM_OBJECT_BUFFER || writes_unseen)
         return (struct init_slice){0};
-    const struct memory *whole = memory->facts.is_part && memory->object.parent &&
-                                         memory->object.parent->class == &memory_class
-                                     ? (const struct memory *)memory->object.parent
-                                     : memory;
+    const struct memory *whole = parent_memory(memory) ? parent_memory(memory) : memory;
     return (struct init_slice){(struct init_state *)whole->init_state, memory->facts.offset,
                                memory->facts.size};
 }
@@ -101,18 +106,17 @@ static cl_mem new_bitmap(const struct init_state *state)
 {
     const size_t size = (state->size + 31) / 32 * sizeof(cl_uint);
     unsigned char *bits = calloc(1, size);
-    size_t count;
-    const struct byte_range *unset = byte_set_ranges(&state->unset, &count);
-    for (size_t i = 0; bits && i < count; i++) {
-        size_t at = unset[i].start, end = unset[i].end;
+    if (!bits)
+        return NULL;
+    EACH_IN (const struct byte_range, range, state->unset.list) {
+        size_t at = range->start, end = range->end;
         for (; at < end && at % 8; at++)
             bits[at / 8] |= 1U << at % 8;
         for (; end > at && end % 8; end--)
             bits[end / 8] |= 1U << (end - 1) % 8;
         memset(bits + at / 8, 0xff, (end - at) / 8);
     }
-    cl_mem bitmap =
-        bits ? driver.clCreateBuffer(state->context, CL_MEM_COPY_HOST_PTR, size, bits, NULL) : NULL;
+    cl_mem bitmap = driver.clCreateBuffer(state->context, CL_MEM_COPY_HOST_PTR, size, bits, NULL);
     free(bits);
     return bitmap;
 }
@@ -121,18 +125,17 @@ static cl_mem new_bitmap(const struct init_state *state)
 static bool clear_stale(struct init_state *state, const struct command_order *order)
 {
     static const unsigned char zero = 0;
-    size_t count;
-    const struct byte_range *stale = byte_set_ranges(&state->stale, &count);
-    for (size_t i = 0; i < count; i++) {
+    const bool has_any = state->stale.list.length;
+    EACH_IN (const struct byte_range, stale, state->stale.list) {
         cl_event done;
-        if (driver.clEnqueueFillBuffer(order->queue, state->bitmap, &zero, 1, stale[i].start,
-                                       stale[i].end - stale[i].start, state->ready != NULL,
+        if (driver.clEnqueueFillBuffer(order->queue, state->bitmap, &zero, 1, stale->start,
+                                       stale->end - stale->start, state->ready != NULL,
                                        state->ready ? &state->ready : NULL, &done) != CL_SUCCESS)
             return false;
         set_ready(state, done);
     }
     text_free(&state->stale.list);
-    return !count || driver.clFlush(order->queue) == CL_SUCCESS;
+    return !has_any || driver.clFlush(order->queue) == CL_SUCCESS;
 }
 
 /* Two devices would each change a copy of the bitmap. */
@@ -161,7 +164,7 @@ static void copy_bitmap(struct init_slice to, struct init_slice from,
                         const struct command_order *order)
 {
     const size_t skipped = -to.offset % 8, bytes = to.size > skipped ? (to.size - skipped) / 8 : 0;
-    struct text waits = {0};
+    SCOPED struct text waits = {0};
     cl_event done;
     if (!bytes || to.offset % 8 != from.offset % 8 ||
         !init_update_bitmap(from.state, order, &waits))
@@ -169,25 +172,23 @@ static void copy_bitmap(struct init_slice to, struct init_slice from,
     /* Readying the destination may replace the event that was just added. */
     if (to.state == from.state)
         waits.length = 0;
-    if (order->waits.events)
-        text_add_bytes(&waits, (const void *)order->waits.events,
-                       order->waits.count * sizeof(cl_event));
-    if (init_update_bitmap(to.state, order, &waits) && !waits.failed &&
-        driver.clEnqueueCopyBuffer(
-            order->queue, from.state->bitmap, to.state->bitmap, (from.offset + skipped) / 8,
-            (to.offset + skipped) / 8, bytes, (cl_uint)(waits.length / sizeof(cl_event)),
-            waits.length ? (const cl_event *)waits.bytes : NULL, &done) == CL_SUCCESS) {
+    if (!init_update_bitmap(to.state, order, &waits))
+        return;
+    const struct wait_list all = joined_waits(&waits, order->waits);
+    if (!waits.failed &&
+        driver.clEnqueueCopyBuffer(order->queue, from.state->bitmap, to.state->bitmap,
+                                   (from.offset + skipped) / 8, (to.offset + skipped) / 8, bytes,
+                                   all.count, all.events, &done) == CL_SUCCESS) {
         set_ready(to.state, done);
         driver.clFlush(order->queue);
         byte_set_add(&to.state->unset,
                      (struct byte_range){to.offset + skipped, to.offset + skipped + bytes * 8});
     }
-    text_free(&waits);
 }
 
 void init_copy(struct init_slice to, struct init_slice from, const struct command_order *order)
 {
-    struct text unset = {0};
+    SCOPED struct text unset = {0};
     if (!to.state)
         return;
     if (from.state && !to.state->is_shared && !order_is_in_doubt())
@@ -205,14 +206,11 @@ void init_copy(struct init_slice to, struct init_slice from, const struct comman
                 from.state->element;
         }
     }
-    if (unset.length && (from.state->bitmap || to.state->bitmap)) {
+    if (unset.length && (from.state->bitmap || to.state->bitmap))
         copy_bitmap(to, from, order);
-    } else {
-        const struct byte_range *all = (const void *)unset.bytes;
-        for (size_t i = 0; i < unset.length / sizeof *all; i++)
+    else
+        EACH_IN (const struct byte_range, part, unset)
             byte_set_add(&to.state->unset,
-                         (struct byte_range){all[i].start - from.offset + to.offset,
-                                             all[i].end - from.offset + to.offset});
-    }
-    text_free(&unset);
+                         (struct byte_range){part->start - from.offset + to.offset,
+                                             part->end - from.offset + to.offset});
 }

@@ -44,6 +44,9 @@ struct command_order {
     struct wait_list waits;
 };
 
+/* Appends the program's events to clsan's own, and gives them all as a list. */
+struct wait_list joined_waits(struct text *own, struct wait_list given);
+
 extern struct os_lock init_lock;
 
 /* Whether anything can write buffers out of the layer's sight. */

@@ -51,7 +51,7 @@ struct race_buffer *race_buffer_take(struct device_context on, cl_command_queue 
     static const cl_ulong zero = 0;
     const bool is_in_order = !is_out_of_order(queue);
     struct race_buffer *buffer;
-    os_lock(&race_lock);
+    OS_HOLD(&race_lock);
     LL_FOREACH (buffers, buffer)
         if (buffer->on.context == on.context && buffer->on.device == on.device &&
             buffer->words >= words && (!buffer->users || buffer->queue == queue))
@@ -72,7 +72,6 @@ struct race_buffer *race_buffer_take(struct device_context on, cl_command_queue 
         buffer->queue = is_in_order ? queue : NULL;
         *epoch = (unsigned char)++buffer->epoch;
     }
-    os_unlock(&race_lock);
     return buffer;
 }
 
@@ -80,14 +79,12 @@ void race_buffer_give_back(struct race_buffer *buffer)
 {
     if (!buffer)
         return;
-    os_lock(&race_lock);
+    OS_HOLD(&race_lock);
     buffer->users--;
-    os_unlock(&race_lock);
 }
 
 void free_idle_race_buffers(cl_context context)
 {
-    os_lock(&race_lock);
+    OS_HOLD(&race_lock);
     free_idle(context, SIZE_MAX);
-    os_unlock(&race_lock);
 }

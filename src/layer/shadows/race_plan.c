@@ -1,6 +1,7 @@
-#include "layer/shadows/race_plan.h"
-
+/* Decides which objects of a launch need a race shadow, and lays those out. It asks nothing of the
+ * driver. */
 #include "finding/kinds.h"
+#include "layer/shadows/shadows.h"
 
 enum {
     LARGEST_SHIFT = 4,
@@ -110,14 +111,13 @@ static bool can_conflict(const struct plan *plan, const struct launch_argument *
 static void add_allocations(struct shadows *shadows, const struct twin *twin)
 {
     const struct region_use *svm = &twin->manifest.facts.regions[CLSAN_REGION_SVM];
-    struct text list = {0};
+    SCOPED struct text list = {0};
     if (svm->kinds == CLSAN_KIND)
         svm_list(twin->on.context, &list);
     EACH_IN (const struct clsan_range, range, list) {
         add_area(shadows, (struct area){range->base, 0, range->size, 0, svm->shift});
         shadows->race_regions |= region_bit(CLSAN_REGION_SVM);
     }
-    text_free(&list);
 }
 
 /* Only what a launch can write has a race shadow. */
@@ -228,7 +228,8 @@ static void lay_out(struct shadows *shadows, const struct plan *plan, struct cls
             *layouts = own_layout(shadows, plan, local, &next);
         else if (area)
             *layouts = layout_of(area, 0);
-        layouts += argument->has_word;
+        if (argument->has_word)
+            layouts++->form |= argument->place;
     }
     header->slot_words = (unsigned)(next - shadows->words);
     if (header->slot_words)
@@ -246,8 +247,12 @@ static size_t layout_count(const struct plan *plan)
 void drop_race_shadows(struct shadows *shadows, const char *reason)
 {
     struct clsan_plan *header = (struct clsan_plan *)shadows->layout.bytes;
-    memset(header, 0, shadows->layout.length);
-    header->slot_bits = CLSAN_NO_SAMPLE;
+    *header = (struct clsan_plan){.slot_bits = CLSAN_NO_SAMPLE};
+    /* An init shadow needs an object's place too. */
+    for (struct clsan_shadow_layout *at = (void *)(header + 1);
+         (char *)at < (char *)header + shadows->layout.length; at++)
+        *at = (struct clsan_shadow_layout){.form =
+                                               at->form & (((cl_ulong)1 << CLSAN_FORM_SHIFT) - 1)};
     text_free(&shadows->areas);
     shadows->words = shadows->is_sampled = 0;
     shadows->shortfall = reason;
@@ -276,16 +281,6 @@ void plan_race_shadows(struct shadows *shadows, const struct plan *plan)
         drop_race_shadows(shadows, "there is no memory for its shadows");
     if (shadows->shortfall)
         shadows->race_regions = shadows->init_regions = 0;
-}
-
-void add_argument_places(struct shadows *shadows, const struct plan *plan)
-{
-    struct clsan_shadow_layout *layout =
-        (struct clsan_shadow_layout *)((struct clsan_plan *)shadows->layout.bytes + 1) +
-        plan->twin->manifest.shadowed.count;
-    for (cl_uint i = 0; i < plan->kernel->count; i++)
-        if (plan->arguments[i].has_word)
-            layout++->form |= plan->arguments[i].place;
 }
 
 void add_svm_shadows(const struct shadows *shadows, struct text *ranges)

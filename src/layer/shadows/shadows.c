@@ -1,8 +1,6 @@
 #include "layer/shadows/shadows.h"
 
-#include "layer/shadows/init_plan.h"
 #include "layer/shadows/race_buffers.h"
-#include "layer/shadows/race_plan.h"
 
 void shadows_plan(struct shadows *shadows, const struct plan *plan)
 {
@@ -22,7 +20,6 @@ static cl_int bind_race_shadows(struct shadows *shadows, const struct plan *plan
         drop_race_shadows(shadows, "its shadow memory does not fit on the device");
     if (shadows->cleared)
         text_add_bytes(&shadows->waits, (const void *)&shadows->cleared, sizeof(cl_event));
-    add_argument_places(shadows, plan);
     const cl_int status = driver.clSetKernelArg(
         kernel, index, sizeof(cl_mem),
         shadows->race_buffer ? (const void *)&shadows->race_buffer->handle : NULL);
@@ -40,11 +37,6 @@ cl_int shadows_bind(struct shadows *shadows, const struct plan *plan,
     return status ? status : bind_init_shadows(shadows, plan, kernel, index + 2, queue);
 }
 
-static struct text emptied(struct text text)
-{
-    return (struct text){.bytes = text.bytes, .capacity = text.capacity};
-}
-
 void shadows_release(struct shadows *shadows, cl_uint argument_count)
 {
     race_buffer_give_back(shadows->race_buffer);
@@ -58,15 +50,8 @@ void shadows_release(struct shadows *shadows, cl_uint argument_count)
             driver.clReleaseEvent(argument->ready);
         *argument = (struct argument_init){0};
     }
-    *shadows = (struct shadows){.layout = emptied(shadows->layout),
-                                .areas = emptied(shadows->areas),
-                                .arguments = shadows->arguments,
-                                .waits = emptied(shadows->waits)};
-}
-
-void shadows_free(struct shadows *shadows)
-{
     text_free(&shadows->layout);
     text_free(&shadows->areas);
     text_free(&shadows->waits);
+    *shadows = (struct shadows){.arguments = shadows->arguments};
 }

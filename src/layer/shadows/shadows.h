@@ -36,7 +36,27 @@ void shadows_plan(struct shadows *shadows, const struct plan *plan);
 cl_int shadows_bind(struct shadows *shadows, const struct plan *plan,
                     const struct twin_kernel *kernel, cl_uint index, cl_command_queue queue);
 
-/* For when the launch is over, or was never made. It leaves them as new, but for the memory of
- * their texts, which the second frees. */
+/* For when the launch is over, or was never made. It leaves them as new. */
 void shadows_release(struct shadows *shadows, cl_uint argument_count);
-void shadows_free(struct shadows *shadows);
+
+/* Gives a list of `struct clsan_range` their race shadows. */
+void add_svm_shadows(const struct shadows *shadows, struct text *ranges);
+
+/* The offset in the whole of an argument's memory at which its race shadow starts, or 0. */
+size_t race_shadow_start(const struct shadows *shadows, const struct launch_argument *argument);
+
+/* Once the driver has taken the twin's launch. */
+void note_writes(const struct shadows *shadows, const struct plan *plan, cl_command_queue queue,
+                 cl_event launch);
+
+/* For a launch of the original, after which all that it could reach counts as written. `kernel` is
+ * NULL if it is not known. */
+void note_unseen_writes(struct kernel *kernel, cl_command_queue queue);
+
+/* The rest is for shadows.c. Race shadows are planned first: they also tell what is set in local
+ * memory, and so decide that part of `init_regions`. */
+void plan_race_shadows(struct shadows *shadows, const struct plan *plan);
+void drop_race_shadows(struct shadows *shadows, const char *reason);
+void plan_init_shadows(struct shadows *shadows, const struct plan *plan);
+cl_int bind_init_shadows(struct shadows *shadows, const struct plan *plan,
+                         const struct twin_kernel *kernel, cl_uint index, cl_command_queue queue);

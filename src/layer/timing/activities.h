@@ -1,10 +1,8 @@
 /* Numbers the activities that spans belong to: see protocol/timing.h. */
 #pragma once
+#include "layer/call/launching.h"
 #include "layer/timing/table.h"
 #include "protocol/timing.h"
-
-#include <CL/cl.h>
-#include <jansson.h>
 
 /* The number of the activity with this key, or -1 if there is no room. `description` gets that of a
  * new one, which the caller completes and sends; or else NULL. */
@@ -16,3 +14,6 @@ bool is_known_activity(struct span key);
 /* What tells a program's source and options from all others, since its last build; or 0. */
 uint64_t program_hash(cl_program program);
 void set_program_hash(cl_program program, uint64_t hash);
+
+/* Adds a launch's members to the description of its activity. */
+void describe_launch(json_t *description, const struct launching *launch);

@@ -1,5 +1,4 @@
-#include "layer/timing/description.h"
-
+/* What the command needs to know of a launch, to give advice on it when the program has ended. */
 #include "base/store.h"
 #include "layer/timing/activities.h"
 #include "protocol/rewriting.h"
@@ -17,23 +16,20 @@ static json_t *sizes_json(const size_t *sizes, cl_uint count)
 
 static json_t *device_json(cl_device_id device)
 {
-    struct text name = {0}, identity = {0};
+    SCOPED struct text name = {0}, identity = {0};
     add_device_text(&name, device, CL_DEVICE_NAME);
     add_device_identity(&identity, device);
-    json_t *facts = json_pack(
+    return json_pack(
         "{so so si sb}", "name", json_text(span_of(&name)), "identity",
         json_textf("%llx", (unsigned long long)XXH3_64bits(identity.bytes, identity.length)),
         "units", QUERY(cl_uint, clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS), "is_cpu",
         is_cpu(device));
-    text_free(&name);
-    text_free(&identity);
-    return facts;
 }
 
 static json_t *arguments_json(struct kernel *kernel)
 {
     json_t *list = json_array();
-    os_lock(&kernel->lock);
+    OS_HOLD(&kernel->lock);
     for (const struct argument *at = kernel->arguments; at < kernel->arguments + kernel->count;
          at++) {
         json_int_t value = 0;
@@ -46,7 +42,6 @@ static json_t *arguments_json(struct kernel *kernel)
                                         ? json_pack("{sI}", at->memory ? "bytes" : "value", value)
                                         : json_object());
     }
-    os_unlock(&kernel->lock);
     return list;
 }
 
@@ -58,7 +53,7 @@ static void add_likely_macros(struct text *out, cl_device_id device, struct span
     const int version = strstr(options, "-cl-std=CL3")   ? 300
                         : strstr(options, "-cl-std=CL2") ? 200
                                                          : 120;
-    struct text extensions = {0};
+    SCOPED struct text extensions = {0};
     text_format(out,
                 "__OPENCL_VERSION__=%1$d\n__OPENCL_C_VERSION__=%1$d\nCL_VERSION_1_0=100\n"
                 "CL_VERSION_1_1=110\nCL_VERSION_1_2=120\nCL_VERSION_2_0=200\nCL_VERSION_3_0=300\n"
@@ -68,7 +63,6 @@ static void add_likely_macros(struct text *out, cl_device_id device, struct span
     for (char *rest = extensions.bytes, *name; (name = split_off(&rest, " "));)
         if (*name)
             text_format(out, "%s=1\n", name);
-    text_free(&extensions);
 }
 
 /* It is too long for a message, and so goes through the cache: once for each program. */
@@ -78,8 +72,8 @@ static json_t *store_sources(struct program *program, cl_device_id device)
     char key[24] = "";
     if (table_get(stored, key, sizeof key))
         return json_string(key);
-    struct build_inputs inputs = program_inputs(program, device);
-    struct text macros = {0}, value = {0};
+    SCOPED_INPUTS inputs = program_inputs(program, device);
+    SCOPED struct text macros = {0}, value = {0};
     const struct span units = span_of(&inputs.units);
     add_likely_macros(&macros, device, units);
     fields_add(&value, span_of(&macros));
@@ -87,9 +81,6 @@ static json_t *store_sources(struct program *program, cl_device_id device)
     snprintf(key, sizeof key, "%llx", (unsigned long long)XXH3_64bits(value.bytes, value.length));
     store_put(session->cache, SOURCES_CATEGORY, (struct span){key, strlen(key)}, span_of(&value));
     table_put(stored, key, sizeof key);
-    build_inputs_free(&inputs);
-    text_free(&macros);
-    text_free(&value);
     return json_string(key);
 }
 

@@ -1,6 +1,6 @@
 /* Times the calls that do their work on the host: building, allocating and freeing. */
+#include "layer/call/building.h"
 #include "layer/objects/context.h"
-#include "layer/objects/program.h"
 #include "layer/timing/activities.h"
 #include "layer/timing/spans.h"
 #include "os/clock.h"
@@ -30,7 +30,7 @@ static void note_call(const struct call *call, enum activity_class class, struct
     const uint64_t call_site = XXH3_64bits((const void *)stack.frames, sizeof stack.frames);
     const int64_t activity =
         activity_for(KEY_OF((uintptr_t)name, call_site, source_hash), class, name, &description);
-    if (description && source_hash && !json_is_true(json_object_get(description, "is_mixed")))
+    if (description && source_hash && !flag_at(description, "is_mixed"))
         json_object_set_new(description, "program",
                             json_textf("%llx", (unsigned long long)source_hash));
     if (description)
@@ -38,46 +38,27 @@ static void note_call(const struct call *call, enum activity_class class, struct
     add_host_span(activity, time.start, time.end, bytes);
 }
 
-/* Gives 0 for a program with no source, whose own hash is then like no other. */
-static uint64_t hash_build(cl_program handle, const char *options, cl_uint count,
-                           const cl_device_id *listed)
+/* A program with no source, or with headers, has a hash like no other's. */
+static void time_build(struct call *call)
 {
-    HELD struct program *program = object_find(&program_class, handle);
-    struct text all = {0};
-    if (program && program->has_source) {
-        all = devices_meant(program->context, count, listed);
-        fields_add(&all, span_of(&program->source));
-        fields_add_string(&all, options ? options : "");
+    const bool links = call->function->id == CALL_clLinkProgram;
+    SCOPED_BUILDING building = links ? (struct building){0} : building_of(call);
+    SCOPED struct text all = {0};
+    if (!links)
+        add_given_headers(call, &all);
+    const bool has_hash = building.program && !all.length;
+    const struct interval time = time_call(call);
+    if (links ? !call->result : call->status != CL_SUCCESS)
+        return;
+    if (has_hash) {
+        fields_add(&all, span_of(&building.program->source));
+        fields_add_string(&all, building.options);
+        fields_add(&all, span_of(&building.devices));
     }
-    const uint64_t hash = all.length ? XXH3_64bits(all.bytes, all.length) : 0;
-    set_program_hash(handle, hash ? hash : (uint64_t)os_nanoseconds());
-    text_free(&all);
-    return hash;
-}
-
-static void time_build(struct call *call, const struct clBuildProgram_args *args)
-{
-    const struct interval time = time_call(call);
-    if (call->status == CL_SUCCESS)
-        note_call(call, CLASS_BUILD, time, 0,
-                  hash_build(args->program, args->options, args->num_devices, args->device_list));
-}
-
-static void time_compile(struct call *call, const struct clCompileProgram_args *args)
-{
-    const struct interval time = time_call(call);
-    if (call->status == CL_SUCCESS)
-        note_call(call, CLASS_BUILD, time, 0,
-                  args->num_input_headers ? 0
-                                          : hash_build(args->program, args->options,
-                                                       args->num_devices, args->device_list));
-}
-
-static void time_link(struct call *call)
-{
-    const struct interval time = time_call(call);
-    if (call->result)
-        note_call(call, CLASS_BUILD, time, 0, hash_build(call->result, NULL, 0, NULL));
+    const uint64_t hash = has_hash ? XXH3_64bits(all.bytes, all.length) : 0;
+    set_program_hash(links ? call->result : call_pointer(call, call->function->parameters),
+                     hash ? hash : (uint64_t)time.end);
+    note_call(call, CLASS_BUILD, time, 0, hash);
 }
 
 static void time_memory(struct call *call)
@@ -137,7 +118,6 @@ void observe_build_times(void)
 {
     if (!session->settings.times_commands)
         return;
-    AROUND(clBuildProgram, time_build);
-    AROUND(clCompileProgram, time_compile);
-    AROUND(clLinkProgram, time_link);
+    hook_builds(PHASE_AROUND, time_build);
+    AROUND(clLinkProgram, time_build);
 }

@@ -1,7 +1,6 @@
 /* Times launches. Those of one kernel, of one source, over one range are one activity. */
 #include "finding/kinds.h"
 #include "layer/timing/activities.h"
-#include "layer/timing/description.h"
 #include "layer/timing/native_run.h"
 #include "layer/timing/spans.h"
 
@@ -29,12 +28,11 @@ static uint64_t range_hash(const struct launching *launch)
 static uint64_t scalars_hash(struct kernel *kernel)
 {
     uint64_t hash = 0;
-    os_lock(&kernel->lock);
+    OS_HOLD(&kernel->lock);
     for (const struct argument *at = kernel->arguments; at < kernel->arguments + kernel->count;
          at++)
         if (!at->memory)
             hash = XXH3_64bits_withSeed(at->bytes.bytes, at->bytes.length, hash);
-    os_unlock(&kernel->lock);
     return hash;
 }
 

@@ -9,11 +9,9 @@ enum { MOST_COPIED = 256 << 20, LONGEST_WAIT_S = 10, SHORTEST_WORTH_NS = 100000 
 
 static bool prints(struct program *program, cl_device_id device)
 {
-    struct build_inputs inputs = program_inputs(program, device);
-    const bool found = inputs.units.failed ||
-                       span_find(span_of(&inputs.units), (struct span){"printf", strlen("printf")});
-    build_inputs_free(&inputs);
-    return found;
+    SCOPED_INPUTS inputs = program_inputs(program, device);
+    return inputs.units.failed ||
+           span_find(span_of(&inputs.units), (struct span){"printf", strlen("printf")});
 }
 
 /* Whether all that the kernel can reach or change is its buffers, and they are apart. */
@@ -86,14 +84,13 @@ struct native_run native_run_prepare(const struct launching *launch)
     struct native_run run = {0};
     if (!all_is_well() || has_open_user_events() || is_out_of_order(launch->queue))
         return run;
-    os_lock(&kernel->lock);
+    OS_HOLD(&kernel->lock);
     if (is_self_contained(launch) && text_grow(&run.copies, (kernel->count + 1) * sizeof(cl_mem)))
         run.kernel =
             driver.clCreateKernel(kernel->object.parent->handle, text_string(&kernel->name), NULL);
     for (cl_uint i = 0; run.kernel && i < kernel->count; i++)
         if (!copy_argument(&run, launch, i))
             release(&run);
-    os_unlock(&kernel->lock);
     return run;
 }
 

@@ -1,9 +1,10 @@
 #include "layer/timing/spans.h"
 
+#include "layer/call/waiting.h"
 #include "layer/objects/devices.h"
 #include "layer/objects/locks.h"
-#include "layer/objects/registry.h"
 #include "os/clock.h"
+#include "protocol/session.h"
 
 #include <stdlib.h>
 
@@ -13,17 +14,12 @@ static struct os_lock sending;
 static struct text waiting; /* of struct timed_command; a call on the host has no event */
 static atomic_bool is_watched, is_ending;
 
-static int64_t time_of(cl_event event, cl_profiling_info name)
-{
-    return (int64_t)(QUERY(cl_ulong, clGetEventProfilingInfo, event, name) & INT64_MAX);
-}
-
 /* Rusticl in Mesa 22 has no clock, and answers 0, 1, 2 and 3. */
 int64_t length_of_command(cl_event event)
 {
     enum { EARLIEST_TRUE_NS = 1000 };
-    const int64_t start = time_of(event, CL_PROFILING_COMMAND_START);
-    const int64_t end = time_of(event, CL_PROFILING_COMMAND_END);
+    const int64_t start = event_time(event, CL_PROFILING_COMMAND_START);
+    const int64_t end = event_time(event, CL_PROFILING_COMMAND_END);
     return end >= EARLIEST_TRUE_NS && end >= start ? end - start : -1;
 }
 
@@ -32,8 +28,8 @@ int64_t length_of_command(cl_event event)
 static bool take_times(struct time_span *span, cl_event event)
 {
     span->length = length_of_command(event);
-    span->start = time_of(event, CL_PROFILING_COMMAND_START);
-    span->queued = time_of(event, CL_PROFILING_COMMAND_QUEUED);
+    span->start = event_time(event, CL_PROFILING_COMMAND_START);
+    span->queued = event_time(event, CL_PROFILING_COMMAND_QUEUED);
     if (!span->queued || span->queued > span->start)
         span->queued = span->start;
     if (!is_ending)
@@ -45,7 +41,8 @@ static bool take_times(struct time_span *span, cl_event event)
 static void send_ended(void)
 {
     os_lock(&timing_lock);
-    struct text taken = waiting, left = {0}, ended = {0};
+    SCOPED struct text taken = waiting, ended = {0};
+    struct text left = {0};
     waiting = (struct text){0};
     os_unlock(&timing_lock);
     EACH_IN (struct timed_command, at, taken) {
@@ -57,13 +54,10 @@ static void send_ended(void)
     }
     if (ended.length)
         send_spans((const void *)ended.bytes, ended.length / sizeof(struct time_span));
-    os_lock(&timing_lock);
+    OS_HOLD(&timing_lock);
     text_add_bytes(&left, waiting.bytes, waiting.length);
     text_free(&waiting);
     waiting = left;
-    os_unlock(&timing_lock);
-    text_free(&taken);
-    text_free(&ended);
 }
 
 /* Releasing an event may run a callback of the program's, which may come here again. */
@@ -113,13 +107,8 @@ static void add_waiting(const struct timed_command *command)
 
 struct timed_command time_command(struct call *call)
 {
-    struct timed_command command = {
-        {.track = (intptr_t)call_queue(call), .called = os_nanoseconds()}, NULL};
-    cl_event own = NULL, *given = call_event(call);
-    call_continue_with_event(call, given ? given : &own);
-    if (call->status == CL_SUCCESS && (!given || driver.clRetainEvent(*given) == CL_SUCCESS))
-        command.event = given ? *given : own;
-    return command;
+    const struct time_span span = {.track = (intptr_t)call_queue(call), .called = os_nanoseconds()};
+    return (struct timed_command){span, call_continue_for_event(call)};
 }
 
 void add_command_span(const struct timed_command *command)

@@ -18,11 +18,10 @@ bool table_get(struct span key, void *value, size_t size)
 {
     const XXH128_hash_t hash = XXH3_128bits_withSeed(key.bytes, key.length, size);
     struct entry *entry;
-    os_lock(&timing_lock);
+    OS_HOLD(&timing_lock);
     HASH_FIND(hh, entries, &hash, sizeof hash, entry);
     if (entry)
         memcpy(value, entry->value, size);
-    os_unlock(&timing_lock);
     return entry;
 }
 
@@ -30,7 +29,7 @@ void table_put(struct span key, const void *value, size_t size)
 {
     const XXH128_hash_t hash = XXH3_128bits_withSeed(key.bytes, key.length, size);
     struct entry *entry, *added = NULL;
-    os_lock(&timing_lock);
+    OS_HOLD(&timing_lock);
     HASH_FIND(hh, entries, &hash, sizeof hash, entry);
     if (!entry && (entry = added = calloc(1, sizeof *entry + size))) {
         entry->hash = hash;
@@ -40,5 +39,4 @@ void table_put(struct span key, const void *value, size_t size)
         memcpy(entry->value, value, size);
     if (added && !added->hh.tbl)
         free(added);
-    os_unlock(&timing_lock);
 }

@@ -31,8 +31,8 @@ static void time_transfer(struct call *call)
 
 void observe_transfer_times(void)
 {
-    EACH_FUNCTION (function)
-        if (session->settings.times_commands &&
-            (function->transfer || function->id == CALL_clEnqueueMigrateMemObjects))
-            add_hook(PHASE_AROUND, function->id, time_transfer);
+    HOOK_EACH(PHASE_AROUND,
+              session->settings.times_commands &&
+                  (function->transfer || function->id == CALL_clEnqueueMigrateMemObjects),
+              time_transfer);
 }

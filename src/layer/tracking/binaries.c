@@ -11,20 +11,18 @@
 
 static void store_inputs(struct span binary, const struct build_inputs *inputs)
 {
-    struct text stored = {0}, link = {0};
+    SCOPED struct text stored = {0}, link = {0};
     if (inputs->is_linked)
         text_format(&link, "L%s", text_string(&inputs->link_options));
     fields_add(&stored, span_of(&inputs->refusal));
     fields_add(&stored, span_of(&link));
     fields_add(&stored, span_of(&inputs->units));
     store_put(session->cache, CATEGORY, binary, span_of(&stored));
-    text_free(&stored);
-    text_free(&link);
 }
 
 static struct build_inputs stored_inputs(struct span binary)
 {
-    struct text stored = {0};
+    SCOPED struct text stored = {0};
     if (!store_get(session->cache, CATEGORY, binary, &stored))
         return refused_inputs("its program is a binary that was not built under clsan");
     struct span list = span_of(&stored);
@@ -34,7 +32,6 @@ static struct build_inputs stored_inputs(struct span binary)
     inputs.is_linked = link.length;
     text_add(&inputs.link_options, link.bytes + inputs.is_linked);
     text_add_bytes(&inputs.units, units.bytes, units.length);
-    text_free(&stored);
     return inputs;
 }
 
@@ -42,7 +39,7 @@ static void binaries_given(struct call *call, const struct clGetProgramInfo_args
 {
     (void)call;
     const char *const *binaries = (const char *const *)args->param_value;
-    struct text devices = {0}, sizes = {0};
+    SCOPED struct text devices = {0}, sizes = {0};
     if (args->param_name != CL_PROGRAM_BINARIES || !binaries || !args->objects.program)
         return;
     QUERY_BYTES(&devices, clGetProgramInfo, args->program, CL_PROGRAM_DEVICES);
@@ -52,14 +49,11 @@ static void binaries_given(struct call *call, const struct clGetProgramInfo_args
          i < devices.length / sizeof(cl_device_id);
          i++) {
         const struct span binary = {binaries[i], ((size_t *)sizes.bytes)[i]};
-        struct build_inputs inputs =
+        SCOPED_INPUTS inputs =
             program_inputs(args->objects.program, ((cl_device_id *)devices.bytes)[i]);
         if (binary.bytes && binary.length && inputs.units.length)
             store_inputs(binary, &inputs);
-        build_inputs_free(&inputs);
     }
-    text_free(&devices);
-    text_free(&sizes);
 }
 
 static void made_of_binaries(struct call *call, const struct clCreateProgramWithBinary_args *args)
@@ -83,10 +77,9 @@ static void made_opaque(struct call *call)
     HELD struct program *program = program_new(call_pointer(call, call->function->parameters));
     if (!program)
         return;
-    struct text devices = devices_meant(program->context, 0, NULL);
+    SCOPED struct text devices = devices_meant(program->context, 0, NULL);
     EACH_IN (cl_device_id, device, devices)
         program_set_inputs(program, *device, refused_inputs(reason));
-    text_free(&devices);
     object_publish(program, call->result);
 }
 

@@ -2,15 +2,12 @@
 #include "layer/call/call.h"
 #include "layer/objects/context.h"
 #include "layer/objects/kernel.h"
+#include "layer/objects/svm.h"
 
 static void kernel_made(struct call *call)
 {
-    track_kernel(call->result, NULL);
-}
-
-static void kernel_cloned(struct call *call, const struct clCloneKernel_args *args)
-{
-    track_kernel(call->result, args->objects.source_kernel);
+    track_kernel(call->result,
+                 call->function->id == CALL_clCloneKernel ? call_first_object(call) : NULL);
 }
 
 static void make_all(struct call *call, const struct clCreateKernelsInProgram_args *given)
@@ -28,19 +25,20 @@ static void make_all(struct call *call, const struct clCreateKernelsInProgram_ar
 
 static void argument_set(struct call *call, const struct clSetKernelArg_args *args)
 {
-    (void)call;
-    if (args->objects.kernel)
-        note_argument(args->objects.kernel, args->arg_index, args->arg_size, args->arg_value);
+    const struct argument set = {.form = args->arg_value ? ARGUMENT_BYTES : ARGUMENT_SIZE_ONLY,
+                                 .size = args->arg_size};
+    note_argument(call_first_object(call), args->arg_index, set, args->arg_value);
 }
 
 /* All functions that set a pointer have the same parameters. */
 static void pointer_set(struct call *call)
 {
     const struct call_parameter *parameters = call->function->parameters;
-    struct kernel *kernel = call_object(call, &parameters[0]);
-    if (kernel)
-        note_pointer_argument(kernel, (cl_uint)call_number(call, &parameters[1]),
-                              call_pointer(call, &parameters[2]), (pointer_setter *)call->callee);
+    const struct argument set = {.form = ARGUMENT_POINTER,
+                                 .pointer = call_pointer(call, &parameters[2]),
+                                 .setter = (pointer_setter *)call->callee,
+                                 .frees_before = svm_freed_count()};
+    note_argument(call_first_object(call), (cl_uint)call_number(call, &parameters[1]), set, NULL);
 }
 
 static void foreign_pointer_set(struct call *call)
@@ -64,7 +62,7 @@ static void setting_made(struct call *call, const struct clSetKernelExecInfo_arg
 void observe_kernels(void)
 {
     ON_SUCCESS(clCreateKernel, kernel_made);
-    ON_SUCCESS(clCloneKernel, kernel_cloned);
+    ON_SUCCESS(clCloneKernel, kernel_made);
     AROUND(clCreateKernelsInProgram, make_all);
     ON_SUCCESS(clSetKernelArg, argument_set);
     ON_SUCCESS(clSetKernelArgSVMPointer, pointer_set);

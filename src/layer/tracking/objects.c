@@ -24,37 +24,20 @@ static void context_made(struct call *call)
     track_context(call->result);
 }
 
-/* The object whose bytes the new one shares, or NULL. */
-static cl_mem shared_by(const struct call *call)
-{
-    switch (call->function->id) {
-    case CALL_clCreateSubBuffer:
-        return ((const struct clCreateSubBuffer_args *)call->args)->buffer;
-    case CALL_clCreateImage:
-        return ((const struct clCreateImage_args *)call->args)->image_desc->buffer;
-    case CALL_clCreateImageWithProperties:
-        return ((const struct clCreateImageWithProperties_args *)call->args)->image_desc->buffer;
-    default:
-        return NULL;
-    }
-}
-
 static void memory_made(struct call *call)
 {
-    const struct call_parameter *first = call->function->parameters;
+    const cl_image_desc *image = call_pointer_named(call, "image_desc");
     if (call->result)
-        track_memory(call->result,
-                     first->handle == HANDLE_CONTEXT ? call_pointer(call, first) : NULL,
-                     shared_by(call));
+        track_memory(call->result, call_pointer_named(call, "context"),
+                     image ? image->buffer : call_pointer_named(call, "buffer"));
 }
 
 static bool has_system_svm(cl_context context)
 {
-    struct text devices = devices_meant(context, 0, NULL);
+    SCOPED struct text devices = devices_meant(context, 0, NULL);
     bool found = false;
     EACH_IN (cl_device_id, device, devices)
         found |= svm_abilities(*device) & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
-    text_free(&devices);
     return found;
 }
 
@@ -91,16 +74,11 @@ static void free_later(struct call *call, const struct clEnqueueSVMFree_args *ar
 
 void observe_objects(void)
 {
-    EACH_FUNCTION (function) {
-        if (function->makes == HANDLE_CONTEXT)
-            add_hook(PHASE_SUCCESS, function->id, context_made);
-        if (function->makes == HANDLE_MEMORY)
-            add_hook(PHASE_SUCCESS, function->id, memory_made);
-    }
+    HOOK_EACH(PHASE_SUCCESS, function->makes == HANDLE_CONTEXT, context_made);
+    HOOK_EACH(PHASE_SUCCESS, function->makes == HANDLE_MEMORY, memory_made);
     AROUND(clSVMAlloc, allocate);
     BEFORE(clSVMFree, free_now);
     BEFORE(clEnqueueSVMFree, free_later);
-    EACH_FUNCTION (function)
-        if (function->retains || function->releases)
-            add_hook(PHASE_BEFORE, function->id, function->retains ? retain : release);
+    HOOK_EACH(PHASE_BEFORE, function->retains || function->releases,
+              function->retains ? retain : release);
 }

@@ -1,10 +1,59 @@
 /* Follows the making, building, compiling and linking of programs from source, and keeps what each
  * was built from. A callback may launch before the call returns, so that is kept first. */
+#include "base/files.h"
 #include "layer/call/building.h"
 #include "layer/objects/emulation.h"
-#include "layer/tracking/source_file.h"
 #include "layer/twins/units.h"
+#include "os/module.h"
+#include "os/preloaded/opened.h"
 #include "protocol/rewriting.h"
+
+#include <ctype.h>
+#include <errno.h>
+
+/* Programs read in text mode, trim the end, or add a line that defeats a cache. None of that moves
+ * a line of code. */
+static bool holds(struct span file, struct span source)
+{
+    size_t i = 0, j = 0;
+    while (file.length && isspace((unsigned char)file.bytes[file.length - 1]))
+        file.length--;
+    for (; i < file.length && j < source.length; i++, j++) {
+        i += file.bytes[i] == '\r';
+        j += source.bytes[j] == '\r';
+        if (file.bytes[i] != source.bytes[j])
+            return false;
+    }
+    return i && i >= file.length &&
+           (j >= source.length || !memchr(source.bytes + j, '{', source.length - j));
+}
+
+static bool is_file_of(const char *path, struct span source)
+{
+    enum { LONGEST_ADDITION = 1024 };
+    struct os_status status;
+    SCOPED struct text file = {0};
+    return os_path_status(path, &status) && status.size &&
+           status.size + LONGEST_ADDITION >= source.length &&
+           read_file(path, source.length + source.length / 4 + 16, &file) &&
+           holds(without_byte_order_mark(span_of(&file)), without_byte_order_mark(source));
+}
+
+/* Appends the path, as the program wrote it, of a file that it has read and that holds `source`. */
+static void find_source_file(struct span source, struct text *path)
+{
+    const int saved = errno;
+    const struct opened *opened = os_find_symbol(OPENED_SYMBOL);
+    const unsigned newest = opened ? opened->count : 0;
+    /* Looking at a file opens it, which takes the place of the oldest. */
+    for (unsigned age = 1; age <= newest && age <= OPENED_KEPT / 2 && !path->length; age++) {
+        char name[OPENED_LONGEST + 1] = {0};
+        memcpy(name, opened->paths[(newest - age) % OPENED_KEPT], OPENED_LONGEST);
+        if (is_file_of(name, source))
+            text_add(path, name);
+    }
+    errno = saved;
+}
 
 static void program_made(struct call *call, const struct clCreateProgramWithSource_args *args)
 {
@@ -25,18 +74,15 @@ static void program_made(struct call *call, const struct clCreateProgramWithSour
 /* After a call that was refused, drivers differ on whether an earlier build still stands. */
 static void build(struct call *call)
 {
-    struct building building = building_of(call);
+    SCOPED_BUILDING building = building_of(call);
     struct program *program = building.program;
-    struct text options = {0}, headers = {0};
+    SCOPED struct text options = {0}, headers = {0};
     add_emulation_options(building.options, &options);
     add_given_headers(call, &headers);
     EACH_IN (cl_device_id, device, building.devices)
         program_set_inputs(
             program, *device,
             inputs_from_source(program, *device, text_string(&options), span_of(&headers)));
-    text_free(&building.devices);
-    text_free(&options);
-    text_free(&headers);
     call_continue(call);
     if (program_is_buildable(program) && call->status != CL_SUCCESS &&
         call->status != CL_BUILD_PROGRAM_FAILURE && call->status != CL_COMPILE_PROGRAM_FAILURE)
@@ -51,18 +97,14 @@ static struct build_inputs joined_inputs(const struct clLinkProgram_args *args, 
     text_add(&joined.link_options, args->options ? args->options : "");
     for (cl_uint i = 0; args->input_programs && i < args->num_input_programs; i++) {
         HELD struct program *program = object_find(&program_class, args->input_programs[i]);
-        struct build_inputs part =
-            program ? program_inputs(program, device)
-                    : refused_inputs("clsan did not see a part of its program made");
+        SCOPED_INPUTS part = program
+                                 ? program_inputs(program, device)
+                                 : refused_inputs("clsan did not see a part of its program made");
         if (part.refusal.length) {
             build_inputs_free(&joined);
-            joined = refused_inputs(part.refusal.bytes);
-        } else {
-            text_add_bytes(&joined.units, part.units.bytes, part.units.length);
+            return refused_inputs(part.refusal.bytes);
         }
-        build_inputs_free(&part);
-        if (joined.refusal.length)
-            break;
+        text_add_bytes(&joined.units, part.units.bytes, part.units.length);
     }
     return joined;
 }
@@ -100,10 +142,9 @@ static void link_programs(struct call *call, const struct clLinkProgram_args *gi
         call_continue(call);
         return;
     }
-    struct text devices = devices_meant(args.context, args.num_devices, args.device_list);
+    SCOPED struct text devices = devices_meant(args.context, args.num_devices, args.device_list);
     EACH_IN (cl_device_id, device, devices)
         program_set_inputs(program, *device, joined_inputs(given, *device));
-    text_free(&devices);
     if (args.pfn_notify) {
         linking->notify = args.pfn_notify;
         linking->data = args.user_data;

@@ -1,18 +1,20 @@
-#include "layer/twins/compile.h"
-
 #include "base/files.h"
 #include "layer/twins/macros.h"
+#include "layer/twins/variants.h"
 #include "os/process.h"
 
 #include <stdlib.h>
 
 struct compile_listener compile_listener;
 
-static void refuse(struct device_context on, cl_program program, cl_int status,
-                   struct text *refusal)
+/* Gives the program if it has built, and else releases it and says why not. */
+static cl_program if_built(struct device_context on, cl_program program, cl_int status,
+                           struct text *refusal)
 {
     enum { LONGEST_COMPLAINT = 200 };
-    struct text log = {0};
+    SCOPED struct text log = {0};
+    if (status == CL_SUCCESS)
+        return program;
     if (program)
         QUERY_BYTES(&log, clGetProgramBuildInfo, program, on.device, CL_PROGRAM_BUILD_LOG);
     const char *error = find_any_case(text_string(&log), "error");
@@ -20,9 +22,9 @@ static void refuse(struct device_context on, cl_program program, cl_int status,
     text_format(refusal, "the driver did not build its checked copy (%d%s%.*s)", status,
                 error ? ", " : "", (int)(length < LONGEST_COMPLAINT ? length : LONGEST_COMPLAINT),
                 error ? error : "");
-    text_free(&log);
     if (program)
         driver.clReleaseProgram(program);
+    return NULL;
 }
 
 /* For those who work on the rewriter. */
@@ -30,12 +32,11 @@ static void keep_for_study(struct span text)
 {
     static atomic_uint count;
     const char *folder = getenv("CLSAN_KEEP_TWINS");
-    struct text path = {0};
+    SCOPED struct text path = {0};
     if (folder) {
         text_format(&path, "%s/twin-%d-%u.cl", folder, os_process_id(), count++);
         replace_file(text_string(&path), text);
     }
-    text_free(&path);
 }
 
 static cl_program compile_one(struct device_context on, struct span text, const char *options,
@@ -49,45 +50,36 @@ static cl_program compile_one(struct device_context on, struct span text, const 
         status = is_whole ? driver.clBuildProgram(program, 1, &on.device, options, NULL, NULL)
                           : driver.clCompileProgram(program, 1, &on.device, options, 0, NULL, NULL,
                                                     NULL, NULL);
-    if (status == CL_SUCCESS)
-        return program;
-    refuse(on, program, status, refusal);
-    return NULL;
+    return if_built(on, program, status, refusal);
 }
 
 static cl_program link_all(struct device_context on, const struct text *parts, const char *given,
                            struct text *refusal)
 {
-    struct text options = {0};
+    SCOPED struct text options = {0};
     cl_int status;
     add_twin_options(&options, given);
     cl_program program = driver.clLinkProgram(on.context, 1, &on.device, options.bytes,
                                               parts->length / sizeof(cl_program),
                                               (cl_program *)parts->bytes, NULL, NULL, &status);
-    text_free(&options);
-    if (status == CL_SUCCESS)
-        return program;
-    refuse(on, program, status, refusal);
-    return NULL;
+    return if_built(on, program, status, refusal);
 }
 
 cl_program compile_twin(const struct twin *twin, const char *prefix, const char *extra_option,
                         struct text *refusal)
 {
     struct span texts = twin->manifest.texts, unit_options = span_of(&twin->unit_options);
-    struct text parts = {0};
+    SCOPED struct text parts = {0};
     cl_program program = NULL;
     if (compile_listener.begin && !compile_listener.begin())
         text_add(refusal, "its checked copy crashed this driver's compiler in an earlier run");
     for (struct span text; !refusal->length && fields_take(&texts, &text);) {
-        struct text options = {0}, source = {0};
+        SCOPED struct text options = {0}, source = {0};
         text_format(&source, "%s%s", prefix, text.bytes);
         add_twin_options(&options, fields_next(&unit_options).bytes);
         text_format(&options, " -w %s", extra_option);
         program = compile_one(twin->on, span_of(&source), text_string(&options), !twin->is_linked,
                               refusal);
-        text_free(&source);
-        text_free(&options);
         if (program && twin->is_linked)
             text_add_bytes(&parts, (void *)&program, sizeof(cl_program));
     }
@@ -97,7 +89,6 @@ cl_program compile_twin(const struct twin *twin, const char *prefix, const char 
                       : link_all(twin->on, &parts, text_string(&twin->link_options), refusal);
     EACH_IN (cl_program, part, parts)
         driver.clReleaseProgram(*part);
-    text_free(&parts);
     if (compile_listener.end)
         compile_listener.end();
     return program;

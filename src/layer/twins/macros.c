@@ -30,13 +30,12 @@ static const char usual_names[] =
 
 void add_twin_options(struct text *out, const char *options)
 {
-    struct text words = {0};
+    SCOPED struct text words = {0};
     options_split(options, &words);
     for (struct span list = span_of(&words), word; fields_take(&list, &word);)
         if (!option_is_preprocessor(word.bytes) &&
             !word_in(word.bytes, "-Werror -create-library -enable-link-options"))
             text_format(out, " %s", word.bytes);
-    text_free(&words);
 }
 
 /* The parentheses keep a value with commas one argument. */
@@ -55,7 +54,7 @@ static void add_questions(struct text *source, const char *names)
 
 static void write_probe(struct device_context on, struct span more, struct text *source)
 {
-    struct text extensions = {0};
+    SCOPED struct text extensions = {0};
     add_device_text(&extensions, on.device, CL_DEVICE_EXTENSIONS);
     /* A twin has no prologue, so these must be known as undefined, and not merely assumed so. */
     add_hidden_macros(on.device, &extensions);
@@ -79,7 +78,6 @@ static void write_probe(struct device_context on, struct span more, struct text 
                 "#endif\n"
                 "}\n",
                 ANSWER_BYTES);
-    text_free(&extensions);
 }
 
 /* On a queue of its own, which no event of the program's can hold up. */
@@ -129,7 +127,7 @@ static void add_without_parentheses(char *answer, struct text *macros)
 bool probe_macros(struct device_context on, const char *options, struct span more,
                   struct text *macros)
 {
-    struct text source = {0}, own_options = {0}, key = {0}, answer = {0};
+    SCOPED struct text source = {0}, own_options = {0}, key = {0}, answer = {0};
     write_probe(on, more, &source);
     add_twin_options(&own_options, options);
     text_add(&own_options, " -w");
@@ -144,9 +142,5 @@ bool probe_macros(struct device_context on, const char *options, struct span mor
         if (found)
             store_put(session->cache, "macros", span_of(&key), span_of(macros));
     }
-    text_free(&source);
-    text_free(&own_options);
-    text_free(&key);
-    text_free(&answer);
     return found;
 }

@@ -36,16 +36,15 @@ static void read_reply(struct twin *twin)
  * round settles more of the names that the files test. */
 static void rewrite(struct twin *twin, struct build_inputs *inputs)
 {
-    struct text wanted = {0};
-    text_format(&wanted, "%s %u", text_string(&twin->kernel),
-                (session->settings.checks & (GROUPS_ON_DEVICE | GROUP_HAZARD)) |
-                    (session->settings.kernel_timeout > 0 ? REWRITE_STOPPABLE : 0));
+    SCOPED struct text wanted =
+        text_new("%s %u", text_string(&twin->kernel),
+                 (session->settings.checks & (GROUPS_ON_DEVICE | GROUP_HAZARD)) |
+                     (session->settings.kernel_timeout > 0 ? REWRITE_STOPPABLE : 0));
     if (complete_units(twin->on, &inputs->units, &twin->refusal))
         while (!ask_rewriter("rewrite", span_of(&wanted), span_of(&inputs->units), true,
                              &twin->reply, &twin->refusal) &&
                amend_units(twin->on, &inputs->units))
             text_free(&twin->refusal);
-    text_free(&wanted);
     twin->is_linked = inputs->is_linked;
     text_add(&twin->link_options, text_string(&inputs->link_options));
     for (struct span list = span_of(&inputs->units), unit; fields_take(&list, &unit);)
@@ -86,12 +85,10 @@ struct twin *twin_for(struct program *program, cl_device_id device, const char *
     const struct device_context nowhere = {0};
     if (!program)
         return twin_new(nowhere, kernel, "clsan did not see its program made");
-    os_lock(&program->lock);
+    OS_HOLD(&program->lock);
     struct build *build = program_build(program, device);
-    struct twin *twin = build ? twin_in(build, program->context, kernel)
-                              : twin_new(nowhere, kernel, "clsan did not see its program built");
-    os_unlock(&program->lock);
-    return twin;
+    return build ? twin_in(build, program->context, kernel)
+                 : twin_new(nowhere, kernel, "clsan did not see its program built");
 }
 
 /* Every twin of the units as they were has the same guard, so none of them has been built. */
@@ -100,13 +97,12 @@ bool twin_amend(struct program *program, struct twin *twin)
     bool is_listed = false;
     if (twin->is_final)
         return false;
-    os_lock(&program->lock);
+    OS_HOLD(&program->lock);
     struct build *build = program_build(program, twin->on.device);
     EACH_IN (struct twin *, listed, build->twins)
         is_listed |= *listed == twin;
     twin->is_final = is_listed && !amend_units(twin->on, &build->inputs.units);
     if (is_listed && !twin->is_final)
         objects_drop(&build->twins);
-    os_unlock(&program->lock);
     return !twin->is_final;
 }

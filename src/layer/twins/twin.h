@@ -23,7 +23,7 @@ struct twin {
     atomic_bool is_final; /* amending its units would change nothing */
     struct os_lock lock;  /* of `variants` */
     struct variant *variants;
-    struct object *_Atomic history; /* held, or NULL: see launch/history.h */
+    struct object *_Atomic history; /* held, or NULL: see launch/batch_memory.h */
 };
 
 /* The twin that has this kernel, made if need be, and held. NULL only for lack of memory. */

@@ -27,12 +27,10 @@ static bool probe_for(struct device_context on, struct span order, struct span m
 static bool preprocess(struct device_context on, struct span order, struct text *units,
                        struct text *refusal)
 {
-    struct text macros = {0};
-    const bool done =
-        probe_for(on, order, (struct span){"", 0}, &macros, refusal) &&
-        ask_rewriter("preprocess", span_of(&macros), order, !includes_files(order), units, refusal);
-    text_free(&macros);
-    return done;
+    SCOPED struct text macros = {0};
+    return probe_for(on, order, (struct span){"", 0}, &macros, refusal) &&
+           ask_rewriter("preprocess", span_of(&macros), order, !includes_files(order), units,
+                        refusal);
 }
 
 static void write_order(const struct program *program, cl_device_id device, const char *options,
@@ -53,7 +51,7 @@ struct build_inputs inputs_from_source(const struct program *program, cl_device_
                                        const char *options, struct span headers)
 {
     struct build_inputs inputs = {0};
-    struct text order = {0};
+    SCOPED struct text order = {0};
     if (program->source.length > SOURCE_LIMIT)
         text_format(&inputs.refusal, "its source is longer than the limit of %u MiB",
                     SOURCE_LIMIT >> 20);
@@ -64,12 +62,10 @@ struct build_inputs inputs_from_source(const struct program *program, cl_device_
         preprocess((struct device_context){program->context, device}, span_of(&order),
                    &inputs.units, &inputs.refusal);
     } else if (order.length) {
-        struct text unit = {0};
+        SCOPED struct text unit = {0};
         fields_add(&unit, span_of(&order));
         fields_add(&inputs.units, span_of(&unit));
-        text_free(&unit);
     }
-    text_free(&order);
     return inputs;
 }
 
@@ -98,10 +94,8 @@ static bool defines_any(const char *macros, struct span names)
 {
     bool found = false;
     for (struct span name; !found && fields_take(&names, &name);) {
-        struct text line = {0};
-        text_format(&line, "\n%s=", name.bytes);
+        SCOPED struct text line = text_new("\n%s=", name.bytes);
         found = strstr(macros, text_string(&line));
-        text_free(&line);
     }
     return found;
 }
@@ -118,12 +112,13 @@ static void add_names(struct span unit, struct text *names)
 
 bool amend_units(struct device_context on, struct text *units)
 {
-    struct text amended = {0}, refusal = {0};
+    struct text amended = {0};
+    SCOPED struct text refusal = {0};
     bool changed = false;
     for (struct span list = span_of(units), unit; !refusal.length && fields_take(&list, &unit);) {
         const struct span order = field_at(unit, UNIT_ORDER),
                           assumed = field_at(unit, UNIT_ASSUMED);
-        struct text names = {0}, macros = {0};
+        SCOPED struct text names = {0}, macros = {0};
         add_names(unit, &names);
         if (assumed.length && probe_for(on, order, span_of(&names), &macros, &refusal) &&
             defines_any(text_string(&macros), assumed))
@@ -131,10 +126,23 @@ bool amend_units(struct device_context on, struct text *units)
                                    &amended, &refusal);
         else
             fields_add(&amended, unit);
-        text_free(&names);
-        text_free(&macros);
     }
-    changed &= !refusal.length;
-    text_free(&refusal);
-    return replace_if(changed, units, &amended);
+    return replace_if(changed && !refusal.length, units, &amended);
+}
+
+json_t *remarks_on(struct program *program, cl_device_id device, const char *topics,
+                   struct text *refusal)
+{
+    const struct device_context on = {program->context, device};
+    SCOPED_INPUTS inputs = program_inputs(program, device);
+    SCOPED struct text question = {0}, reply = {0};
+    text_add(refusal, text_string(&inputs.refusal));
+    fields_add_string(&question, topics);
+    if (!refusal->length && complete_units(on, &inputs.units, refusal)) {
+        while (amend_units(on, &inputs.units))
+            continue;
+        ask_rewriter("lint", span_of(&question), field_at(span_of(&inputs.units), 0), true, &reply,
+                     refusal);
+    }
+    return json_loads(field_at(span_of(&reply), 0).bytes, JSON_ALLOW_NUL, NULL);
 }

@@ -13,3 +13,7 @@ bool complete_units(struct device_context on, struct text *units, struct text *r
 /* Asks the driver about the names that were assumed undefined, and preprocesses again. False if it
  * defines none of them, or on failure, which leaves `units` as they were. */
 bool amend_units(struct device_context on, struct text *units);
+
+/* The rewriter's remarks on those topics of protocol/remarks.h, or NULL. */
+json_t *remarks_on(struct program *program, cl_device_id device, const char *topics,
+                   struct text *refusal);

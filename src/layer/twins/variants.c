@@ -1,7 +1,6 @@
 #include "layer/twins/variants.h"
 
 #include "finding/kinds.h"
-#include "layer/twins/compile.h"
 #include "protocol/rewriting.h"
 
 #include <stdlib.h>
@@ -63,10 +62,11 @@ static size_t register_limit(const struct twin *twin, const struct variant *vari
 
 static void build(const struct twin *twin, struct variant *variant)
 {
-    struct text prefix = {0}, option = {0};
+    SCOPED struct text prefix = {0}, option = {0};
     for (size_t i = 0; i < variant->proved.length; i++)
         text_format(&prefix, "#define " PROVED_MACRO "%zu %c\n", i, variant->proved.bytes[i]);
-    text_format(&prefix, "#define " RACE_SHADOWS_MACRO " %#lxul\n#define " INIT_SHADOWS_MACRO " %#lxul\n",
+    text_format(&prefix,
+                "#define " RACE_SHADOWS_MACRO " %#lxul\n#define " INIT_SHADOWS_MACRO " %#lxul\n",
                 variant->race_regions, variant->init_regions);
     const size_t registers = register_limit(twin, variant);
     if (registers)
@@ -77,8 +77,6 @@ static void build(const struct twin *twin, struct variant *variant)
         text_add(&prefix, "#define reqd_work_group_size(x, y, z) unused\n");
     variant->handle =
         compile_twin(twin, text_string(&prefix), text_string(&option), &variant->refusal);
-    text_free(&prefix);
-    text_free(&option);
 }
 
 /* A claim that has failed once is likely to fail again, so it stays checked. */
@@ -126,14 +124,13 @@ const struct variant *variant_for(struct twin *twin, struct needs needs)
     int count = 0;
     if (twin_shares_variables(twin))
         widen_for_all(twin, &needs);
-    os_lock(&twin->lock);
+    OS_HOLD(&twin->lock);
     for (variant = twin->variants; variant; variant = variant->next, count++)
         if (serves(variant, &needs) &&
             (!best || excess_of(variant, &needs) <= excess_of(best, &needs)))
             best = variant;
     if (!best || (needs.is_large && count < EXACT_VARIANTS && excess_of(best, &needs)))
         best = variant_new(twin, &needs, count);
-    os_unlock(&twin->lock);
     return best;
 }
 
@@ -147,4 +144,42 @@ void free_variants(struct twin *twin)
         text_free(&variant->refusal);
         free(variant);
     }
+}
+
+const char *twin_kernel_choose(struct twin_kernel *kernel, struct twin *twin, const char *name,
+                               struct needs needs)
+{
+    needs.largest_group = kernel->largest_group;
+    const struct variant *variant = variant_for(twin, needs);
+    if (!variant)
+        return NO_MEMORY_FOR_TWIN;
+    if (variant != kernel->variant) {
+        if (kernel->handle)
+            driver.clReleaseKernel(kernel->handle);
+        kernel->variant = variant;
+        kernel->handle =
+            variant->handle ? driver.clCreateKernel(variant->handle, name, NULL) : NULL;
+    }
+    if (!variant->handle)
+        return text_string(&variant->refusal);
+    return kernel->handle ? NULL : "the driver did not make a kernel of its checked copy";
+}
+
+bool twin_kernel_make_room(struct twin_kernel *kernel, const struct twin *twin, cl_device_id device,
+                           const size_t local[3])
+{
+    const size_t items = local[0] * (local[1] ? local[1] : 1) * (local[2] ? local[2] : 1);
+    if (items <= kernel->largest_group || twin_shares_variables(twin) ||
+        items > QUERY(size_t, clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE) ||
+        !QUERY(cl_uint, clGetDeviceInfo, device, CL_DEVICE_REGISTERS_PER_BLOCK_NV))
+        return false;
+    kernel->largest_group = items;
+    return true;
+}
+
+void twin_kernel_clear(struct twin_kernel *kernel)
+{
+    if (kernel->handle)
+        driver.clReleaseKernel(kernel->handle);
+    *kernel = (struct twin_kernel){0};
 }

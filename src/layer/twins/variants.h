@@ -26,3 +26,34 @@ struct variant {
 const struct variant *variant_for(struct twin *twin, struct needs needs);
 
 void free_variants(struct twin *twin);
+
+/* The cl_kernel that is launched in place of one of the program's, on one device. It is made of
+ * the variant that the latest launch needed. Zero-initialise one to begin. */
+struct twin_kernel {
+    const struct variant *variant;
+    cl_kernel handle;     /* NULL if there is none */
+    size_t largest_group; /* that the driver has needed room made for */
+};
+
+/* Makes it serve `needs`. Gives NULL, or why there is no handle. */
+const char *twin_kernel_choose(struct twin_kernel *kernel, struct twin *twin, const char *name,
+                               struct needs needs);
+
+/* The checks take registers, and NVIDIA's driver refuses a group that needs more than it has unless
+ * its compiler is given the limit. True if it is worth choosing again. */
+bool twin_kernel_make_room(struct twin_kernel *kernel, const struct twin *twin, cl_device_id device,
+                           const size_t local[3]);
+
+void twin_kernel_clear(struct twin_kernel *kernel);
+
+/* Has the driver build a twin's source. Each unit gets `prefix` and `extra_option`. On failure the
+ * result is NULL, and `refusal` has the driver's first complaint. */
+cl_program compile_twin(const struct twin *twin, const char *prefix, const char *extra_option,
+                        struct text *refusal);
+
+/* Set by whoever wants to know when the compiler is at work on a twin, in case it crashes. They are
+ * called on the launching thread. `begin` gives false if this twin has crashed it before. */
+extern struct compile_listener {
+    bool (*begin)(void);
+    void (*end)(void);
+} compile_listener;

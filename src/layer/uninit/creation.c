@@ -14,34 +14,26 @@ static void share(struct init_state *state)
 {
     if (!state)
         return;
-    os_lock(&init_lock);
+    OS_HOLD(&init_lock);
     init_set_all(state);
     state->is_shared = true;
-    os_unlock(&init_lock);
 }
 
 /* A buffer on SVM is a second way to write that. */
-static void note_buffer(cl_mem handle, cl_context context, cl_mem_flags flags, const void *host)
+static void buffer_made(struct call *call)
 {
-    HELD struct memory *memory = object_find(&memory_class, handle);
+    const cl_mem_properties *properties = call_pointer_named(call, "properties");
+    const cl_mem_flags flags = call_number_named(call, "flags");
+    if (properties && *properties)
+        return;
+    HELD struct memory *memory = object_find(&memory_class, call->result);
     HELD struct allocation *allocation =
-        flags & CL_MEM_USE_HOST_PTR ? svm_find((uintptr_t)host) : NULL;
+        flags & CL_MEM_USE_HOST_PTR ? svm_find((uintptr_t)call_pointer_named(call, "host_ptr"))
+                                    : NULL;
     share(init_slice_of_svm(allocation).state);
     if (memory && !(flags & CL_MEM_USE_HOST_PTR) && !(flags >> FIRST_VENDOR_FLAG))
-        memory->init_state = (struct object *)init_state_new(context, memory->facts.size,
-                                                             flags & CL_MEM_COPY_HOST_PTR);
-}
-
-static void buffer_made(struct call *call, const struct clCreateBuffer_args *args)
-{
-    note_buffer(call->result, args->context, args->flags, args->host_ptr);
-}
-
-static void buffer_made_with(struct call *call,
-                             const struct clCreateBufferWithProperties_args *args)
-{
-    if (!args->properties || !*args->properties)
-        note_buffer(call->result, args->context, args->flags, args->host_ptr);
+        memory->init_state = (struct object *)init_state_new(
+            call_pointer_named(call, "context"), memory->facts.size, flags & CL_MEM_COPY_HOST_PTR);
 }
 
 static void svm_made(struct call *call, const struct clSVMAlloc_args *args)
@@ -56,17 +48,13 @@ static void svm_made(struct call *call, const struct clSVMAlloc_args *args)
 static void image_made(struct call *call)
 {
     HELD struct memory *image = object_find(&memory_class, call->result);
-    const struct object *parent = image ? image->object.parent : NULL;
-    if (parent && parent->class == &memory_class)
-        share(init_slice_of((const struct memory *)parent).state);
+    share(init_slice_of(image ? parent_memory(image) : NULL).state);
 }
 
 /* A command buffer is run without the layer. */
 static void function_fetched(struct call *call)
 {
-    const struct function *function = call->function;
-    const char *name = call_pointer(call, &function->parameters[function->parameter_count - 1]);
-    if (call->result && starts_with(name, "clCommand"))
+    if (call->result && starts_with(call_pointer_named(call, "func_name"), "clCommand"))
         writes_unseen = true;
 }
 
@@ -77,7 +65,7 @@ void observe_unset_memory(void)
     ON_SUCCESS(clCreateCommandQueue, note_queue);
     ON_SUCCESS(clCreateCommandQueueWithProperties, note_queue);
     ON_SUCCESS(clCreateBuffer, buffer_made);
-    ON_SUCCESS(clCreateBufferWithProperties, buffer_made_with);
+    ON_SUCCESS(clCreateBufferWithProperties, buffer_made);
     ON_SUCCESS(clSVMAlloc, svm_made);
     ON_SUCCESS(clCreateImage, image_made);
     ON_SUCCESS(clCreateImageWithProperties, image_made);

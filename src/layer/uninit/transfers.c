@@ -115,9 +115,8 @@ static void follow_transfer(struct call *call)
 static void set_whole(const struct memory *memory)
 {
     const struct init_slice whole = init_slice_of(memory);
-    os_lock(&init_lock);
+    OS_HOLD(&init_lock);
     init_set(whole.state, (struct byte_range){whole.offset, whole.offset + whole.size});
-    os_unlock(&init_lock);
 }
 
 static void note_native_kernel(struct call *call, const struct clEnqueueNativeKernel_args *args)
@@ -142,9 +141,8 @@ void observe_unset_transfers(void)
 {
     if (!(session->settings.checks & GROUP_UNINIT))
         return;
-    EACH_FUNCTION (function)
-        if (function->transfer && function->transfer != TRANSFER_UNMAP)
-            add_hook(PHASE_AROUND, function->id, follow_transfer);
+    HOOK_EACH(PHASE_AROUND, function->transfer && function->transfer != TRANSFER_UNMAP,
+              follow_transfer);
     BEFORE(clEnqueueNativeKernel, note_native_kernel);
     BEFORE(clEnqueueCopyImageToBuffer, note_unknown_image);
 }

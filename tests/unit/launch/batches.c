@@ -2,6 +2,7 @@
 #include "layer/launch/batches.h"
 
 #include "fixture.h"
+#include "layer/launch/batch_memory.h"
 
 static char handle; /* stands for every buffer and event */
 static int buffers, events, reads;
@@ -121,9 +122,9 @@ static void an_open_batch_is_read_when_it_is_fetched(void **state)
     reads_for_a_stream(false);
     struct fault_buffer *buffer = launch();
     assert_int_equal(fault_buffer_state(buffer), CL_QUEUED);
-    assert_null(fault_buffer_read(buffer));
+    assert_null(buffer->batch->fetched);
     fetch_batches(false);
-    assert_non_null(fault_buffer_read(buffer));
+    assert_non_null(buffer->batch->fetched);
     fault_buffer_give_back(buffer);
 }
 

@@ -59,10 +59,10 @@ static void too_many_ranges_lose_the_first_and_gain_none(void **state)
 {
     (void)state;
     struct byte_set set = {0};
-    size_t count;
     for (size_t i = 0; i <= MOST_RANGES; i++)
         byte_set_add(&set, (struct byte_range){2 * i, 2 * i + 1});
-    const struct byte_range *ranges = byte_set_ranges(&set, &count);
+    const struct byte_range *ranges = (const void *)set.list.bytes;
+    const size_t count = set.list.length / sizeof *ranges;
     assert_in_range(count, 1, MOST_RANGES);
     assert_int_equal(ranges[count - 1].start, 2 * MOST_RANGES);
     for (size_t i = 0; i < count; i++)

@@ -32,7 +32,7 @@ static cl_int query_sampler(cl_sampler sampler, cl_sampler_info name, size_t roo
 
 static void set_at(int at)
 {
-    note_argument(kernel, AT, sizeof at, &at);
+    note_argument(kernel, AT, (struct argument){.form = ARGUMENT_BYTES, .size = sizeof at}, &at);
 }
 
 static int set_up(void **state)
@@ -50,8 +50,10 @@ static int set_up(void **state)
     planner->plan.twin = object_hold(&twin);
     planner->plan.signature = &signature;
     track_allocation(NULL, bytes, sizeof bytes, CL_MEM_READ_WRITE);
-    note_pointer_argument(kernel, POINTER, bytes + 16, NULL);
-    note_argument(kernel, SAMPLER, sizeof(cl_sampler), (const void *)&(cl_sampler){NULL});
+    note_argument(kernel, POINTER, (struct argument){ARGUMENT_POINTER, .pointer = bytes + 16},
+                  NULL);
+    note_argument(kernel, SAMPLER, (struct argument){ARGUMENT_BYTES, .size = sizeof(cl_sampler)},
+                  (const void *)&(cl_sampler){NULL});
     return 0;
 }
 

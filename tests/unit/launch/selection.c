@@ -8,9 +8,11 @@ static void assert_takes(const char *launches, const char *taken)
 {
     const struct selection selection = selection_of(&session->settings, &session->matched);
     char found[32] = "";
-    for (size_t i = 0; launches[i]; i++)
-        found[i] =
-            selection_takes(&selection, (char[]){launches[i], '\0'}) ? launches[i] : (char)'.';
+    for (size_t i = 0; launches[i]; i++) {
+        found[i] = launches[i];
+        if (!selection_takes(&selection, &found[i]))
+            found[i] = '.';
+    }
     assert_string_equal(found, taken);
     if (selection.kernels)
         os_pattern_free(selection.kernels);

@@ -1,7 +1,7 @@
 /* Which shadows a launch of a kernel with two arguments gets. */
 #include "fixture.h"
 #include "layer/shadows/init_state.h"
-#include "layer/shadows/race_plan.h"
+#include "layer/shadows/shadows.h"
 
 enum { SIZE = 4096, GRANULE = 4, BOTH = 3 };
 
@@ -38,7 +38,7 @@ static int tear_down(void **state)
     (void)state;
     object_drop(memories[0].init_state);
     object_drop(memories[1].init_state);
-    shadows_free(&shadows);
+    shadows_release(&shadows, kernel.count);
     return 0;
 }
 
