@@ -60,6 +60,7 @@ struct term {
     uint8_t operation;
     uint8_t bits; /* of its type; 0 for exact arithmetic */
     bool is_signed;
+    uint8_t padding; /* zero, so that equal terms have equal bytes */
     uint32_t operands[3];
     int64_t value;
 };
@@ -79,6 +80,7 @@ struct claim {
     uint32_t length, align;
     uint32_t mode; /* CLSAN_READ and CLSAN_WRITE */
     struct guard_list guards;
+    uint32_t padding; /* as in a term */
 };
 
 /* How a comparison came out. */

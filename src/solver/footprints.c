@@ -19,7 +19,7 @@ struct shape {
     bool is_certain; /* each work-item in the box makes it */
 };
 
-struct survey {
+struct launch {
     const struct problem *problem;
     const struct range *range;
     const struct given *arguments;
@@ -41,17 +41,17 @@ static bool is_exact(const struct shape *shape, const struct range *range)
     return shape->form.is_known && !shape->form.run_count;
 }
 
-static struct shape shape_of(const struct survey *survey, const struct touch_claim *touch)
+static struct shape shape_of(const struct launch *launch, const struct touch_claim *touch)
 {
-    struct shape shape = {touch, survey->forms[touch->term], whole_box(survey->range),
+    struct shape shape = {touch, launch->forms[touch->term], whole_box(launch->range),
                           .length = touch->length, .is_certain = touch->is_certain};
     shape.is_certain &=
-        apply_guards(survey->problem, survey->forms, survey->range, touch->guards, &shape.box);
-    shape.is_certain &= is_exact(&shape, survey->range);
-    const struct interval values = survey->values[touch->term];
+        apply_guards(launch->problem, launch->forms, launch->range, touch->guards, &shape.box);
+    shape.is_certain &= is_exact(&shape, launch->range);
+    const struct interval values = launch->values[touch->term];
     const struct interval span = shape.form.is_known ? span_in(&shape.form, &shape.box) : values;
     shape.start = most(0, most(span.low, values.low));
-    shape.end = least(survey->arguments[touch->argument].value,
+    shape.end = least(launch->arguments[touch->argument].value,
                       least(span.high, values.high) + touch->length);
     shape.end = is_empty_box(&shape.box) ? 0 : shape.end;
     return shape;
@@ -178,12 +178,12 @@ static bool overlap(struct extent one, struct extent other, wide shift)
            one.end > other.start + shift;
 }
 
-static bool may_meet(const struct survey *survey, const struct shape *shapes,
-                     const struct footprint *footprints, size_t writer, size_t other)
+static bool may_conflict(const struct launch *launch, const struct shape *shapes,
+                         const struct footprint *footprints, size_t writer, size_t other)
 {
-    const struct given *one = &survey->arguments[writer], *two = &survey->arguments[other];
+    const struct given *one = &launch->arguments[writer], *two = &launch->arguments[other];
     const wide shift = (wide)two->place - one->place;
-    const size_t count = survey->problem->touch_count;
+    const size_t count = launch->problem->touch_count;
     if (one->memory != two->memory ||
         (!overlap(footprints[writer].written, footprints[other].read, shift) &&
          !overlap(footprints[writer].written, footprints[other].written, shift)))
@@ -218,7 +218,7 @@ void find_footprints(const struct problem *problem, struct solution solution,
                      struct footprint *footprints)
 {
     struct shape *shapes = solution.forms ? calloc(problem->touch_count + 1, sizeof *shapes) : NULL;
-    const struct survey survey = {problem, range, arguments, solution.values, solution.forms};
+    const struct launch launch = {problem, range, arguments, solution.values, solution.forms};
     for (size_t i = 0; i < count; i++) {
         const unsigned wild =
             arguments[i].memory ? shapes ? arguments[i].wild : CLSAN_READ | CLSAN_WRITE : 0;
@@ -227,11 +227,11 @@ void find_footprints(const struct problem *problem, struct solution solution,
                                .written.end = wild & CLSAN_WRITE ? arguments[i].value : 0};
     }
     for (size_t i = 0; shapes && i < problem->touch_count; i++)
-        shapes[i] = shape_of(&survey, &problem->touches[i]);
+        shapes[i] = shape_of(&launch, &problem->touches[i]);
     add_shapes(shapes, shapes ? problem->touch_count : 0, footprints);
     for (size_t writer = 0; writer < count; writer++)
         for (size_t other = 0; arguments[writer].memory && other < count; other++)
-            if (may_meet(&survey, shapes, footprints, writer, other))
+            if (may_conflict(&launch, shapes, footprints, writer, other))
                 footprints[writer].may_race = footprints[other].may_race = true;
     free(shapes);
 }

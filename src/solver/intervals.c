@@ -46,22 +46,16 @@ static struct interval of_range(const struct term *term, const struct range *ran
     if (!global)
         return anything;
     const wide groups = local ? (global + local - 1) / local : global;
-    switch (term->operation) {
-    case TERM_GLOBAL_ID:
-        return between(offset, offset + global - 1);
-    case TERM_GLOBAL_SIZE:
-        return between(global, global);
-    case TERM_GLOBAL_OFFSET:
-        return between(offset, offset);
-    case TERM_LOCAL_ID:
-        return between(0, (local ? local : global) - 1);
-    case TERM_LOCAL_SIZE:
-        return between(local && global % local == 0 ? local : 1, local ? local : global);
-    case TERM_GROUP_ID:
-        return between(0, groups - 1);
-    default:
-        return between(local ? groups : 1, groups);
-    }
+    const wide largest = local ? local : global;
+    const wide limits[][2] = {
+        [TERM_GLOBAL_ID] = {offset, offset + global - 1},
+        [TERM_GLOBAL_SIZE] = {global, global},
+        [TERM_GLOBAL_OFFSET] = {offset, offset},
+        [TERM_LOCAL_ID] = {0, largest - 1},
+        [TERM_LOCAL_SIZE] = {local && global % local == 0 ? local : 1, largest},
+        [TERM_GROUP_ID] = {0, groups - 1},
+        [TERM_GROUP_COUNT] = {local ? groups : 1, groups}};
+    return between(limits[term->operation][0], limits[term->operation][1]);
 }
 
 static struct interval product(struct interval a, struct interval b)

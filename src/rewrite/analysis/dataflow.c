@@ -4,14 +4,13 @@ static bool flow_through(struct program *program, struct dataflow rules, struct 
 {
     bool changed = rules.at_node && rules.at_node(program, node);
     if ((node->kind == NODE_DECLARATION || node->kind == NODE_RETURN) && node->count)
-        return rules.at_copy(program, node->variable, node->children[0]) | changed;
+        changed |= rules.at_copy(program, node->variable, node->children[0]);
     if (node->kind == NODE_ASSIGN && !*node->operation && root_of(node->children[0])->variable)
-        return rules.at_copy(program, root_of(node->children[0])->variable, node->children[1]) |
-               changed;
-    for (int i = 0; node->kind == NODE_CALL && node->function && i < node->count; i++)
-        if ((size_t)i < node->function->parameters.count)
-            changed |=
-                rules.at_copy(program, node->function->parameters.items[i], node->children[i]);
+        changed |= rules.at_copy(program, root_of(node->children[0])->variable, node->children[1]);
+    if (node->kind == NODE_CALL && node->function)
+        LIST_EACH (struct variable, parameter, node->function->parameters)
+            if ((int)parameter_index < node->count)
+                changed |= rules.at_copy(program, parameter, node->children[parameter_index]);
     return changed;
 }
 

@@ -2,46 +2,26 @@
 
 #include <string.h>
 
-bool is_switch_body(const struct node *node)
+bool is_plain_block(const struct node *node)
 {
-    return is_form(node, FORM_BLOCK) && is_form(node->parent, FORM_SWITCH);
+    return is_form(node, FORM_BLOCK) && !is_form(node->parent, FORM_SWITCH);
 }
 
-/* Assembly can assign to a variable too. */
-bool has_plain_flow(struct function *function)
-{
-    if (!function->is_flow_known) {
-        function->is_flow_known = true;
-        LIST_EACH (const struct node, node, function->nodes)
-            function->has_jumps |= node->kind == NODE_ASSEMBLY || is_form(node, FORM_LABEL) ||
-                                   (is_form(node, FORM_CASE) && !is_form(node->parent, FORM_CASE) &&
-                                    !is_switch_body(node->parent));
-    }
-    return !function->has_jumps;
-}
-
-bool certain_initial(const struct variable *variable)
+bool has_certain_initial(const struct variable *variable)
 {
     const struct node *block = variable->initial;
     while (block && !is_form(block, FORM_BLOCK))
         block = block->parent;
-    return block && !is_switch_body(block);
+    return is_plain_block(block);
 }
 
-int parameter_index_of(const struct variable *parameter)
-{
-    int index = 0;
-    while (parameter->function->parameters.items[index] != parameter)
-        index++;
-    return index;
-}
-
-/* How many assignments to the variable lie between the two tokens, inclusive. */
+/* How many assignments to the variable lie between the two tokens, inclusive. NULL has none. */
 static int changes_between(const struct variable *variable, int first, int last)
 {
     int count = 0;
-    LIST_EACH (const struct node, change, variable->changes)
-        count += change->first >= first && change->last <= last;
+    if (variable)
+        LIST_EACH (const struct node, change, variable->changes)
+            count += change->first >= first && change->last <= last;
     return count;
 }
 
@@ -50,27 +30,12 @@ int changes_in(const struct variable *variable, const struct node *node)
     return node ? changes_between(variable, node->first, node->last) : 0;
 }
 
-static bool names(struct node *node, const struct variable *variable)
+unsigned orders_of(const char *sign)
 {
-    node = stripped(node);
-    return node->kind == NODE_VARIABLE && node->variable == variable;
-}
-
-static void add_comparison(struct list *facts, const struct variable *variable, struct node *node,
-                           bool holds)
-{
-    const char *sign = node->operation;
-    unsigned orders = (strchr(sign, '<') ? ORDER_BELOW : 0) |
-                      (strchr(sign, '=') ? ORDER_EQUAL : 0) | (strchr(sign, '>') ? ORDER_ABOVE : 0);
-    if (holds == (*sign == '!'))
-        orders ^= ORDER_BELOW | ORDER_EQUAL | ORDER_ABOVE;
-    for (int side = 0; side < 2; side++) {
-        if (variable ? names(node->children[side], variable) : !side)
-            list_add(facts,
-                     NEW_WITH(struct fact, orders, node->children[!side], node->children[side]));
-        orders = (orders & ORDER_EQUAL) | (orders & ORDER_BELOW ? ORDER_ABOVE : 0) |
-                 (orders & ORDER_ABOVE ? ORDER_BELOW : 0);
-    }
+    if (!word_in(sign, "< <= > >= == !="))
+        return 0;
+    return (strpbrk(sign, "<!") ? ORDER_BELOW : 0) | (strpbrk(sign, ">!") ? ORDER_ABOVE : 0) |
+           (word_in(sign, "<= >= ==") ? ORDER_EQUAL : 0);
 }
 
 /* With no variable, it takes every comparison. It says whether those make up the whole condition. A
@@ -87,9 +52,17 @@ static bool add_facts(struct list *facts, const struct variable *variable, struc
         const bool is_whole = add_facts(facts, variable, condition->children[0], holds);
         return add_facts(facts, variable, condition->children[1], holds) && is_whole;
     }
-    if (condition->kind != NODE_BINARY || !word_in(condition->operation, "< <= > >= == !="))
+    if (condition->kind != NODE_BINARY || !orders_of(condition->operation))
         return false;
-    add_comparison(facts, variable, condition, holds);
+    const unsigned orders =
+        orders_of(condition->operation) ^ (holds ? 0 : ORDER_BELOW | ORDER_EQUAL | ORDER_ABOVE);
+    const unsigned mirrored = (orders & ORDER_EQUAL) | (orders & ORDER_BELOW ? ORDER_ABOVE : 0) |
+                              (orders & ORDER_ABOVE ? ORDER_BELOW : 0);
+    struct node *left = condition->children[0], *right = condition->children[1];
+    if (!variable || stripped(left)->variable == variable)
+        list_add(facts, NEW_WITH(struct fact, orders, right, left));
+    if (variable && stripped(right)->variable == variable)
+        list_add(facts, NEW_WITH(struct fact, mirrored, left, right));
     return true;
 }
 
@@ -107,16 +80,8 @@ bool is_early_exit(const struct node *statement)
            always_leaves(statement->children[1]);
 }
 
-static void add_early_exits(struct list *facts, const struct variable *variable,
-                            const struct node *inner)
-{
-    for (struct node *const *at = inner->parent->children; *at != inner; at++)
-        if (is_early_exit(*at) && !changes_between(variable, (*at)->first, inner->last))
-            add_facts(facts, variable, (*at)->children[0], false);
-}
-
 /* The condition that decides whether `inner` runs, and what it must be; or NULL. */
-static struct node *deciding(const struct node *inner, bool *holds)
+static struct node *controlling_condition(const struct node *inner, bool *holds)
 {
     const struct node *outer = inner->parent;
     *holds = true;
@@ -139,21 +104,6 @@ static struct node *deciding(const struct node *inner, bool *holds)
                : NULL;
 }
 
-struct list facts_at(const struct node *use)
-{
-    const struct variable *variable = use->variable;
-    struct list facts = {0};
-    for (const struct node *inner = use; inner->parent; inner = inner->parent) {
-        bool holds;
-        struct node *condition = deciding(inner, &holds);
-        if (condition && !changes_in(variable, condition) && !changes_in(variable, inner))
-            add_facts(&facts, variable, condition, holds);
-        if (is_form(inner->parent, FORM_BLOCK) && !is_switch_body(inner->parent))
-            add_early_exits(&facts, variable, inner);
-    }
-    return facts;
-}
-
 static bool may_return(const struct node *statement)
 {
     for (int i = 0; i < statement->count && statement->kind == NODE_STATEMENT; i++)
@@ -162,25 +112,23 @@ static bool may_return(const struct node *statement)
     return statement->kind == NODE_RETURN;
 }
 
-struct conditions conditions_at(const struct node *node)
+struct conditions conditions_at(const struct node *node, const struct variable *variable)
 {
-    struct conditions found = {.are_all = true};
+    struct conditions found = {.are_all = !variable};
     for (; node->parent; node = node->parent) {
         const struct node *outer = node->parent;
         bool holds;
-        struct node *condition = deciding(node, &holds);
-        const bool is_block = is_form(outer, FORM_BLOCK) && !is_switch_body(outer);
-        if (condition)
-            found.are_all &= add_facts(&found.facts, NULL, condition, holds) && !is_loop(outer);
-        else
-            found.are_all &= is_block || is_form(outer, FORM_DECLARATIONS) ||
-                             outer->kind == NODE_DECLARATION ||
+        struct node *condition = controlling_condition(node, &holds);
+        if (!condition)
+            found.are_all &= is_plain_block(outer) || is_form(outer, FORM_DECLARATIONS) ||
                              (outer->kind != NODE_STATEMENT && outer->kind != NODE_OTHER);
-        for (struct node *const *at = outer->children; is_block && *at != node; at++) {
-            if (is_early_exit(*at))
-                found.are_all &= add_facts(&found.facts, NULL, (*at)->children[0], false);
-            else
-                found.are_all &= !may_return(*at);
+        else if (!changes_in(variable, condition) && !changes_in(variable, node))
+            found.are_all &= add_facts(&found.facts, variable, condition, holds) && !is_loop(outer);
+        for (struct node *const *at = outer->children; is_plain_block(outer) && *at != node; at++) {
+            if (!is_early_exit(*at))
+                found.are_all = found.are_all && !may_return(*at);
+            else if (!changes_between(variable, (*at)->first, node->last))
+                found.are_all &= add_facts(&found.facts, variable, (*at)->children[0], false);
         }
     }
     return found;

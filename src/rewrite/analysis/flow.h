@@ -9,7 +9,8 @@ struct fact {
     struct node *other, *subject;
 };
 
-struct list facts_at(const struct node *use);
+/* The orders in which an operator is true; 0 unless it compares. */
+unsigned orders_of(const char *sign);
 
 /* The comparisons that came out so on the way to a node, in its own function. */
 struct conditions {
@@ -17,7 +18,9 @@ struct conditions {
     bool are_all; /* each work-item that meets them gets to the node */
 };
 
-struct conditions conditions_at(const struct node *node);
+/* With a variable, it gives only those of that variable which still hold, and `are_all` is false.
+ */
+struct conditions conditions_at(const struct node *node, const struct variable *variable);
 
 /* What a condition that came out as `holds` says of the variable. */
 struct list facts_from(const struct variable *variable, struct node *condition, bool holds);
@@ -30,12 +33,7 @@ struct node *repeated_change(const struct variable *variable, const struct node 
 
 bool always_leaves(const struct node *statement);
 bool is_early_exit(const struct node *statement); /* an `if` with nothing but such a branch */
-bool is_switch_body(const struct node *node);
-
-/* Whether no jump in the function enters a statement from outside. */
-bool has_plain_flow(struct function *function);
+bool is_plain_block(const struct node *node);     /* one that is not the body of a switch */
 
 /* Whether a local variable has an initial value that no `case` can jump past. */
-bool certain_initial(const struct variable *variable);
-
-int parameter_index_of(const struct variable *parameter);
+bool has_certain_initial(const struct variable *variable);

@@ -22,32 +22,30 @@ static struct reach number(unsigned term)
     return (struct reach){.is_known = true, .offset = term};
 }
 
-static unsigned term_from(const struct history *history, const struct type *type,
-                          enum term_kind operation, unsigned one, unsigned other)
-{
-    return make_term(history->terms, type,
-                     (struct term){.operation = operation, .operands = {one, other}});
-}
-
 static struct reach unknown(const struct history *history)
 {
     return history->is_pointer ? (struct reach){0}
                                : number(any_term(history->terms, history->variable->type));
 }
 
-static struct reach given(const struct history *history, struct node *value)
+static struct reach assigned(const struct history *history, struct node *value)
 {
     return history->is_pointer ? reach_of(history->terms, value)
-                               : number(term_from(history, history->variable->type, TERM_CONVERT,
-                                                  term_of(history->terms, value), 0));
+                               : number(make_term(history->terms, history->variable->type,
+                                                  TERM_CONVERT, term_of(history->terms, value)));
+}
+
+static struct reach passed(const struct history *history)
+{
+    return history->is_pointer ? reach_of_parameter(history->terms, history->variable)
+                               : number(parameter_term(history->terms, history->variable));
 }
 
 static struct reach narrowed(const struct history *history, struct reach value,
                              struct node *condition, bool holds)
 {
     const struct list facts = facts_from(history->variable, condition, holds);
-    return history->is_pointer ? value
-                               : number(compared_term(history->terms, value.offset, &facts));
+    return history->is_pointer ? value : number(compared_term(history->terms, value.offset, facts));
 }
 
 static unsigned step_of(const struct history *history, const struct node *change)
@@ -73,7 +71,7 @@ static struct reach changed(const struct history *history, struct reach value,
     const enum term_kind operation = !adds(change) ? operation_named(change->operation, 2)
                                      : is_up       ? TERM_ADD
                                                    : TERM_SUBTRACT;
-    return number(term_from(history, type, operation, value.offset, amount));
+    return number(make_term(history->terms, type, operation, value.offset, amount));
 }
 
 /* At the start of a round, for a variable that the loop's condition tests. */
@@ -86,7 +84,7 @@ static unsigned counter(const struct history *history, unsigned start, const str
     enum term_kind operation = *sign == '+' ? TERM_RISING : TERM_FALLING;
     /* A count that the shift would wrap gives a factor that may be negative. */
     if (word_in(sign, "<< >>"))
-        step = term_from(history, &(struct type){.size = 4, .is_signed = true}, TERM_SHIFT_LEFT,
+        step = make_term(history->terms, &int_type, TERM_SHIFT_LEFT,
                          constant_term(history->terms, NULL, 1), step);
     if (word_in(sign, "* << / >>"))
         operation = word_in(sign, "* <<") ? TERM_GROWING : TERM_SHRINKING;
@@ -94,10 +92,9 @@ static unsigned counter(const struct history *history, unsigned start, const str
         return tested;
     /* By induction, a counter that climbs meets its condition at or above its start. */
     if (operation == TERM_RISING || operation == TERM_GROWING)
-        tested = term_from(history, type, TERM_AT_LEAST, tested, start);
+        tested = make_term(history->terms, type, TERM_AT_LEAST, tested, start);
     tested = narrowed(history, number(tested), condition, true).offset;
-    return make_term(history->terms, type,
-                     (struct term){.operation = operation, .operands = {start, step, tested}});
+    return make_term(history->terms, type, operation, start, step, tested);
 }
 
 static struct reach on_entering(const struct history *history, struct node *statement)
@@ -127,11 +124,9 @@ static unsigned rounds_of(struct terms *terms, struct node *statement, const str
     const unsigned count = counter(&own, start, part, loop->condition);
     const unsigned now = narrowed(&own, number(count), loop->condition, true).offset;
     const bool is_up = *part->operation == '+';
-    const unsigned way =
-        term_from(&own, NULL, TERM_SUBTRACT, is_up ? now : start, is_up ? start : now);
-    return make_term(
-        terms, NULL,
-        (struct term){.operation = TERM_ROUNDS, .operands = {way, step_of(&own, part), count}});
+    const unsigned distance =
+        make_term(terms, NULL, TERM_SUBTRACT, is_up ? now : start, is_up ? start : now);
+    return make_term(terms, NULL, TERM_ROUNDS, distance, step_of(&own, part), count);
 }
 
 static struct reach in_loop(const struct history *history, struct node *node)
@@ -152,17 +147,16 @@ static struct reach in_loop(const struct history *history, struct node *node)
                         loop.condition, true);
     const unsigned rounds =
         loop.step && adds(change) ? rounds_of(history->terms, statement, &loop, loop.step) : 0;
-    return rounds
-               ? changed(history, start, change,
-                         term_from(history, NULL, TERM_MULTIPLY, rounds, step_of(history, change)))
-               : unknown(history);
+    return rounds ? changed(history, start, change,
+                            make_term(history->terms, NULL, TERM_MULTIPLY, rounds,
+                                      step_of(history, change)))
+                  : unknown(history);
 }
 
 static bool is_sequence(const struct node *node)
 {
-    return (is_form(node, FORM_BLOCK) && !is_switch_body(node)) ||
-           is_form(node, FORM_DECLARATIONS) || node->kind == NODE_PARENTHESES ||
-           (node->kind == NODE_BINARY && *node->operation == ',');
+    return is_plain_block(node) || is_form(node, FORM_DECLARATIONS) ||
+           node->kind == NODE_PARENTHESES || (node->kind == NODE_BINARY && *node->operation == ',');
 }
 
 static bool declares(const struct history *history, const struct node *node)
@@ -193,7 +187,6 @@ static struct reach in_branch(const struct history *history, struct node *statem
 static bool is_change(const struct history *history, struct node *node)
 {
     return (node->kind == NODE_ASSIGN || node->kind == NODE_STEP) &&
-           unparenthesised(node->children[0])->kind == NODE_VARIABLE &&
            unparenthesised(node->children[0])->variable == history->variable;
 }
 
@@ -202,9 +195,9 @@ static struct reach before(const struct history *history, struct node *node)
     struct node *outer = node->parent;
     struct variable *variable = history->variable;
     if (!outer && variable->is_parameter)
-        return history->is_pointer ? reach_of_parameter(history->terms, variable)
-                                   : number(parameter_term(history->terms, variable));
-    if (!outer || (is_switch_body(outer) && declares(history, outer)))
+        return passed(history);
+    if (!outer ||
+        (is_form(outer, FORM_BLOCK) && !is_plain_block(outer) && declares(history, outer)))
         return unknown(history);
     if (is_sequence(outer)) {
         int index = 0;
@@ -240,13 +233,13 @@ static struct reach first_after(const struct history *history, struct node *node
     if (is_form(node, FORM_IF))
         return after_branches(history, node);
     if (node->kind == NODE_DECLARATION && node->variable == variable)
-        return node->count && !changes ? given(history, node->children[0]) : unknown(history);
+        return node->count && !changes ? assigned(history, node->children[0]) : unknown(history);
     if (!changes)
         return before(history, node);
     if (changes > 1 || !is_change(history, node))
         return unknown(history);
     if (!*node->operation)
-        return given(history, node->children[1]);
+        return assigned(history, node->children[1]);
     return changed(history, before(history, node), node, step_of(history, node));
 }
 
@@ -267,7 +260,14 @@ static struct reach after(const struct history *history, struct node *node)
 
 struct reach value_at(struct terms *terms, struct node *use)
 {
-    return before(&(struct history){terms, use->variable, use->type->kind == TYPE_POINTER}, use);
+    struct variable *variable = use->variable;
+    const struct history history = {terms, variable, use->type->kind == TYPE_POINTER};
+    const struct reach anything = unknown(&history);
+    if (variable->changes.count)
+        return before(&history, use);
+    if (variable->is_parameter)
+        return passed(&history);
+    return has_certain_initial(variable) ? assigned(&history, variable->initial) : anything;
 }
 
 struct reach value_of_step(struct terms *terms, struct node *step)

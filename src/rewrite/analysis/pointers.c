@@ -82,14 +82,6 @@ bool passes_pointer_on(const struct node *call)
            word_in(call->name, "to_global to_local to_private");
 }
 
-static struct pointer_facts of_binary(const struct node *node)
-{
-    if (*node->operation == ',')
-        return pointer_facts_of(node->children[1]);
-    const bool swapped = node->children[0]->type->kind != TYPE_POINTER;
-    return indexed(node->children[swapped], node->children[!swapped], *node->operation == '-');
-}
-
 struct pointer_facts pointer_facts_of(struct node *pointer)
 {
     if (is_null_pointer(pointer))
@@ -106,7 +98,11 @@ struct pointer_facts pointer_facts_of(struct node *pointer)
     case NODE_DECAY:
         return address_facts_of(pointer->children[0]);
     case NODE_BINARY:
-        return of_binary(pointer);
+        if (*pointer->operation == ',')
+            return pointer_facts_of(pointer->children[1]);
+        const bool swapped = pointer->children[0]->type->kind != TYPE_POINTER;
+        return indexed(pointer->children[swapped], pointer->children[!swapped],
+                       *pointer->operation == '-');
     case NODE_ASSIGN:
     case NODE_STEP:
         return anywhere(pointer_facts_of(pointer->children[0]));
@@ -134,12 +130,12 @@ static bool at_copy(struct program *program, struct variable *variable, struct n
 }
 
 /* Only a pointer that is given one value has any room, so the flow has no cycles that shrink it. */
-static void start(struct program *program, struct function *function)
+static void set_initial_facts(struct program *program, struct function *function)
 {
     function->returned = unknown;
     LIST_EACH (struct variable, variable, function->locals) {
         const bool is_given_one_value =
-            !variable->is_assigned &&
+            !variable->changes.count &&
             (variable->is_parameter ? !function->is_entry : variable->initial != NULL);
         variable->points_to =
             is_given_one_value ? (struct pointer_facts){false, FAR, FAR, 0} : unknown;
@@ -211,7 +207,7 @@ void find_pointer_facts(struct program *program)
 {
     number_variables(program);
     LIST_EACH (struct function, function, program->reached)
-        start(program, function);
+        set_initial_facts(program, function);
     program->regions[SPACE_GENERIC] = program->regions[SPACE_PRIVATE] |
                                       program->regions[SPACE_GLOBAL] |
                                       program->regions[SPACE_LOCAL];

@@ -16,11 +16,8 @@ struct reach reach_moved(struct terms *terms, struct reach from, unsigned count,
     if (!from.is_known || !stride)
         return unknown;
     const unsigned distance =
-        make_term(terms, NULL,
-                  (struct term){.operation = TERM_MULTIPLY,
-                                .operands = {count, constant_term(terms, NULL, stride)}});
-    from.offset = make_term(
-        terms, NULL, (struct term){.operation = TERM_ADD, .operands = {from.offset, distance}});
+        make_term(terms, NULL, TERM_MULTIPLY, count, constant_term(terms, NULL, stride));
+    from.offset = make_term(terms, NULL, TERM_ADD, from.offset, distance);
     from.align = align_at(from.align, stride);
     return from;
 }
@@ -49,9 +46,7 @@ struct reach either_reach(struct terms *terms, struct reach one, struct reach ot
     if (!one.is_known || !other.is_known || one.argument != other.argument ||
         one.size != other.size)
         return unknown;
-    one.offset =
-        make_term(terms, NULL,
-                  (struct term){.operation = TERM_EITHER, .operands = {one.offset, other.offset}});
+    one.offset = make_term(terms, NULL, TERM_EITHER, one.offset, other.offset);
     one.align = one.align < other.align ? one.align : other.align;
     return one;
 }
@@ -59,7 +54,7 @@ struct reach either_reach(struct terms *terms, struct reach one, struct reach ot
 struct reach reach_of_parameter(struct terms *terms, const struct variable *parameter)
 {
     const struct type *element = parameter->type->element;
-    const int index = parameter_index_of(parameter);
+    const int index = parameter->parameter_index;
     struct reach reach = {true, index, 0, constant_term(terms, NULL, 0),
                           element->space == SPACE_LOCAL ? element->align : BUFFER_ALIGN};
     LIST_EACH (struct node, call, parameter->function->calls) {
@@ -71,19 +66,17 @@ struct reach reach_of_parameter(struct terms *terms, const struct variable *para
     return reach;
 }
 
+/* The value of one that is never assigned to is kept. While it is worked out, it is unknown. */
 static struct reach reach_of_variable(struct terms *terms, struct node *use)
 {
     struct variable *variable = use->variable;
     if (!is_plain_variable(variable))
         return unknown;
-    if (variable->is_assigned)
+    if (variable->changes.count)
         return value_at(terms, use);
     if (!variable->reach) {
         variable->reach = NEW(struct reach);
-        if (variable->is_parameter)
-            *variable->reach = reach_of_parameter(terms, variable);
-        else if (certain_initial(variable))
-            *variable->reach = reach_of(terms, variable->initial);
+        *variable->reach = value_at(terms, use);
     }
     return *variable->reach;
 }
@@ -123,7 +116,7 @@ static struct guard_list guards_at(struct proofs *proofs, const struct node *nod
     struct guard guards[16];
     uint32_t count = 0;
     const struct conditions conditions =
-        has_plain_flow(node->owner) ? conditions_at(node) : (struct conditions){0};
+        node->owner->has_jumps ? (struct conditions){0} : conditions_at(node, NULL);
     LIST_EACH (const struct fact, fact, conditions.facts)
         if (count < COUNT_OF(guards))
             guards[count++] = (struct guard){term_of(&proofs->terms, fact->subject),
@@ -131,32 +124,16 @@ static struct guard_list guards_at(struct proofs *proofs, const struct node *nod
     *are_all = conditions.are_all && count == conditions.facts.count;
     if (!count)
         return (struct guard_list){0};
-    void **slot = map_slot(&proofs->guard_lists, guards, count * sizeof *guards);
-    if (!*slot) {
-        *slot =
-            NEW_WITH(struct guard_list, (uint32_t)(proofs->guards.length / sizeof *guards), count);
-        text_add_bytes(&proofs->guards, guards, count * sizeof *guards);
-    }
-    return *(struct guard_list *)*slot;
+    const size_t offset = pool_add(&proofs->guards, guards, count * sizeof *guards);
+    return (struct guard_list){(uint32_t)(offset / sizeof *guards), count};
 }
 
-static int add_claim(struct proofs *proofs, const struct node *node, struct claim given)
+static int add_claim(struct proofs *proofs, const struct node *node, struct claim claim)
 {
-    /* Its bytes are its key, padding included. */
-    struct claim claim;
-    memset(&claim, 0, sizeof claim);
-    claim.term = given.term, claim.argument = given.argument, claim.size = given.size;
-    claim.length = given.length, claim.align = given.align, claim.mode = given.mode;
     if (proofs->is_off || !claim.term)
         return NO_CLAIM;
     claim.guards = guards_at(proofs, node, &(bool){false});
-    void **slot = map_slot(&proofs->numbers, &claim, sizeof claim);
-    if (!*slot) {
-        *slot = NEW(int);
-        *(int *)*slot = (int)(proofs->claims.length / sizeof claim);
-        text_add_bytes(&proofs->claims, &claim, sizeof claim);
-    }
-    return *(int *)*slot;
+    return (int)(pool_add(&proofs->claims, &claim, sizeof claim) / sizeof claim);
 }
 
 int claim_inside(struct proofs *proofs, const struct node *node, struct reach reach,
@@ -201,15 +178,15 @@ bool add_touch(struct proofs *proofs, const struct node *node, struct reach reac
 
 struct problem problem_of(const struct proofs *proofs, size_t *guard_count)
 {
-    if (proofs->terms.list.failed || proofs->claims.failed || proofs->touches.failed ||
-        proofs->guards.failed)
+    if (proofs->terms.pool.records.failed || proofs->claims.records.failed ||
+        proofs->touches.failed || proofs->guards.records.failed)
         give_up("the rewriter ran out of memory");
-    *guard_count = proofs->guards.length / sizeof(struct guard);
-    return (struct problem){(const void *)proofs->terms.list.bytes,
-                            (const void *)proofs->claims.bytes,
+    *guard_count = proofs->guards.records.length / sizeof(struct guard);
+    return (struct problem){(const void *)proofs->terms.pool.records.bytes,
+                            (const void *)proofs->claims.records.bytes,
                             (const void *)proofs->touches.bytes,
-                            (const void *)proofs->guards.bytes,
-                            proofs->terms.list.length / sizeof(struct term),
-                            proofs->claims.length / sizeof(struct claim),
+                            (const void *)proofs->guards.records.bytes,
+                            proofs->terms.pool.records.length / sizeof(struct term),
+                            proofs->claims.records.length / sizeof(struct claim),
                             proofs->touches.length / sizeof(struct touch_claim)};
 }

@@ -4,8 +4,8 @@
 
 struct proofs {
     struct terms terms;
-    struct text claims, touches, guards; /* of those structs */
-    struct map numbers, guard_lists;
+    struct pool claims, guards; /* a list of guards is one record */
+    struct text touches;
     bool is_off; /* the twin must be the same for every launch */
 };
 

@@ -49,12 +49,11 @@ static uint64_t taint_of(const struct program *program, struct node *node)
     uint64_t taint = 0;
     if (!can_be_unset(node->type) || node->type->kind == TYPE_ARRAY || !is_expression(node))
         return 0;
-    if (node->kind == NODE_PARENTHESES || keeps_cells(node))
+    if (node->kind == NODE_PARENTHESES || keeps_cells(node) ||
+        (node->kind == NODE_LANES && !is_lvalue(node)))
         return node->children[0]->taint;
     if (is_lvalue(node))
         return shadowed_regions_of(program, node);
-    if (node->kind == NODE_LANES)
-        return node->children[0]->taint;
     if ((node->kind == NODE_ASSIGN && !*node->operation) ||
         (node->kind == NODE_BINARY && *node->operation == ','))
         return node->children[1]->taint;
@@ -115,22 +114,11 @@ static bool is_set_first(const struct variable *variable)
         const struct node *next =
             use_index + 1 < variable->uses.count ? variable->uses.items[use_index + 1] : NULL;
         if (change->kind != NODE_ASSIGN || *change->operation || change->children[0] != use ||
-            (next && next->first <= change->last) ||
-            !(is_start || (is_form(block, FORM_BLOCK) && !is_form(block->parent, FORM_SWITCH))))
+            (next && next->first <= change->last) || !(is_start || is_plain_block(block)))
             return false;
         safe_until = block->last + 1;
     }
-    return has_plain_flow(variable->function);
-}
-
-/* A variable is read only where its value is taken, and so has an effect only there. */
-static void note_effect(const struct program *program, struct node *node)
-{
-    if (node->kind != NODE_VARIABLE || node->type->kind == TYPE_ARRAY ||
-        !shadowed_regions_of(program, node))
-        return;
-    for (; node && !node->has_effect; node = node->parent)
-        node->has_effect = true;
+    return !variable->function->has_jumps;
 }
 
 void find_taints(struct program *program)
@@ -142,6 +130,10 @@ void find_taints(struct program *program)
             taint_variable(program, variable, variable->region);
     if (is_wanted)
         solve_dataflow(program, (struct dataflow){at_node, at_copy});
-    LIST_EACH (struct node, node, program->nodes)
-        note_effect(program, node);
+    /* A variable is read only where its value is taken, and so has an effect only there. */
+    LIST_EACH (struct node, use, program->nodes)
+        if (use->kind == NODE_VARIABLE && use->type->kind != TYPE_ARRAY &&
+            shadowed_regions_of(program, use))
+            for (struct node *node = use; node && !node->has_effect; node = node->parent)
+                node->has_effect = true;
 }

@@ -59,11 +59,10 @@ static bool varies(const struct node *node)
         return node->children[0]->is_varying;
     if (!is_expression(node))
         return false;
-    if (node->kind == NODE_CALL &&
-        (node->function ? node->function->is_varying : varies_by_itself(node)))
-        return true;
-    if (node->kind == NODE_CALL && (node->function || is_group_call(node)))
-        return false;
+    if (node->kind == NODE_CALL && node->function)
+        return node->function->is_varying;
+    if (node->kind == NODE_CALL && (varies_by_itself(node) || is_group_call(node)))
+        return varies_by_itself(node);
     for (int i = 0; i < node->count; i++) {
         const struct type *type = node->children[i]->type;
         const bool reads_own =
@@ -123,7 +122,7 @@ static bool at_node(struct program *program, struct node *node)
 }
 
 /* Whether a group call can come after a node. */
-static bool is_followed(const struct node *node)
+static bool precedes_group_call(const struct node *node)
 {
     for (; node->parent; node = node->parent) {
         if (is_loop(node->parent) && node->parent->has_group_call)
@@ -140,7 +139,7 @@ bool may_diverge(const struct node *statement)
     if (statement->kind == NODE_CALL && statement->has_group_call && is_divergent(statement, -1))
         return true;
     if (statement->kind == NODE_RETURN || is_form(statement, FORM_GOTO))
-        return is_divergent(statement, -1) && is_followed(statement);
+        return is_divergent(statement, -1) && precedes_group_call(statement);
     for (int i = 0; i < statement->count; i++)
         if (may_diverge(statement->children[i]))
             return true;

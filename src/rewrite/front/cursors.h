@@ -20,6 +20,8 @@ const char *keep_string(CXString string);
 struct list children_of(CXCursor cursor);
 
 const struct type *type_of(CXType sugared);
+#define type_at(cursor) type_of(clang_getCursorType(cursor))
+#define name_at(cursor) keep_string(clang_getCursorSpelling(cursor))
 
 /* Lists the functions and variables at a parsed unit's file scope. */
 void index_unit(struct program *program, struct unit *unit);
@@ -31,10 +33,7 @@ struct variable *variable_at(struct program *program, struct unit *unit, CXCurso
 /* Finds the tokens of a function's declaration, at any scope. */
 struct declaration *declaration_at(struct unit *unit, CXCursor cursor);
 
-static inline CXCursor cursor_of(const struct declaration *declaration)
-{
-    return *(const CXCursor *)declaration->cursor;
-}
+#define cursor_of(declaration) (*(const CXCursor *)(declaration)->cursor)
 
 /* Builds the body of a function that has a definition. */
 void build_body(struct program *program, struct function *function);

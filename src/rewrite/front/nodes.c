@@ -12,14 +12,11 @@ struct reader {
 
 static struct node *build(struct reader *reader, CXCursor cursor, struct node *parent);
 
-static const struct token *token_of(const struct reader *reader, int index)
-{
-    return &reader->unit->tokens.at[index];
-}
+#define token_of(node, index) (&(node)->unit->tokens.at[index])
 
-static void find_extent(const struct reader *reader, struct node *node, CXCursor cursor)
+static void find_extent(struct node *node, CXCursor cursor)
 {
-    const struct unit *unit = reader->unit;
+    const struct unit *unit = node->unit;
     const CXSourceRange range = clang_getCursorExtent(cursor);
     unsigned end;
     clang_getFileLocation(clang_getRangeEnd(range), NULL, NULL, NULL, &end);
@@ -29,7 +26,7 @@ static void find_extent(const struct reader *reader, struct node *node, CXCursor
     if (node->first < 0 || !clang_isExpression(cursor.kind))
         return;
     /* The extent of `(float4)(x)` ends before its last parenthesis. */
-    while (token_of(reader, node->last)->depth > token_of(reader, node->first)->depth)
+    while (token_of(node, node->last)->depth > token_of(node, node->first)->depth)
         node->last++;
 }
 
@@ -93,8 +90,7 @@ static bool may_be_constant(const struct node *node)
 }
 
 /* The children that run. Sizes, labels and designators are constants, and must stay as written. */
-static struct list evaluated_children(const struct reader *reader, const struct node *node,
-                                      CXCursor cursor)
+static struct list evaluated_children(const struct node *node, CXCursor cursor)
 {
     struct list wanted = {0};
     const enum CXCursorKind kind = cursor.kind;
@@ -102,11 +98,10 @@ static struct list evaluated_children(const struct reader *reader, const struct 
         (node->first == node->last && kind == CXCursor_ParenExpr))
         return wanted;
     if (kind == CXCursor_VarDecl) {
-        CXCursor *initial = NEW(CXCursor);
-        *initial = clang_Cursor_getVarDeclInitializer(cursor);
-        if (!clang_Cursor_isNull(*initial) && !node->variable->is_static &&
+        const CXCursor initial = clang_Cursor_getVarDeclInitializer(cursor);
+        if (!clang_Cursor_isNull(initial) && !node->variable->is_static &&
             node->variable->type->kind != TYPE_SAMPLER)
-            list_add(&wanted, initial);
+            list_add(&wanted, COPY_OF(initial));
         return wanted;
     }
     const struct list all = children_of(cursor);
@@ -115,7 +110,7 @@ static struct list evaluated_children(const struct reader *reader, const struct 
             child->kind == CXCursor_VarDecl || child->kind == CXCursor_FunctionDecl)
             list_add(&wanted, child);
     const bool designates =
-        kind == CXCursor_UnexposedExpr && token_in(token_of(reader, node->first), ". [");
+        kind == CXCursor_UnexposedExpr && token_in(token_of(node, node->first), ". [");
     if (wanted.count > 1 && (kind == CXCursor_CStyleCastExpr || kind == CXCursor_CaseStmt ||
                              kind == CXCursor_CompoundLiteralExpr || designates))
         return (struct list){wanted.items + wanted.count - 1, 1};
@@ -126,21 +121,20 @@ static struct list evaluated_children(const struct reader *reader, const struct 
 
 /* Where a program-scope sampler is an argument, Clang puts its initial value, which is somewhere
  * else in the text. */
-static struct node *sampler_argument(const struct reader *reader, struct node *call,
-                                     CXCursor cursor)
+static struct node *sampler_argument(struct node *call, CXCursor cursor)
 {
-    const int depth = token_of(reader, call->last)->depth + 1;
-    struct node *node = NEW_WITH(struct node, .type = type_of(clang_getCursorType(cursor)),
-                                 .parent = call, .unit = reader->unit, .owner = reader->function);
+    const int depth = token_of(call, call->last)->depth + 1;
+    struct node *node = NEW_WITH(struct node, .type = type_at(cursor), .parent = call,
+                                 .unit = call->unit, .owner = call->owner);
     if (call->count) {
         node->first = call->children[call->count - 1]->last + 2;
     } else {
-        for (node->first = call->last; token_of(reader, node->first - 1)->depth >= depth;)
+        for (node->first = call->last; token_of(call, node->first - 1)->depth >= depth;)
             node->first--;
     }
     for (node->last = node->first; node->last + 1 < call->last; node->last++)
-        if (token_of(reader, node->last + 1)->depth == depth &&
-            token_is(token_of(reader, node->last + 1), ","))
+        if (token_of(call, node->last + 1)->depth == depth &&
+            token_is(token_of(call, node->last + 1), ","))
             break;
     return node;
 }
@@ -149,7 +143,7 @@ static struct node *sampler_argument(const struct reader *reader, struct node *c
  * constant. */
 static void follow_handle(const struct reader *reader, struct node *argument, CXCursor cursor)
 {
-    if (type_of(clang_getCursorType(cursor))->kind == TYPE_INTEGER) {
+    if (type_at(cursor)->kind == TYPE_INTEGER) {
         evaluate(argument, cursor);
     } else if (cursor.kind != CXCursor_DeclRefExpr) {
         const struct list children = children_of(cursor);
@@ -171,9 +165,9 @@ static void follow_handle(const struct reader *reader, struct node *argument, CX
 
 static struct node *build_argument(struct reader *reader, CXCursor cursor, struct node *call)
 {
-    const enum type_kind kind = type_of(clang_getCursorType(cursor))->kind;
+    const enum type_kind kind = type_at(cursor)->kind;
     struct node *argument =
-        kind == TYPE_SAMPLER ? sampler_argument(reader, call, cursor) : build(reader, cursor, call);
+        kind == TYPE_SAMPLER ? sampler_argument(call, cursor) : build(reader, cursor, call);
     if (argument && (kind == TYPE_SAMPLER || kind == TYPE_IMAGE))
         follow_handle(reader, argument, cursor);
     return argument;
@@ -181,7 +175,7 @@ static struct node *build_argument(struct reader *reader, CXCursor cursor, struc
 
 static void add_children(struct reader *reader, struct node *node, CXCursor cursor)
 {
-    const struct list cursors = evaluated_children(reader, node, cursor);
+    const struct list cursors = evaluated_children(node, cursor);
     const bool is_macro = node->first == node->last && cursor.kind != CXCursor_UnexposedExpr;
     node->children = (struct node **)arena_array(cursors.count, sizeof(struct node *));
     LIST_EACH (CXCursor, part, cursors) {
@@ -210,13 +204,13 @@ static long long offset_of(const struct type *record, const char *name)
     return -1;
 }
 
-static void classify_member(const struct reader *reader, struct node *node, CXCursor cursor)
+static void classify_member(struct node *node, CXCursor cursor)
 {
     const struct type *base = node->children[0]->type;
     const struct type *record = base->kind == TYPE_POINTER ? base->element : base;
     const CXCursor field = clang_getCursorReferenced(cursor);
     node->kind = NODE_MEMBER;
-    node->name = token_string(token_of(reader, node->last));
+    node->name = token_string(token_of(node, node->last));
     node->offset = offset_of(record, node->name);
     node->has_effect |= base->kind == TYPE_POINTER;
     if (node->type->kind != TYPE_ARRAY)
@@ -229,17 +223,15 @@ static void classify_member(const struct reader *reader, struct node *node, CXCu
                        clang_getCursorSemanticParent(field).kind != CXCursor_UnionDecl;
 }
 
-static void classify_unexposed(const struct reader *reader, struct node *node)
+static void classify_unexposed(struct node *node)
 {
-    if (node->count != 1)
-        return;
     const struct node *child = node->children[0];
     if (child->first == node->first && child->last == node->last) {
         node->kind = child->type->kind == TYPE_ARRAY ? NODE_DECAY : NODE_CAST;
         node->is_implicit = true;
-    } else if (child->first == node->first && token_in(token_of(reader, node->last - 1), ". ->")) {
+    } else if (child->first == node->first && token_in(token_of(node, node->last - 1), ". ->")) {
         node->kind = NODE_LANES;
-        node->name = token_string(token_of(reader, node->last));
+        node->name = token_string(token_of(node, node->last));
         node->has_effect |= child->type->kind == TYPE_POINTER;
     }
 }
@@ -296,7 +288,7 @@ static void classify_call(const struct reader *reader, struct node *node, CXCurs
 {
     const CXCursor declaration = clang_getCursorReferenced(cursor);
     node->kind = NODE_CALL;
-    node->name = keep_string(clang_getCursorSpelling(declaration));
+    node->name = name_at(declaration);
     if (node->first != node->last && node->count != clang_Cursor_getNumArguments(cursor))
         give_up("the arguments of a call of `%s` could not be told apart", node->name);
     if (declaration.kind == CXCursor_FunctionDecl)
@@ -305,64 +297,48 @@ static void classify_call(const struct reader *reader, struct node *node, CXCurs
         list_add(&node->function->calls, node);
 }
 
-static void classify(const struct reader *reader, struct node *node, CXCursor cursor)
+static void classify_by_children(struct node *node, CXCursor cursor)
 {
-    switch (cursor.kind) {
-    case CXCursor_ParenExpr:
+    const enum CXCursorKind kind = cursor.kind;
+    if (kind == CXCursor_ParenExpr)
         node->kind = NODE_PARENTHESES;
-        break;
-    case CXCursor_CStyleCastExpr:
+    else if (kind == CXCursor_CStyleCastExpr)
         node->kind = NODE_CAST;
-        break;
-    case CXCursor_ConditionalOperator:
+    else if (kind == CXCursor_ConditionalOperator)
         node->kind = NODE_CHOICE;
-        break;
-    case CXCursor_MemberRefExpr:
-        classify_member(reader, node, cursor);
-        break;
-    case CXCursor_UnexposedExpr:
-        classify_unexposed(reader, node);
-        break;
-    case CXCursor_UnaryOperator:
+    else if (kind == CXCursor_MemberRefExpr)
+        classify_member(node, cursor);
+    else if (kind == CXCursor_UnexposedExpr && node->count == 1)
+        classify_unexposed(node);
+    else if (kind == CXCursor_UnaryOperator)
         classify_unary(node, cursor);
-        break;
-    case CXCursor_BinaryOperator:
-    case CXCursor_CompoundAssignOperator:
-        if (node->count == 2)
-            classify_binary(node, cursor);
-        break;
-    case CXCursor_ArraySubscriptExpr:
+    else if ((kind == CXCursor_BinaryOperator || kind == CXCursor_CompoundAssignOperator) &&
+             node->count == 2)
+        classify_binary(node, cursor);
+    else if (kind == CXCursor_ArraySubscriptExpr)
         classify_subscript(node);
-        break;
-    default:
-        break;
-    }
 }
 
-/* The kinds that need no children. */
-static void classify_alone(const struct reader *reader, struct node *node, CXCursor cursor)
+static void classify(const struct reader *reader, struct node *node, CXCursor cursor)
 {
-    switch (cursor.kind) {
-    case CXCursor_DeclRefExpr:
+    if (cursor.kind == CXCursor_BlockExpr)
+        give_up("it uses a block, which the rewriter does not know");
+    if (cursor.kind == CXCursor_DeclRefExpr) {
         classify_reference(reader, node, cursor);
-        break;
-    case CXCursor_CallExpr:
+    } else if (cursor.kind == CXCursor_CallExpr) {
         classify_call(reader, node, cursor);
-        break;
-    case CXCursor_FunctionDecl:
+    } else if (cursor.kind == CXCursor_FunctionDecl) {
         node->prototype = declaration_at(reader->unit, cursor);
         node->function = node->prototype->function =
             function_at(reader->program, reader->unit, cursor);
-        break;
-    case CXCursor_BlockExpr:
-        give_up("it uses a block, which the rewriter does not know");
-    default:
-        if (node->kind == NODE_OTHER && token_is(token_of(reader, node->first), "NULL") &&
-            node->first == node->last)
-            node->name = "NULL";
-        if (node->kind == NODE_OTHER && cursor.kind == CXCursor_UnexposedExpr)
-            node->form = FORM_DESIGNATED;
+    } else if (node->count) {
+        classify_by_children(node, cursor);
     }
+    if (node->kind == NODE_OTHER && node->first == node->last &&
+        token_is(token_of(node, node->first), "NULL") && cursor.kind != CXCursor_DeclRefExpr)
+        node->name = "NULL";
+    if (node->kind == NODE_OTHER && cursor.kind == CXCursor_UnexposedExpr)
+        node->form = FORM_DESIGNATED;
 }
 
 /* libclang gives whatever has the value of an array parameter the type of an array. */
@@ -388,11 +364,21 @@ static void correct_type(struct node *node)
                               .parent = node->parent};
 }
 
+/* A `case` is a jump into a statement unless it stands directly in the body of its switch. */
+static bool is_jump_target(const struct node *node)
+{
+    const struct node *outer = node->parent;
+    return is_form(node, FORM_LABEL) ||
+           (is_form(node, FORM_CASE) && !is_form(outer, FORM_CASE) &&
+            !(is_form(outer, FORM_BLOCK) && is_form(outer->parent, FORM_SWITCH)));
+}
+
 static void note_uses(struct node *node)
 {
     const bool writes = node->kind == NODE_ASSIGN || node->kind == NODE_STEP;
     node->has_effect |= writes || node->kind == NODE_ELEMENT || node->kind == NODE_LANE ||
                         node->kind == NODE_CALL || node->kind == NODE_STATEMENT;
+    node->owner->has_jumps |= node->kind == NODE_ASSEMBLY || is_jump_target(node);
     if (node->kind == NODE_VARIABLE) {
         list_add(&node->variable->uses, node);
         for (const struct node *outer = node; outer; outer = outer->parent)
@@ -400,39 +386,34 @@ static void note_uses(struct node *node)
     }
     if (node->kind == NODE_DECLARATION && node->count)
         node->variable->initial = node->children[0];
-    if (!writes && node->kind != NODE_ADDRESS)
-        return;
-    const struct node *operand = unparenthesised(node->children[0]);
-    if (operand->kind == NODE_VARIABLE) {
-        if (writes)
-            list_add(&operand->variable->changes, node);
-        operand->variable->is_assigned |= writes;
-        operand->variable->is_address_taken |= !writes;
-    }
+    /* Of expressions, only a variable's name has a `variable`. */
+    struct variable *operand =
+        writes || node->kind == NODE_ADDRESS ? unparenthesised(node->children[0])->variable : NULL;
+    if (writes && operand)
+        list_add(&operand->changes, node);
+    if (node->kind == NODE_ADDRESS && operand)
+        operand->is_address_taken = true;
 }
 
 static struct node *build(struct reader *reader, CXCursor cursor, struct node *parent)
 {
     struct node *node = NEW(struct node);
     *node = node_for(cursor);
-    node->type = type_of(clang_getCursorType(cursor));
+    node->type = type_at(cursor);
     node->parent = parent;
     node->unit = reader->unit;
     node->owner = reader->function;
-    find_extent(reader, node, cursor);
+    find_extent(node, cursor);
     if (node->first < 0)
         return NULL;
     if (++reader->depth > TREE_LIMIT)
         give_up("its expressions nest deeper than the limit of %d", TREE_LIMIT);
     if (cursor.kind == CXCursor_VarDecl) {
-
         node->variable = variable_at(reader->program, reader->unit, cursor);
         node->variable->function = reader->function;
         list_add(&reader->function->locals, node->variable);
     }
-
     add_children(reader, node, cursor);
-
     reader->depth--;
     /* In `int a = 1, b = 2`, the extents of both start at `int`. */
     if (cursor.kind == CXCursor_VarDecl || cursor.kind == CXCursor_FunctionDecl) {
@@ -440,9 +421,7 @@ static struct node *build(struct reader *reader, CXCursor cursor, struct node *p
         if (node->count && node->children[0]->last > node->last)
             node->last = node->children[0]->last;
     }
-    if (node->count)
-        classify(reader, node, cursor);
-    classify_alone(reader, node, cursor);
+    classify(reader, node, cursor);
     correct_type(node);
     note_uses(node);
     if (may_be_constant(node))
@@ -460,6 +439,7 @@ void build_body(struct program *program, struct function *function)
         const CXCursor cursor = clang_Cursor_getArgument(cursor_of(definition), (unsigned)i);
         struct variable *parameter = variable_at(program, definition->unit, cursor);
         parameter->function = function;
+        parameter->parameter_index = i;
         list_add(&function->parameters, parameter);
         list_add(&function->locals, parameter);
     }

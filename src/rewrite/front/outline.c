@@ -33,22 +33,14 @@ static long long required_items(CXCursor kernel)
 
 static enum entity_kind kind_of(CXCursor cursor)
 {
-    switch (cursor.kind) {
-    case CXCursor_FunctionDecl:
-        return ENTITY_FUNCTION;
-    case CXCursor_VarDecl:
-        return ENTITY_VARIABLE;
-    case CXCursor_ParmDecl:
-        return ENTITY_PARAMETER;
-    case CXCursor_CallExpr:
-        return ENTITY_CALL;
-    case CXCursor_BinaryOperator:
-    case CXCursor_CompoundAssignOperator:
-    case CXCursor_CStyleCastExpr:
-        return ENTITY_OPERATION;
-    default:
-        return ENTITY_OTHER;
-    }
+    static const enum entity_kind kinds[] = {[CXCursor_FunctionDecl] = ENTITY_FUNCTION,
+                                             [CXCursor_VarDecl] = ENTITY_VARIABLE,
+                                             [CXCursor_ParmDecl] = ENTITY_PARAMETER,
+                                             [CXCursor_CallExpr] = ENTITY_CALL,
+                                             [CXCursor_BinaryOperator] = ENTITY_OPERATION,
+                                             [CXCursor_CompoundAssignOperator] = ENTITY_OPERATION,
+                                             [CXCursor_CStyleCastExpr] = ENTITY_OPERATION};
+    return (size_t)cursor.kind < COUNT_OF(kinds) ? kinds[cursor.kind] : ENTITY_OTHER;
 }
 
 static enum CXChildVisitResult add_entity(CXCursor cursor, CXCursor parent, CXClientData data)
@@ -62,13 +54,11 @@ static enum CXChildVisitResult add_entity(CXCursor cursor, CXCursor parent, CXCl
     if (!declares && kind_of(cursor) == ENTITY_OTHER)
         return CXChildVisit_Recurse;
     struct entity *entity = NEW_WITH(struct entity, .kind = kind_of(cursor), .token = token,
-                                     .name = keep_string(clang_getCursorSpelling(cursor)),
-                                     .type = type_of(clang_getCursorType(cursor)),
+                                     .name = name_at(cursor), .type = type_at(cursor),
                                      .is_definition = declares && clang_isCursorDefinition(cursor),
                                      .function = visit->function);
     for (int i = 0; i < clang_Cursor_getNumArguments(cursor); i++)
-        list_add(&entity->arguments,
-                 type_of(clang_getCursorType(clang_Cursor_getArgument(cursor, (unsigned)i))));
+        list_add(&entity->arguments, type_at(clang_Cursor_getArgument(cursor, (unsigned)i)));
     list_add(visit->entities, entity);
     if (entity->kind != ENTITY_FUNCTION)
         return CXChildVisit_Recurse;

@@ -11,13 +11,11 @@ static struct span parsing_header(const struct dialect *dialect)
     static const char *const scalars[] = {"char", "uchar", "short", "ushort", "int",   "uint",
                                           "long", "ulong", "float", "half",   "double"};
     static const char *const widths[] = {"", "2", "3", "4", "8", "16"};
-    static const char *const sizes[] = {"size_t", "ptrdiff_t", "intptr_t", "uintptr_t"};
     struct list types = {0};
     for (size_t i = 0; i < COUNT_OF(scalars) * COUNT_OF(widths); i++)
         list_add(&types,
                  arena_format("%s%s", scalars[i / COUNT_OF(widths)], widths[i % COUNT_OF(widths)]));
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        list_add(&types, sizes[i]);
+    LIST_ADD_ALL(&types, "size_t", "ptrdiff_t", "intptr_t", "uintptr_t");
     struct text text = {0};
     text_add(&text, "#pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable\n"
                     "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n");
@@ -35,13 +33,9 @@ static struct span parsing_header(const struct dialect *dialect)
 static char *text_to_parse(const struct unit *unit)
 {
     char *text = arena_string(unit->text, unit->length);
-    for (const struct token *token = unit->tokens.at; token->kind != TOKEN_END; token++) {
-        if (token->kind != TOKEN_DIRECTIVE)
-            continue;
-        const struct tokens words = directive_tokens(token);
-        if (words.count < 2 || !token_is(&words.at[1], "pack"))
+    for (const struct token *token = unit->tokens.at; token->kind != TOKEN_END; token++)
+        if (token->kind == TOKEN_DIRECTIVE && !token_is(directive_word(token, 1), "pack"))
             memset(text + (token->bytes - unit->text), ' ', token->length);
-    }
     return text;
 }
 
@@ -52,20 +46,14 @@ void unit_parse(struct unit *unit, bool every_builtin)
     struct CXUnsavedFile files[] = {{"/clsan/unit.cl", text_to_parse(unit), unit->length},
                                     {"/clsan/header.h", header.bytes, header.length}};
     struct list arguments = {0};
-    const char *const fixed[] = {"-cl-no-stdinc",
-                                 "-ferror-limit=0",
-                                 "-fno-spell-checking",
-                                 "-fbracket-depth=1024",
-                                 ("-isystem" CLSAN_CLANG_HEADERS),
-                                 every_builtin ? "-includeopencl-c.h" : "-includeopencl-c-base.h",
-                                 "-include/clsan/header.h"};
     dialect_arguments(&unit->dialect, &arguments);
-    for (size_t i = 0; i < COUNT_OF(fixed); i++)
-        list_add(&arguments, fixed[i]);
-    if (!every_builtin) {
-        list_add(&arguments, "-Xclang");
-        list_add(&arguments, "-fdeclare-opencl-builtins");
-    }
+    LIST_ADD_ALL(&arguments, "-cl-no-stdinc", "-ferror-limit=0", "-fno-spell-checking",
+                 "-fbracket-depth=1024", "-isystem", CLSAN_CLANG_HEADERS);
+    if (every_builtin)
+        list_add(&arguments, "-includeopencl-c.h");
+    else
+        LIST_ADD_ALL(&arguments, "-includeopencl-c-base.h", "-Xclang", "-fdeclare-opencl-builtins");
+    LIST_ADD_ALL(&arguments, "-include", files[1].Filename);
     if (clang_parseTranslationUnit2(clang_createIndex(0, 0), files[0].Filename,
                                     (const char **)arguments.items, (int)arguments.count, files,
                                     COUNT_OF(files), CXTranslationUnit_KeepGoing,
@@ -111,9 +99,7 @@ const char *keep_string(CXString string)
 static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent, CXClientData list)
 {
     (void)parent;
-    CXCursor *kept = NEW(CXCursor);
-    *kept = cursor;
-    list_add(list, kept);
+    list_add(list, COPY_OF(cursor));
     return CXChildVisit_Continue;
 }
 

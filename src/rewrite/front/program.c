@@ -1,4 +1,4 @@
-
+/* Parses a program's units, and builds the trees of the functions that a kernel reaches. */
 #include "rewrite/front/cursors.h"
 #include "rewrite/front/parse.h"
 #include "rewrite/source/locate.h"
@@ -6,8 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void link_declarations(struct program *program)
+/* Gives the definitions, in the order of the text. */
+static struct list link_declarations(struct program *program)
 {
+    struct list definitions = {0};
     LIST_EACH (struct unit, unit, program->units) {
         LIST_EACH (struct declaration, declaration, unit->declarations) {
             struct function *function = function_at(program, unit, cursor_of(declaration));
@@ -16,8 +18,11 @@ static void link_declarations(struct program *program)
                 list_add(&function->declarations, declaration);
                 function->definition->is_kernel |= declaration->is_kernel;
             }
+            if (declaration->body)
+                list_add(&definitions, declaration);
         }
     }
+    return definitions;
 }
 
 static void reach(struct program *program, struct function *function)
@@ -29,35 +34,6 @@ static void reach(struct program *program, struct function *function)
     LIST_EACH (const struct node, node, function->nodes)
         if (node->kind == NODE_CALL && node->function)
             reach(program, node->function);
-}
-
-/* Makes entries of the kernels called `name`, or of all. */
-static bool reach_kernels(struct program *program, const char *name)
-{
-    bool found = false;
-    LIST_EACH (struct unit, unit, program->units) {
-        LIST_EACH (struct declaration, declaration, unit->declarations) {
-            if (declaration->body && declaration->is_kernel &&
-                (!name || strcmp(declaration->function->name, name) == 0)) {
-                declaration->function->is_entry = found = true;
-                reach(program, declaration->function);
-            }
-        }
-    }
-    return found;
-}
-
-static void examine_static_variables(struct program *program)
-{
-    LIST_EACH (const struct variable, variable, program->variables) {
-        if (!variable->is_static)
-            continue;
-        const struct type *type = innermost(variable->type);
-        program->has_static_pointers |= variable->holds_address;
-        program->shares_variables |=
-            type->space == SPACE_GLOBAL && type->kind != TYPE_SAMPLER &&
-            (!type->is_const || type->kind == TYPE_POINTER || type->kind == TYPE_RECORD);
-    }
 }
 
 /* An error matters unless it is in a function that the twin leaves out. */
@@ -77,11 +53,10 @@ static const char *first_error(const struct program *program)
     LIST_EACH (const struct unit, unit, program->units) {
         const struct list diagnostics = unit_diagnostics(unit);
         LIST_EACH (const struct diagnostic, found, diagnostics) {
-            const int token = found->token;
-            if (found->is_fatal && token < 0)
+            if (found->is_fatal && found->token < 0)
                 return found->message;
-            if (found->is_error && matters(unit, token, found->message))
-                return arena_format("%s: %s", line_of(unit, token), found->message);
+            if (found->is_error && matters(unit, found->token, found->message))
+                return arena_format("%s: %s", line_of(unit, found->token), found->message);
         }
     }
     return NULL;
@@ -95,29 +70,30 @@ static void number_nodes(struct node *node, unsigned *next)
     node->order = (*next)++;
 }
 
-static void number_program(struct program *program)
-{
-    unsigned next = 0;
-    LIST_EACH (const struct unit, unit, program->units)
-        LIST_EACH (const struct declaration, declaration, unit->declarations)
-            if (declaration->body && declaration->function->body)
-                number_nodes(declaration->function->body, &next);
-}
-
 static struct program *parse(struct list units, const char *kernel, bool every_builtin,
                              bool all_kernels)
 {
-    struct program *program = NEW(struct program);
-    program->units = units;
+    struct program *program = NEW_WITH(struct program, .units = units);
     LIST_EACH (struct unit, unit, units) {
         unit_parse(unit, every_builtin);
         index_unit(program, unit);
     }
-    link_declarations(program);
-    const bool found = reach_kernels(program, all_kernels ? NULL : kernel);
-    examine_static_variables(program);
+    const struct list definitions = link_declarations(program);
+    LIST_EACH (const struct declaration, definition, definitions) {
+        struct function *function = definition->function;
+        if (definition->is_kernel && strcmp(function->name, kernel) == 0)
+            program->kernel = function;
+        if (definition->is_kernel && (all_kernels || function == program->kernel)) {
+            function->is_entry = true;
+            reach(program, function);
+        }
+    }
+    unsigned order = 0;
+    LIST_EACH (const struct declaration, definition, definitions)
+        if (definition->function->body)
+            number_nodes(definition->function->body, &order);
     program->parse_error = first_error(program);
-    if (!found && !program->parse_error)
+    if (!program->kernel && !program->parse_error)
         give_up("the kernel is not in its program's source as clsan preprocessed it");
     return program;
 }
@@ -137,7 +113,6 @@ struct program *program_open(struct span units, const char *wanted)
         program = parse(opened, kernel, true, program->shares_variables);
     if (program->parse_error)
         give_up("Clang does not accept its source: %s", program->parse_error);
-    number_program(program);
     program->checks = (unsigned)strtoul(wanted + length, NULL, 10);
     return program;
 }

@@ -10,8 +10,7 @@ static void **function_slot(struct program *program, const struct unit *unit, CX
     const char *name = keep_string(clang_getCursorUSR(cursor));
     const char *key = arena_format("%p %s", (const void *)unit, name);
     for (int i = 0; strchr(name, '#') && i < clang_Cursor_getNumArguments(cursor); i++) {
-        const struct type *type =
-            type_of(clang_getCursorType(clang_Cursor_getArgument(cursor, (unsigned)i)));
+        const struct type *type = type_at(clang_Cursor_getArgument(cursor, (unsigned)i));
         for (; type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY; type = type->element)
             key = arena_format("%s %d", key, type->element->space);
         if (type->kind == TYPE_IMAGE)
@@ -42,10 +41,9 @@ static int start_of_declaration(struct tokens tokens, int name)
 
 struct declaration *declaration_at(struct unit *unit, CXCursor cursor)
 {
-    struct declaration *found = NEW(struct declaration);
+    struct declaration *found =
+        NEW_WITH(struct declaration, .unit = unit, .cursor = COPY_OF(cursor));
     const struct tokens tokens = unit->tokens;
-    *found = (struct declaration){.unit = unit, .cursor = NEW(CXCursor)};
-    *(CXCursor *)found->cursor = cursor;
     found->name = unit_token(unit, clang_getCursorLocation(cursor));
     found->first = start_of_declaration(tokens, found->name);
     for (found->open = found->name + 1; token_is(&tokens.at[found->open], ")");)
@@ -62,15 +60,14 @@ struct declaration *declaration_at(struct unit *unit, CXCursor cursor)
     return found;
 }
 
-static void define(struct program *program, struct declaration *definition)
+static void define(struct program *program, struct declaration *definition, CXCursor cursor)
 {
-    struct function *function = NEW(struct function);
-    function->name = keep_string(clang_getCursorSpelling(cursor_of(definition)));
-    function->definition = definition;
-    function->result = type_of(clang_getCursorResultType(cursor_of(definition)));
-    *function_slot(program, definition->unit, cursor_of(definition)) = function;
-    if (clang_getCursorLinkage(cursor_of(definition)) == CXLinkage_External)
-        *function_slot(program, NULL, cursor_of(definition)) = function;
+    struct function *function =
+        NEW_WITH(struct function, .name = name_at(cursor), .definition = definition,
+                 .result = type_of(clang_getCursorResultType(cursor)));
+    *function_slot(program, definition->unit, cursor) = function;
+    if (clang_getCursorLinkage(cursor) == CXLinkage_External)
+        *function_slot(program, NULL, cursor) = function;
 }
 
 void index_unit(struct program *program, struct unit *unit)
@@ -86,7 +83,7 @@ void index_unit(struct program *program, struct unit *unit)
         struct declaration *declaration = declaration_at(unit, *cursor);
         list_add(&unit->declarations, declaration);
         if (declaration->body)
-            define(program, declaration);
+            define(program, declaration, *cursor);
     }
 }
 
@@ -96,24 +93,23 @@ static const struct type *complete_type(const struct program *program,
 {
     LIST_EACH (const struct unit, unit, program->units) {
         LIST_EACH (const CXCursor, other, unit->parse->variables) {
-            const struct type *type = type_of(clang_getCursorType(*other));
+            const struct type *type = type_at(*other);
             if (type->size &&
                 (unit == variable->unit || clang_getCursorLinkage(*other) == CXLinkage_External) &&
-                strcmp(keep_string(clang_getCursorSpelling(*other)), variable->name) == 0)
+                strcmp(name_at(*other), variable->name) == 0)
                 return type;
         }
     }
     return variable->type;
 }
 
-static enum CXChildVisitResult find_addresses(CXCursor cursor, CXCursor parent, CXClientData found)
+static enum CXChildVisitResult stop_at_pointer(CXCursor cursor, CXCursor parent, CXClientData data)
 {
-    (void)parent;
-    if (!clang_isExpression(cursor.kind) ||
-        clang_getCanonicalType(clang_getCursorType(cursor)).kind != CXType_Pointer)
-        return CXChildVisit_Recurse;
-    *(bool *)found = true;
-    return CXChildVisit_Break;
+    (void)parent, (void)data;
+    const bool is_pointer =
+        clang_isExpression(cursor.kind) &&
+        clang_getCanonicalType(clang_getCursorType(cursor)).kind == CXType_Pointer;
+    return is_pointer ? CXChildVisit_Break : CXChildVisit_Recurse;
 }
 
 struct variable *variable_at(struct program *program, struct unit *unit, CXCursor declaration)
@@ -123,26 +119,25 @@ struct variable *variable_at(struct program *program, struct unit *unit, CXCurso
         map_slot(&program->variables_by_cursor, (const void *)first.data, sizeof *first.data);
     if (*slot)
         return *slot;
-    struct variable *variable = *slot = NEW(struct variable);
     const CXCursor definition = clang_getCursorDefinition(declaration);
     const CXCursor cursor = clang_Cursor_isNull(definition) ? declaration : definition;
-    *variable = (struct variable){
-        .name = keep_string(clang_getCursorSpelling(cursor)),
-        .type = type_of(clang_getCursorType(cursor)),
-        .unit = unit,
+    struct variable *variable = *slot = NEW_WITH(
+        struct variable, .name = name_at(cursor), .type = type_at(cursor), .unit = unit,
         .token = unit_token(unit, clang_getCursorLocation(cursor)),
-        .number = (int)program->variables.count,
-        .is_parameter = cursor.kind == CXCursor_ParmDecl,
-    };
+        .number = (int)program->variables.count, .is_parameter = cursor.kind == CXCursor_ParmDecl,
+        .is_static = clang_Cursor_hasVarDeclGlobalStorage(cursor) == 1);
     /* libclang gives an array parameter the type that it was written with. */
     if (variable->type->kind == TYPE_ARRAY && variable->is_parameter)
         variable->type = pointer_to(variable->type->element);
     else if (variable->type->kind == TYPE_ARRAY && !variable->type->size)
         variable->type = complete_type(program, variable);
-    variable->is_static = clang_Cursor_hasVarDeclGlobalStorage(cursor) == 1;
-    const enum type_kind kind = innermost(variable->type)->kind;
-    if (variable->is_static && (kind == TYPE_POINTER || kind == TYPE_RECORD))
-        clang_visitChildren(cursor, find_addresses, &variable->holds_address);
+    const struct type *type = innermost(variable->type);
+    const bool may_hold_pointer = type->kind == TYPE_POINTER || type->kind == TYPE_RECORD;
+    if (variable->is_static && may_hold_pointer)
+        program->has_static_pointers |= clang_visitChildren(cursor, stop_at_pointer, NULL) != 0;
+    program->shares_variables |= variable->is_static && type->space == SPACE_GLOBAL &&
+                                 type->kind != TYPE_SAMPLER &&
+                                 (!type->is_const || may_hold_pointer);
     list_add(&program->variables, variable);
     return variable;
 }

@@ -63,7 +63,7 @@ static CXType take_typedefs(CXType sugared, struct type *type)
             continue;
         }
         const CXCursor declaration = clang_getTypeDeclaration(sugared);
-        const char *name = keep_string(clang_getCursorSpelling(declaration));
+        const char *name = name_at(declaration);
         type->shown = type->shown ? type->shown : name;
         if (!type->name && clang_Cursor_hasAttrs(declaration) &&
             clang_Location_isFromMainFile(clang_getCursorLocation(declaration))) {
@@ -78,8 +78,7 @@ static CXType take_typedefs(CXType sugared, struct type *type)
 /* The element's qualifiers are those of the whole array. */
 static const struct type *array_element(const struct type *array, const struct type *element)
 {
-    struct type *qualified = NEW(struct type);
-    *qualified = *element;
+    struct type *qualified = COPY_OF(*element);
     qualified->space = array->space;
     qualified->is_const |= array->is_const;
     qualified->is_volatile |= array->is_volatile;
@@ -152,21 +151,11 @@ static const char *describe(struct type *type, CXType plain, CXType written)
 
 static enum CXVisitorResult add_field(CXCursor cursor, CXClientData fields)
 {
-    struct field *field = NEW(struct field);
     const bool is_anonymous =
         clang_Cursor_isAnonymousRecordDecl(clang_getTypeDeclaration(clang_getCursorType(cursor)));
-    *field = (struct field){is_anonymous ? "" : keep_string(clang_getCursorSpelling(cursor)),
-                            clang_Cursor_getOffsetOfField(cursor) / 8,
-                            type_of(clang_getCursorType(cursor))};
-    list_add(fields, field);
+    list_add(fields, NEW_WITH(struct field, is_anonymous ? "" : name_at(cursor),
+                              clang_Cursor_getOffsetOfField(cursor) / 8, type_at(cursor)));
     return CXVisit_Continue;
-}
-
-static void fill_records(void)
-{
-    LIST_EACH (const struct record, record, unfilled)
-        clang_Type_visitFields(record->clang, add_field, record->fields);
-    unfilled = (struct list){0};
 }
 
 const struct type *type_of(CXType sugared)
@@ -195,8 +184,11 @@ const struct type *type_of(CXType sugared)
         type->shown = strstr(name, OURS) ? "struct" : name;
     else if (!type->shown)
         type->shown = type->kind == TYPE_ARRAY ? "row" : "pointer";
-    if (depth == 1)
-        fill_records();
+    if (depth == 1) {
+        LIST_EACH (const struct record, record, unfilled)
+            clang_Type_visitFields(record->clang, add_field, record->fields);
+        unfilled = (struct list){0};
+    }
     depth--;
     return type;
 }

@@ -40,11 +40,17 @@ static const struct {
     {"__asm", ""},
 };
 
+/* OpenCL C 2.0 has these, always. */
+static const char features_of_2_0[] =
+    "__opencl_c_work_group_collective_functions __opencl_c_device_enqueue __opencl_c_pipes "
+    "__opencl_c_read_write_images cl_khr_3d_image_writes __opencl_c_program_scope_global_variables";
+
 struct search {
     struct unit *unit;
     const char *topic;
+    const char *granted; /* the abilities that the language version has */
     json_t *remarks;
-    struct map declared, told;
+    struct map declared, reported;
 };
 
 static const char *ability_of(const struct token *token)
@@ -64,13 +70,14 @@ bool is_extension_word(const struct token *token)
            (*token->bytes == '"' && token[1].kind != TOKEN_END && token_is(&token[1], "("));
 }
 
-static void tell(struct search *search, int token, const char *what, const char *ability)
+static void add_use(struct search *search, int token, const char *what, const char *ability)
 {
     const bool is_doubt = strcmp(search->topic, TOPIC_DOUBT) == 0;
     const int length = (int)strcspn(ability, " ");
     const char *key = *ability ? arena_string(ability, (size_t)length) : what;
-    void **slot = slot_named(&search->told, key);
-    if (*slot || token < 0 || (is_doubt ? word_in(key, basic_abilities) : !*ability))
+    void **slot = slot_named(&search->reported, key);
+    if (*slot || word_in(key, search->granted) ||
+        (is_doubt ? word_in(key, basic_abilities) : !*ability))
         return;
     *slot = search;
     const char *text =
@@ -86,11 +93,6 @@ static void tell(struct search *search, int token, const char *what, const char 
                         "ability", json_textf("%s", ability));
 }
 
-static const char *quoted(const struct search *search, int token)
-{
-    return token < 0 ? "" : arena_format("`%s`", token_string(&search->unit->tokens.at[token]));
-}
-
 static void examine_call(struct search *search, const struct entity *call)
 {
     const char *name = call->name;
@@ -98,13 +100,13 @@ static void examine_call(struct search *search, const struct entity *call)
         return;
     const struct type *first = call->arguments.items[0];
     if (starts_with(name, "atom") && first->kind == TYPE_POINTER && first->element->size == 8)
-        tell(search, call->token, arena_format("`%s` on 64 bits", name),
-             word_in(name, "atom_min atom_max atom_and atom_or atom_xor")
-                 ? "cl_khr_int64_extended_atomics"
-                 : "cl_khr_int64_base_atomics");
+        add_use(search, call->token, arena_format("`%s` on 64 bits", name),
+                word_in(name, "atom_min atom_max atom_and atom_or atom_xor")
+                    ? "cl_khr_int64_extended_atomics"
+                    : "cl_khr_int64_base_atomics");
     if (starts_with(name, "write_image") && first->image_access != IMAGE_READ_ONLY &&
         strstr(first->plain->name, "image3d_t"))
-        tell(search, call->token, "writing to a 3D image", "cl_khr_3d_image_writes");
+        add_use(search, call->token, "writing to a 3D image", "cl_khr_3d_image_writes");
 }
 
 /* Without cl_khr_fp16, a half may only be pointed at. */
@@ -114,50 +116,32 @@ static void examine_value(struct search *search, const struct entity *value)
     const int token = value->token;
     type = type->kind == TYPE_ATOMIC ? type->element : type;
     if (type->kind == TYPE_FLOAT && type->size == 2)
-        tell(search, token, "a value of type `half`", "cl_khr_fp16");
+        add_use(search, token, "a value of type `half`", "cl_khr_fp16");
     if (type->kind == TYPE_IMAGE)
-        tell(search, token, "an image", "__opencl_c_images");
+        add_use(search, token, "an image", "__opencl_c_images");
     if (value->kind != ENTITY_OPERATION && type->image_access == IMAGE_READ_WRITE)
-        tell(search, token, "a read_write image", "__opencl_c_read_write_images");
+        add_use(search, token, "a read_write image", "__opencl_c_read_write_images");
     if (value->kind == ENTITY_VARIABLE && !value->function && value->type->space == SPACE_GLOBAL &&
         type->kind != TYPE_SAMPLER)
-        tell(search, token, "a variable at program scope",
-             "__opencl_c_program_scope_global_variables");
-}
-
-/* Compilers only warn of a pragma for an extension that they lack, so that is no need. */
-static void examine_pragma(struct search *search, int token)
-{
-    const struct tokens words = directive_tokens(&search->unit->tokens.at[token]);
-    if (words.count >= 6 && token_is(&words.at[2], "EXTENSION") &&
-        token_is(&words.at[5], "enable") && starts_with(words.at[3].bytes, "cl_") &&
-        strcmp(search->topic, TOPIC_DOUBT) == 0)
-        tell(search, token, "this pragma", token_string(&words.at[3]));
+        add_use(search, token, "a variable at program scope",
+                "__opencl_c_program_scope_global_variables");
 }
 
 void find_abilities(struct unit *unit, const char *topic, json_t *remarks)
 {
     struct search search = {.unit = unit, .topic = topic, .remarks = remarks};
     const struct list outline = outline_of(unit);
-    /* OpenCL C 2.0 has these features, always. */
     const char *options = field_at(field_at(unit->stored, UNIT_ORDER), ORDER_OPTIONS).bytes;
-    static const char *const of_2_0[] = {"__opencl_c_work_group_collective_functions",
-                                         "__opencl_c_device_enqueue",
-                                         "__opencl_c_pipes",
-                                         "__opencl_c_read_write_images",
-                                         "cl_khr_3d_image_writes",
-                                         "__opencl_c_program_scope_global_variables"};
-    for (size_t i = 0; i < COUNT_OF(of_2_0) && version_asked(options) == 200; i++)
-        *slot_named(&search.told, of_2_0[i]) = &search;
+    search.granted = version_asked(options) == 200 ? features_of_2_0 : "";
     LIST_EACH (const struct entity, entity, outline)
         if (entity->is_definition)
             *slot_named(&search.declared, entity->name) = &search;
     for (int i = 0; i < unit->tokens.count; i++) {
         const struct token *token = &unit->tokens.at[i];
-        if (token_in(token, "double double2 double3 double4 double8 double16"))
-            tell(&search, i, quoted(&search, i), DOUBLES);
-        else if (ability_of(token) && !map_get(&search.declared, token->bytes, token->length))
-            tell(&search, i, quoted(&search, i), ability_of(token));
+        const bool is_double = token_in(token, "double double2 double3 double4 double8 double16");
+        const char *ability = is_double ? DOUBLES : ability_of(token);
+        if (ability && (is_double || !map_get(&search.declared, token->bytes, token->length)))
+            add_use(&search, i, arena_format("`%s`", token_string(token)), ability);
     }
     LIST_EACH (const struct entity, entity, outline) {
         if (entity->kind == ENTITY_CALL)
@@ -165,7 +149,11 @@ void find_abilities(struct unit *unit, const char *topic, json_t *remarks)
         else if (entity->kind != ENTITY_FUNCTION && entity->kind != ENTITY_OTHER)
             examine_value(&search, entity);
     }
-    for (int i = 0; i < unit->tokens.count; i++)
-        if (unit->tokens.at[i].kind == TOKEN_DIRECTIVE)
-            examine_pragma(&search, i);
+    /* Compilers only warn of a pragma for an extension that they lack, so that is no need. */
+    for (int i = 0; i < unit->tokens.count && strcmp(topic, TOPIC_DOUBT) == 0; i++) {
+        const struct token *word = directive_word(&unit->tokens.at[i], 2);
+        if (token_is(word, "EXTENSION") && starts_with(word[1].bytes, "cl_") &&
+            token_is(directive_word(&unit->tokens.at[i], 5), "enable"))
+            add_use(&search, i, "this pragma", token_string(&word[1]));
+    }
 }

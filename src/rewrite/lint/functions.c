@@ -50,13 +50,13 @@ static void add_amount(struct unit *unit, json_t *remarks, const struct entity *
                            ? arena_format("kernel `%s` has %lld %s", entity->name, amount, things)
                            : arena_format("`%s` takes %lld %s", entity->name, amount, things);
     json_t *remark = add_remark(remarks, TOPIC_NEED, unit, entity->token, text, "");
-    json_object_set_new(remark, "limit", json_integer(limit));
-    json_object_set_new(remark, "amount", json_integer(amount));
+    set_integer(remark, "limit", limit);
+    set_integer(remark, "amount", amount);
 }
 
 /* Takes those of one function, or of the file's scope, and gives the bytes of local memory. */
-static long long weigh_variables(struct unit *unit, json_t *remarks, struct list outline,
-                                 const struct entity *function)
+static long long measure_variables(struct unit *unit, json_t *remarks, struct list outline,
+                                   const struct entity *function)
 {
     long long local_bytes = 0;
     LIST_EACH (const struct entity, variable, outline) {
@@ -71,8 +71,8 @@ static long long weigh_variables(struct unit *unit, json_t *remarks, struct list
     return local_bytes;
 }
 
-static void weigh_kernel(struct unit *unit, json_t *remarks, struct list outline,
-                         const struct entity *kernel)
+static void measure_kernel(struct unit *unit, json_t *remarks, struct list outline,
+                           const struct entity *kernel)
 {
     long long bytes = 0, constants = 0, written = 0;
     LIST_EACH (const struct type, type, kernel->arguments) {
@@ -81,8 +81,8 @@ static void weigh_kernel(struct unit *unit, json_t *remarks, struct list outline
         constants += is_pointer && type->element->space == SPACE_CONSTANT;
         written += type->image_access == IMAGE_WRITE_ONLY;
     }
-    add_amount(unit, remarks, kernel, LIMIT_LOCAL, weigh_variables(unit, remarks, outline, kernel),
-               "bytes of local memory");
+    add_amount(unit, remarks, kernel, LIMIT_LOCAL,
+               measure_variables(unit, remarks, outline, kernel), "bytes of local memory");
     add_amount(unit, remarks, kernel, LIMIT_PARAMETERS, bytes, "bytes of arguments");
     add_amount(unit, remarks, kernel, LIMIT_CONSTANT_ARGUMENTS, constants, "constant arguments");
     add_amount(unit, remarks, kernel, LIMIT_WRITE_IMAGES, written, "images to write");
@@ -93,9 +93,9 @@ static void weigh_kernel(struct unit *unit, json_t *remarks, struct list outline
 void find_amounts(struct unit *unit, json_t *remarks)
 {
     const struct list outline = outline_of(unit);
-    weigh_variables(unit, remarks, outline, NULL);
+    measure_variables(unit, remarks, outline, NULL);
     LIST_EACH (const struct entity, entity, outline)
         if (entity->kind == ENTITY_FUNCTION && entity->is_definition &&
             specifier(unit, entity, "kernel __kernel") >= 0)
-            weigh_kernel(unit, remarks, outline, entity);
+            measure_kernel(unit, remarks, outline, entity);
 }

@@ -24,13 +24,14 @@ json_t *add_remark(json_t *remarks, const char *topic, struct unit *unit, int to
     return remark;
 }
 
-/* The parse alone sees as_type() as a function, and so as no constant. */
-static struct list diagnostics_of(const struct unit *unit, bool with_warnings)
+/* Parses the unit anew. The parse alone sees as_type() as a function, and so as no constant. */
+static struct list diagnose(struct unit *unit, bool every_builtin)
 {
+    unit_parse(unit, every_builtin);
     const struct list all = unit_diagnostics(unit);
     struct list found = {0};
     LIST_EACH (const struct diagnostic, one, all)
-        if (one->token >= 0 && (one->is_error || with_warnings) &&
+        if (one->token >= 0 && (one->is_error || unit->dialect.warns) &&
             !(strstr(one->message, "not a compile-time constant") && strstr(unit->text, "as_")))
             list_add(&found, one);
     return found;
@@ -42,18 +43,6 @@ static bool has_one_in_line(const struct unit *unit, struct list diagnostics, in
         if (unit->tokens.at[other->token].line == unit->tokens.at[token].line)
             return true;
     return false;
-}
-
-/* As the compiler that accepts most would. */
-static struct list parse_leniently(struct unit *unit)
-{
-    *slot_named(&unit->dialect.values, "cl_khr_fp64") = "1";
-    unit->dialect.version = 300;
-    unit->dialect.has_generic = true;
-    unit_parse(unit, false);
-    if (diagnostics_of(unit, false).count)
-        unit_parse(unit, true);
-    return diagnostics_of(unit, false);
 }
 
 #define WIDE_BLANK "a no-break or other Unicode space stands before this"
@@ -84,9 +73,13 @@ static struct list strict_errors(struct unit *unit, struct list *lenient)
     unit->dialect.has_generic =
         asked == 200 ||
         (asked >= 300 && dialect_macro(&unit->dialect, "__opencl_c_generic_address_space"));
-    unit_parse(unit, false);
-    const struct list strict = diagnostics_of(unit, false);
-    *lenient = strict.count ? parse_leniently(unit) : strict;
+    const struct list strict = *lenient = diagnose(unit, false);
+    if (strict.count) {
+        /* As the compiler that accepts most would. */
+        unit->dialect.version = 300;
+        unit->dialect.has_generic = true;
+        *lenient = diagnose(unit, false).count ? diagnose(unit, true) : (struct list){0};
+    }
     LIST_EACH (const struct diagnostic, error, strict)
         if (!has_one_in_line(unit, *lenient, error->token) &&
             !has_one_in_line(unit, own, error->token) &&
@@ -99,31 +92,30 @@ static struct list strict_errors(struct unit *unit, struct list *lenient)
 static void add_strict_errors(struct unit *unit, struct list errors, json_t *remarks)
 {
     LIST_EACH (const struct diagnostic, error, errors) {
-        const bool is_cast = strstr(error->message, "changes address space");
+        const char *text = "only some compilers accept this";
+        const char *hint = "without -cl-std a driver may compile as OpenCL C 1.2, and in 3.0 most "
+                           "later features are optional";
+        if (strstr(error->message, "changes address space")) {
+            text = "a pointer loses its address space, which only some compilers allow";
+            hint = "with no qualifier a pointer is __private; give both sides the same one, such "
+                   "as __global";
+        } else if (strcmp(error->message, WIDE_BLANK) == 0) {
+            hint = "text from a web page has them; use plain spaces";
+        }
         add_remark(remarks, TOPIC_DOUBT, unit, error->token,
-                   arena_format("%s: %s",
-                                is_cast ? "a pointer loses its address space, which only some "
-                                          "compilers allow"
-                                        : "only some compilers accept this",
-                                error->message),
-                   is_cast ? "with no qualifier a pointer is __private; give both sides the same "
-                             "one, such as __global"
-                   : strcmp(error->message, WIDE_BLANK) == 0
-                       ? "text from a web page has them; use plain spaces"
-                       : "without -cl-std a driver may compile as OpenCL C 1.2, and in 3.0 "
-                         "most later features are optional");
+                   arena_format("%s: %s", text, error->message), hint);
     }
 }
 
 static void add_errors(struct unit *unit, struct list errors, const char *topic, json_t *remarks)
 {
-    struct list told = {0};
+    struct list seen = {0};
     LIST_EACH (const struct diagnostic, error, errors) {
-        const bool is_extension = is_extension_word(&unit->tokens.at[error->token]);
-        if (!is_extension && !has_one_in_line(unit, told, error->token))
+        if (!is_extension_word(&unit->tokens.at[error->token]) &&
+            !has_one_in_line(unit, seen, error->token))
             add_remark(remarks, topic, unit, error->token, error->message, "");
-        list_add(&told, error);
-        if (told.count == MOST_DIAGNOSTICS)
+        list_add(&seen, error);
+        if (seen.count == MOST_DIAGNOSTICS)
             break;
     }
 }
@@ -172,8 +164,7 @@ static void examine(const char *topics, struct span stored, json_t *remarks)
     }
     if (strstr(topics, TOPIC_UNDEFINED) && !lenient.count) {
         unit->dialect.warns = true;
-        unit_parse(unit, false);
-        add_errors(unit, diagnostics_of(unit, true), TOPIC_UNDEFINED, remarks);
+        add_errors(unit, diagnose(unit, false), TOPIC_UNDEFINED, remarks);
     }
     if (strstr(topics, TOPIC_DOUBT))
         find_doubts(stored, remarks);
@@ -183,7 +174,6 @@ struct span lint(struct span question, struct span stored)
 {
     const char *topics = fields_next(&question).bytes;
     json_auto_t *remarks = json_array();
-    struct text text = {0};
     if (field_at(stored, UNIT_MACROS).length ||
         try_preprocess(fields_next(&question), field_at(stored, UNIT_ORDER), (struct span){"", 0},
                        &stored))
@@ -191,6 +181,5 @@ struct span lint(struct span question, struct span stored)
     else
         json_object_set_new(add_remark(remarks, TOPIC_ERROR, NULL, -1, stored.bytes, ""), "log",
                             json_true());
-    text_add_json(&text, remarks, JSON_COMPACT);
-    return arena_keep(&text);
+    return arena_json(remarks);
 }

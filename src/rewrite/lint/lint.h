@@ -1,9 +1,7 @@
-/* The requests of lint/remarks.h. */
+/* The requests of protocol/remarks.h. */
 #pragma once
 #include "protocol/remarks.h"
 #include "rewrite/front/parse.h"
-
-#include <jansson.h>
 
 struct span lint(struct span question, struct span stored);
 struct span describe_layouts(const char *kernel, struct span units);

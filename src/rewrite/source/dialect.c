@@ -6,11 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *dialect_macro(const struct dialect *dialect, const char *name)
-{
-    return map_has(&dialect->values, name);
-}
-
 struct dialect dialect_of(struct span macros, struct span order)
 {
     struct dialect dialect = {0};
@@ -51,32 +46,21 @@ void dialect_arguments(const struct dialect *dialect, struct list *arguments)
     /* The driver has accepted the program, so only what changes its meaning is switched off. */
     const bool has_double =
         dialect_macro(dialect, "cl_khr_fp64") || dialect_macro(dialect, "__opencl_c_fp64");
+    const char *no_double = ",-cl_khr_fp64,-__opencl_c_fp64";
+    const char *no_generic =
+        ",-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue";
     const int version = dialect->version < 120 ? 120 : dialect->version;
-    list_add(arguments, "-xcl");
-    list_add(arguments, dialect->narrow_addresses ? "--target=spir" : "--target=spir64");
-    list_add(arguments, arena_format("-cl-std=CL%d.%d", version / 100, version / 10 % 10));
-    static const char *const undefined[] = {"-Wuninitialized",
-                                            "-Wconditional-uninitialized",
-                                            "-Wreturn-type",
-                                            "-Wunsequenced",
-                                            "-Warray-bounds",
-                                            "-Wdivision-by-zero",
-                                            "-Wreturn-stack-address",
-                                            "-Winfinite-recursion",
-                                            "-Wimplicit-int",
-                                            "-Wint-conversion",
-                                            "-Wincompatible-pointer-types",
-                                            "-Winteger-overflow"};
-    list_add(arguments, "-Wno-everything");
-    for (size_t i = 0; dialect->warns && i < COUNT_OF(undefined); i++)
-        list_add(arguments, undefined[i]);
-    list_add(arguments, "-Xclang");
-    list_add(arguments,
-             arena_format("-cl-ext=+all%s%s", has_double ? "" : ",-cl_khr_fp64,-__opencl_c_fp64",
-                          dialect->has_generic
-                              ? ""
-                              : ",-__opencl_c_generic_address_space,-__opencl_c_pipes,"
-                                "-__opencl_c_device_enqueue"));
+    LIST_ADD_ALL(arguments, "-xcl", dialect->narrow_addresses ? "--target=spir" : "--target=spir64",
+                 arena_format("-cl-std=CL%d.%d", version / 100, version / 10 % 10),
+                 "-Wno-everything");
+    if (dialect->warns)
+        LIST_ADD_ALL(arguments, "-Wuninitialized", "-Wconditional-uninitialized", "-Wreturn-type",
+                     "-Wunsequenced", "-Warray-bounds", "-Wdivision-by-zero",
+                     "-Wreturn-stack-address", "-Winfinite-recursion", "-Wimplicit-int",
+                     "-Wint-conversion", "-Wincompatible-pointer-types", "-Winteger-overflow");
+    LIST_ADD_ALL(arguments, "-Xclang",
+                 arena_format("-cl-ext=+all%s%s", has_double ? "" : no_double,
+                              dialect->has_generic ? "" : no_generic));
     LIST_EACH (const char, option, dialect->options)
         if (strcmp(option, "-cl-single-precision-constant") == 0)
             list_add(arguments, option);

@@ -15,7 +15,7 @@ struct dialect {
 struct dialect dialect_of(struct span macros, struct span order);
 
 /* NULL if the driver does not define it. */
-const char *dialect_macro(const struct dialect *dialect, const char *name);
+#define dialect_macro(dialect, name) ((const char *)map_has(&(dialect)->values, name))
 
 /* Adds the options that preprocessing and parsing share. */
 void dialect_arguments(const struct dialect *dialect, struct list *arguments);

@@ -12,38 +12,34 @@ struct run {
 
 /* For each token of one preprocessed line, the written tokens that it came from. */
 struct alignment {
-    const struct token *line;
+    struct run line;
     struct run *sources; /* NULL if the line was not found */
-    const struct span *text;
+    struct span text;
 };
 
 struct written_line {
     const struct token *first;
-    const struct span *text;
+    struct span text;
 };
 
-static const char *line_key(const char *file, int line)
+static void **line_slot(struct unit *unit, const char *file, int line)
 {
-    return arena_format("%d:%s", line, file);
+    const char *key = arena_format("%d:%s", line, file);
+    return slot_named(&unit->written, key);
 }
 
 /* Indexes a file's lines under the names and numbers that its #line directives give them. */
 static void index_file(struct unit *unit, const char *name, struct span text)
 {
-    struct span *kept = NEW(struct span);
-    const struct tokens tokens = tokenize(*kept = text);
+    const struct tokens tokens = tokenize(text);
+    struct marker marker = {.file = name};
     int shift = 0;
     for (const struct token *token = tokens.at; token->kind != TOKEN_END; token++) {
-        struct marker marker;
-        if (read_marker(token, &marker)) {
+        if (read_marker(token, &marker))
             shift = marker.line - (token->line + 1);
-            name = marker.file ? marker.file : name;
-        } else if (token == tokens.at || token[-1].line != token->line) {
-            struct written_line *line = NEW(struct written_line);
-            const char *key = line_key(name, token->line + shift);
-            *line = (struct written_line){token, kept};
-            *slot_named(&unit->written, key) = line;
-        }
+        else if (token == tokens.at || token[-1].line != token->line)
+            *line_slot(unit, marker.file, token->line + shift) =
+                NEW_WITH(struct written_line, token, text);
     }
 }
 
@@ -55,8 +51,7 @@ static const struct written_line *written_line(struct unit *unit, struct marker 
         for (struct span name; fields_take(&files, &name);)
             index_file(unit, name.bytes, fields_next(&files));
     }
-    const char *key = line_key(from.file, from.line);
-    return map_has(&unit->written, key);
+    return *line_slot(unit, from.file, from.line);
 }
 
 /* The last token of the macro's use that starts at `name`. */
@@ -107,8 +102,7 @@ static struct run *match(const struct token *line, int count, const struct token
 static const struct alignment *align_line(struct unit *unit, const struct token *token)
 {
     static struct alignment last;
-    static const struct token *last_end;
-    if (last.line && token >= last.line && token < last_end)
+    if (last.line.first && token >= last.line.first && token <= last.line.last)
         return &last;
     const struct token *start = token, *end = token;
     while (start > unit->tokens.at && start[-1].line == token->line)
@@ -116,8 +110,7 @@ static const struct alignment *align_line(struct unit *unit, const struct token 
     while (end->kind != TOKEN_END && end->line == token->line)
         end++;
     const struct written_line *written = written_line(unit, unit->lines[token->line]);
-    last = (struct alignment){.line = start};
-    last_end = end;
+    last = (struct alignment){.line = {start, end - 1}};
     if (written) {
         last.sources = match(start, (int)(end - start), written->first);
         last.text = written->text;
@@ -155,7 +148,7 @@ struct position {
 static struct position position_of(struct span text, const char *at)
 {
     static struct position last;
-    const char *top = text.bytes + (starts_with(text.bytes, "\xef\xbb\xbf") ? 3 : 0);
+    const char *top = without_byte_order_mark(text).bytes;
     const bool follows = last.text == text.bytes && at >= last.line;
     struct position found = {text.bytes, at, at, 1};
     while (follows && last.at > at)
@@ -218,12 +211,12 @@ struct source_place locate(struct unit *unit, int first, int last)
     struct span text = {unit->text, unit->length};
     int line = unit->lines[run.first->line].line;
     if (alignment->sources) {
-        const struct run from = alignment->sources[run.first - alignment->line];
-        const struct run to = alignment->sources[run.last - alignment->line];
+        const struct run from = alignment->sources[run.first - alignment->line.first];
+        const struct run to = alignment->sources[run.last - alignment->line.first];
         run = from.first == to.first ? within_arguments(from, run)
                                      : (struct run){from.first, to.last};
         line += run.first->line - alignment->sources[0].first->line;
-        text = *alignment->text;
+        text = alignment->text;
     }
     struct source_place place = {.file = file_of_token(unit, first), .line = (uint32_t)line};
     add_excerpt(text, run, &place);

@@ -1,7 +1,6 @@
 #include "rewrite/source/preprocess.h"
 
 #include "base/files.h"
-#include "base/json.h"
 #include "base/options.h"
 #include "base/process.h"
 #include "protocol/rewriting.h"
@@ -11,14 +10,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* The specification's function-like macros that must be gone before parsing. */
-static const char *const spec_macros[] = {
-    "-DATOMIC_VAR_INIT(value)=(value)",
-    ("-D__kernel_exec(size,type)=__kernel __attribute__((work_group_size_hint(size,1,1))) "
-     "__attribute__((vec_type_hint(type)))"),
-    "-Dkernel_exec(size,type)=__kernel_exec(size,type)",
-};
 
 /* Whether `value` is an integer expression, which #if may need and any compiler reads alike. */
 static bool is_integer(const char *value)
@@ -47,8 +38,12 @@ static void add_driver_macros(const struct dialect *dialect, struct list *argume
             list_add(arguments, arena_format("-D%s=%s", name, known ? value : name));
         }
     }
-    for (size_t i = 0; i < COUNT_OF(spec_macros); i++)
-        list_add(arguments, spec_macros[i]);
+    /* The specification's function-like macros must be gone before parsing. */
+    list_add(arguments, "-DATOMIC_VAR_INIT(value)=(value)");
+    list_add(arguments,
+             "-D__kernel_exec(size,type)=__kernel __attribute__((work_group_size_hint(size,1,1))) "
+             "__attribute__((vec_type_hint(type)))");
+    list_add(arguments, "-Dkernel_exec(size,type)=__kernel_exec(size,type)");
 }
 
 /* Drivers differ on quotes. Those that matter to a working program are around a path, or around a
@@ -57,11 +52,10 @@ static const char *unquoted(const char *option)
 {
     if (option[1] != 'I' && !strpbrk(option, " \t"))
         return option;
-    char *plain = arena_format("%s", option), *to = plain;
+    char *plain = arena_array(strlen(option) + 1, 1), *to = plain;
     for (const char *at = option; *at; at++)
         if (*at != '"')
             *to++ = *at;
-    *to = '\0';
     return plain;
 }
 
@@ -79,7 +73,7 @@ static const char *memory_file(struct span contents)
 /* On success `output` is what it wrote, and else its errors. */
 static bool run_clang(struct list arguments, struct span input, struct span *output)
 {
-    struct text written = {0}, errors = {0};
+    SCOPED struct text written = {0}, errors = {0};
     list_add(&arguments, NULL);
     const int status =
         run_for_output((struct os_command){.arguments = (const char *const *)arguments.items},
@@ -89,15 +83,12 @@ static bool run_clang(struct list arguments, struct span input, struct span *out
     if (status < 0)
         give_up("%s could not be run: %s", CLSAN_CLANG, strerror(errno));
     *output = arena_keep(status ? &errors : &written);
-    text_free(status ? &written : &errors);
     return !status;
 }
 
 static void overlay_file(json_t *roots, struct map *texts, const char *name, struct span text)
 {
-    struct span *kept = NEW(struct span);
-    *kept = text;
-    *slot_named(texts, name) = kept;
+    *slot_named(texts, name) = COPY_OF(text);
     json_array_append_new(roots,
                           json_pack("{ss so ss}", "type", "file", "name", json_textf("%s", name),
                                     "external-contents", memory_file(text)));
@@ -113,9 +104,7 @@ static const char *overlay(struct span headers, struct span files, struct map *t
         overlay_file(roots, texts, name.bytes, fields_next(&files));
     json_auto_t *root =
         json_pack("{si sb so}", "version", 0, "use-external-names", 0, "roots", roots);
-    struct text text = {0};
-    text_add_json(&text, root, 0);
-    return memory_file(arena_keep(&text));
+    return memory_file(arena_json(root));
 }
 
 static struct span included_files(struct span preprocessed, const struct map *overlaid)
@@ -124,7 +113,7 @@ static struct span included_files(struct span preprocessed, const struct map *ov
     struct text files = {0};
     struct map seen = {0};
     for (int i = 0; i < tokens.count; i++) {
-        struct marker marker;
+        struct marker marker = {.file = MAIN_FILE};
         if (!read_marker(&tokens.at[i], &marker) || !marker.enters || *marker.file == '<')
             continue;
         void **slot = slot_named(&seen, marker.file);
@@ -144,12 +133,10 @@ static void add_tested_names(struct span source, struct map *known, struct text 
 {
     const struct tokens tokens = tokenize(source);
     for (int i = 0; i < tokens.count; i++) {
-        if (tokens.at[i].kind != TOKEN_DIRECTIVE)
+        const struct token *word = directive_word(&tokens.at[i], 0);
+        if (!token_in(word, "if ifdef ifndef elif elifdef elifndef"))
             continue;
-        const struct tokens words = directive_tokens(&tokens.at[i]);
-        if (!token_in(words.at, "if ifdef ifndef elif elifdef elifndef"))
-            continue;
-        for (const struct token *word = words.at + 1; word->kind != TOKEN_END; word++) {
+        while ((++word)->kind != TOKEN_END) {
             if (word->kind != TOKEN_WORD || starts_with(word->bytes, "__has_") ||
                 token_in(word, "defined __LINE__ __FILE__ __COUNTER__ __VA_ARGS__"))
                 continue;
@@ -186,24 +173,15 @@ bool try_preprocess(struct span macros, struct span order, struct span files, st
 
     struct list arguments = {0};
     struct map overlaid = {0};
-    const char *const fixed[] = {CLSAN_CLANG,
-                                 "-E",
-                                 "-undef",
-                                 "-nostdinc",
-                                 "-cl-no-stdinc",
-                                 "-fno-caret-diagnostics",
-                                 "-ivfsoverlay",
-                                 overlay(field_at(order, ORDER_HEADERS), files, &overlaid),
-                                 ("-I" HEADERS_FOLDER)};
-    for (size_t i = 0; i < COUNT_OF(fixed); i++)
-        list_add(&arguments, fixed[i]);
+    LIST_ADD_ALL(&arguments, CLSAN_CLANG, "-E", "-undef", "-nostdinc", "-cl-no-stdinc",
+                 "-fno-caret-diagnostics", "-ivfsoverlay",
+                 overlay(field_at(order, ORDER_HEADERS), files, &overlaid), "-I", HEADERS_FOLDER);
     dialect_arguments(&dialect, &arguments);
     add_driver_macros(&dialect, &arguments);
     LIST_EACH (const char, option, dialect.options)
         if (option_is_preprocessor(option) && option[2])
             list_add(&arguments, unquoted(option));
-    list_add(&arguments, "-I.");
-    list_add(&arguments, "-");
+    LIST_ADD_ALL(&arguments, "-I.", "-");
 
     struct span output;
     if (!run_clang(arguments, source, &output)) {

@@ -1,5 +1,6 @@
 #include "rewrite/source/tokens.h"
 
+#include "capture/directives.h"
 #include "rewrite/util/arena.h"
 
 #include <ctype.h>
@@ -121,11 +122,9 @@ static enum token_kind scan_token(struct scanner *in)
 
 struct tokens tokenize(struct span text)
 {
-    struct scanner in = {text.bytes, text.bytes + text.length, 1};
+    struct scanner in = {without_byte_order_mark(text).bytes, text.bytes + text.length, 1};
     struct text found = {0};
     int depth = 0;
-    if (sees(&in, "\xef\xbb\xbf"))
-        in.at += 3;
     for (bool first_on_line = true; skip_blanks(&in), in.at < in.end;) {
         if (at_line_end(&in)) {
             step(&in);
@@ -155,6 +154,14 @@ struct tokens tokenize(struct span text)
 struct tokens directive_tokens(const struct token *directive)
 {
     return tokenize((struct span){directive->bytes + 1, directive->length - 1});
+}
+
+const struct token *directive_word(const struct token *token, int index)
+{
+    static const struct token end = {.bytes = "", .kind = TOKEN_END};
+    const struct tokens words =
+        token->kind == TOKEN_DIRECTIVE ? directive_tokens(token) : (struct tokens){0};
+    return index < words.count ? &words.at[index] : &end;
 }
 
 bool token_is(const struct token *token, const char *spelling)
@@ -205,4 +212,21 @@ int token_at(struct tokens tokens, const char *byte)
             high = middle;
     }
     return low;
+}
+
+bool read_marker(const struct token *token, struct marker *marker)
+{
+    if (token->kind != TOKEN_DIRECTIVE)
+        return false;
+    /* Its words alone, without the comments and splices between them. */
+    SCOPED struct text words = {0};
+    for (const struct token *word = directive_word(token, 0); word->kind != TOKEN_END; word++)
+        text_format(&words, "%.*s ", (int)word->length, word->bytes);
+    const struct directives directive = {.whole = span_of(&words), .word = text_string(&words)};
+    SCOPED struct text file = text_new("%s", marker->file);
+    int flag = 0;
+    const long line = read_line_directive(&directive, &file, &flag);
+    if (line >= 0)
+        *marker = (struct marker){(int)line, arena_keep(&file).bytes, flag == 1};
+    return line >= 0;
 }

@@ -24,6 +24,9 @@ struct tokens tokenize(struct span text);
 /* The tokens after a directive's '#'. */
 struct tokens directive_tokens(const struct token *directive);
 
+/* One of those, with the rest after it; a TOKEN_END if there are too few, or it is no directive. */
+const struct token *directive_word(const struct token *token, int index);
+
 bool token_is(const struct token *token, const char *spelling);
 bool token_in(const struct token *token, const char *spellings);
 bool tokens_equal(const struct token *one, const struct token *other);
@@ -46,10 +49,10 @@ int token_at(struct tokens tokens, const char *byte);
 #define HEADERS_FOLDER "/clsan-headers/"
 
 struct marker {
-    int line;         /* of the line that follows */
-    const char *file; /* NULL where it stays the same */
-    bool enters;      /* whether an included file starts here */
+    int line; /* of the line that follows */
+    const char *file;
+    bool enters; /* whether an included file starts here */
 };
 
-/* False if the token is no marker. */
+/* False if the token is no marker. One that names no file leaves `file` as it is. */
 bool read_marker(const struct token *token, struct marker *marker);

@@ -47,43 +47,38 @@ static struct span with_tags(struct span source)
 }
 
 /* The preprocessor leaves the macro in `#pragma unroll COUNT`, and by now it is not defined. */
-static bool is_unexpanded_hint(const struct token *directive)
+static bool is_unexpanded_hint(const struct token *token)
 {
-    const struct tokens words = directive_tokens(directive);
-    if (words.count < 3 || !token_is(&words.at[1], "unroll"))
+    const struct token *word = directive_word(token, 1);
+    if (!token_is(word++, "unroll"))
         return false;
-    for (int i = 2; i < words.count; i++)
-        if (words.at[i].kind == TOKEN_WORD)
-            return true;
-    return false;
+    while (word->kind != TOKEN_WORD && word->kind != TOKEN_END)
+        word++;
+    return word->kind == TOKEN_WORD;
 }
 
 static void take_markers(struct unit *unit)
 {
     const struct tokens tokens = tokenize((struct span){unit->text, unit->length});
     const int last_line = tokens.at[tokens.count].line;
-    struct marker next = {.line = 1, .file = MAIN_FILE}, marker;
+    struct marker next = {.line = 1, .file = MAIN_FILE};
     unit->lines = arena_array((size_t)last_line + 1, sizeof *unit->lines);
     for (int i = 0, line = 1; i <= tokens.count; i++) {
         const struct token *token = &tokens.at[i];
         for (; line <= token->line; next.line++)
             unit->lines[line++] = next;
-        const bool is_marker = read_marker(token, &marker);
-        if (is_marker)
-            next = (struct marker){marker.line, marker.file ? marker.file : next.file, false};
-        if (is_marker || (token->kind == TOKEN_DIRECTIVE && is_unexpanded_hint(token)))
+        if (read_marker(token, &next) || is_unexpanded_hint(token))
             memset((char *)token->bytes, ' ', token->length);
     }
 }
 
 struct unit *unit_open(struct span stored)
 {
-    struct unit *unit = NEW(struct unit);
     const struct span text = with_tags(field_at(stored, UNIT_TEXT));
-    unit->stored = stored;
-    unit->dialect = dialect_of(field_at(stored, UNIT_MACROS), field_at(stored, UNIT_ORDER));
-    unit->text = (char *)text.bytes;
-    unit->length = text.length;
+    const struct dialect dialect =
+        dialect_of(field_at(stored, UNIT_MACROS), field_at(stored, UNIT_ORDER));
+    struct unit *unit =
+        NEW_WITH(struct unit, stored, dialect, (char *)text.bytes, .length = text.length);
     take_markers(unit);
     unit->tokens = tokenize(text);
     return unit;

@@ -1,4 +1,5 @@
-#include "base/json.h"
+#include "rewrite/analysis/flow.h"
+#include "rewrite/analysis/terms.h"
 #include "rewrite/survey/walk.h"
 
 #include <limits.h>
@@ -7,10 +8,10 @@
 
 enum { MOST_STEPS = 20000000 };
 
-static const struct value unknown;
+static const struct value unknown, one = {.kind = VALUE_NUMBER, .number = 1};
 
 /* The number as its type reads it. */
-static struct value number_as(const struct type *type, unsigned long long bits)
+static struct value number_as(const struct type *type, uint64_t bits)
 {
     if (type->kind != TYPE_INTEGER || type->size < 1 || type->size > 8)
         return unknown;
@@ -24,7 +25,7 @@ static struct value number_as(const struct type *type, unsigned long long bits)
 static struct value converted(const struct type *type, struct value value)
 {
     if (value.kind == VALUE_NUMBER)
-        return number_as(type, (unsigned long long)value.number);
+        return number_as(type, (uint64_t)value.number);
     return type->kind == TYPE_POINTER ? value : unknown;
 }
 
@@ -32,18 +33,16 @@ static struct value moved(struct value pointer, struct value index, long long st
 {
     if (pointer.kind != VALUE_POINTER || index.kind != VALUE_NUMBER)
         return unknown;
-    pointer.number = (long long)((unsigned long long)pointer.number +
-                                 (unsigned long long)index.number * (unsigned long long)stride);
+    pointer.number =
+        (long long)((uint64_t)pointer.number + (uint64_t)index.number * (uint64_t)stride);
     return pointer;
 }
 
 static struct tally *tally(struct walk *walk, struct node *node)
 {
     void **slot = slot_at(&walk->tally_of, node);
-    if (!*slot) {
-        *(struct tally *)(*slot = NEW(struct tally)) = (struct tally){.node = node};
-        list_add(&walk->tallies, *slot);
-    }
+    if (!*slot)
+        list_add(&walk->tallies, *slot = NEW_WITH(struct tally, .node = node));
     struct tally *found = *slot;
     found->count += walk->dry_pass ? 0 : walk->weight;
     return found;
@@ -53,7 +52,7 @@ static void note_access(struct walk *walk, struct node *node, struct value addre
                         bool writes)
 {
     if (address.kind != VALUE_POINTER || walk->dry_pass > FAR_STEPS + 1 ||
-        (walk->dry_pass && walk->is_in_step))
+        (walk->dry_pass && walk->has_barrier))
         return;
     struct tally *access = tally(walk, node);
     if (walk->dry_pass > 2) {
@@ -68,7 +67,6 @@ static void note_access(struct walk *walk, struct node *node, struct value addre
 
 static struct value address_of(struct walk *walk, struct node *node)
 {
-    const struct value one = {.kind = VALUE_NUMBER, .number = 1};
     node = unparenthesised(node);
     struct node *base = node->count ? node->children[0] : NULL;
     if (base && node->kind == NODE_ELEMENT) {
@@ -86,28 +84,26 @@ static struct value address_of(struct walk *walk, struct node *node)
     return unknown;
 }
 
-static struct value compared(struct walk *walk, const struct node *node, const char *sign,
-                             long long a, long long b)
+/* Of a condition with several comparisons, the first counts. */
+static void note_gap(struct walk *walk, long long gap)
 {
-    const bool holds = *sign == '!' ? a != b
-                                    : (a < b && *sign == '<') || (a > b && *sign == '>') ||
-                                          (a == b && sign[1] == '=');
-    if (!walk->has_gap)
-        walk->gap = (long long)((unsigned long long)b - (unsigned long long)a);
+    walk->gap = walk->has_gap ? walk->gap : gap;
     walk->has_gap = true;
-    return number_as(node->type, holds);
 }
 
 static struct value combined(struct walk *walk, const struct node *node, const char *sign,
                              struct value left, struct value right)
 {
-    const unsigned long long a = (unsigned long long)left.number,
-                             b = (unsigned long long)right.number;
+    const uint64_t a = (uint64_t)left.number, b = (uint64_t)right.number;
     if (!left.kind || !right.kind)
         return unknown;
-    if (word_in(sign, "< <= > >= == !=") && left.kind == right.kind &&
-        left.argument == right.argument)
-        return compared(walk, node, sign, left.number, right.number);
+    if (orders_of(sign) && left.kind == right.kind && left.argument == right.argument) {
+        note_gap(walk, (long long)(b - a));
+        const unsigned order = a == b                       ? ORDER_EQUAL
+                               : left.number < right.number ? ORDER_BELOW
+                                                            : ORDER_ABOVE;
+        return number_as(node->type, (orders_of(sign) & order) != 0);
+    }
     if (node->type->kind == TYPE_POINTER && word_in(sign, "+ -")) {
         const long long stride = node->type->element->size * (*sign == '-' ? -1 : 1);
         return left.kind == VALUE_POINTER ? moved(left, right, stride) : moved(right, left, stride);
@@ -117,16 +113,16 @@ static struct value combined(struct walk *walk, const struct node *node, const c
         return unknown;
     const char *const signs = "+-*/%<>&|^", *found = *sign ? strchr(signs, *sign) : NULL;
     const long long divisor = b && left.number != LLONG_MIN ? right.number : 1;
-    const unsigned long long results[] = {a + b,
-                                          a - b,
-                                          a * b,
-                                          (unsigned long long)(left.number / divisor),
-                                          (unsigned long long)(left.number % divisor),
-                                          a << b % 64,
-                                          (unsigned long long)(left.number >> b % 64),
-                                          a & b,
-                                          a | b,
-                                          a ^ b};
+    const uint64_t results[] = {a + b,
+                                a - b,
+                                a * b,
+                                (uint64_t)(left.number / divisor),
+                                (uint64_t)(left.number % divisor),
+                                a << b % 64,
+                                (uint64_t)(left.number >> b % 64),
+                                a & b,
+                                a | b,
+                                a ^ b};
     return found ? number_as(node->type, results[found - signs]) : unknown;
 }
 
@@ -135,27 +131,29 @@ int walk_condition(struct walk *walk, struct node *condition)
     const struct value value = walk_expression(walk, condition);
     if (value.kind != VALUE_NUMBER)
         return value.kind == VALUE_POINTER ? 1 : -1;
-    if (!walk->has_gap)
-        walk->gap = value.number;
-    walk->has_gap = true;
+    note_gap(walk, value.number);
     return value.number != 0;
 }
 
-static struct value logical(struct walk *walk, const struct node *node)
+static struct value binary(struct walk *walk, struct node *node)
 {
-    const int deciding = *node->operation == '|', first = walk_condition(walk, node->children[0]);
-    const int second = first == deciding ? first : walk_condition(walk, node->children[1]);
-    return second == deciding || (first >= 0 && second >= 0)
-               ? number_as(node->type, (unsigned)second)
-               : unknown;
+    if (word_in(node->operation, "&& ||")) {
+        const int deciding = *node->operation == '|',
+                  first = walk_condition(walk, node->children[0]);
+        const int second = first == deciding ? first : walk_condition(walk, node->children[1]);
+        const bool is_known = second == deciding || (first >= 0 && second >= 0);
+        return is_known ? number_as(node->type, (unsigned)second) : unknown;
+    }
+    const struct value left = walk_expression(walk, node->children[0]);
+    const struct value right = walk_expression(walk, node->children[1]);
+    return *node->operation == ',' ? right : combined(walk, node, node->operation, left, right);
 }
 
 static struct value assigned(struct walk *walk, struct node *node)
 {
     const bool is_step = node->kind == NODE_STEP;
     struct node *lvalue = unparenthesised(node->children[0]);
-    struct value value = is_step ? (struct value){.kind = VALUE_NUMBER, .number = 1}
-                                 : walk_expression(walk, node->children[1]);
+    struct value value = is_step ? one : walk_expression(walk, node->children[1]);
     if (lvalue->kind != NODE_VARIABLE) {
         note_access(walk, lvalue, address_of(walk, lvalue), lvalue->type->size, true);
         return unknown;
@@ -170,18 +168,18 @@ static struct value assigned(struct walk *walk, struct node *node)
 static struct value work_item_value(const struct walk *walk, const struct node *call,
                                     long long axis)
 {
-    static const char *const names[] = {"get_global_id",    "get_global_size", "get_local_id",
-                                        "get_local_size",   "get_group_id",    "get_num_groups",
-                                        "get_global_offset"};
-    if (axis < 0 || axis > 2)
+    const enum term_kind kind = operation_named(call->name, 1);
+    if (kind == TERM_ANY || axis < 0 || axis > 2)
         return unknown;
     const long long id = walk->id[axis], global = walk->global[axis], local = walk->local[axis];
-    const long long values[] = {id, global, id % local, local, id / local, (global - 1) / local + 1,
-                                0};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcmp(call->name, names[i]) == 0)
-            return number_as(call->type, (unsigned long long)values[i]);
-    return unknown;
+    const long long values[] = {[TERM_GLOBAL_ID] = id,
+                                [TERM_GLOBAL_SIZE] = global,
+                                [TERM_GLOBAL_OFFSET] = 0,
+                                [TERM_LOCAL_ID] = id % local,
+                                [TERM_LOCAL_SIZE] = local,
+                                [TERM_GROUP_ID] = id / local,
+                                [TERM_GROUP_COUNT] = (global - 1) / local + 1};
+    return number_as(call->type, (uint64_t)values[kind]);
 }
 
 /* `given` has room for three. */
@@ -201,28 +199,13 @@ static struct value built_in(struct walk *walk, struct node *call, const struct 
             return unknown;
     const long long a = given[0].number, b = given[1].number, c = given[2].number;
     if (word_in(name, "mul24 mad24"))
-        return number_as(call->type,
-                         (unsigned long long)a * (unsigned long long)b + (unsigned long long)c);
+        return number_as(call->type, (uint64_t)a * (uint64_t)b + (uint64_t)c);
     if (word_in(name, "min max"))
         return (a < b) == (name[1] == 'i') ? given[0] : given[1];
     if (strcmp(name, "clamp") == 0)
         return given[a < b ? 1 : a > c ? 2 : 0];
     return starts_with(name, "convert_") ? converted(call->type, given[0])
                                          : work_item_value(walk, call, a);
-}
-
-static void enter(struct walk *walk, struct function *function)
-{
-    struct function *caller = walk->function;
-    const bool has_gap = walk->has_gap;
-    const long long gap = walk->gap;
-    walk->function = function;
-    walk->returned = unknown;
-    walk_statement(walk, function->body);
-    walk->flow = FLOW_ON;
-    walk->function = caller;
-    walk->has_gap = has_gap;
-    walk->gap = gap;
 }
 
 static struct value called(struct walk *walk, struct node *call)
@@ -236,36 +219,33 @@ static struct value called(struct walk *walk, struct node *call)
     LIST_EACH (const struct variable, parameter, call->function->parameters)
         if ((int)parameter_index < call->count)
             *walk_variable(walk, parameter) = given[parameter_index];
-    enter(walk, call->function);
+    const bool has_gap = walk->has_gap;
+    const long long gap = walk->gap;
+    walk->returned = unknown;
+    walk_statement(walk, call->function->body);
+    walk->flow = FLOW_ON;
+    walk->has_gap = has_gap;
+    walk->gap = gap;
     return walk->returned;
 }
 
 /* What is of no kind of its own: constants, `!`, `~` and lists. */
-static struct value other(struct walk *walk, struct node *node)
+static struct value unary_or_constant(struct walk *walk, struct node *node)
 {
     long long constant;
     struct value last = unknown;
     if (constant_value(node, &constant))
-        return number_as(node->type, (unsigned long long)constant);
+        return number_as(node->type, (uint64_t)constant);
     for (int i = 0; i < node->count; i++)
         last = walk_expression(walk, node->children[i]);
     if (last.kind != VALUE_NUMBER || !node->operation)
         return unknown;
-    const unsigned long long bits = (unsigned long long)last.number;
+    const uint64_t bits = (uint64_t)last.number;
     const char sign = *node->operation;
     return number_as(node->type, sign == '!'   ? !bits
                                  : sign == '~' ? ~bits
                                  : sign == '-' ? -bits
                                                : bits);
-}
-
-static struct value binary(struct walk *walk, struct node *node)
-{
-    if (word_in(node->operation, "&& ||"))
-        return logical(walk, node);
-    const struct value left = walk_expression(walk, node->children[0]);
-    const struct value right = walk_expression(walk, node->children[1]);
-    return *node->operation == ',' ? right : combined(walk, node, node->operation, left, right);
 }
 
 struct value walk_expression(struct walk *walk, struct node *node)
@@ -283,7 +263,8 @@ struct value walk_expression(struct walk *walk, struct node *node)
     case NODE_CAST:
         return converted(node->type, walk_expression(walk, node->children[0]));
     case NODE_VARIABLE:
-        return node->variable->is_static ? other(walk, node) : *walk_variable(walk, node->variable);
+        return node->variable->is_static ? unary_or_constant(walk, node)
+                                         : *walk_variable(walk, node->variable);
     case NODE_ELEMENT:
     case NODE_MEMBER:
     case NODE_LANES:
@@ -301,32 +282,28 @@ struct value walk_expression(struct walk *walk, struct node *node)
     case NODE_CHOICE:
         if ((truth = walk_condition(walk, node->children[0])) >= 0 && node->count == 3)
             return walk_expression(walk, node->children[2 - truth]);
-        walk_past(walk, node);
+        forget_changed(walk, node);
         return unknown;
     case NODE_CALL:
         return called(walk, node);
     default:
-        return other(walk, node);
+        return unary_or_constant(walk, node);
     }
 }
 
-void walk_kernel(struct walk *walk, const struct program *program, struct function *kernel)
+void walk_kernel(struct walk *walk, const struct program *program)
 {
-    LIST_EACH (const struct function, function, program->reached)
-        LIST_EACH (const struct variable, variable, function->locals)
-            if ((size_t)variable->number >= walk->value_count)
-                walk->value_count = (size_t)variable->number + 1;
-    walk->values = arena_array(walk->value_count + 1, sizeof *walk->values);
+    walk->value_count = program->variables.count;
+    walk->values = arena_array(walk->value_count, sizeof *walk->values);
     walk->weight = 1;
-    LIST_EACH (const struct variable, parameter, kernel->parameters) {
+    LIST_EACH (const struct variable, parameter, program->kernel->parameters) {
         const struct type *type = parameter->type;
         const json_t *given = json_array_get(walk->arguments, parameter_index);
         if (type->kind == TYPE_POINTER && type->element->space == SPACE_GLOBAL)
             *walk_variable(walk, parameter) =
                 (struct value){.kind = VALUE_POINTER, .argument = (int)parameter_index};
         else if (json_object_get(given, "value"))
-            *walk_variable(walk, parameter) =
-                number_as(type, (unsigned long long)integer_at(given, "value"));
+            *walk_variable(walk, parameter) = number_as(type, (uint64_t)integer_at(given, "value"));
     }
-    enter(walk, kernel);
+    walk_statement(walk, program->kernel->body);
 }

@@ -8,21 +8,20 @@ enum { DRY_PASSES = 70 };
 
 struct value *walk_variable(struct walk *walk, const struct variable *variable)
 {
-    static struct value nowhere;
-    nowhere = (struct value){0};
-    return (size_t)variable->number < walk->value_count && !variable->is_address_taken &&
-                   !variable->is_static && variable->type->space == SPACE_PRIVATE
+    static struct value untracked;
+    untracked = (struct value){0};
+    return !variable->is_address_taken && !variable->is_static &&
+                   variable->type->space == SPACE_PRIVATE
                ? &walk->values[variable->number]
-               : &nowhere;
+               : &untracked;
 }
 
-void walk_past(struct walk *walk, const struct node *node)
+void forget_changed(struct walk *walk, const struct node *node)
 {
-    LIST_EACH (const struct variable, variable, walk->function->locals) {
+    LIST_EACH (const struct variable, variable, node->owner->locals) {
         walk->steps++;
-        LIST_EACH (const struct node, change, variable->changes)
-            if (change->first >= node->first && change->first <= node->last)
-                *walk_variable(walk, variable) = (struct value){0};
+        if (changes_in(variable, node))
+            *walk_variable(walk, variable) = (struct value){0};
     }
 }
 
@@ -70,7 +69,7 @@ static void run_loop(struct walk *walk, const struct node *node)
     const size_t size = walk->value_count * sizeof *walk->values;
     walk_statement(walk, loop.start);
     struct value *before = memcpy(arena_array(1, size), walk->values, size);
-    walk->is_in_step = node->has_group_call;
+    walk->has_barrier = node->has_group_call;
     const double passes = run_dry(walk, node, &loop, DRY_PASSES);
     const double weight = walk->weight, rounds = walk->rounds;
     memcpy(walk->values, before, size);
@@ -88,24 +87,29 @@ static void run_loop(struct walk *walk, const struct node *node)
     walk->weight = weight;
 }
 
-/* A guard that data decides is taken to let the work-item through. */
-static void run_choice(struct walk *walk, const struct node *node)
-{
-    const int truth = walk_condition(walk, node->children[0]);
-    if (truth < 0)
-        walk_past(walk, node);
-    else if (node->count > 2 - truth)
-        walk_statement(walk, node->children[2 - truth]);
-}
-
 static struct value value_given(struct walk *walk, const struct node *statement)
 {
     return statement->count ? walk_expression(walk, statement->children[0]) : (struct value){0};
 }
 
-static void run_plain(struct walk *walk, struct node *statement)
+void walk_statement(struct walk *walk, struct node *statement)
 {
-    if (statement->kind == NODE_RETURN) {
+    if (!statement)
+        return;
+    if (is_loop(statement) || statement->form == FORM_SWITCH) {
+        if (is_loop(statement) && !walk->dry_pass)
+            run_loop(walk, statement);
+        forget_changed(walk, statement);
+    } else if (statement->form == FORM_IF && statement->count) {
+        /* A guard that data decides is taken to let the work-item through. */
+        const int truth = walk_condition(walk, statement->children[0]);
+        if (truth < 0)
+            forget_changed(walk, statement);
+        else if (statement->count > 2 - truth)
+            walk_statement(walk, statement->children[2 - truth]);
+    } else if (statement->form == FORM_BREAK || statement->form == FORM_CONTINUE) {
+        walk->flow = statement->form == FORM_BREAK ? FLOW_BREAK : FLOW_CONTINUE;
+    } else if (statement->kind == NODE_RETURN) {
         walk->returned = value_given(walk, statement);
         walk->flow = FLOW_RETURN;
     } else if (statement->kind == NODE_DECLARATION) {
@@ -116,33 +120,5 @@ static void run_plain(struct walk *walk, struct node *statement)
     } else {
         for (int i = 0; i < statement->count && walk->flow == FLOW_ON; i++)
             walk_statement(walk, statement->children[i]);
-    }
-}
-
-void walk_statement(struct walk *walk, struct node *statement)
-{
-    if (!statement)
-        return;
-    switch (statement->form) {
-    case FORM_FOR:
-    case FORM_WHILE:
-    case FORM_DO:
-        if (!walk->dry_pass)
-            run_loop(walk, statement);
-        walk_past(walk, statement);
-        break;
-    case FORM_IF:
-        if (statement->count)
-            run_choice(walk, statement);
-        break;
-    case FORM_SWITCH:
-        walk_past(walk, statement);
-        break;
-    case FORM_BREAK:
-    case FORM_CONTINUE:
-        walk->flow = statement->form == FORM_BREAK ? FLOW_BREAK : FLOW_CONTINUE;
-        break;
-    default:
-        run_plain(walk, statement);
     }
 }

@@ -1,6 +1,4 @@
 #include "rewrite/survey/survey.h"
-
-#include "base/json.h"
 #include "rewrite/analysis/uniform.h"
 #include "rewrite/front/parse.h"
 #include "rewrite/source/locate.h"
@@ -16,14 +14,11 @@ static const char slow_functions[] =
     "sqrt rsqrt cbrt exp exp2 exp10 expm1 log log2 log10 log1p sin "
     "cos tan asin acos atan sinh cosh tanh erf erfc";
 
-static json_t *entry_at(struct unit *unit, int first, int last, double count)
+static void add_entry(json_t *survey, const char *list, struct source_place place, double count,
+                      json_t *more)
 {
-    const struct source_place place = locate(unit, first, last);
-    return json_pack("{so sf}", "place", place_json(&place), "count", isfinite(count) ? count : 0);
-}
-
-static void add_entry(json_t *survey, const char *list, json_t *entry, json_t *more)
-{
+    json_t *entry =
+        json_pack("{so sf}", "place", place_json(&place), "count", isfinite(count) ? count : 0);
     json_object_update_new(entry, more);
     json_array_append_new(json_object_get(survey, list), entry);
 }
@@ -31,10 +26,9 @@ static void add_entry(json_t *survey, const char *list, json_t *entry, json_t *m
 /* From `one` to `next`, unless `far`, which is `steps` on, is known and does not bear it out. */
 static json_t *step_between(struct value one, struct value next, struct value far, int steps)
 {
-    const unsigned long long start = (unsigned long long)one.number,
-                             step = (unsigned long long)next.number - start;
+    const uint64_t start = (uint64_t)one.number, step = (uint64_t)next.number - start;
     if (!one.kind || !next.kind || one.argument != next.argument ||
-        (far.kind && (unsigned long long)far.number != start + step * (unsigned)steps))
+        (far.kind && (uint64_t)far.number != start + step * (unsigned)steps))
         return NULL;
     return json_integer((json_int_t)step);
 }
@@ -49,15 +43,14 @@ static void add_access(json_t *survey, const struct function *kernel, const stru
                        const struct walk *neighbour, const struct walk *far)
 {
     const struct variable *parameter = kernel->parameters.items[own->address.argument];
-    add_entry(survey, "accesses",
-              entry_at(own->node->unit, own->node->first, own->node->last, own->count),
-              json_pack("{si so sI sb sI so* so*}", "argument", own->address.argument, "name",
-                        json_textf("%s", parameter->name), "bytes", own->bytes, "writes",
-                        own->writes, "offset", own->address.number, "item_step",
-                        step_between(own->address, address_in(neighbour, own), address_in(far, own),
-                                     FAR_STEPS),
-                        "loop_step",
-                        step_between(own->early[0], own->early[1], own->later, own->later_pass)));
+    add_entry(
+        survey, "accesses", locate(own->node->unit, own->node->first, own->node->last), own->count,
+        json_pack(
+            "{si so sI sb sI so* so*}", "argument", own->address.argument, "name",
+            json_textf("%s", parameter->name), "bytes", own->bytes, "writes", own->writes, "offset",
+            own->address.number, "item_step",
+            step_between(own->address, address_in(neighbour, own), address_in(far, own), FAR_STEPS),
+            "loop_step", step_between(own->early[0], own->early[1], own->later, own->later_pass)));
 }
 
 static bool is_double(const struct type *type)
@@ -65,19 +58,16 @@ static bool is_double(const struct type *type)
     return is_made_of(type, TYPE_FLOAT) && lane_type(type)->size == sizeof(double);
 }
 
-static bool is_constant(const struct node *node, double *value)
+static bool is_finite_constant(const struct node *node)
 {
-    *value = node->real;
-    return node->is_constant && isfinite(*value);
+    return node->is_constant && isfinite(node->real);
 }
 
 /* NULL if it is not worth counting. */
 static const char *operation_of(const struct node *node)
 {
     if (node->kind != NODE_CALL)
-        return !*node->operation || !word_in(node->operation, "+ - * /") ? NULL
-               : *node->operation == '/'                                 ? "/"
-                                                                         : "+";
+        return word_in(node->operation, "+ - *") ? "+" : word_in(node->operation, "/") ? "/" : NULL;
     if (node->function || !*node->name)
         return NULL;
     if (word_in(node->name, "pow powr pown") || word_in(node->name, slow_functions))
@@ -89,19 +79,17 @@ static void add_operation(json_t *survey, const struct tally *own)
 {
     const struct node *node = own->node;
     const char *name = operation_of(node);
-    double number;
-    if (!name || !node->count || is_constant(node, &number))
+    if (!name || !node->count || is_finite_constant(node))
         return;
+    const struct node *last = node->children[node->count - 1];
     const bool is_power = starts_with(name, "pow");
-    const bool is_wide = is_double(node->type) || is_double(node->children[node->count - 1]->type);
+    const bool is_wide = is_double(node->type) || is_double(last->type);
     const double lanes = node->type->kind == TYPE_VECTOR ? (double)node->type->length : 1;
     if (is_wide || is_power)
-        add_entry(survey, "operations",
-                  entry_at(own->node->unit, node->first, node->last, own->count * lanes),
+        add_entry(survey, "operations", locate(node->unit, node->first, node->last),
+                  own->count * lanes,
                   json_pack("{ss sb so*}", "name", name, "is_double", is_wide, "exponent",
-                            is_power && is_constant(node->children[node->count - 1], &number)
-                                ? json_real(number)
-                                : NULL));
+                            is_power && is_finite_constant(last) ? json_real(last->real) : NULL));
 }
 
 /* A compiler can often do without the copy of a struct that is only read. */
@@ -126,7 +114,7 @@ static void add_structs(json_t *survey, const struct function *function, double 
         if (parameter->type->kind == TYPE_RECORD && parameter->type->size >= SMALLEST_STRUCT &&
             parameter->token >= 0)
             add_entry(survey, "structs",
-                      entry_at(parameter->unit, parameter->token, parameter->token, count),
+                      locate(parameter->unit, parameter->token, parameter->token), count,
                       json_pack("{so sI sb sb}", "name", json_textf("%s", parameter->name), "bytes",
                                 parameter->type->size, "is_argument", is_argument, "is_changed",
                                 may_change(parameter)));
@@ -137,19 +125,17 @@ static void add_structs(json_t *survey, const struct function *function, double 
 static void place_work_items(const json_t *launch, struct walk *own, struct walk *neighbour,
                              struct walk *far)
 {
-    const json_t *global = json_object_get(launch, "global"),
-                 *local = json_object_get(launch, "local");
     size_t along = 0;
     for (size_t axis = 3; axis-- > 0;) {
-        const long long size = json_integer_value(json_array_get(global, axis));
-        long long group = json_integer_value(json_array_get(local, axis));
+        const long long size = json_integer_value(item_at(launch, "global", axis));
+        long long group = json_integer_value(item_at(launch, "local", axis));
         own->global[axis] = size > 0 ? size : 1;
         if (group < 1)
             for (group = axis ? 1 : USUAL_GROUP; own->global[axis] % group;)
                 group--;
         own->local[axis] = group;
         own->id[axis] = own->global[axis] / 3 / group * group + (group - 1) / 3;
-        along = (local ? group : size) > 1 ? axis : along;
+        along = (json_object_get(launch, "local") ? group : size) > 1 ? axis : along;
     }
     own->arguments = json_object_get(launch, "arguments");
     *neighbour = *far = *own;
@@ -161,18 +147,13 @@ void write_survey(struct span launch, struct span units, struct text *reply)
 {
     const json_t *facts = json_loadb(launch.bytes, launch.length, 0, NULL);
     struct program *program = program_open(units, string_at(facts, "name"));
-    struct function *kernel = NULL;
+    const struct function *kernel = program->kernel;
     struct walk own = {0}, neighbour, far;
-    LIST_EACH (struct function, function, program->reached)
-        if (function->is_entry && strcmp(function->name, string_at(facts, "name")) == 0)
-            kernel = function;
-    if (!kernel)
-        give_up("the kernel is not in its program's source");
     find_uniformity(program);
     place_work_items(facts, &own, &neighbour, &far);
-    walk_kernel(&own, program, kernel);
-    walk_kernel(&neighbour, program, kernel);
-    walk_kernel(&far, program, kernel);
+    walk_kernel(&own, program);
+    walk_kernel(&neighbour, program);
+    walk_kernel(&far, program);
 
     const struct declaration *definition = kernel->definition;
     const struct source_place name = locate(definition->unit, definition->name, definition->name);
@@ -188,7 +169,5 @@ void write_survey(struct span launch, struct span units, struct text *reply)
         else if (!tally->bytes)
             add_operation(survey, tally);
     }
-    struct text text = {0};
-    text_add_json(&text, survey, JSON_COMPACT);
-    fields_add(reply, arena_keep(&text));
+    fields_add(reply, arena_json(survey));
 }

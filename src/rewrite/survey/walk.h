@@ -3,8 +3,6 @@
 #pragma once
 #include "rewrite/tree/tree.h"
 
-#include <jansson.h>
-
 /* A step counts only if it holds for this many. `i % 2 * n + i / 2` leaps, and is dense. */
 enum { FAR_STEPS = 13 };
 
@@ -36,18 +34,17 @@ struct walk {
     struct map tally_of;
     struct value *values; /* by the variable's number */
     size_t value_count;
-    struct function *function;
     struct value returned;
     enum { FLOW_ON, FLOW_CONTINUE, FLOW_BREAK, FLOW_RETURN } flow;
     double weight;
-    int dry_pass;    /* 1 + the pass of a loop whose length is being found; else 0 */
-    bool is_in_step; /* that loop has a barrier, so other work-items come between its passes */
+    int dry_pass;     /* 1 + the pass of a loop whose length is being found; else 0 */
+    bool has_barrier; /* that loop has, so other work-items come between its passes */
     bool has_gap;
     long long gap; /* how far the last condition was from turning false */
     long steps;
 };
 
-void walk_kernel(struct walk *walk, const struct program *program, struct function *kernel);
+void walk_kernel(struct walk *walk, const struct program *program);
 
 /* These are shared by the two halves of the walk. */
 struct value walk_expression(struct walk *walk, struct node *node);
@@ -58,4 +55,4 @@ struct value *walk_variable(struct walk *walk, const struct variable *variable);
 int walk_condition(struct walk *walk, struct node *condition);
 
 /* Forgets the variables that the node may change. */
-void walk_past(struct walk *walk, const struct node *node);
+void forget_changed(struct walk *walk, const struct node *node);

@@ -101,7 +101,7 @@ struct variable {
     bool is_parameter;
     bool is_static; /* it lasts as long as the program */
     bool is_address_taken;
-    bool is_assigned;
+    int parameter_index;
     struct node *initial;      /* NULL for a static one, whose value must stay a constant */
     struct function *function; /* NULL at file scope */
     struct list changes;       /* the nodes that assign to it */
@@ -112,8 +112,7 @@ struct variable {
     uint64_t taint;
     bool is_varying;
     bool is_in_assembly;
-    struct list uses;   /* the nodes that name it */
-    bool holds_address; /* a static one's initial value may */
+    struct list uses; /* the nodes that name it */
 };
 
 struct declaration {
@@ -133,12 +132,12 @@ struct function {
     struct list declarations;
     const struct type *result;
     struct list parameters;
-    struct node *body;             /* NULL until it is reached */
-    struct list nodes;             /* all of the body's, children before parents */
-    struct list locals;            /* variables, parameters included */
-    struct list calls;             /* the nodes that call it */
-    bool is_entry;                 /* a kernel that the twin can launch */
-    bool is_flow_known, has_jumps; /* see analysis/flow.h */
+    struct node *body;  /* NULL until it is reached */
+    struct list nodes;  /* all of the body's, children before parents */
+    struct list locals; /* variables, parameters included */
+    struct list calls;  /* the nodes that call it */
+    bool is_entry;      /* a kernel that the twin can launch */
+    bool has_jumps;     /* into a statement from outside; or assembly, which can assign too */
     struct pointer_facts returned;
     uint64_t taint;
     bool is_varying, has_group_call, has_divergent_goto, is_in_lockstep;
@@ -147,6 +146,7 @@ struct function {
 };
 
 struct program {
+    struct function *kernel; /* the one that was asked for */
     struct list units;
     struct list nodes;     /* of all the reached functions, children before parents */
     struct list reached;   /* functions */

@@ -48,6 +48,13 @@ struct span arena_keep(struct text *text)
     return kept;
 }
 
+struct span arena_json(const json_t *value)
+{
+    struct text text = {0};
+    text_add_json(&text, value, JSON_COMPACT);
+    return arena_keep(&text);
+}
+
 char *arena_format(const char *format, ...)
 {
     struct text text = {0};

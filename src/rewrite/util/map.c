@@ -11,16 +11,10 @@ struct map_entry {
     UT_hash_handle hh;
 };
 
-static struct map_entry *find(const struct map *map, const void *key, size_t length)
+void **map_slot(struct map *map, const void *key, size_t length)
 {
     struct map_entry *entry;
     HASH_FIND(hh, map->entries, key, length, entry);
-    return entry;
-}
-
-void **map_slot(struct map *map, const void *key, size_t length)
-{
-    struct map_entry *entry = find(map, key, length);
     if (!entry) {
         const char *kept = arena_string(key, length);
         entry = NEW(struct map_entry);
@@ -31,6 +25,7 @@ void **map_slot(struct map *map, const void *key, size_t length)
 
 void *map_get(const struct map *map, const void *key, size_t length)
 {
-    const struct map_entry *entry = find(map, key, length);
+    const struct map_entry *entry;
+    HASH_FIND(hh, map->entries, key, length, entry);
     return entry ? entry->value : NULL;
 }

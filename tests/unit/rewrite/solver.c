@@ -4,9 +4,9 @@
 static struct interval interval_of(enum term_kind operation, int64_t constant, size_t items)
 {
     const struct term terms[] = {{0},
-                                 {TERM_GLOBAL_ID, 32, true, {0}, 0},
-                                 {TERM_CONSTANT, 32, true, {0}, constant},
-                                 {operation, 32, true, {1, 2}, 0}};
+                                 {TERM_GLOBAL_ID, 32, true, .operands = {0}, 0},
+                                 {TERM_CONSTANT, 32, true, .operands = {0}, constant},
+                                 {operation, 32, true, .operands = {1, 2}, 0}};
     const struct range range = {1, {0}, {items, 1, 1}, {1, 1, 1}};
     const struct solution solution =
         solve_terms(&(struct problem){.terms = terms, .term_count = COUNT_OF(terms)}, &range,
