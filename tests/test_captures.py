@@ -168,6 +168,15 @@ def test_stored_capture_still_replays(run, sample):
     assert "value 0 is 1, and was 6" in replay(run, "--source=fix.cl", sample).output
 
 
+def test_arguments_without_a_kernel_are_ignored(run, sample):
+    def spoil(capture):
+        del capture["kernel"], capture["range"]
+        capture["arguments"][0]["element"] = {"size": 0, "fields": []}
+
+    edit(sample, spoil)
+    assert run.subcommand("compare", sample).report["verdict"] == "agree"
+
+
 def test_changed_line_ends_matter_only_in_the_source(run, sample):
     for name in ("capture.json", "kernel.cl"):
         (sample / name).write_bytes((sample / name).read_bytes().replace(b"\n", b"\r\n"))

@@ -122,3 +122,7 @@ def test_doctor_with_no_driver(run):
     outcome = run.execute(*WRAPPER, CLSAN, "doctor")
     assert outcome.status == 1
     assert "there is no OpenCL device" in outcome.output
+
+
+def test_completion_takes_one_shell(run):
+    assert run.clsan("--completion=bash zsh").status == 2

@@ -163,3 +163,8 @@ def test_clang_speaks_where_the_log_says_something_else(run):
     finding, printed = failed_build(run, "constant float x = 1.5f;\n" + body("*p = nothing;"))
     assert "Clang: <source>:3:6: use of undeclared identifier 'nothing'" in printed
     assert "Clang accepts" in failed_build(run, "constant float x = 1.5f;")[0]["hint"]
+
+
+def test_lone_dash_is_no_file(run):
+    outcome = run.clsan("lint", "-", "k.cl")
+    assert outcome.status == 2 and "has no option" in outcome.errors

@@ -18,7 +18,7 @@ def test_page_and_help_agree_on_the_default_groups(run):
         r"^\| `(\w+)` \|.*\| (on|off) \|$", (DOCS / "command.md").read_text(), re.MULTILINE
     )
     lists = re.findall(r"^  (on|off) by default +(.*)", run.clsan("--help").output, re.MULTILINE)
-    assert len(rows) >= 10
+    assert len(rows) == 11
     assert dict(rows) == {group: state for state, groups in lists for group in groups.split(", ")}
 
 
@@ -41,3 +41,11 @@ def test_links():
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append((page.name, path, anchor))
     assert broken == []
+
+
+def test_sources_that_the_design_names_exist():
+    text = (DOCS / "design.md").read_text() + (ROOT / "CONTRIBUTING.md").read_text()
+    named = {path for path in re.findall(r"`([\w.-]+/[\w./-]*)`", text) if "shift" not in path}
+    roots = [ROOT, ROOT / "src", ROOT / "src" / "layer", ROOT / "src" / "rewrite"]
+    assert len(named) > 50
+    assert {path for path in named if not any((root / path).exists() for root in roots)} == set()
