@@ -53,7 +53,7 @@ bool append_file(const char *path, struct span data)
 
 bool replace_file(const char *path, struct span data)
 {
-    return os_replace_file(path, data.bytes, data.length);
+    return os_replace_file(path, data.bytes, data.length, false);
 }
 
 bool make_folders(const char *path)

@@ -14,11 +14,6 @@ struct entry {
     struct os_status status;
 };
 
-struct listing {
-    const char *folder;
-    struct text entries;
-};
-
 static struct text path_of(const char *folder, const char *category, struct span key)
 {
     const XXH128_hash_t hash = XXH3_128bits(key.bytes, key.length);
@@ -56,24 +51,19 @@ static int newest_first(const void *left, const void *right)
     return (a->status.modified < b->status.modified) - (a->status.modified > b->status.modified);
 }
 
-static void add_entry(const char *name, void *data)
-{
-    struct listing *listing = data;
-    struct entry entry = {.path = text_new("%s/%s", listing->folder, name)};
-    os_path_status(text_string(&entry.path), &entry.status);
-    text_add_bytes(&listing->entries, &entry, sizeof entry);
-}
-
 void store_trim(const char *folder, size_t limit)
 {
-    struct listing listing = {.folder = folder};
+    SCOPED struct text entries = {0};
     uint64_t total = 0;
-    os_list_folder(folder, add_entry, &listing);
-    text_sort(&listing.entries, sizeof(struct entry), newest_first);
-    EACH_IN (struct entry, entry, listing.entries) {
+    OS_EACH_NAME (name, folder) {
+        struct entry entry = {.path = text_new("%s/%s", folder, name)};
+        os_path_status(text_string(&entry.path), &entry.status);
+        text_add_bytes(&entries, &entry, sizeof entry);
+    }
+    text_sort(&entries, sizeof(struct entry), newest_first);
+    EACH_IN (struct entry, entry, entries) {
         if (entry->status.is_regular && (total += entry->status.size) > limit)
             remove(entry->path.bytes);
         text_free(&entry->path);
     }
-    text_free(&listing.entries);
 }

@@ -1,20 +1,12 @@
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "os/symbols.h"
 
 #include <string.h>
 
-static int dispatch(int count, char **arguments)
+int main(int count, char **arguments)
 {
     EACH_ENTRY (entry, entries)
         if (entry->run && count > 1 && strcmp(arguments[1], entry->name) == 0)
             return entry->run(arguments + 1);
     return command_run(arguments);
-}
-
-int main(int count, char **arguments)
-{
-    const int status = dispatch(count, arguments);
-    os_forget_symbols();
-    return status;
 }

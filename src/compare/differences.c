@@ -37,7 +37,7 @@ static struct span map_results(const struct comparison *comparison, const struct
                                         : capture_open_file(replay->folder.bytes, numbered);
     struct os_status status;
     const bool is_whole = file >= 0 && os_stream_status(file, &status) && status.size == size;
-    const void *bytes = is_whole ? os_map(file, size) : NULL;
+    const void *bytes = is_whole ? os_map(file, size, false) : NULL;
     os_close(file);
     return (struct span){bytes, bytes ? size : 0};
 }

@@ -53,20 +53,13 @@ static bool write_export(struct comparison *comparison, const char *to)
            write_text(to, "device.txt", &device) && write_text(to, "Makefile", &rules);
 }
 
-static void note_entry(const char *name, void *is_empty)
-{
-    (void)name;
-    *(bool *)is_empty = false;
-}
-
 /* An empty folder that is there already is used as it is. */
 static bool make_empty(const char *path)
 {
-    bool is_empty = true;
-    if (!make_folders(path) || !os_list_folder(path, note_entry, &is_empty))
-        return false;
-    errno = ENOTEMPTY;
-    return is_empty;
+    char *names OS_FREED = make_folders(path) ? os_list_folder(path) : NULL;
+    if (names)
+        errno = ENOTEMPTY;
+    return names && !*names;
 }
 
 int export_capture(const char *given, const char *to, double seconds)

@@ -7,36 +7,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct search {
-    const char *folder;
-    size_t count;
-    struct path first; /* its name */
-};
-
 static bool has_capture(const char *folder, const char *name)
 {
     SCOPED struct text path = text_new("%s/%s/" CAPTURE_FILE, folder, name);
     return os_path_is(text_string(&path), OS_EXISTS);
 }
 
-static void count_capture(const char *name, void *data)
-{
-    struct search *search = data;
-    if (*name != '.' && has_capture(search->folder, name) &&
-        (!search->count++ || strcmp(name, search->first.bytes) < 0))
-        snprintf(search->first.bytes, sizeof search->first.bytes, "%s", name);
-}
-
 static void step_into_only_capture(const char *given, struct text *folder)
 {
-    struct search search = {.folder = text_string(folder)};
-    if (!has_capture(search.folder, "."))
-        os_list_folder(search.folder, count_capture, &search);
-    if (search.count > 1)
-        exit_with(EXIT_USAGE, "`%s` holds %zu captures; name one, such as `%s/%s`", given,
-                  search.count, given, search.first.bytes);
-    if (search.count)
-        text_format(folder, "/%s", search.first.bytes);
+    struct path first;
+    size_t count = 0;
+    if (has_capture(text_string(folder), "."))
+        return;
+    OS_EACH_NAME (name, text_string(folder))
+        if (*name != '.' && has_capture(text_string(folder), name) &&
+            (!count++ || strcmp(name, first.bytes) < 0))
+            snprintf(first.bytes, sizeof first.bytes, "%s", name);
+    if (count > 1)
+        exit_with(EXIT_USAGE, "`%s` holds %zu captures; name one, such as `%s/%s`", given, count,
+                  given, first.bytes);
+    if (count)
+        text_format(folder, "/%s", first.bytes);
 }
 
 json_t *open_given_capture(const char *given, struct path *folder)

@@ -96,8 +96,7 @@ static bool run_cvise(const struct goal *goal, const char *folder, struct progre
     os_set_variable(GOAL_VARIABLE, text_string(&goal_path));
     os_set_variable(SELF_VARIABLE, command_path().bytes);
     const char step[] = "#!/bin/sh\nTMPDIR=$PWD exec \"$" SELF_VARIABLE "\" reduce\n";
-    replace_file(text_string(&script), (struct span){step, sizeof step - 1});
-    os_make_runnable(text_string(&script));
+    os_replace_file(text_string(&script), step, sizeof step - 1, true);
     const char *const arguments[] = {"cvise",     "--tidy",      "--pass-group=opencl-120",
                                      "--timeout", timeout.bytes, script.bytes,
                                      SOURCE_FILE, NULL};
@@ -205,7 +204,9 @@ int reduce_capture(const char *given, const char *output, double seconds, double
         complain("a program that is linked from several sources cannot be reduced");
         return EXIT_USAGE;
     }
-    if (os_path_is(text_string(&to), OS_EXISTS) && !os_remove_empty_folder(text_string(&to))) {
+    /* With the slash, only an empty folder can be removed. */
+    SCOPED struct text as_folder = text_new("%s/", text_string(&to));
+    if (os_path_is(text_string(&to), OS_EXISTS) && remove(text_string(&as_folder)) != 0) {
         complain("`%s` is there already; remove it, or give --output=DIR", to.bytes);
         return EXIT_USAGE;
     }

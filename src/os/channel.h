@@ -2,21 +2,20 @@
  * private folder. Streams and failures are as in os/file.h. A sender keeps nothing open, and
  * survives a listener that has gone. */
 #pragma once
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { OS_LARGEST_MESSAGE = 192 << 10 };
 
-/* Gives a stream from which each os_read takes one whole message, or fails at once. */
-int os_listen_for_messages(const char *folder, const char *name);
+enum os_channel {
+    OS_MESSAGES, /* each os_read of the listener takes one whole message, or fails at once */
+    OS_REQUESTS  /* the listener is for os_accept */
+};
 
-bool os_send_message(const char *folder, const char *name, const void *bytes, size_t length);
-
-/* Gives a stream for os_accept. */
-int os_listen_for_requests(const char *folder, const char *name);
+int os_listen(const char *folder, const char *name, enum os_channel kind);
 
 /* Gives a stream to read a request from and write its reply to, or fails at once. */
 int os_accept(int listener);
 
-/* Sends a request, and gives the stream of its reply. */
-int os_send_request(const char *folder, const char *name, const void *bytes, size_t length);
+/* Gives a stream for the sender to close, which has the reply if this is a request. */
+int os_send(const char *folder, const char *name, enum os_channel kind, const void *bytes,
+            size_t length);

@@ -6,6 +6,16 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* As in `char *path OS_FREED = os_real_path(".");`, which is freed at the end of its scope. */
+#define OS_FREED __attribute__((cleanup(os_free_string)))
+
+static inline void os_free_string(char **string)
+{
+    free(*string);
+}
 
 /* The standard streams. No other stream gets these numbers, even if they are closed. */
 enum { OS_INPUT, OS_OUTPUT, OS_ERRORS };
@@ -16,6 +26,7 @@ enum { OS_PATH_BYTES = 4096 };
 enum os_opening {
     OS_TO_READ,
     OS_TO_READ_PLAIN, /* only a regular file: a link fails with ELOOP, anything else with EINVAL */
+    OS_TO_UPDATE,     /* to read and write one that is there */
     OS_TO_APPEND,     /* it is made if need be */
     OS_TO_REWRITE     /* it is made or emptied, and a link is not followed */
 };
@@ -57,9 +68,7 @@ enum { OS_EXISTS = 0, OS_RUNNABLE = 1, OS_WRITABLE = 2, OS_READABLE = 4 };
 bool os_path_is(const char *path, unsigned properties);
 
 /* Replaces a file in one step, so that no reader sees half of it. Only this user may use it. */
-bool os_replace_file(const char *path, const void *bytes, size_t length);
-
-bool os_make_runnable(const char *path);
+bool os_replace_file(const char *path, const void *bytes, size_t length, bool is_runnable);
 
 /* Sets the time at which it was modified to the present. */
 void os_touch(const char *path);
@@ -69,13 +78,16 @@ bool os_make_folder(const char *path, bool is_private);
 /* Makes a private folder. `path` ends in XXXXXX, which it replaces with what makes the name new. */
 bool os_make_unique_folder(char *path);
 
-bool os_remove_empty_folder(const char *path);
-
 /* Removes a folder and all that is in it, following no link. */
 void os_remove_folder(const char *path);
 
-/* Calls `visit`, unless that is NULL, with the name of each entry, in no order. */
-bool os_list_folder(const char *path, void (*visit)(const char *name, void *data), void *data);
+/* The names in a folder, in no order. Each ends in a NUL, and an empty one ends the list. */
+char *os_list_folder(const char *path);
+
+/* Declares `name`, and goes through those. A folder that cannot be read has none. */
+#define OS_EACH_NAME(name, path)                                                                \
+    for (char *name##_list OS_FREED = os_list_folder(path), *name = name##_list; name && *name; \
+         name += strlen(name) + 1)
 
 bool os_is_absolute(const char *path);
 

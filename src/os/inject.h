@@ -1,6 +1,5 @@
 /* Getting the layer into a program that knows nothing of it, and into that program's children. */
 #pragma once
-#include <stdbool.h>
 
 /* The layer's way in where no loader gives it one. It takes a table that leads to the drivers, and
  * gives the table to put in front of them; or NULL, if a loader has the layer already. */
@@ -12,7 +11,6 @@ extern const char *const os_injected_files[];
 /* A folder for temporary files in which os_inject's `scratch` may be. */
 const char *os_injection_base(void);
 
-/* Calls `set` for each variable that the program must be started with. The libraries are in
- * `parts`. `scratch` is a private folder that lasts as long as the program. */
-bool os_inject(const char *parts, const char *scratch,
-               void (*set)(const char *name, const char *value, void *data), void *data);
+/* Gives each NAME=VALUE that the program must be started with, in a list like os_list_folder's. The
+ * libraries are in `parts`. `scratch` is a private folder that lasts as long as the program. */
+char *os_inject(const char *parts, const char *scratch);

@@ -4,12 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Maps a file that other processes map too, or gives NULL. With `makes`, it is made, of zeros. */
-void *os_share_memory(const char *path, size_t size, bool makes);
-
-/* Maps the start of a stream's file to read, or gives NULL. */
-const void *os_map(int stream, size_t size);
-
+/* Maps the start of a stream's file, or gives NULL. All who map it see what one of them writes. */
+void *os_map(int stream, size_t size, bool is_writable);
 void os_unmap(const void *start, size_t size);
 
 uint64_t os_physical_memory(void);

@@ -8,10 +8,8 @@ int os_process_id(void);
 /* Sets a variable of this process's environment; or removes it, with NULL. */
 void os_set_variable(const char *name, const char *value);
 
-/* The path of this process's executable. */
-char *os_own_program(void);
-
-/* Fills `name`, which has `room` bytes. */
+/* These fill `room` bytes: with the path of this process's executable, and the machine's name. */
+bool os_own_program(char *path, size_t room);
 void os_host_name(char *name, size_t room);
 
 bool os_has_debugger(void);

@@ -13,6 +13,3 @@ struct os_position {
  * for the one that was not. It calls it for none in the system's own C library. */
 void os_symbolise(const char *module, uint64_t offset,
                   void (*visit)(const struct os_position *position, void *data), void *data);
-
-/* Frees what is kept of the modules. */
-void os_forget_symbols(void);

@@ -16,18 +16,13 @@ struct os_lock {
 
 #define OS_RECURSIVE_LOCK {.is_recursive = true}
 
-void os_lock(struct os_lock *lock);
+/* Gives the lock, once this thread has it. */
+struct os_lock *os_lock(struct os_lock *lock);
 void os_unlock(struct os_lock *lock);
 
 /* As a statement: holds the lock until the end of the scope, on every way out of it. */
 #define OS_HOLD(lock) \
-    __attribute__((cleanup(os_unlock_held), unused)) struct os_lock *const held = os_held(lock)
-
-static inline struct os_lock *os_held(struct os_lock *lock)
-{
-    os_lock(lock);
-    return lock;
-}
+    __attribute__((cleanup(os_unlock_held), unused)) struct os_lock *const held = os_lock(lock)
 
 static inline void os_unlock_held(struct os_lock *const *held)
 {
@@ -51,8 +46,6 @@ uintptr_t os_thread_key(void);
 /* The number that the system's tools show for this thread. */
 int os_thread_id(void);
 
-bool os_is_main_thread(void);
-
 /* The threads of this process, or 0 if the system will not say. */
 size_t os_thread_count(void);
 
@@ -62,7 +55,8 @@ bool os_start_thread(void (*function)(void));
 /* Runs `function` to its end on a stack of that size. */
 bool os_run_on_stack(void (*function)(void), size_t bytes);
 
-/* Has `function` run when the calling thread ends or calls exit, before every exit handler. */
+/* On the main thread, has `function` run when that ends or calls exit, before every exit handler.
+ * On any other it does nothing. */
 void os_before_exit_handlers(void (*function)(void));
 
 /* Sets what runs before a fork, and after it on each side. Any may be NULL. */

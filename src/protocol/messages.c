@@ -22,10 +22,12 @@ static bool send(struct message_head head, struct span body)
     head.process = os_process_id();
     text_add_bytes(&whole, &head, sizeof head);
     text_add_bytes(&whole, body.bytes, body.length);
-    const bool is_sent = !whole.failed && os_send_message(session_folder(), MESSAGE_CHANNEL,
-                                                          whole.bytes, whole.length);
+    const int stream = whole.failed ? -1
+                                    : os_send(session_folder(), MESSAGE_CHANNEL, OS_MESSAGES,
+                                              whole.bytes, whole.length);
+    os_close(stream);
     errno = saved;
-    return is_sent;
+    return stream >= 0;
 }
 
 /* It takes the body, which may be NULL. */
@@ -63,10 +65,9 @@ void session_stop_if_owed(void)
 static void add_folder(json_t *message)
 {
     const int saved = errno;
-    char *folder = os_real_path(".");
+    char *folder OS_FREED = os_real_path(".");
     if (folder)
         json_object_set_new(message, "folder", json_textf("%s", folder));
-    free(folder);
     errno = saved;
 }
 

@@ -11,7 +11,7 @@
 static void through_channel(struct span request, struct text *answer)
 {
     const int stream =
-        os_send_request(session_folder(), REWRITER_CHANNEL, request.bytes, request.length);
+        os_send(session_folder(), REWRITER_CHANNEL, OS_REQUESTS, request.bytes, request.length);
     if (stream >= 0)
         read_all(stream, MESSAGE_LIMIT, answer);
     os_close(stream);

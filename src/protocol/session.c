@@ -1,5 +1,6 @@
 #include "protocol/session.h"
 
+#include "base/files.h"
 #include "os/memory.h"
 
 #include <stdio.h>
@@ -7,12 +8,12 @@
 struct session_state *session;
 static char home[OS_PATH_BYTES];
 
-static bool map_state(const char *folder, bool makes)
+bool session_join(const char *folder)
 {
-    char path[OS_PATH_BYTES];
-    if (snprintf(path, sizeof path, "%s/state", folder) >= (int)sizeof path)
-        return false;
-    struct session_state *state = os_share_memory(path, sizeof *state, makes);
+    SCOPED struct text path = text_new("%s/state", folder);
+    const int file = os_open(text_string(&path), OS_TO_UPDATE);
+    struct session_state *state = file < 0 ? NULL : os_map(file, sizeof *state, true);
+    os_close(file);
     if (!state)
         return false;
     snprintf(home, sizeof home, "%s", folder);
@@ -20,14 +21,12 @@ static bool map_state(const char *folder, bool makes)
     return true;
 }
 
+/* The zeros are really written, since a full disk would else be a crash at the first store. */
 bool session_make(const char *folder)
 {
-    return map_state(folder, true);
-}
-
-bool session_join(const char *folder)
-{
-    return map_state(folder, false);
+    SCOPED struct text path = text_new("%s/state", folder), zeros = {0};
+    return text_grow(&zeros, sizeof *session) &&
+           replace_file(text_string(&path), span_of(&zeros)) && session_join(folder);
 }
 
 const char *session_folder(void)

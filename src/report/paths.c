@@ -26,19 +26,17 @@ json_t *shown_path(const char *folder, const char *path)
     if (*path && !os_is_absolute(path) && folder && os_is_absolute(folder))
         text_format(&joined, "%s/", folder);
     text_add(&joined, path);
-    char *resolved = strstr(text_string(&joined), "./") ? os_real_path(joined.bytes) : NULL;
-    json_t *shown = json_textf("%s", from_here(resolved ? resolved : text_string(&joined)));
-    free(resolved);
-    return shown;
+    char *resolved OS_FREED =
+        strstr(text_string(&joined), "./") ? os_real_path(joined.bytes) : NULL;
+    return json_textf("%s", from_here(resolved ? resolved : text_string(&joined)));
 }
 
 /* A name that is no file there, as `#line` may give, stays. */
 void rebase_sources(json_t *finding)
 {
     const char *folder = string_at(finding, "folder");
-    char *own = os_real_path(".");
+    char *own OS_FREED = os_real_path(".");
     const bool is_elsewhere = *folder && own && strcmp(folder, own) != 0;
-    free(own);
     EACH_ITEM (place, is_elsewhere ? json_object_get(finding, "source") : NULL) {
         json_auto_t *shown = shown_path(folder, string_at(place, "file"));
         if (shown && !os_is_absolute(string_at(place, "file")) &&

@@ -18,15 +18,13 @@ bool prepare_captures(struct settings *settings)
     }
     if (!*given)
         return true;
-    char *real = make_folders(given) ? os_real_path(given) : NULL;
-    const bool is_usable =
-        real && os_path_is(real, OS_WRITABLE) && os_list_folder(real, NULL, NULL);
-    if (is_usable)
+    char *real OS_FREED = make_folders(given) ? os_real_path(given) : NULL;
+    char *names OS_FREED = real && os_path_is(real, OS_WRITABLE) ? os_list_folder(real) : NULL;
+    if (names)
         snprintf(settings->captures, sizeof settings->captures, "%s", real);
     else
         complain("cannot write captures to `%s`: %s", given, strerror(errno));
-    free(real);
-    return is_usable;
+    return names;
 }
 
 static void add_findings(json_t *capture, const struct run *run)
@@ -40,7 +38,7 @@ static void add_findings(json_t *capture, const struct run *run)
 }
 
 /* A draft that is whole is of a launch that never finished. What it wrote afterwards is dropped. */
-static void rescue(const char *draft, const struct run *run)
+static void publish_draft(const char *draft, const struct run *run)
 {
     SCOPED struct text problem = {0}, path = {0};
     json_auto_t *capture = capture_open(draft, false, &problem);
@@ -61,15 +59,12 @@ static void rescue(const char *draft, const struct run *run)
 }
 
 /* The drafts of a clsan that was killed are removed too. */
-static void clear_draft(const char *name, void *data)
+static void clear_draft(const char *name, const struct run *run)
 {
-    const struct run *run = data;
-    if (!starts_with(name, DRAFT_PREFIX))
-        return;
     const int owner = (int)strtol(name + strlen(DRAFT_PREFIX), NULL, 10);
     SCOPED struct text draft = text_new("%s/%s", run->settings.captures, name);
     if (owner == os_process_id())
-        rescue(text_string(&draft), run);
+        publish_draft(text_string(&draft), run);
     if (owner == os_process_id() || !os_is_alive(owner))
         os_remove_folder(text_string(&draft));
 }
@@ -79,7 +74,9 @@ void finish_captures(const struct run *run)
     const struct settings *settings = &run->settings;
     if (!*settings->captures)
         return;
-    os_list_folder(settings->captures, clear_draft, (void *)run);
+    OS_EACH_NAME (name, settings->captures)
+        if (starts_with(name, DRAFT_PREFIX))
+            clear_draft(name, run);
     const unsigned long long count = session->captured;
     if (settings->is_nested)
         return;

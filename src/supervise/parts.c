@@ -9,11 +9,8 @@
 struct path command_path(void)
 {
     struct path self;
-    char *found = os_own_program();
-    if (!found)
+    if (!os_own_program(self.bytes, sizeof self.bytes))
         exit_with(EXIT_SETUP, "/proc is not mounted");
-    snprintf(self.bytes, sizeof self.bytes, "%s", found);
-    free(found);
     return self;
 }
 

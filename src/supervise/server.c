@@ -23,12 +23,11 @@ static char folder[OS_PATH_BYTES / 2]; /* empty if there is no session */
 /* A cache that cannot be written is replaced by one that lasts for this run. */
 static void choose_cache(void)
 {
-    char *cache = os_cache_folder("clsan");
+    char *cache OS_FREED = os_cache_folder("clsan");
     struct os_status status;
     const bool is_usable = cache && make_folders(cache) && os_path_status(cache, &status) &&
                            status.is_folder && os_path_is(cache, OS_WRITABLE | OS_RUNNABLE);
     snprintf(session->cache, sizeof session->cache, "%s", is_usable ? cache : folder);
-    free(cache);
 }
 
 static bool make_state(const struct settings *settings)
@@ -46,20 +45,18 @@ static bool make_state(const struct settings *settings)
     return true;
 }
 
-static void set_variable(const char *name, const char *value, void *list)
-{
-    SCOPED struct text entry = text_new("%s=%s", name, value);
-    fields_add(list, span_of(&entry));
-}
-
 static bool list_variables(struct text *list)
 {
-    set_variable(SESSION_VARIABLE, folder, list);
+    SCOPED struct text joining = text_new(SESSION_VARIABLE "=%s", folder);
+    char *injecting OS_FREED = os_inject(parts_folder().bytes, folder);
+    fields_add(list, span_of(&joining));
     /* These caches may hold binaries from before clsan, whose source it does not know. */
-    set_variable("PYOPENCL_NO_CACHE", "1", list);
-    set_variable("OPENCV_OPENCL_CACHE_ENABLE", "0", list);
+    fields_add_string(list, "PYOPENCL_NO_CACHE=1");
+    fields_add_string(list, "OPENCV_OPENCL_CACHE_ENABLE=0");
     fields_add_string(list, "CLFFT_CACHE_PATH");
-    return os_inject(parts_folder().bytes, folder, set_variable, list) && !list->failed;
+    for (const char *entry = injecting; entry && *entry; entry += strlen(entry) + 1)
+        fields_add_string(list, entry);
+    return injecting && !list->failed;
 }
 
 bool server_open(struct server *server, const struct settings *settings)
@@ -76,8 +73,8 @@ bool server_open(struct server *server, const struct settings *settings)
         return false;
     }
     if (make_state(settings) && list_variables(&server->variables) &&
-        (server->messages = os_listen_for_messages(folder, MESSAGE_CHANNEL)) >= 0 &&
-        (server->requests = os_listen_for_requests(folder, REWRITER_CHANNEL)) >= 0)
+        (server->messages = os_listen(folder, MESSAGE_CHANNEL, OS_MESSAGES)) >= 0 &&
+        (server->requests = os_listen(folder, REWRITER_CHANNEL, OS_REQUESTS)) >= 0)
         return true;
     complain("cannot set up %s: %s; set TMPDIR to another folder", folder, strerror(errno));
     server_close(server);

@@ -1,7 +1,7 @@
-/* See os/linux/handover.h, and rtld-audit(7). It runs in a namespace of its own, in every process.
+/* See os/linux/shim.h, and rtld-audit(7). It runs in a namespace of its own, in every process.
  */
 #include "inject/loader/inspect.h"
-#include "os/linux/handover.h"
+#include "os/linux/shim.h"
 
 #include <link.h>
 #include <linux/limits.h>

@@ -1,6 +1,6 @@
-/* See os/linux/handover.h. */
+/* See os/linux/shim.h. */
+#include "os/linux/shim.h"
 #include "inject/loader/any_function.h"
-#include "os/linux/handover.h"
 
 #include <CL/cl_layer.h>
 #include <dlfcn.h>

@@ -5,7 +5,7 @@
 #include "inject/loader/inspect.h"
 #include "inject/preload/callers.h"
 #include "os/inject.h"
-#include "os/linux/handover.h"
+#include "os/linux/shim.h"
 
 #include <CL/cl_icd.h>
 #include <dlfcn.h>

@@ -152,7 +152,7 @@ static void forget_after_fork(void)
 void watch_launch(struct launch *launch)
 {
     static _Thread_local unsigned long long launches;
-    if (!launches++ && os_is_main_thread())
+    if (!launches++)
         os_before_exit_handlers(drain);
     if (count < MANY_LAUNCHES / 4 || launches % MANY_LAUNCHES == 0)
         collect(&at_launch);

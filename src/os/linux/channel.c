@@ -9,6 +9,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+static const int types[] = {[OS_MESSAGES] = SOCK_DGRAM, [OS_REQUESTS] = SOCK_STREAM};
+
 /* A socket's path has room for 107 bytes, so it goes through the folder's descriptor. */
 static int open_socket(const char *path, const char *name, int type, bool binds)
 {
@@ -23,30 +25,10 @@ static int open_socket(const char *path, const char *name, int type, bool binds)
     return kept_if(is_open, stream);
 }
 
-static int send_to(const char *folder, const char *name, int type, const char *bytes, size_t length)
+int os_listen(const char *folder, const char *name, enum os_channel kind)
 {
-    const int stream = open_socket(folder, name, type, false);
-    ssize_t put = stream < 0 ? -1 : 0;
-    for (size_t done = 0; put >= 0 && done < length; done += (size_t)put)
-        put = TEMP_FAILURE_RETRY(send(stream, bytes + done, length - done, MSG_NOSIGNAL));
-    return kept_if(put >= 0, stream);
-}
-
-int os_listen_for_messages(const char *folder, const char *name)
-{
-    return open_socket(folder, name, SOCK_DGRAM | SOCK_NONBLOCK, true);
-}
-
-bool os_send_message(const char *folder, const char *name, const void *bytes, size_t length)
-{
-    const int stream = send_to(folder, name, SOCK_DGRAM, bytes, length);
-    return stream >= 0 && os_close(stream);
-}
-
-int os_listen_for_requests(const char *folder, const char *name)
-{
-    const int stream = open_socket(folder, name, SOCK_STREAM | SOCK_NONBLOCK, true);
-    return kept_if(stream >= 0 && listen(stream, SOMAXCONN) == 0, stream);
+    const int stream = open_socket(folder, name, types[kind] | SOCK_NONBLOCK, true);
+    return kept_if(stream >= 0 && (kind == OS_MESSAGES || listen(stream, SOMAXCONN) == 0), stream);
 }
 
 int os_accept(int listener)
@@ -54,8 +36,13 @@ int os_accept(int listener)
     return stream_of(accept4(listener, NULL, NULL, SOCK_CLOEXEC));
 }
 
-int os_send_request(const char *folder, const char *name, const void *bytes, size_t length)
+int os_send(const char *folder, const char *name, enum os_channel kind, const void *bytes,
+            size_t length)
 {
-    const int stream = send_to(folder, name, SOCK_STREAM, bytes, length);
-    return kept_if(stream >= 0 && shutdown(stream, SHUT_WR) == 0, stream);
+    const int stream = open_socket(folder, name, types[kind], false);
+    ssize_t put = stream < 0 ? -1 : 0;
+    for (size_t done = 0; put >= 0 && done < length; done += (size_t)put)
+        put = TEMP_FAILURE_RETRY(
+            send(stream, (const char *)bytes + done, length - done, MSG_NOSIGNAL));
+    return kept_if(put >= 0 && (kind == OS_MESSAGES || shutdown(stream, SHUT_WR) == 0), stream);
 }

@@ -88,7 +88,7 @@ static const char **environment_with(const char *const *changes)
 }
 
 /* It shares its parent's memory until the exec, so it makes only system calls. Gives an errno. */
-static int become(const struct os_command *command, const char **environment, int nowhere)
+static int exec_child(const struct os_command *command, const char **environment, int nowhere)
 {
     sigset_t none;
     sigemptyset(&none);
@@ -120,7 +120,7 @@ static int spawn(const struct os_command *command, const char **environment, int
     /* NOLINTBEGIN(clang-analyzer-*fork,bugprone-unsafe-functions) */
     const pid_t child = vfork();
     if (child == 0) {
-        failure = become(command, environment, nowhere);
+        failure = exec_child(command, environment, nowhere);
         _exit(EXIT_FAILURE);
     }
     /* NOLINTEND(clang-analyzer-*fork,bugprone-unsafe-functions) */

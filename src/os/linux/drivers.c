@@ -41,34 +41,29 @@ static bool is_vendor_file(const char *name)
     return dot && strcmp(dot, ".icd") == 0;
 }
 
-struct folder {
-    const char *path;
-    visitor *visit;
-};
-
-static void try_entry(const char *name, void *data)
+static void try_in_folder(const char *folder, const char *name, visitor *visit)
 {
-    const struct folder *folder = data;
     char path[OS_PATH_BYTES];
-    snprintf(path, sizeof path, "%s%s%s", folder->path, *os_file_name(folder->path) ? "/" : "",
-             name);
+    snprintf(path, sizeof path, "%s%s%s", folder, *os_file_name(folder) ? "/" : "", name);
     if (is_vendor_file(name))
-        try_file(path, folder->visit);
+        try_file(path, visit);
 }
 
 /* As ocl-icd has it, OCL_ICD_VENDORS is a folder, a vendor file or a library. */
 void os_try_drivers(visitor *visit)
 {
     const char *chosen = getenv("OCL_ICD_VENDORS"), *moved = getenv("OPENCL_VENDOR_PATH");
-    struct folder usual = {moved && *moved ? moved : "/etc/OpenCL/vendors", visit};
-    if (!chosen || !*chosen)
-        os_list_folder(usual.path, try_entry, &usual);
-    else if (os_list_folder(chosen, try_entry, &(struct folder){chosen, visit}))
-        return;
+    const char *usual = moved && *moved ? moved : "/etc/OpenCL/vendors";
+    const char *folder = chosen && *chosen ? chosen : usual;
+    struct os_status status;
+    if (!chosen || !*chosen ||
+        (os_path_status(chosen, &status) && status.is_folder && os_path_is(chosen, OS_READABLE)))
+        OS_EACH_NAME (name, folder)
+            try_in_folder(folder, name, visit);
     else if (!is_vendor_file(chosen))
         try_library("OCL_ICD_VENDORS", chosen, visit);
     else if (strchr(chosen, '/') || os_path_is(chosen, OS_EXISTS))
         try_file(chosen, visit);
     else
-        try_entry(chosen, &usual);
+        try_in_folder(usual, chosen, visit);
 }

@@ -44,23 +44,19 @@ bool os_path_is(const char *path, unsigned properties)
     return access(path, (int)properties) == 0;
 }
 
-bool os_replace_file(const char *path, const void *bytes, size_t length)
+bool os_replace_file(const char *path, const void *bytes, size_t length, bool is_runnable)
 {
     char *draft;
     if (asprintf(&draft, "%s.XXXXXX", path) < 0)
         return false;
     const int stream = mkostemp(draft, O_CLOEXEC);
-    const bool is_written = stream >= 0 && os_write(stream, bytes, length);
+    const bool is_written = stream >= 0 && os_write(stream, bytes, length) &&
+                            (!is_runnable || fchmod(stream, 0700) == 0);
     const bool is_done = os_close(stream) && is_written && rename(draft, path) == 0;
     if (!is_done && stream >= 0)
         unlink(draft);
     free(draft);
     return is_done;
-}
-
-bool os_make_runnable(const char *path)
-{
-    return chmod(path, 0700) == 0;
 }
 
 void os_touch(const char *path)
@@ -78,11 +74,6 @@ bool os_make_unique_folder(char *path)
     return mkdtemp(path);
 }
 
-bool os_remove_empty_folder(const char *path)
-{
-    return rmdir(path) == 0;
-}
-
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *where)
 {
     (void)status, (void)type, (void)where;
@@ -95,16 +86,19 @@ void os_remove_folder(const char *path)
     nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
-bool os_list_folder(const char *path, void (*visit)(const char *name, void *data), void *data)
+char *os_list_folder(const char *path)
 {
+    char *names = NULL;
+    size_t length;
     DIR *listing = opendir(path);
     if (!listing)
-        return false;
-    for (const struct dirent *entry; visit && (entry = readdir(listing));)
+        return NULL;
+    FILE *out = open_memstream(&names, &length);
+    for (const struct dirent *entry; out && (entry = readdir(listing));)
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-            visit(entry->d_name, data);
+            fwrite(entry->d_name, 1, strlen(entry->d_name) + 1, out);
     closedir(listing);
-    return true;
+    return out && fclose(out) == 0 ? names : NULL;
 }
 
 bool os_is_absolute(const char *path)

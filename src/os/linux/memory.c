@@ -1,36 +1,16 @@
 #include "os/memory.h"
 
-#include "os/file.h"
-
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-static void *map(int descriptor, size_t size, int protection, int flags)
+void *os_map(int stream, size_t size, bool is_writable)
 {
-    void *start = mmap(NULL, size, protection, flags, descriptor, 0);
+    void *start =
+        mmap(NULL, size, PROT_READ | (is_writable ? PROT_WRITE : 0), MAP_SHARED, stream, 0);
     return start == MAP_FAILED ? NULL : start;
-}
-
-/* The room is set aside at once, since a full disk would else be a crash at the first write. */
-void *os_share_memory(const char *path, size_t size, bool makes)
-{
-    const int file = open(path, O_RDWR | O_CLOEXEC | (makes ? O_CREAT : 0), 0600);
-    if (file < 0)
-        return NULL;
-    const int failure = makes ? posix_fallocate(file, 0, (off_t)size) : 0;
-    void *start = failure ? NULL : map(file, size, PROT_READ | PROT_WRITE, MAP_SHARED);
-    os_close(file);
-    errno = failure ? failure : errno;
-    return start;
-}
-
-const void *os_map(int stream, size_t size)
-{
-    return map(stream, size, PROT_READ, MAP_PRIVATE);
 }
 
 void os_unmap(const void *start, size_t size)

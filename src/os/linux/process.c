@@ -3,7 +3,6 @@
 
 #include "os/file.h"
 
-#include <ctype.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,10 +22,10 @@ void os_set_variable(const char *name, const char *value)
         unsetenv(name);
 }
 
-char *os_own_program(void)
+bool os_own_program(char *path, size_t room)
 {
-    char path[OS_PATH_BYTES] = "";
-    return readlink("/proc/self/exe", path, sizeof path - 1) < 0 ? NULL : strdup(path);
+    memset(path, 0, room);
+    return readlink("/proc/self/exe", path, room - 1) >= 0;
 }
 
 void os_host_name(char *name, size_t room)
@@ -40,11 +39,9 @@ struct excerpt {
     char text[1024];
 };
 
-static struct excerpt read_about(const char *process, const char *file)
+static struct excerpt read_excerpt(const char *path)
 {
     struct excerpt excerpt = {""};
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%.20s/%s", process, file);
     const int stream = os_open(path, OS_TO_READ);
     os_read(stream, excerpt.text, sizeof excerpt.text - 1);
     os_close(stream);
@@ -53,7 +50,7 @@ static struct excerpt read_about(const char *process, const char *file)
 
 bool os_has_debugger(void)
 {
-    const struct excerpt status = read_about("self", "status");
+    const struct excerpt status = read_excerpt("/proc/self/status");
     return *status.text && !strstr(status.text, "\nTracerPid:\t0\n");
 }
 
@@ -65,9 +62,11 @@ bool os_break(void)
 }
 
 /* The file reads "PID (NAME) STATE PARENT", and the name may hold anything. Gives the state. */
-static char read_state(const char *process, long *parent)
+static char read_state(int process, long *parent)
 {
-    const struct excerpt line = read_about(process, "stat");
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/stat", process);
+    const struct excerpt line = read_excerpt(path);
     const char *name_end = strrchr(line.text, ')');
     if (!name_end || strlen(name_end) <= 3)
         return '\0';
@@ -77,25 +76,21 @@ static char read_state(const char *process, long *parent)
 
 bool os_is_alive(int process)
 {
-    char name[16];
     long parent;
-    snprintf(name, sizeof name, "%d", process);
-    const char state = read_state(name, &parent);
+    const char state = read_state(process, &parent);
     return state && state != 'Z';
-}
-
-static void end_if_child(const char *name, void *root)
-{
-    long parent;
-    if (isdigit((unsigned char)*name) && read_state(name, &parent) && parent == *(int *)root)
-        os_end_tree((int)strtol(name, NULL, 10));
 }
 
 /* It is stopped first, so that it starts no more children. */
 void os_end_tree(int root)
 {
     kill(root, SIGSTOP);
-    os_list_folder("/proc", end_if_child, &root);
+    OS_EACH_NAME (name, "/proc") {
+        const int process = (int)strtol(name, NULL, 10);
+        long parent;
+        if (process && read_state(process, &parent) && parent == root)
+            os_end_tree(process);
+    }
     kill(root, SIGKILL);
 }
 

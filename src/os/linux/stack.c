@@ -33,7 +33,7 @@ static struct step *place_for(struct step *all, void *const *slot, const void *a
     return &ways[turn % WAYS];
 }
 
-__attribute__((no_sanitize_address)) static bool retrace(struct walk *walk)
+__attribute__((no_sanitize_address)) static bool walk_remembered(struct walk *walk)
 {
     struct stack *stack = walk->stack;
     struct step *all = steps;
@@ -92,7 +92,7 @@ void *const *stack_begin_at(void *const *frame)
 __attribute__((noinline)) void stack_capture(struct stack *stack)
 {
     struct walk walk = {.first = beginning ? beginning : STACK_FRAME, .stack = stack};
-    if (!retrace(&walk))
+    if (!walk_remembered(&walk))
         unwind(&walk);
 }
 
@@ -104,12 +104,12 @@ static size_t room_in(const struct walk *walk, uintptr_t start, size_t size)
     return size;
 }
 
-/* A frame that varies in size can mislead a retraced walk, so the unwinder has the last word. */
+/* A frame that varies in size can mislead a remembered walk, so the unwinder has the last word. */
 __attribute__((noinline)) size_t stack_room(const void *start, size_t size)
 {
     struct stack stack;
     struct walk walk = {.first = STACK_FRAME, .stack = &stack};
-    if (retrace(&walk) && room_in(&walk, (uintptr_t)start, size) == size)
+    if (walk_remembered(&walk) && room_in(&walk, (uintptr_t)start, size) == size)
         return size;
     unwind(&walk);
     return room_in(&walk, (uintptr_t)start, size);

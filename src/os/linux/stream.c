@@ -20,6 +20,7 @@ int os_open(const char *path, enum os_opening opening)
 {
     static const int flags[] = {[OS_TO_READ] = O_RDONLY,
                                 [OS_TO_READ_PLAIN] = O_RDONLY | O_NOFOLLOW | O_NONBLOCK,
+                                [OS_TO_UPDATE] = O_RDWR,
                                 [OS_TO_APPEND] = O_WRONLY | O_CREAT | O_APPEND,
                                 [OS_TO_REWRITE] = O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW};
     struct os_status status;

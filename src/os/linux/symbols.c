@@ -6,11 +6,12 @@
 #include <string.h>
 #include <utlist.h>
 
+/* Each is read once, and kept. */
 struct module {
-    char *path;
-    Dwfl *session;
-    Dwfl_Module *contents; /* NULL if it could not be read */
     struct module *next;
+    Dwfl_Module *contents; /* NULL if it could not be read */
+    Dwfl *session;
+    char path[];
 };
 
 static struct module *modules;
@@ -24,11 +25,10 @@ static Dwfl_Module *module_at(const char *path)
     LL_FOREACH (modules, module)
         if (strcmp(module->path, path) == 0)
             return module->contents;
-    module = calloc(1, sizeof *module);
-    if (!module || !(module->path = strdup(path))) {
-        free(module);
+    module = malloc(sizeof *module + strlen(path) + 1);
+    if (!module)
         return NULL;
-    }
+    memcpy(module->path, path, strlen(path) + 1);
     /* Else libdw would hold up the report while it asks servers for the drivers' symbols. */
     unsetenv("DEBUGINFOD_URLS");
     module->session = dwfl_begin(&callbacks);
@@ -36,17 +36,6 @@ static Dwfl_Module *module_at(const char *path)
     dwfl_report_end(module->session, NULL, NULL);
     LL_PREPEND(modules, module);
     return module->contents;
-}
-
-void os_forget_symbols(void)
-{
-    struct module *module, *next;
-    LL_FOREACH_SAFE (modules, module, next) {
-        dwfl_end(module->session);
-        free(module->path);
-        free(module);
-    }
-    modules = NULL;
 }
 
 typedef void visitor(const struct os_position *position, void *data);

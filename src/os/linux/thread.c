@@ -31,13 +31,11 @@ static void set_holder(struct os_lock *lock, uintptr_t holder)
     atomic_store_explicit(&lock->holder, holder, memory_order_relaxed);
 }
 
-void os_lock(struct os_lock *lock)
+struct os_lock *os_lock(struct os_lock *lock)
 {
-    if (enter_again(lock))
-        return;
-    pthread_mutex_lock(mutex_of(lock));
-    if (lock->is_recursive)
+    if (!enter_again(lock) && pthread_mutex_lock(mutex_of(lock)) == 0 && lock->is_recursive)
         set_holder(lock, os_thread_key());
+    return lock;
 }
 
 void os_unlock(struct os_lock *lock)
@@ -86,21 +84,11 @@ int os_thread_id(void)
     return gettid();
 }
 
-bool os_is_main_thread(void)
-{
-    return gettid() == getpid();
-}
-
-static void count_entry(const char *name, void *count)
-{
-    (void)name;
-    ++*(size_t *)count;
-}
-
 size_t os_thread_count(void)
 {
     size_t count = 0;
-    os_list_folder("/proc/self/task", count_entry, &count);
+    OS_EACH_NAME (name, "/proc/self/task")
+        count++;
     return count;
 }
 
@@ -147,7 +135,8 @@ int add_thread_destructor(void (*function)(void *), void *object,
 void os_before_exit_handlers(void (*function)(void))
 {
     static char in_this_library;
-    add_thread_destructor(call, (void *)function, &in_this_library);
+    if (gettid() == getpid())
+        add_thread_destructor(call, (void *)function, &in_this_library);
 }
 
 void os_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))

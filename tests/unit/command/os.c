@@ -139,30 +139,37 @@ static void ending_a_tree_ends_the_grandchildren(void **state)
     os_close(ends[0]);
 }
 
+static bool is_sent(const char *folder, const char *bytes, size_t length)
+{
+    const int stream = os_send(folder, "channel", OS_MESSAGES, bytes, length);
+    return stream >= 0 && os_close(stream);
+}
+
 static void messages_stay_apart_in_a_folder_with_a_long_path(void **state)
 {
     (void)state;
     char folder[200] = "", got[8];
     memset(folder, 'f', sizeof folder - 1);
     assert_true(os_make_folder(folder, true));
-    const int channel = os_listen_for_messages(folder, "channel");
-    assert_true(os_send_message(folder, "channel", "one", 3));
-    assert_true(os_send_message(folder, "channel", "three", 5));
+    const int channel = os_listen(folder, "channel", OS_MESSAGES);
+    assert_true(is_sent(folder, "one", 3));
+    assert_true(is_sent(folder, "three", 5));
     assert_true(os_await(&channel, 1, 0));
     assert_int_equal(os_read(channel, got, sizeof got), 3);
     assert_int_equal(os_read(channel, got, sizeof got), 5);
     assert_int_equal(os_read(channel, got, sizeof got), -1);
     os_close(channel);
-    assert_false(os_send_message(folder, "channel", "late", 4));
+    assert_false(is_sent(folder, "late", 4));
 }
 
 static void a_request_gets_its_reply(void **state)
 {
     (void)state;
     struct text heard = {0};
-    const int listener = os_listen_for_requests(".", "requests");
+    const int listener = os_listen(".", "requests", OS_REQUESTS);
     assert_int_equal(os_accept(listener), -1);
-    const int asker = os_send_request(".", "requests", "why", 3), answerer = os_accept(listener);
+    const int asker = os_send(".", "requests", OS_REQUESTS, "why", 3),
+              answerer = os_accept(listener);
     assert_true(read_all(answerer, 10, &heard));
     assert_true(os_write(answerer, " not", 4) && os_close(answerer));
     assert_true(read_all(asker, 10, &heard));
@@ -174,8 +181,12 @@ static void memory_is_shared_and_bad_addresses_are_survived(void **state)
 {
     (void)state;
     static char variable[8];
-    char local[8], *one = os_share_memory("shared", 4096, true);
-    const char *other = os_share_memory("shared", 4096, false);
+    static const char zeros[4096];
+    assert_true(os_replace_file("shared", zeros, sizeof zeros, false));
+    const int file = os_open("shared", OS_TO_UPDATE);
+    char local[8], *one = os_map(file, sizeof zeros, true);
+    const char *other = os_map(file, sizeof zeros, false);
+    os_close(file);
     one[7] = 'x';
     assert_int_equal(other[7], 'x');
     assert_true(os_is_mapped(one, 4096));
@@ -212,6 +223,19 @@ static void only_a_plain_file_is_opened_as_one(void **state)
     assert_int_equal(errno, EINVAL);
 }
 
+static void a_folder_lists_only_its_own_names(void **state)
+{
+    (void)state;
+    size_t letters = 0;
+    assert_true(make_folders("listed/a/below") && make_folders("listed/.bc"));
+    OS_EACH_NAME (name, "listed")
+        letters += strlen(name);
+    assert_int_equal(letters, strlen("a.bc"));
+    char *none OS_FREED = os_list_folder("listed/.bc");
+    assert_string_equal(none, "");
+    assert_null(os_list_folder("missing"));
+}
+
 static void patterns_give_their_groups_or_their_fault(void **state)
 {
     (void)state;
@@ -240,6 +264,7 @@ int main(void)
         cmocka_unit_test(memory_is_shared_and_bad_addresses_are_survived),
         cmocka_unit_test(a_stack_leaves_out_what_is_inside_its_beginning),
         cmocka_unit_test(only_a_plain_file_is_opened_as_one),
+        cmocka_unit_test(a_folder_lists_only_its_own_names),
         cmocka_unit_test(patterns_give_their_groups_or_their_fault)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -19,7 +19,7 @@ static int open_session(void **state)
     if (!session_make("."))
         return -1;
     *session->cache = '.';
-    channel = os_listen_for_messages(".", MESSAGE_CHANNEL);
+    channel = os_listen(".", MESSAGE_CHANNEL, OS_MESSAGES);
     return channel < 0;
 }
 
@@ -64,14 +64,20 @@ static void spans_past_one_message_all_arrive(void **state)
     }
 }
 
+static void send_raw(const void *bytes, size_t length)
+{
+    const int stream = os_send(".", MESSAGE_CHANNEL, OS_MESSAGES, bytes, length);
+    assert_true(stream >= 0 && os_close(stream));
+}
+
 static void damaged_messages_are_passed_over(void **state)
 {
     (void)state;
     const struct message_head unknown = {.kind = MESSAGE_KINDS}, empty = {.kind = MESSAGE_FINDING};
     struct received_message message;
-    assert_true(os_send_message(".", MESSAGE_CHANNEL, "x", 1));
-    assert_true(os_send_message(".", MESSAGE_CHANNEL, &unknown, sizeof unknown));
-    assert_true(os_send_message(".", MESSAGE_CHANNEL, &empty, sizeof empty));
+    send_raw("x", 1);
+    send_raw(&unknown, sizeof unknown);
+    send_raw(&empty, sizeof empty);
     send_notice("%d left", 1);
     assert_string_equal(next_of(MESSAGE_NOTICE).body.bytes, "1 left");
     assert_false(receive_message(channel, &message));
