@@ -1,13 +1,29 @@
-# cmake -DNAME=symbol -DOUTPUT=file.c -DINPUTS=a;b [-DRESERVE_NAMES=ON] -P embed.cmake
-# Writes the inputs, end to end, as one C string.
+# cmake -DNAME=symbol -DOUTPUT=file.c -DINPUTS=a;b [-DRESERVE_NAMES=ON|-DAS_TABLE=ON] -P embed.cmake
+# Writes the inputs, end to end, as one C string; or as a table of src/base/embedded.h.
+function(quote text)
+    string(HEX "${text}" hex)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
+    set(quoted "\"${escaped}\"" PARENT_SCOPE)
+endfunction()
+
 set(text "")
+set(rows "")
 foreach(input ${INPUTS})
     file(READ ${input} part)
     string(APPEND text "${part}")
+    if(AS_TABLE)
+        get_filename_component(name ${input} NAME_WLE)
+        quote("${part}")
+        string(APPEND rows "{\"${name}\", ${quoted}},\n")
+    endif()
 endforeach()
 if(RESERVE_NAMES)
     string(REGEX REPLACE "(clsan_|CLSAN_)" "__\\1" text "${text}")
 endif()
-string(HEX "${text}" hex)
-string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
-file(WRITE ${OUTPUT} "const char ${NAME}[] = \"${escaped}\";\n")
+if(AS_TABLE)
+    file(WRITE ${OUTPUT}
+         "#include \"base/embedded.h\"\nconst struct embedded_file ${NAME}[] = {\n${rows}{0}};\n")
+else()
+    quote("${text}")
+    file(WRITE ${OUTPUT} "const char ${NAME}[] = ${quoted};\n")
+endif()

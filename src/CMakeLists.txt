@@ -14,7 +14,7 @@ function(sources_in variable)
     set(${variable} ${found} PARENT_SCOPE)
 endfunction()
 
-# Makes NAME.c, which holds the files as the string NAME.
+# Makes NAME.c, which holds the files as the string NAME, or with -DAS_TABLE=ON as a table.
 function(embed name files)
     add_custom_command(OUTPUT ${name}.c DEPENDS ${files} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM
                        COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DOUTPUT=${name}.c "-DINPUTS=${files}"
@@ -44,7 +44,7 @@ add_folder(base LIBRARIES clsan-os PkgConfig::JANSSON PkgConfig::XXHASH)
 add_folder(finding LIBRARIES clsan-base)
 add_folder(capture LIBRARIES clsan-base)
 file(GLOB profiles CONFIGURE_DEPENDS limits/shipped/*.txt)
-embed(shipped_profiles "${profiles}")
+embed(shipped_profiles "${profiles}" -DAS_TABLE=ON)
 add_folder(limits SOURCES shipped_profiles.c LIBRARIES clsan-base)
 add_folder(protocol LIBRARIES clsan-capture clsan-finding)
 add_folder(diagnostics LIBRARIES clsan-protocol clsan-limits)
@@ -54,7 +54,7 @@ add_subdirectory(rewrite)
 
 # The command, from the bottom.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/kinds/*.md)
-embed(kind_pages "${pages}")
+embed(kind_pages "${pages}" -DAS_TABLE=ON)
 set(page head.html page.css body.html format.js findings.js source.js times.js end.html)
 list(TRANSFORM page PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/report/page/)
 embed(report_page "${page}")

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_SUSPECTS = 12, FEWEST_BUILDS = 4, FEWEST_ALLOCATIONS = 16 };
+enum { MOST_EXAMINED = 12, FEWEST_BUILDS = 4, FEWEST_ALLOCATIONS = 16 };
 
 static const double shortest_launch = 1e5, shortest_total = 2e6, least_share = 0.02;
 static const double churned_bytes = 256 << 20;
@@ -25,21 +25,21 @@ static json_t *add_finding(json_t *advice, const struct activity *at, const char
     return json_array_append_new(advice, finding) == 0 ? finding : NULL;
 }
 
-json_t *advise(const struct suspect *suspect, const char *cause, const char *format, ...)
+json_t *advise(const struct hot_launch *hot, const char *cause, const char *format, ...)
 {
-    const json_int_t calls = suspect->activity->calls;
-    SCOPED struct text message = text_new("kernel `%s` ", suspect->name);
+    const json_int_t calls = hot->activity->calls;
+    SCOPED struct text message = text_new("kernel `%s` ", hot->activity->name);
     TEXT_ADD_ARGUMENTS(&message, format);
-    if (!suspect->is_checked)
-        text_format(&message, "; a launch takes %s", time_figure(suspect->time).text);
+    if (!hot->is_checked)
+        text_format(&message, "; a launch takes %s", time_figure(hot->time).text);
     json_t *finding =
-        add_finding(suspect->advice, suspect->activity, cause, calls, "%s", text_string(&message));
-    finding_set(finding, "kernel", "%s", suspect->name);
+        add_finding(hot->advice, hot->activity, cause, calls, "%s", text_string(&message));
+    finding_set(finding, "kernel", "%s", hot->activity->name);
     finding_set(finding, "verb", calls > 1 ? "launched %lld times, first" : "launched", calls);
-    if (suspect->is_checked)
+    if (hot->is_checked)
         finding_add_note(finding, NULL,
                          "it ran only with its checks; `clsan profile` gives its time");
-    else if (suspect->activity->has_checks)
+    else if (hot->activity->has_checks)
         finding_add_note(finding, NULL,
                          "the time is the original kernel's, on copies of its buffers");
     return finding;
@@ -157,24 +157,23 @@ static double product_of(struct sizes sizes)
 
 static void examine(const struct activity *at, json_t *advice)
 {
-    struct suspect suspect = {.activity = at,
-                              .name = at->name,
-                              .items = product_of(at->global),
-                              .group = product_of(at->local),
-                              .units = (double)at->device.units,
-                              .multiple = (double)at->multiple,
-                              .is_cpu = at->device.is_cpu,
-                              .time = (double)(at->native_time ? at->native_time : at->like_first),
-                              .is_checked = at->has_checks && !at->native_time,
-                              .advice = advice};
-    if (suspect.time < shortest_launch || suspect.items < 1 || suspect.units < 1)
+    struct hot_launch hot = {.activity = at,
+                             .items = product_of(at->global),
+                             .group = product_of(at->local),
+                             .units = (double)at->device.units,
+                             .multiple = (double)at->multiple,
+                             .is_cpu = at->device.is_cpu,
+                             .time = (double)(at->native_time ? at->native_time : at->like_first),
+                             .is_checked = at->has_checks && !at->native_time,
+                             .advice = advice};
+    if (hot.time < shortest_launch || hot.items < 1 || hot.units < 1)
         return;
-    suspect.multiple = suspect.multiple < 1 ? 1 : suspect.multiple;
-    suspect.groups = suspect.group > 0 ? suspect.items / suspect.group : 0;
-    suspect.survey = survey_launch(at);
-    advise_on_range(&suspect);
-    advise_on_code(&suspect);
-    json_decref(suspect.survey);
+    hot.multiple = hot.multiple < 1 ? 1 : hot.multiple;
+    hot.groups = hot.group > 0 ? hot.items / hot.group : 0;
+    hot.survey = survey_launch(at);
+    advise_on_range(&hot);
+    advise_on_code(&hot);
+    json_decref(hot.survey);
 }
 
 static int longest_first(const void *left, const void *right)
@@ -191,7 +190,7 @@ static void advise_on_kernels(const struct times *times, json_t *advice)
         if (at->class == CLASS_KERNEL && at->calls && own_total(at) >= least && !at->is_mixed)
             text_add_bytes(&heavy, at, sizeof *at);
     text_sort(&heavy, sizeof(struct activity), longest_first);
-    for (size_t i = 0; i < heavy.length / sizeof(struct activity) && i < MOST_SUSPECTS; i++)
+    for (size_t i = 0; i < heavy.length / sizeof(struct activity) && i < MOST_EXAMINED; i++)
         examine((const struct activity *)heavy.bytes + i, advice);
 }
 
@@ -214,11 +213,9 @@ static void tell_missing_times(struct run *run)
 void add_advice(struct run *run)
 {
     const struct times *times = &run->report.times;
-    struct text table = {0};
     json_auto_t *advice = json_array();
     if (run->report.is_a_profile)
-        add_times_table(&table, times);
-    print_text(&table);
+        print_times(times);
     tell_missing_times(run);
     advise_on_kernels(times, advice);
     advise_on_transfers(times, advice);

@@ -20,18 +20,19 @@ bool run_part(const char *const *arguments, struct span input, struct text *outp
     return is_done;
 }
 
-struct speeds measure(const struct suspect *suspect, struct test *test)
+struct speeds measure(const struct hot_launch *hot, const struct test *test, const char *format,
+                      ...)
 {
     static bool has_complained;
     const size_t numbers[TEST_NUMBERS] = {test->bytes,    test->struct_bytes, test->range[0],
                                           test->range[1], test->range[2],     test->groups[0],
                                           test->groups[1]};
     const struct path program = part_path(SPEEDS_FILE);
-    const struct timed_device *device = &suspect->activity->device;
+    const struct timed_device *device = &hot->activity->device;
+    SCOPED struct text options = {0}, key = {0}, answer = {0};
+    TEXT_ADD_ARGUMENTS(&options, format);
     char words[TEST_NUMBERS][24];
-    const char *arguments[TEST_NUMBERS + 4] = {program.bytes, device->name,
-                                               text_string(&test->options)};
-    SCOPED struct text key = {0}, answer = {0};
+    const char *arguments[TEST_NUMBERS + 4] = {program.bytes, device->name, text_string(&options)};
     text_format(&key, "%s %s %s", CLSAN_VERSION, device->identity, arguments[2]);
     for (size_t i = 0; i < TEST_NUMBERS; i++) {
         snprintf(words[i], sizeof words[i], "%zu", numbers[i]);
@@ -51,6 +52,5 @@ struct speeds measure(const struct suspect *suspect, struct test *test)
         has_complained = true;
         speeds = (struct speeds){0};
     }
-    text_free(&test->options);
     return speeds;
 }

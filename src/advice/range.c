@@ -20,45 +20,42 @@ static double rounded_up(double value, double multiple)
 
 /* A work-group runs on one compute unit, and a GPU's needs several batches of work-items to hide
  * their waits. */
-static bool advise_on_count(const struct suspect *suspect)
+static bool advise_on_count(const struct hot_launch *hot)
 {
-    const double batch = suspect->is_cpu ? 1 : suspect->multiple;
-    const double most_busy = suspect->groups > 0 ? suspect->groups : suspect->items;
-    const bool leaves_units = 2 * most_busy <= suspect->units;
-    const double rounds = json_number_value(json_object_get(suspect->survey, "rounds"));
-    if ((!leaves_units && (suspect->is_cpu || suspect->items >= 2 * batch * suspect->units)) ||
-        suspect->time < (suspect->is_cpu ? long_on_a_cpu : long_on_a_gpu) ||
-        (suspect->survey && rounds <= 0))
+    const double batch = hot->is_cpu ? 1 : hot->multiple;
+    const double most_busy = hot->groups > 0 ? hot->groups : hot->items;
+    const bool leaves_units = 2 * most_busy <= hot->units;
+    const double rounds = json_number_value(json_object_get(hot->survey, "rounds"));
+    if ((!leaves_units && (hot->is_cpu || hot->items >= 2 * batch * hot->units)) ||
+        hot->time < (hot->is_cpu ? long_on_a_cpu : long_on_a_gpu) || (hot->survey && rounds <= 0))
         return false;
     /* The checks alone can make a launch long. */
-    if (suspect->is_checked && rounds < FEWEST_ROUNDS)
+    if (hot->is_checked && rounds < FEWEST_ROUNDS)
         return false;
     SCOPED struct text words = {0};
-    if (suspect->groups > 0)
-        text_format(&words, " in %.0f work-group%s", suspect->groups,
-                    suspect->groups > 1 ? "s" : "");
-    text_format(&words, " on %.0f compute unit%s", suspect->units, suspect->units > 1 ? "s" : "");
+    if (hot->groups > 0)
+        text_format(&words, " in %.0f work-group%s", hot->groups, hot->groups > 1 ? "s" : "");
+    text_format(&words, " on %.0f compute unit%s", hot->units, hot->units > 1 ? "s" : "");
     if (rounds >= FEWEST_ROUNDS)
         text_format(&words, ", each looping about %s times", count_figure(rounds).text);
-    json_t *finding =
-        advise(suspect, "few work-items", "has too few work-items for the device: %.0f%s",
-               suspect->items, text_string(&words));
-    if (suspect->survey)
-        finding_add_source(finding, json_object_get(suspect->survey, "kernel"),
+    json_t *finding = advise(hot, "few work-items", "has too few work-items for the device: %.0f%s",
+                             hot->items, text_string(&words));
+    if (hot->survey)
+        finding_add_source(finding, json_object_get(hot->survey, "kernel"),
                            leaves_units ? "at most %.0f of the compute units can work on it"
                                         : "%.0f work-items in all",
-                           leaves_units ? most_busy : suspect->items);
+                           leaves_units ? most_busy : hot->items);
     finding_set(finding, "hint",
                 "make a loop's passes work-items of their own; this device needs %.0f work-groups "
                 "or more%s",
-                suspect->units, suspect->is_cpu ? "" : ", of some hundred work-items each");
+                hot->units, hot->is_cpu ? "" : ", of some hundred work-items each");
     return true;
 }
 
 /* Each side of the driver's choice divides the range's, so this is the most that it can be. */
-static double largest_choice(const struct suspect *suspect)
+static double largest_choice(const struct hot_launch *hot)
 {
-    const struct activity *launch = suspect->activity;
+    const struct activity *launch = hot->activity;
     double product = 1;
     for (size_t i = 0; i < launch->global.count; i++) {
         json_int_t side = launch->largest_group;
@@ -69,43 +66,42 @@ static double largest_choice(const struct suspect *suspect)
     return product;
 }
 
-static struct speeds measure_group(const struct suspect *suspect, size_t group, size_t good)
+static struct speeds measure_group(const struct hot_launch *hot, size_t group, size_t good)
 {
-    const size_t wanted = suspect->is_cpu ? 1 << 20 : 1 << 24, step = group * good;
+    const size_t wanted = hot->is_cpu ? 1 << 20 : 1 << 24, step = group * good;
     struct test test = {.range = {(wanted + step - 1) / step * step, 1, 1},
                         .groups = {group, good}};
     test.bytes = test.range[0] * sizeof(float);
-    text_add(&test.options, "-DTEST_GROUP");
-    return measure(suspect, &test);
+    return measure(hot, &test, "-DTEST_GROUP");
 }
 
 /* A GPU's idle lanes cost in every instruction. On a CPU it is each work-group that costs, which
  * matters only if they are short. */
-static void advise_on_group(const struct suspect *suspect)
+static void advise_on_group(const struct hot_launch *hot)
 {
-    const struct activity *launch = suspect->activity;
-    const double group = suspect->group > 0 ? suspect->group : largest_choice(suspect);
-    const double lanes = rounded_up(group, suspect->multiple);
-    if (group < 1 || group / lanes > least_filled || suspect->items < 4 * lanes ||
-        (suspect->group <= 0 && group > suspect->multiple))
+    const struct activity *launch = hot->activity;
+    const double group = hot->group > 0 ? hot->group : largest_choice(hot);
+    const double lanes = rounded_up(group, hot->multiple);
+    if (group < 1 || group / lanes > least_filled || hot->items < 4 * lanes ||
+        (hot->group <= 0 && group > hot->multiple))
         return;
     const json_int_t largest = launch->largest_group;
     const size_t good = largest > 0 && largest < GOOD_GROUP ? (size_t)largest : GOOD_GROUP;
-    const struct speeds speeds = measure_group(suspect, (size_t)group, good);
+    const struct speeds speeds = measure_group(hot, (size_t)group, good);
     const double ratio = speeds.fast > 0 ? speeds.slow / speeds.fast : 0;
-    if (suspect->is_cpu && (ratio < least_ratio || (speeds.slow - speeds.fast) * suspect->items <
-                                                       least_share * suspect->time))
+    if (hot->is_cpu &&
+        (ratio < least_ratio || (speeds.slow - speeds.fast) * hot->items < least_share * hot->time))
         return;
     SCOPED struct text size = {0};
-    add_shape(&size, suspect->group > 0 ? launch->local : launch->global);
+    add_shape(&size, hot->group > 0 ? launch->local : launch->global);
     json_t *finding =
-        suspect->group > 0
-            ? advise(suspect, "group size",
+        hot->group > 0
+            ? advise(hot, "group size",
                      "has a work-group size of %s, so each of its %s work-groups fills %.0f of "
                      "%.0f lanes",
-                     text_string(&size), count_figure(suspect->groups).text, group, lanes)
+                     text_string(&size), count_figure(hot->groups).text, group, lanes)
             : advise(
-                  suspect, "group size",
+                  hot, "group size",
                   "has a global size of %s, which leaves the driver no work-group size above %.0f",
                   text_string(&size), group);
     if (ratio >= least_ratio)
@@ -116,15 +112,15 @@ static void advise_on_group(const struct suspect *suspect)
             ratio, group, good);
     finding_set(
         finding, "hint",
-        suspect->group > 0
+        hot->group > 0
             ? "use a local size that is a multiple of %.0f, or pass NULL and let the driver choose"
             : "round the global size up to a multiple of %.0f, and have the extra work-items "
               "return",
-        suspect->multiple);
+        hot->multiple);
 }
 
-void advise_on_range(const struct suspect *suspect)
+void advise_on_range(const struct hot_launch *hot)
 {
-    if (!advise_on_count(suspect))
-        advise_on_group(suspect);
+    if (!advise_on_count(hot))
+        advise_on_group(hot);
 }

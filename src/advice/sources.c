@@ -30,9 +30,9 @@ void add_timed_sources(struct report *report)
         SCOPED struct text sources = sources_of(launch);
         for (struct span units = field_at(span_of(&sources), SOURCES_UNITS), unit;
              fields_take(&units, &unit);) {
-            add_source_text(report->texts, field_at(field_at(unit, UNIT_ORDER), ORDER_SOURCE));
+            add_to_set(report->texts, field_at(field_at(unit, UNIT_ORDER), ORDER_SOURCE));
             for (struct span files = field_at(unit, UNIT_FILES), name; fields_take(&files, &name);)
-                add_source_text(report->texts, fields_next(&files));
+                add_to_set(report->texts, fields_next(&files));
         }
     }
 }

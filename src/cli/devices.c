@@ -27,23 +27,22 @@ static void add_devices(struct text *out)
 
 static void add_profiles(struct text *out)
 {
-    SCOPED struct text name = {0}, problem = {0};
+    SCOPED struct text problem = {0};
     struct profile profile;
     text_format(out, "\nProfiles, for --as-device:\n  %-24s%-8s%-7s%-8s%-10s%s\n", "name", "OpenCL",
                 "group", "local", "buffer", "double");
-    for (size_t i = 0;
-         shipped_profile_name(i, &name) && profile_load(text_string(&name), &profile, &problem);
-         i++) {
+    EACH_EMBEDDED (shipped, shipped_profiles) {
+        if (!profile_load(shipped->name, &profile, &problem))
+            break;
         char local[32], buffer[32] = "-";
         snprintf(local, sizeof local, "%llu KiB",
                  (unsigned long long)profile.limits[LIMIT_LOCAL] >> 10);
         if (profile.is_known[LIMIT_ALLOCATION])
             snprintf(buffer, sizeof buffer, "%llu MiB",
                      (unsigned long long)profile.limits[LIMIT_ALLOCATION] >> 20);
-        text_format(out, "  %-24s%d.%-6d%-7llu%-8s%-10s%s\n", text_string(&name),
-                    profile.version / 100, profile.version / 10 % 10,
-                    (unsigned long long)profile.limits[LIMIT_GROUP], local, buffer,
-                    profile_has(&profile, "cl_khr_fp64") ? "yes" : "no");
+        text_format(out, "  %-24s%d.%-6d%-7llu%-8s%-10s%s\n", shipped->name, profile.version / 100,
+                    profile.version / 10 % 10, (unsigned long long)profile.limits[LIMIT_GROUP],
+                    local, buffer, profile_has(&profile, "cl_khr_fp64") ? "yes" : "no");
     }
 }
 

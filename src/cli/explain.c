@@ -31,9 +31,8 @@ int command_explain(char **arguments)
     const char *what = arguments[1] && !arguments[2] ? arguments[1] : NULL;
     if (what && explain_code(what))
         return EXIT_SUCCESS;
-    const struct span page = page_of(what ? what : "");
-    if (page.length) {
-        fwrite(page.bytes, 1, page.length, stdout);
+    if (what && *page_of(what)) {
+        fputs(page_of(what), stdout);
         return EXIT_SUCCESS;
     }
     SCOPED struct text kinds = {0};

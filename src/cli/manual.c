@@ -93,12 +93,9 @@ static void show_item(FILE *to, const char *form, const char *help)
 
 static void show_kinds(FILE *to)
 {
-    SCOPED struct text kinds = {0};
-    add_kinds(&kinds, " ");
-    for (char *rest = kinds.bytes, *kind; (kind = split_off(&rest, " "));) {
-        SCOPED struct text summary = {0};
-        add_kind_summary(&summary, kind);
-        show_item(to, kind, text_string(&summary));
+    EACH_EMBEDDED (page, kind_pages) {
+        SCOPED struct text summary = kind_summary(page->name);
+        show_item(to, page->name, text_string(&summary));
     }
 }
 

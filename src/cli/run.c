@@ -19,7 +19,7 @@ static int conclude(struct run *run)
         add_timed_sources(&run->report);
     if (run->settings.checks & GROUP_PERFORMANCE)
         add_advice(run);
-    run_add_shortfalls(run);
+    run_add_unchecked_notes(run);
     return outputs_conclude(&run->report, &options.report, run->program, run->ending.status);
 }
 

@@ -1,8 +1,7 @@
 #include "finding/finding.h"
 
+#include "os/file.h"
 #include "os/module.h"
-
-#include <stdlib.h>
 
 /* A finding must fit in one datagram. */
 enum { LONGEST_TEXT = 8000 };
@@ -33,11 +32,10 @@ json_t *stack_json(const struct stack *stack)
     json_t *frames = json_array();
     for (int i = 0; i < stack->count; i++) {
         uint64_t offset;
-        char *path = os_calling_module(stack->frames[i], &offset);
+        char *path OS_FREED = os_calling_module(stack->frames[i], &offset);
         if (path)
             json_array_append_new(frames, json_pack("{so sI}", "module", json_textf("%s", path),
                                                     "offset", (json_int_t)offset));
-        free(path);
     }
     return frames;
 }

@@ -10,10 +10,6 @@
 
 enum { LARGEST_FILE = 4 << 20 };
 
-/* The files of shipped/, end to end. Each begins with this mark and its name. */
-extern const char shipped_profiles[];
-#define SHIPPED_MARK "# profile "
-
 #define FACTS(name, query, size, portable) {CL_DEVICE_##query, "CL_DEVICE_" #query, size, portable},
 const struct limit_facts limit_facts[LIMITS] = {EACH_LIMIT(FACTS)};
 
@@ -50,24 +46,6 @@ int version_asked(const char *options)
     return version;
 }
 
-static struct span shipped_at(size_t index)
-{
-    const char *at = strstr(shipped_profiles, SHIPPED_MARK);
-    while (at && index--)
-        at = strstr(at + 1, SHIPPED_MARK);
-    const char *next = at ? strstr(at + 1, SHIPPED_MARK) : NULL;
-    return (struct span){at, next ? (size_t)(next - at) : at ? strlen(at) : 0};
-}
-
-bool shipped_profile_name(size_t index, struct text *name)
-{
-    const char *at = shipped_at(index).bytes;
-    text_free(name);
-    if (at)
-        text_add_bytes(name, at + strlen(SHIPPED_MARK), strcspn(at + strlen(SHIPPED_MARK), "\n"));
-    return at;
-}
-
 /* Gives the number after a last colon and cuts it off, unless a file has the whole name. */
 static long take_choice(struct text *path)
 {
@@ -81,23 +59,24 @@ static long take_choice(struct text *path)
 
 static bool read_given(const char *path, struct text *contents, struct text *problem)
 {
-    SCOPED struct text name = {0}, names = {0};
-    bool found = false;
-    for (size_t i = 0; !found && shipped_profile_name(i, &name); i++) {
-        text_format(&names, "%s%s", i ? ", " : "", text_string(&name));
-        if ((found = is_same_any_case(path, text_string(&name))))
-            text_add_bytes(contents, shipped_at(i).bytes, shipped_at(i).length);
+    SCOPED struct text names = {0};
+    EACH_EMBEDDED (shipped, shipped_profiles) {
+        if (is_same_any_case(path, shipped->name)) {
+            text_add(contents, shipped->text);
+            return true;
+        }
+        text_format(&names, "%s%s", names.length ? ", " : "", shipped->name);
     }
-    if (!found && !(found = read_path(path, LARGEST_FILE, contents))) {
-        if (errno == ENOENT)
-            text_format(problem, "there is no such file or profile; the profiles are %s",
-                        text_string(&names));
-        else if (errno == EFBIG)
-            text_format(problem, "it is longer than the limit of %d MiB", LARGEST_FILE >> 20);
-        else
-            text_add(problem, strerror(errno));
-    }
-    return found;
+    if (read_path(path, LARGEST_FILE, contents))
+        return true;
+    if (errno == ENOENT)
+        text_format(problem, "there is no such file or profile; the profiles are %s",
+                    text_string(&names));
+    else if (errno == EFBIG)
+        text_format(problem, "it is longer than the limit of %d MiB", LARGEST_FILE >> 20);
+    else
+        text_add(problem, strerror(errno));
+    return false;
 }
 
 static bool choose(const struct text *found, long choice, const char *path, struct profile *profile,

@@ -1,5 +1,6 @@
 /* What a device can do, as far as clsan can take it on. */
 #pragma once
+#include "base/embedded.h"
 #include "base/fields.h"
 
 #include <CL/cl.h>
@@ -66,8 +67,8 @@ struct profile {
 /* `given` is a shipped profile's name, FILE or FILE:N. On failure `problem` says why. */
 bool profile_load(const char *given, struct profile *profile, struct text *problem);
 
-/* The name of the shipped profile at that index. False past the last. */
-bool shipped_profile_name(size_t index, struct text *name);
+/* The files of shipped/. */
+extern const struct embedded_file shipped_profiles[];
 
 bool profile_has(const struct profile *profile, const char *ability);
 

@@ -30,7 +30,7 @@ struct settings {
     char digests[OS_PATH_BYTES];
     uint64_t chosen[MOST_CHOSEN_LAUNCHES];
 
-    bool is_nested; /* clsan itself runs the program, so a crash is not looked into */
+    bool is_nested; /* clsan itself runs the program, so a crash is not examined */
 
     /* The kernels to check; nothing for all. Their launches count from 1, and with no range
      * all are checked. */

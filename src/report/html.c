@@ -1,5 +1,4 @@
-#include "report/html.h"
-
+/* A report as one page that needs no other file. The script in page/ draws it from JSON. */
 #include "base/files.h"
 #include "report/pages.h"
 #include "report/print.h"
@@ -29,7 +28,7 @@ static void add_file(json_t *texts, json_t *tried, const char *path)
 {
     SCOPED struct text file = {0};
     if (!json_object_get(tried, path) && read_file(path, LONGEST_LISTING, &file))
-        add_source_text(texts, span_of(&file));
+        add_to_set(texts, span_of(&file));
     set_flag(tried, path);
 }
 
@@ -74,8 +73,7 @@ static void add_meanings(json_t *data)
 {
     json_t *meanings = json_object();
     EACH_AT (finding, data, "findings") {
-        SCOPED struct text summary = {0};
-        add_kind_summary(&summary, string_at(finding, "kind"));
+        SCOPED struct text summary = kind_summary(string_at(finding, "kind"));
         json_object_set_new(meanings, string_at(finding, "kind"), json_text(span_of(&summary)));
     }
     json_object_set_new(data, "meanings", meanings);

@@ -25,7 +25,7 @@ static void note_damage(struct report *report, const char *path, const char *pro
     json_auto_t *finding = finding_new("unchecked", SEVERITY_WARNING,
                                        "the report `%s` is left out: %s", path, problem);
     finding_set(finding, "key", "%s", path);
-    set_flag(finding, "stands");
+    set_flag(finding, "is_unsuppressible");
     json_object_set_new(finding, "ranks", json_array());
     report_merge(report, finding, false);
     complain("cannot use `%s`: %s", path, problem);
@@ -50,10 +50,8 @@ int merge_reports(char *const *paths, const struct report_options *options)
         outputs_abandon();
         return EXIT_USAGE;
     }
-    struct text table = {0};
     if (report.is_a_profile)
-        add_times_table(&table, &report.times);
-    print_text(&table);
+        print_times(&report.times);
     EACH_MEMBER (identity, finding, report.findings)
         print_finding(finding);
     return outputs_conclude(&report, options, paths, is_whole ? EXIT_SUCCESS : EXIT_USAGE);

@@ -3,10 +3,8 @@
 #include "base/files.h"
 #include "protocol/programs.h"
 #include "report/cluster.h"
-#include "report/html.h"
 #include "report/paths.h"
 #include "report/print.h"
-#include "report/sarif.h"
 #include "report/suppressions.h"
 
 #include <errno.h>
@@ -118,10 +116,7 @@ bool outputs_open(const struct report_options *options, int text_to, char *const
     const struct file *log = &files[OUTPUT_LOG];
     if (log->is_own && !os_truncate(log->stream))
         return refuse(OUTPUT_LOG, strerror(errno));
-    if (log->path.length)
-        print_to_log(log->stream, give_up_log);
-    else
-        print_to(text_to);
+    print_to(log->path.length ? log->stream : text_to, log->path.length ? give_up_log : NULL);
     return true;
 }
 
@@ -187,7 +182,7 @@ static void add_unchecked_error(struct report *report)
                               "%llu of %llu launches were not checked, and --fail-unchecked is set",
                               chosen - report->checked, chosen);
     finding_set(finding, "key", "fail-unchecked");
-    set_flag(finding, "stands");
+    set_flag(finding, "is_unsuppressible");
     const json_t *added = finding ? report_add(report, finding) : NULL;
     if (added)
         print_finding(added);
@@ -199,9 +194,8 @@ static const char *origin_among(char *const *words)
     for (char *const *word = words; *word; word++) {
         struct os_status status;
         json_auto_t *shown = shown_path(NULL, *word);
-        const bool is_own = shown && !os_is_absolute(json_string_value(shown)) &&
-                            os_path_status(*word, &status) && status.is_regular;
-        if (is_own)
+        if (shown && !os_is_absolute(json_string_value(shown)) && os_path_status(*word, &status) &&
+            status.is_regular)
             return *word;
     }
     return *words;

@@ -20,14 +20,10 @@ static int findings_to = OS_ERRORS, complaints_to = OS_ERRORS;
 
 static void (*log_failed)(void);
 
-void print_to(int findings)
+void print_to(int stream, void (*failed)(void))
 {
-    findings_to = findings;
-}
-
-void print_to_log(int log, void (*failed)(void))
-{
-    findings_to = complaints_to = log;
+    findings_to = stream;
+    complaints_to = failed ? stream : OS_ERRORS;
     log_failed = failed;
 }
 
@@ -36,7 +32,7 @@ static void write_to(const int *stream, const struct text *text)
     void (*const failed)(void) = log_failed;
     if (write_all(*stream, span_of(text)) || !failed)
         return;
-    print_to_log(OS_ERRORS, NULL);
+    print_to(OS_ERRORS, NULL);
     failed();
     write_all(*stream, span_of(text));
 }
@@ -92,30 +88,23 @@ void print_text(struct text *out)
 }
 
 /* The innermost lines that are the user's own or, failing that, the innermost function. */
-static void add_callers(struct text *out, const json_t *frames)
+static struct text callers_of(const json_t *frames)
 {
+    const json_t *first = json_array_get(frames, 0);
+    const char *function = string_at(first, "function");
+    struct text lines = {0};
     size_t shown = 0;
-    if (is_the_replayer(string_at(json_array_get(frames, 0), "module"))) {
-        text_add(out, "the replay");
-        return;
-    }
-    EACH_ITEM (frame, frames) {
-        if (has_own_line(frame) && shown < MOST_CALLERS) {
-            text_add(out, shown++ ? ", from " : "");
-            add_shown(out, string_at(frame, "file"));
-            text_format(out, ":%lld", integer_at(frame, "line"));
-        }
-    }
+    if (is_the_replayer(string_at(first, "module")))
+        return text_new("the replay");
+    EACH_ITEM (frame, frames)
+        if (has_own_line(frame) && shown++ < MOST_CALLERS)
+            text_format(&lines, "%s%s:%lld", lines.length ? ", from " : "",
+                        string_at(frame, "file"), integer_at(frame, "line"));
     if (shown)
-        return;
-    const json_t *frame = json_array_get(frames, 0);
-    text_add(out, "a call in ");
-    if (*string_at(frame, "function") && !starts_with(string_at(frame, "function"), "_Z")) {
-        add_shown(out, string_at(frame, "function"));
-        text_add(out, " of ");
-    }
-    add_shown(out, frame ? string_at(frame, "module") : "the program");
-    text_add(out, ", which has no line numbers (-g)");
+        return lines;
+    const bool is_named = *function && !starts_with(function, "_Z");
+    return text_new("a call in %s%s%s, which has no line numbers (-g)", is_named ? function : "",
+                    is_named ? " of " : "", first ? string_at(first, "module") : "the program");
 }
 
 static void add_margin(struct text *out, int width, const char *label, const char *mark)
@@ -149,17 +138,13 @@ static void add_excerpt(struct text *out, const json_t *place, int width, const 
     text_add(out, "\n");
 }
 
+/* With `frames`, their callers end it. */
 static void add_note(struct text *out, int width, const char *lead, const char *text,
                      const json_t *frames)
 {
+    SCOPED struct text callers = frames ? callers_of(frames) : (struct text){0};
     add_margin(out, width, "", " = ");
-    add_shown(out, lead);
-    add_shown(out, text);
-    if (frames) {
-        text_add(out, " ");
-        add_callers(out, frames);
-    }
-    text_add(out, "\n");
+    add_shown_line(out, "%s%s%s%s", lead, text, frames ? " " : "", text_string(&callers));
 }
 
 static void add_notes(struct text *out, const json_t *finding, int width)
@@ -202,9 +187,9 @@ void print_finding(const json_t *finding)
     colour(&out, PLAIN);
     text_add(&out, "\n");
     if (items_at(finding, "host") && !json_object_get(finding, "verb")) {
+        SCOPED struct text callers = callers_of(json_object_get(finding, "host"));
         add_margin(&out, width, "", "--> ");
-        add_callers(&out, json_object_get(finding, "host"));
-        text_add(&out, "\n");
+        add_shown_line(&out, "%s", text_string(&callers));
     }
     EACH_ITEM (place, places)
         add_excerpt(&out, place, width, marks);
@@ -275,18 +260,13 @@ void add_summary(struct text *out, const struct report *report)
     add_coverage(out, report);
 }
 
-static void add_unused(struct text *out, const struct report *report)
-{
-    json_auto_t *unused = unused_suppressions(report->suppressions);
-    EACH_ITEM (entry, unused)
-        add_shown_line(out, "clsan: unused suppression at %s:%lld: %s", string_at(entry, "file"),
-                       integer_at(entry, "line"), string_at(entry, "text"));
-}
-
 void print_summary(const struct report *report)
 {
     struct text out = {0};
-    add_unused(&out, report);
+    json_auto_t *unused = unused_suppressions(report->suppressions);
+    EACH_ITEM (entry, unused)
+        add_shown_line(&out, "clsan: unused suppression at %s:%lld: %s", string_at(entry, "file"),
+                       integer_at(entry, "line"), string_at(entry, "text"));
     colour(&out, BOLD);
     text_add(&out, "clsan: ");
     if (!report->is_unattached)

@@ -3,12 +3,9 @@
 #pragma once
 #include "report/report.h"
 
-/* Where findings and summaries go from here on. */
-void print_to(int findings);
-
-/* The same, for complaints too. If a write fails, `failed` is called with errno, and the rest goes
- * to standard error. */
-void print_to_log(int log, void (*failed)(void));
+/* Where findings and summaries go from here on. With `failed` it is a log, which gets complaints
+ * too: if a write fails, that is called with errno, and the rest goes to standard error. */
+void print_to(int stream, void (*failed)(void));
 
 void print_finding(const json_t *finding);
 

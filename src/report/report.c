@@ -3,7 +3,6 @@
 #include "report/paths.h"
 #include "report/suppressions.h"
 #include "report/symbols.h"
-#include "report/words.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +13,8 @@ struct report report_new(void)
                            .suppressed = json_object(),
                            .devices = json_object(),
                            .ranks = json_array(),
-                           .texts = json_object()};
+                           .texts = json_object(),
+                           .times.stored_rows = json_array()};
 }
 
 void report_free(struct report *report)
@@ -131,16 +131,10 @@ const json_t *report_add(struct report *report, json_t *finding)
     return add_first(report, text_string(&identity), finding, false) ? finding : NULL;
 }
 
-void add_source_text(json_t *texts, struct span text)
+void add_to_set(json_t *set, struct span text)
 {
     json_auto_t *clean = json_text(without_byte_order_mark(text));
-    set_flag(texts, json_string_value(clean));
-}
-
-void report_add_device(struct report *report, struct span name)
-{
-    json_auto_t *clean = json_text(name);
-    set_flag(report->devices, json_string_value(clean));
+    set_flag(set, json_string_value(clean));
 }
 
 void report_merge(struct report *report, json_t *finding, bool is_suppressed)

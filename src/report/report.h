@@ -30,10 +30,8 @@ void report_free(struct report *report);
  * suppressed; else NULL. */
 const json_t *report_add(struct report *report, json_t *finding);
 
-void report_add_device(struct report *report, struct span name);
-
-/* Adds a kernel's source to the keys of `texts`. */
-void add_source_text(json_t *texts, struct span text);
+/* Adds a device's name or a kernel's source to the keys of `devices` or `texts`. */
+void add_to_set(json_t *set, struct span text);
 
 /* Adds a finding that has its lines and its ranks already, and does not take it. */
 void report_merge(struct report *report, json_t *finding, bool is_suppressed);
@@ -58,3 +56,9 @@ json_t *report_json(const struct report *report);
 
 /* Adds such a report from a file. If it cannot, it adds nothing, and appends why. */
 bool report_load(struct report *report, const char *path, struct text *problem);
+
+/* As SARIF. A finding that has no line in any file is placed at the top of the file `origin`. */
+json_t *report_sarif(const struct report *report, const char *origin);
+
+/* Appends it as a page of HTML. */
+void add_page(struct text *out, const struct report *report, const char *title);

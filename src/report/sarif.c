@@ -1,5 +1,4 @@
-#include "report/sarif.h"
-
+/* A report as SARIF 2.1.0, which code-scanning services and editors read. */
 #include "report/pages.h"
 #include "report/paths.h"
 #include "report/print.h"
@@ -67,13 +66,10 @@ static json_t *physical(const json_t *place)
 
 static json_t *location_of(const json_t *place, const char *function, const char *remark)
 {
-    json_t *location = json_pack("{so*}", "physicalLocation", physical(place));
-    if (*function)
-        json_object_set_new(location, "logicalLocations",
-                            json_pack("[{ss ss}]", "name", function, "kind", "function"));
-    if (*remark)
-        json_object_set_new(location, "message", message_of(remark));
-    return location;
+    json_t *logical =
+        *function ? json_pack("[{ss ss}]", "name", function, "kind", "function") : NULL;
+    return json_pack("{so* so* so*}", "physicalLocation", physical(place), "logicalLocations",
+                     logical, "message", *remark ? message_of(remark) : NULL);
 }
 
 /* Services show only results that lie in a file. So a kernel that is a string in its host is placed
@@ -145,38 +141,33 @@ static json_t *result_of(const json_t *finding, const json_t *last_resort)
                      "properties", "ranks", json_array_size(ranks) ? sorted_ranks(ranks) : NULL);
 }
 
-static json_t *rules_of(json_t *kinds)
+static json_t *rule_of(const char *kind)
 {
-    json_t *rules = json_array();
-    EACH_MEMBER (kind, unused, kinds) {
-        SCOPED struct text summary = {0};
-        add_kind_summary(&summary, kind);
-        json_t *rule = json_pack("{ss}", "id", kind);
-        json_auto_t *page = json_text(page_of(kind));
-        if (summary.length) {
-            json_object_set_new(rule, "shortDescription", message_of(summary.bytes));
-            json_object_set_new(rule, "help", json_pack("{sO sO}", "text", page, "markdown", page));
-        }
-        json_array_append_new(rules, rule);
-    }
-    return rules;
+    SCOPED struct text summary = kind_summary(kind);
+    json_auto_t *page = json_textf("%s", page_of(kind));
+    if (!summary.length)
+        return json_pack("{ss}", "id", kind);
+    return json_pack("{ss so s{sO sO}}", "id", kind, "shortDescription", message_of(summary.bytes),
+                     "help", "text", page, "markdown", page);
 }
 
 json_t *report_sarif(const struct report *report, const char *origin)
 {
     json_auto_t *last_resort = json_pack("{so si}", "file", shown_path(NULL, origin), "line", 1);
-    json_t *results = json_array(), *kinds = json_object();
+    json_auto_t *kinds = json_object();
+    json_t *results = json_array(), *rules = json_array();
     SCOPED struct text summary = {0};
     EACH_MEMBER (identity, finding, report->findings) {
         json_array_append_new(results, result_of(finding, last_resort));
         set_flag(kinds, string_at(finding, "kind"));
     }
+    EACH_MEMBER (kind, unused, kinds)
+        json_array_append_new(rules, rule_of(kind));
     add_summary(&summary, report);
-    json_t *run = json_pack("{s{s{ss ss so}} ss so s{ss sI sI}}", "tool", "driver", "name", "clsan",
-                            "version", CLSAN_VERSION, "rules", rules_of(kinds), "columnKind",
-                            "unicodeCodePoints", "results", results, "properties", "summary",
-                            text_string(&summary), "launches", (json_int_t)report->launches,
-                            "launchesChecked", (json_int_t)report->checked);
-    json_decref(kinds);
+    json_t *run =
+        json_pack("{s{s{ss ss so}} ss so s{ss sI sI}}", "tool", "driver", "name", "clsan",
+                  "version", CLSAN_VERSION, "rules", rules, "columnKind", "unicodeCodePoints",
+                  "results", results, "properties", "summary", text_string(&summary), "launches",
+                  (json_int_t)report->launches, "launchesChecked", (json_int_t)report->checked);
     return json_pack("{ss ss s[o]}", "$schema", SCHEMA, "version", "2.1.0", "runs", run);
 }

@@ -2,7 +2,6 @@
 #include "base/files.h"
 #include "report/report.h"
 #include "report/suppressions.h"
-#include "report/words.h"
 
 #include <errno.h>
 #include <string.h>
@@ -68,7 +67,7 @@ static void set_unless_empty(json_t *root, const char *member, json_t *list)
     json_decref(list);
 }
 
-static json_t *coverage_of(const struct report *report)
+json_t *report_json(const struct report *report)
 {
     json_t *coverage = json_pack("{sI sI}", "launches", (json_int_t)report->launches,
                                  "launches_checked", (json_int_t)report->checked);
@@ -76,13 +75,8 @@ static json_t *coverage_of(const struct report *report)
         set_integer(coverage, "launches_sampled", report->sampled);
     if (report->left_out)
         set_integer(coverage, "launches_left_out", report->left_out);
-    return coverage;
-}
-
-json_t *report_json(const struct report *report)
-{
     json_t *root = json_pack("{si so so}", "version", FORMAT_VERSION, "findings",
-                             all_published(report->findings), "coverage", coverage_of(report));
+                             all_published(report->findings), "coverage", coverage);
     json_t *devices = json_array();
     EACH_MEMBER (name, value, report->devices)
         json_array_append_new(devices, json_string(name));
@@ -117,13 +111,12 @@ static const char *damaged_member(const json_t *finding)
 
 static void check_findings(const json_t *root, const char *member, struct text *problem)
 {
-    const json_t *list = json_object_get(root, member);
-    if (!json_is_array(list))
+    if (!json_is_array(json_object_get(root, member)))
         text_format(problem, "it has no list `%s`", member);
-    for (size_t i = 0; i < json_array_size(list) && !problem->length; i++)
-        if (damaged_member(json_array_get(list, i)))
-            text_format(problem, "entry %zu of `%s` has no valid `%s`", i + 1, member,
-                        damaged_member(json_array_get(list, i)));
+    EACH_AT (finding, root, member)
+        if (!problem->length && damaged_member(finding))
+            text_format(problem, "entry %zu of `%s` has no valid `%s`", finding_index + 1, member,
+                        damaged_member(finding));
 }
 
 static bool is_whole(const json_t *root, struct text *problem)
@@ -184,8 +177,7 @@ static void merge(struct report *report, const json_t *root)
     json_array_extend(report->ranks, json_object_get(root, "ranks"));
     EACH_AT (item, root, "devices")
         set_flag(report->devices, json_string_value(item));
-    EACH_AT (item, root, "times")
-        times_add_row(&report->times, item);
+    json_array_extend(report->times.stored_rows, json_object_get(root, "times"));
     if (flag_at(root, "unfinished")) {
         json_auto_t *finding = finding_new("unchecked", SEVERITY_NOTE,
                                            "a run was still going, or clsan was killed, when its "

@@ -18,12 +18,10 @@ enum { LARGEST_FILE_MIB = 16, LONGEST_QUOTED = 60 };
 
 static bool names_a_kind(const char *pattern)
 {
-    SCOPED struct text kinds = {0};
-    bool found = false;
-    add_kinds(&kinds, " ");
-    for (char *rest = kinds.bytes, *kind; (kind = split_off(&rest, " "));)
-        found |= os_wildcards_match(pattern, kind);
-    return found;
+    EACH_EMBEDDED (page, kind_pages)
+        if (os_wildcards_match(pattern, page->name))
+            return true;
+    return false;
 }
 
 /* Sets "at" to the file alone, and "at_line". A column after the line, as findings print it, is
@@ -160,7 +158,7 @@ static bool covers(const json_t *entry, const json_t *finding)
 bool suppress(json_t *suppressions, const json_t *finding)
 {
     bool is_covered = false;
-    if (flag_at(finding, "stands"))
+    if (flag_at(finding, "is_unsuppressible"))
         return false;
     EACH_ITEM (entry, suppressions)
         if (covers(entry, finding))

@@ -56,11 +56,6 @@ static struct layout lay_out(const struct times *times)
     return layout;
 }
 
-static const struct activity *activity_of(const struct times *times, const struct timed_span *span)
-{
-    return (const struct activity *)times->activities.bytes + span->activity;
-}
-
 json_t *times_timeline(const struct times *times)
 {
     struct layout layout = lay_out(times);
@@ -83,7 +78,8 @@ json_t *times_timeline(const struct times *times)
 static void add_event(struct text *out, const struct times *times, const struct layout *layout,
                       const struct timed_span *span)
 {
-    const struct activity *activity = activity_of(times, span);
+    const struct activity *activity =
+        (const struct activity *)times->activities.bytes + span->activity;
     json_auto_t *details =
         json_pack("{sO* sO*}", "global", json_object_get(activity->description, "global"), "local",
                   json_object_get(activity->description, "local"));

@@ -75,8 +75,7 @@ static unsigned track_of(struct times *times, json_int_t process, const struct t
     snprintf(key, sizeof key, "%lld %lld", process, (json_int_t)given->track);
     times->track_numbers = times->track_numbers ? times->track_numbers : json_object();
     if (!json_object_get(times->track_numbers, key)) {
-        json_object_set_new(times->track_numbers, key,
-                            json_integer((json_int_t)(times->tracks.length / sizeof track)));
+        set_integer(times->track_numbers, key, times->tracks.length / sizeof track);
         text_add_bytes(&times->tracks, &track, sizeof track);
     }
     const unsigned number = (unsigned)integer_at(times->track_numbers, key);
@@ -163,12 +162,6 @@ static void add_row(json_t *rows, const json_t *row)
         set_integer(sum, "longest_ns", integer_at(row, "longest_ns"));
 }
 
-void times_add_row(struct times *times, const json_t *row)
-{
-    times->stored_rows = times->stored_rows ? times->stored_rows : json_object();
-    add_row(times->stored_rows, row);
-}
-
 static int longest_first(const void *left, const void *right)
 {
     const json_int_t a = integer_at(*(json_t *const *)left, "total_ns");
@@ -178,7 +171,9 @@ static int longest_first(const void *left, const void *right)
 
 json_t *times_rows(const struct times *times)
 {
-    json_auto_t *rows = times->stored_rows ? json_deep_copy(times->stored_rows) : json_object();
+    json_auto_t *rows = json_object();
+    EACH_ITEM (row, times->stored_rows)
+        add_row(rows, row);
     EACH_ACTIVITY (at, times) {
         json_auto_t *row =
             json_pack("{ss ss sb sI sI sI sI sI}", "what", class_name(at->class), "name", at->name,
@@ -228,11 +223,12 @@ static void add_table_row(struct text *out, const json_t *row, double whole)
     text_add(out, "\n");
 }
 
-void add_times_table(struct text *out, const struct times *times)
+void print_times(const struct times *times)
 {
     static const char *const parts[][2] = {{"on the device", "kernel transfer copy"},
                                            {"on the host", "build allocation release"}};
     json_auto_t *rows = times_rows(times);
+    struct text out = {0};
     for (size_t part = 0; part < COUNT_OF(parts); part++) {
         double whole = -1;
         EACH_ITEM (row, rows)
@@ -240,11 +236,12 @@ void add_times_table(struct text *out, const struct times *times)
                 whole = (whole < 0 ? 0 : whole) + (double)integer_at(row, "total_ns");
         if (whole < 0)
             continue;
-        text_format(out, "%6s %9s %8s %9s %9s %9s  %s: %s\n", "share", "total", "calls", "mean",
+        text_format(&out, "%6s %9s %8s %9s %9s %9s  %s: %s\n", "share", "total", "calls", "mean",
                     "shortest", "longest", parts[part][0], time_figure(whole).text);
         EACH_ITEM (row, rows)
             if (word_in(string_at(row, "what"), parts[part][1]))
-                add_table_row(out, row, whole);
-        text_add(out, "\n");
+                add_table_row(&out, row, whole);
+        text_add(&out, "\n");
     }
+    print_text(&out);
 }

@@ -37,7 +37,8 @@ struct activity {
 struct times {
     struct text activities; /* an array, by number */
     struct text spans, tracks;
-    json_t *track_numbers, *stored_rows;
+    json_t *track_numbers;
+    json_t *stored_rows;                /* an array, from stored reports */
     json_int_t releases, ended, unkept; /* the last are spans past the limit of a trace */
 };
 
@@ -53,11 +54,8 @@ json_t *times_rows(const struct times *times);
 
 json_int_t launches_timed(const struct times *times);
 
-/* Adds a row of a stored report. */
-void times_add_row(struct times *times, const json_t *row);
-
-/* Appends a table of those rows. */
-void add_times_table(struct text *out, const struct times *times);
+/* Prints a table of those rows. */
+void print_times(const struct times *times);
 
 /* For the page: {tracks: [name], names: [[name, class]], spans: [[track, name, start, length]],
  * omitted}. */

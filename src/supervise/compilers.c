@@ -46,7 +46,7 @@ static bool breaks_compiler(const struct replay *replay)
 }
 
 /* It goes beside the other captures, or else into a folder of its own. */
-static bool keep(const struct incident *incident, struct text *path)
+static bool keep_source(const struct incident *incident, struct text *path)
 {
     const char *captures = incident->run->settings.captures;
     const char *base = *captures ? captures : os_temporary_folder();
@@ -80,14 +80,14 @@ static void tell(const struct incident *incident, json_t *finding, bool is_drive
                      string_at(json_object_get(incident->capture, "device"), "driver"));
     if (*options)
         finding_add_note(finding, NULL, "options: %s", options);
-    if (keep(incident, &path))
+    if (keep_source(incident, &path))
         finding_set(finding, "hint", "%s; the source and options are kept in %s%s",
                     string_at(finding, "hint"), path.bytes,
                     is_drivers ? ", for `clsan reduce` and `clsan export`" : "");
     run_add(incident->run, finding);
 }
 
-static void add_ways_round(const struct incident *incident, json_t *finding)
+static void add_workarounds(const struct incident *incident, json_t *finding)
 {
     const enum mode own = captured_mode(incident->capture);
     const char *const changes[MODES] = {[MODE_PLAIN] = own == MODE_FAST_MATH
@@ -118,7 +118,7 @@ static void blame_driver(const struct incident *incident, const struct replay *c
         confirmation->has_built ? "at the first launch of" : "while it built", incident->subject);
     finding_add_note(finding, NULL, "confirmed in a separate process, without clsan: %s",
                      text_string(&confirmation->words));
-    add_ways_round(incident, finding);
+    add_workarounds(incident, finding);
     tell(incident, finding, true);
 }
 
@@ -191,7 +191,7 @@ static void tell_interrupted(struct incident *incident)
 }
 
 /* Whether a finding blames the compiler. `signal` is what ended the program, or 0. */
-static bool look_into(struct run *run, int slot, bool is_hang, int signal)
+static bool examine_slot(struct run *run, int slot, bool is_hang, int signal)
 {
     struct compilation *compilation = &session->compilations[slot];
     SCOPED struct text problem = {0}, folder = text_new(COMPILATION_FOLDER, session_folder(), slot);
@@ -230,7 +230,7 @@ void watch_compilers(struct run *run)
         if (age < limit)
             continue;
         examined[i] = since;
-        run->is_hung = look_into(run, i, true, 0);
+        run->is_hung = examine_slot(run, i, true, 0);
     }
 }
 
@@ -275,7 +275,7 @@ void examine_ending(struct run *run)
             (compilation->stage == STAGE_LAUNCH && !run->ending.status) ||
             os_is_alive(compilation->pid))
             continue;
-        is_told |= look_into(run, i, false, signal);
+        is_told |= examine_slot(run, i, false, signal);
         examined++;
     }
     if (signal && !is_told && session->attached && (has_crashed || run->ending.signal))

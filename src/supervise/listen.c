@@ -7,11 +7,6 @@
 
 enum { MESSAGES_AT_ONCE = 1024, MOST_RETRIED = 4096 };
 
-struct risky_call {
-    int64_t process, thread;
-    json_t *finding; /* NULL once it has returned */
-};
-
 static bool is_error(const json_t *finding)
 {
     return severity_named(string_at(finding, "severity")) == SEVERITY_ERROR;
@@ -48,7 +43,6 @@ static void end_retries(struct run *run, const char *key)
 void run_add(struct run *run, json_t *finding)
 {
     if (json_object_get(finding, "retry_key") && json_array_size(run->retried) < MOST_RETRIED) {
-        run->retried = run->retried ? run->retried : json_array();
         json_array_append_new(run->retried, finding);
         return;
     }
@@ -72,17 +66,10 @@ static void tell_notice(struct span notice)
 
 static void note_risky_call(struct run *run, const struct received_message *message)
 {
-    struct risky_call *place = NULL;
-    EACH_IN (struct risky_call, call, run->risky) {
-        if (call->process == message->head.process && call->thread == message->head.subject) {
-            json_decref(call->finding);
-            call->finding = NULL;
-        }
-        place = place || call->finding ? place : call;
-    }
-    if (message->json && (place || (place = text_grow(&run->risky, sizeof *place))))
-        *place = (struct risky_call){message->head.process, message->head.subject,
-                                     json_incref(message->json)};
+    SCOPED struct text thread =
+        text_new("%d %lld", message->head.process, (long long)message->head.subject);
+    json_object_del(run->risky, text_string(&thread));
+    json_object_set(run->risky, text_string(&thread), message->json);
 }
 
 /* A failure that the program may yet try again is not printed until that is known, and by then its
@@ -111,7 +98,7 @@ static void take(struct run *run, const struct received_message *message)
         run_add(run, json_incref(message->json));
         break;
     case MESSAGE_DEVICE:
-        report_add_device(&run->report, message->body);
+        add_to_set(run->report.devices, message->body);
         break;
     case MESSAGE_NOTICE:
         tell_notice(message->body);
@@ -148,7 +135,6 @@ void take_messages(struct run *run, int channel)
 void add_waiting_findings(struct run *run)
 {
     end_retries(run, NULL);
-    EACH_IN (struct risky_call, call, run->risky)
-        add_now(run, call->finding);
-    text_free(&run->risky);
+    EACH_MEMBER (thread, finding, run->risky)
+        add_now(run, json_incref(finding));
 }

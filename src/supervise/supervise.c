@@ -71,6 +71,8 @@ int supervise(struct run *run)
 {
     struct server server;
     os_hold_signals();
+    run->retried = json_array();
+    run->risky = json_object();
     run->settings.is_nested |= getenv(NESTED_VARIABLE) != NULL;
     if (!prepare_captures(&run->settings))
         return EXIT_USAGE;
@@ -97,6 +99,7 @@ void run_free(struct run *run)
 {
     session_remove();
     json_decref(run->retried);
+    json_decref(run->risky);
     report_free(&run->report);
 }
 
@@ -108,7 +111,7 @@ static void add_note(struct run *run, const char *key, const char *hint, json_t 
 }
 
 /* A process that outlives the program may still be counting, so the launches are read last. */
-void run_add_shortfalls(struct run *run)
+void run_add_unchecked_notes(struct run *run)
 {
     const struct report *report = &run->report;
     const unsigned long long finished = session->checked + session->unchecked;

@@ -16,8 +16,9 @@ struct run {
     struct os_ending ending;
     bool is_hung; /* a finding says so, and the program is ended for it */
 
-    json_t *retried;   /* findings that a later success may yet make notes */
-    struct text risky; /* the calls that the driver still has, and that may crash it */
+    json_t *retried; /* findings that a later success may yet make notes */
+    json_t
+        *risky; /* by thread, the finding of a call that the driver still has, and may crash in */
 };
 
 /* Gives 0 once the program has ended. If it could not start, it says why and gives the exit status
@@ -33,4 +34,4 @@ int signal_behind(struct os_ending ending);
 void run_add(struct run *run, json_t *finding);
 
 /* Adds notes on the launches that no finding accounts for, and sets `is_cut_short`. */
-void run_add_shortfalls(struct run *run);
+void run_add_unchecked_notes(struct run *run);
