@@ -91,11 +91,10 @@ EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_d
     if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret)
         return CL_INVALID_VALUE;
     *num_entries_ret = num_entries < known ? num_entries : known;
-    os_lock(&lock);
+    OS_HOLD(&lock);
     *layer_dispatch_ret = is_in_drivers ? target_dispatch : &hooked;
     if (!driver.clGetPlatformIDs)
         attach(target_dispatch, *num_entries_ret * sizeof(void *));
-    os_unlock(&lock);
     return CL_SUCCESS;
 }
 
@@ -118,16 +117,15 @@ EXPORTED cl_int clDeinitLayer(void)
 /* This is DRIVER_ENTRY of os/inject.h. */
 EXPORTED const cl_icd_dispatch *clsan_attach_to_drivers(const cl_icd_dispatch *target)
 {
-    os_lock(&lock);
-    const bool is_first = !driver.clGetPlatformIDs;
-    if (is_first) {
+    OS_HOLD(&lock);
+    if (!driver.clGetPlatformIDs) {
         is_in_drivers = true;
         attach(target, sizeof *target);
+        return &hooked;
     }
-    os_unlock(&lock);
-    if (!is_first && session)
+    if (session)
         session_send(finding_new("unchecked", SEVERITY_NOTE,
                                  "a part of the program has an ICD loader of its own, whose calls "
                                  "are not checked, since the program used another loader first"));
-    return is_first ? &hooked : NULL;
+    return NULL;
 }

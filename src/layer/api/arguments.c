@@ -2,129 +2,119 @@
 #include "layer/api/rules.h"
 #include "layer/plan/parameters.h"
 
-struct setting {
-    const struct parameter *parameter;
-    const char *name;
-    size_t size;
-    const void *value;
-};
-
 /* An aligned word lies in one page, so it can be read even where less of it was passed. */
 __attribute__((no_sanitize_address)) static void *word_at(const void *value)
 {
     return (uintptr_t)value % sizeof(void *) ? NULL : *(void *const volatile *)value;
 }
 
-static void check_value(struct call *call, const struct setting *set)
+static void check_value(struct call *call, const struct parameter *parameter, const void *value,
+                        size_t size)
 {
-    const size_t wanted = set->parameter->size;
+    const size_t wanted = parameter->size;
     if (!wanted)
         return;
-    HELD struct memory *memory =
-        set->value && set->size && set->size <= sizeof(cl_mem) && wanted < sizeof(cl_mem)
-            ? object_find(&memory_class, word_at(set->value))
-            : NULL;
+    HELD struct memory *memory = value && size && size <= sizeof(cl_mem) && wanted < sizeof(cl_mem)
+                                     ? object_find(&memory_class, word_at(value))
+                                     : NULL;
     if (memory)
         violation(call, "kernel-argument", 0,
                   "to give the kernel a buffer, declare the parameter as a `global` pointer",
-                  "gives a memory object for `%s`, which takes a value", set->name);
-    else if (!set->value)
+                  "gives a memory object for `%s`, which takes a value", parameter->name);
+    else if (!value)
         WITHHOLD(call, "kernel-argument", CL_INVALID_ARG_VALUE,
                  "pass the address of the value; NULL is for local memory",
-                 "gives NULL for `%s`, which takes a value", set->name);
-    else if (set->size != wanted)
+                 "gives NULL for `%s`, which takes a value", parameter->name);
+    else if (size != wanted)
         violation(call, "kernel-argument", CL_INVALID_ARG_SIZE,
                   wanted <= sizeof(cl_long)
                       ? "give the host's variable the cl_ type of the parameter"
                       : "use the cl_ types on the host; a vector is aligned to its size, and one "
                         "of 3 has the size of one of 4",
-                  "gives %zu bytes for `%s`, which has %zu", set->size, set->name, wanted);
+                  "gives %zu bytes for `%s`, which has %zu", size, parameter->name, wanted);
 }
 
 /* The type's name is known only where no typedef hides it. */
-static void check_image(struct call *call, const struct setting *set, const struct memory *image)
+static void check_image(struct call *call, const struct parameter *parameter,
+                        const struct memory *image)
 {
     static const char *const names[] = {"image2d_t", "image3d_t",       "image2d_array_t",
                                         "image1d_t", "image1d_array_t", "image1d_buffer_t"};
-    const char *type = set->parameter->type;
+    const char *type = parameter->type;
     const size_t given = image->facts.type - CL_MEM_OBJECT_IMAGE2D;
     json_t *finding = NULL;
     for (size_t i = 0; given < COUNT_OF(names) && i < COUNT_OF(names); i++)
         if (i != given && strstr(type, names[i]))
             finding = violation(call, "kernel-argument", CL_INVALID_MEM_OBJECT,
                                 "make the image with the parameter's type",
-                                "gives an %s for `%s`, which takes an %s", names[given], set->name,
-                                names[i]);
+                                "gives an %s for `%s`, which takes an %s", names[given],
+                                parameter->name, names[i]);
     const bool reads = strstr(type, "read_only"), writes = strstr(type, "write_only");
     if ((reads && image->facts.flags & CL_MEM_WRITE_ONLY) ||
         (writes && image->facts.flags & CL_MEM_READ_ONLY))
         finding = violation(call, "kernel-argument", CL_INVALID_ARG_VALUE,
                             "the flags say what kernels may do; CL_MEM_READ_WRITE allows both",
                             "gives an image made with %s for `%s`, which is %s",
-                            reads ? "CL_MEM_WRITE_ONLY" : "CL_MEM_READ_ONLY", set->name,
+                            reads ? "CL_MEM_WRITE_ONLY" : "CL_MEM_READ_ONLY", parameter->name,
                             reads ? "read_only" : "write_only");
     finding_add_note(finding, &image->object.made, "the image was made at");
 }
 
-static void check_object(struct call *call, const struct setting *set, const struct kernel *kernel)
+static void check_object(struct call *call, const struct parameter *parameter, const void *value,
+                         size_t size)
 {
     const enum handle_type type =
-        set->parameter->kind == PARAMETER_SAMPLER ? HANDLE_SAMPLER : HANDLE_MEMORY;
-    const bool wants_image = set->parameter->kind == PARAMETER_IMAGE;
+        parameter->kind == PARAMETER_SAMPLER ? HANDLE_SAMPLER : HANDLE_MEMORY;
+    const bool wants_image = parameter->kind == PARAMETER_IMAGE;
     void *handle = NULL;
-    if (set->size != sizeof handle) {
+    if (size != sizeof handle) {
         violation(call, "kernel-argument", CL_INVALID_ARG_SIZE,
                   "pass the size and the address of the handle, not those of the data",
-                  "gives %zu bytes for `%s`, which takes a handle of %zu", set->size, set->name,
+                  "gives %zu bytes for `%s`, which takes a handle of %zu", size, parameter->name,
                   sizeof handle);
         return;
     }
-    HELD struct object *direct = object_find(class_of_handle(type), set->value);
-    if (set->value && is_mapped(set->value, sizeof handle))
-        memcpy((void *)&handle, set->value, sizeof handle);
+    HELD struct object *direct = object_find(class_of_handle(type), value);
+    if (value && is_mapped(value, sizeof handle))
+        memcpy((void *)&handle, value, sizeof handle);
     HELD struct object *object = object_find(class_of_handle(type), handle);
     const bool is_image = object && type == HANDLE_MEMORY && ((struct memory *)object)->facts.axes;
-    SCOPED struct text role = {0};
     if (direct) {
         WITHHOLD(call, "invalid-handle", handle_types[type].invalid, "put `&` before it",
-                 "is given the handle itself for `%s`, and needs the handle's address", set->name);
+                 "is given the handle itself for `%s`, and needs the handle's address",
+                 parameter->name);
     } else if (object && type == HANDLE_MEMORY && is_image != wants_image) {
         WITHHOLD(call, "kernel-argument", CL_INVALID_MEM_OBJECT,
                  "an image and a buffer cannot stand for each other",
-                 "gives %s for `%s`, which takes %s", is_image ? "an image" : "a buffer", set->name,
-                 is_image ? "a buffer" : "an image");
+                 "gives %s for `%s`, which takes %s", is_image ? "an image" : "a buffer",
+                 parameter->name, is_image ? "a buffer" : "an image");
     } else if (!object && (handle || wants_image || type == HANDLE_SAMPLER)) {
-        text_format(&role, "%s for `%s`", class_of_handle(type)->name, set->name);
+        SCOPED struct text role =
+            text_new("%s for `%s`", class_of_handle(type)->name, parameter->name);
         check_handle(call, type, handle, text_string(&role));
     } else {
-        check_same_context(call, &kernel->object, object);
+        check_same_context(call, call_first_object(call), object);
         if (is_image)
-            check_image(call, set, (struct memory *)object);
+            check_image(call, parameter, (struct memory *)object);
     }
-}
-
-static unsigned version_of(const struct kernel *kernel)
-{
-    const struct context *context = (const struct context *)context_of(&kernel->object);
-    return context ? context->version : 0;
 }
 
 static void check_fit(struct call *call, const struct clSetKernelArg_args *args)
 {
-    struct kernel *kernel = args->objects.kernel;
-    const struct parameter *parameter = parameter_of(kernel, args->arg_index);
+    const struct parameter *parameter = parameter_of(args->objects.kernel, args->arg_index);
+    const struct context *context = context_of_call(call);
+    const void *value = args->arg_value;
     if (!parameter)
         return;
-    const struct setting set = {parameter, parameter->name, args->arg_size, args->arg_value};
     if (parameter->kind == PARAMETER_VALUE)
-        check_value(call, &set);
+        check_value(call, parameter, value, args->arg_size);
     else if (parameter->space != SPACE_LOCAL)
-        check_object(call, &set, kernel);
-    else if (set.value || (!set.size && version_of(kernel) < 310))
-        violation(call, "kernel-argument", set.value ? CL_INVALID_ARG_VALUE : CL_INVALID_ARG_SIZE,
+        check_object(call, parameter, value, args->arg_size);
+    else if (value || (!args->arg_size && (!context || context->version < 310)))
+        violation(call, "kernel-argument", value ? CL_INVALID_ARG_VALUE : CL_INVALID_ARG_SIZE,
                   "pass the number of bytes that it needs, and NULL",
-                  "gives %s for `%s`, which is in local memory",
-                  set.value ? "a value" : "a size of 0", set.name);
+                  "gives %s for `%s`, which is in local memory", value ? "a value" : "a size of 0",
+                  parameter->name);
 }
 
 static bool takes_no_pointer(struct kernel *kernel, size_t index)

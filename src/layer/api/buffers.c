@@ -40,15 +40,15 @@ bool check_flags(struct call *call, cl_mem_flags flags, const void *host)
 void check_inherited_flags(struct call *call, cl_mem_flags flags, const struct memory *whole)
 {
     const cl_mem_flags own = whole->facts.flags;
-    json_t *finding = NULL;
     if (flags & (FROM_HOST | CL_MEM_ALLOC_HOST_PTR))
         MISTAKE(CL_INVALID_VALUE, "leave it out; it is inherited",
                 "is given a _HOST_PTR flag for an object that shares another's bytes");
     else if ((own & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY) && flags & KERNEL_ACCESS & ~own) ||
              (own & HOST_ACCESS && flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY) & ~own))
-        finding = MISTAKE(CL_INVALID_VALUE, "pass 0 to inherit the flags",
-                          "asks for access that the flags of the object it is made from forbid");
-    finding_add_note(finding, &whole->object.made, "that object was made at");
+        finding_add_note(
+            MISTAKE(CL_INVALID_VALUE, "pass 0 to inherit the flags",
+                    "asks for access that the flags of the object it is made from forbid"),
+            &whole->object.made, "that object was made at");
     check_flags(call, flags & ~(cl_mem_flags)FROM_HOST, NULL);
 }
 
@@ -73,8 +73,7 @@ SHARED_RULE(CHECKS | EXPLAINS, starts_with(function->name, "clCreateBuffer"), ch
             "asks for %zu bytes (%zu MiB), and CL_DEVICE_MAX_MEM_ALLOC_SIZE allows %llu (%llu MiB)",
             size, size >> 20, (unsigned long long)limit, (unsigned long long)limit >> 20);
     if (has_data)
-        check_host(call, host, size, flags & CL_MEM_USE_HOST_PTR && !(flags & CL_MEM_READ_ONLY),
-                   CL_INVALID_HOST_PTR);
+        check_host(call, host, size, flags & CL_MEM_USE_HOST_PTR && !(flags & CL_MEM_READ_ONLY));
 }
 
 static void check_origin(struct call *call, const struct context *context, size_t origin)

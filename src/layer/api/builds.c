@@ -17,25 +17,24 @@ SHARED_RULE(EXPLAINS, true, explain_refusal)
                         "source", json_object_get(refusal, "source"));
 }
 
-/* Gives the device whose log it is, or NULL. */
+/* Gives the device whose log it is, or NULL if no build has failed. */
 static cl_device_id add_log(cl_program program, struct text *log)
 {
     SCOPED struct text devices = {0};
     cl_device_id failed = NULL;
     QUERY_BYTES(&devices, clGetProgramInfo, program, CL_PROGRAM_DEVICES);
-    for (size_t i = 0; i < devices.length / sizeof(cl_device_id) && !*text_string(log); i++) {
-        cl_device_id device = ((cl_device_id *)devices.bytes)[i];
-        if (QUERY(cl_build_status, clGetProgramBuildInfo, program, device,
-                  CL_PROGRAM_BUILD_STATUS) != CL_BUILD_ERROR)
+    EACH_IN (cl_device_id, device, devices) {
+        if (*text_string(log) || QUERY(cl_build_status, clGetProgramBuildInfo, program, *device,
+                                       CL_PROGRAM_BUILD_STATUS) != CL_BUILD_ERROR)
             continue;
-        failed = device;
+        failed = *device;
         text_free(log);
-        QUERY_BYTES(log, clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
+        QUERY_BYTES(log, clGetProgramBuildInfo, program, failed, CL_PROGRAM_BUILD_LOG);
     }
     return failed;
 }
 
-static bool tells_of_error(const char *line)
+static bool is_error_line(const char *line)
 {
     return find_any_case(line, "error") && !strstr(line, "warning: ") &&
            !strstr(line, " generated") && !starts_with(line, "In file included");
@@ -47,20 +46,19 @@ static json_t *add_log_lines(struct call *call, char *log, const struct compiled
     json_t *first = NULL;
     int shown = 0;
     for (char *line; shown < MOST_LOG_LINES && (line = split_off(&log, "\r\n"));) {
-        if (!*line || (!call->verdict->finding && !tells_of_error(line)))
+        if (!*line || (!call->verdict->finding && !is_error_line(line)))
             continue;
         SCOPED struct text message = {0};
         json_auto_t *site = read_log_line(line, compiled, &message);
-        if (!call->verdict->finding)
-            violation(call, "build-error", call->status, "", "failed: %.*s", LONGEST_LINE,
-                      text_string(&message));
+        violation(call, "build-error", call->status, "", "failed: %.*s", LONGEST_LINE,
+                  text_string(&message));
         if (site)
             finding_add_note(call->verdict->finding, NULL, "log: %s:%lld:%lld: %.*s",
                              string_at(site, "file"), integer_at(site, "line"),
                              integer_at(site, "column"), LONGEST_LINE, text_string(&message));
         else
             finding_add_note(call->verdict->finding, NULL, "log: %.*s", LONGEST_LINE, line);
-        first = first || !tells_of_error(line) ? first : json_incref(site);
+        first = first || !is_error_line(line) ? first : json_incref(site);
         shown++;
     }
     return first;
@@ -120,4 +118,19 @@ SHARED_RULE(EXPLAINS, parameter_named(function, "options"), explain_options)
          call->status == CL_INVALID_LINKER_OPTIONS))
         MISTAKE(call->status, "vendors' options work only on their own drivers",
                 "is given options that the driver does not take: %s", options);
+}
+
+SHARED_RULE(EXPLAINS, function->parameters->handle == HANDLE_PROGRAM, explain_unbuilt)
+{
+    const struct object *program = call_first_object(call);
+    SCOPED struct text log = {0};
+    if (!program || call->status != CL_INVALID_PROGRAM_EXECUTABLE)
+        return;
+    const bool has_failed = add_log(program->handle, &log);
+    json_t *finding = MISTAKE(call->status,
+                              has_failed ? "test the status of clBuildProgram"
+                                         : "call clBuildProgram first, even for a binary",
+                              "is given a program %s",
+                              has_failed ? "whose build failed" : "that has not been built");
+    finding_add_note(finding, &program->made, "the program was made at");
 }

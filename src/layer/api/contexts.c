@@ -36,19 +36,17 @@ SHARED_RULE(CHECKS, strstr(function->name, "GL") && !strstr(function->name, "EGL
     const struct context *context = context_of_call(call);
     const struct call_parameter *list = parameter_with(call->function, ROLE_LIST);
     SCOPED struct text properties = {0};
-    bool shares = false;
     if (!context || (list && !call_number(call, list - 1)))
         return;
     QUERY_BYTES(&properties, clGetContextInfo, context->object.handle, CL_CONTEXT_PROPERTIES);
     EACH_IN (cl_context_properties, property, properties)
-        shares |= *property == CL_GL_CONTEXT_KHR;
-    if (!shares)
-        finding_add_note(
-            FATAL_MISTAKE(
-                CL_INVALID_CONTEXT,
-                "make the context with CL_GL_CONTEXT_KHR, on a device that has cl_khr_gl_sharing",
-                "needs a context that shares with OpenGL"),
-            &context->object.made, "the context was made at");
+        if (*property == CL_GL_CONTEXT_KHR)
+            return;
+    json_t *finding = FATAL_MISTAKE(
+        CL_INVALID_CONTEXT,
+        "make the context with CL_GL_CONTEXT_KHR, on a device that has cl_khr_gl_sharing",
+        "needs a context that shares with OpenGL");
+    finding_add_note(finding, &context->object.made, "the context was made at");
 }
 
 static void check_member(struct call *call, const struct context *context, cl_device_id device)
@@ -79,25 +77,17 @@ SHARED_RULE(CHECKS,
         check_member(call, context, ((const cl_device_id *)given)[i]);
 }
 
-static bool needs_callback(const struct function *function)
-{
-    return parameter_with(function, ROLE_CALLBACK) &&
-           (starts_with(function->name, "clSet") || IS(clEnqueueNativeKernel));
-}
-
-SHARED_RULE(CHECKS, needs_callback(function), check_has_callback)
-{
-    if (!call_pointer(call, parameter_with(call->function, ROLE_CALLBACK)))
-        FATAL_MISTAKE(CL_INVALID_VALUE, "it is not optional",
-                      "is given NULL for the function to call");
-}
-
 /* A callback's data is the parameter after it. */
 SHARED_RULE(CHECKS, parameter_with(function, ROLE_CALLBACK) && !IS(clEnqueueSVMFree),
-            check_callback_data)
+            check_callback)
 {
-    const struct call_parameter *callback = parameter_with(call->function, ROLE_CALLBACK);
-    if (!call_pointer(call, callback) && call_pointer(call, callback + 1))
+    const struct function *function = call->function;
+    if (call_callback(call))
+        return;
+    if (starts_with(function->name, "clSet") || IS(clEnqueueNativeKernel))
+        FATAL_MISTAKE(CL_INVALID_VALUE, "it is not optional",
+                      "is given NULL for the function to call");
+    else if (call_pointer(call, parameter_with(function, ROLE_CALLBACK) + 1))
         MISTAKE(CL_INVALID_VALUE, "pass NULL for both",
                 "is given data for a callback, and no callback");
 }
@@ -116,8 +106,7 @@ SHARED_RULE(CHECKS, parameter_named(function, "num_entries"), check_listing)
         MISTAKE(CL_INVALID_VALUE, "pass at least one of the two",
                 "is given neither an array nor a place for the number");
     else if (entries)
-        check_host(call, entries, lists_formats ? sizeof(cl_image_format) : sizeof(void *), true,
-                   CL_INVALID_VALUE);
+        check_host(call, entries, lists_formats ? sizeof(cl_image_format) : sizeof(void *), true);
 }
 
 SHARED_RULE(CHECKS, function->makes == HANDLE_CONTEXT, check_properties)
@@ -189,11 +178,4 @@ SHARED_RULE(EXPLAINS,
          !call_pointer(call, call->function->parameters)))
         MISTAKE(call->status, "get a platform from clGetPlatformIDs, and name it",
                 "is given no platform, and the loader does not choose one");
-}
-
-SHARED_RULE(EXPLAINS, IS(clGetHostTimer) || IS(clGetDeviceAndHostTimer), explain_timer)
-{
-    if (call->status == CL_INVALID_OPERATION)
-        PAST_LIMIT(call->status, "CL_PLATFORM_HOST_TIMER_RESOLUTION is 0 where it has not",
-                   "needs a platform that has a host timer");
 }

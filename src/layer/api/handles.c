@@ -46,11 +46,10 @@ static enum handle_type listed_as(const void *handle)
     cl_device_id devices[MOST_DEVICES];
     cl_uint count = 0;
     driver.clGetPlatformIDs(MOST_PLATFORMS, platforms, &count);
-    for (cl_uint i = 0; i < count && i < MOST_PLATFORMS; i++)
-        if ((void *)platforms[i] == handle)
-            return HANDLE_PLATFORM;
     for (cl_uint i = 0; i < count && i < MOST_PLATFORMS; i++) {
         cl_uint found = 0;
+        if ((void *)platforms[i] == handle)
+            return HANDLE_PLATFORM;
         if (*(void *const *)platforms[i] == *(void *const *)handle)
             driver.clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &found);
         for (cl_uint j = 0; j < found && j < MOST_DEVICES; j++)
@@ -117,22 +116,19 @@ bool check_handle(struct call *call, enum handle_type type, void *handle, const 
         return false;
     }
     if (object && object->class->name)
-        WITHHOLD(call, "invalid-handle", code, "check the order of the arguments",
-                 "is given the handle of the %s for its %s", object->class->name, role);
+        violation(call, "invalid-handle", code, "check the order of the arguments",
+                  "is given the handle of the %s for its %s", object->class->name, role);
     else if (class && (!makes_objects_unseen || is_in_quarantine(handle)) &&
              add_history(NULL, handle))
-        add_history(
-            WITHHOLD(call, "invalid-handle", code,
-                     "release an object once, after its last use; retain it for each further owner",
-                     "is given %s %s that has been released", article(role), role),
-            handle);
+        describe_released(call, code, role, handle);
     else if (class ? could_be_unseen(type, handle) : is_platform_or_device(type, handle))
         return true;
     else
-        WITHHOLD(call, "invalid-handle", code,
-                 "the variable may never have been set, or has been overwritten",
-                 "is given %p for its %s, which is no %s", handle, role,
-                 looks_like_object(handle) ? name_of(type) : "OpenCL object");
+        violation(call, "invalid-handle", code,
+                  "the variable may never have been set, or has been overwritten",
+                  "is given %p for its %s, which is no %s", handle, role,
+                  looks_like_object(handle) ? name_of(type) : "OpenCL object");
+    withhold(call, code, NULL);
     return false;
 }
 
@@ -155,17 +151,10 @@ void check_same_context(struct call *call, const struct object *one, const struc
 
 static bool needs_entries(const struct function *function, enum handle_type type)
 {
-    switch (function->id) {
-    case CALL_clCreateContext:
-    case CALL_clCreateProgramWithBinary:
-    case CALL_clCreateProgramWithBuiltInKernels:
-    case CALL_clWaitForEvents:
-    case CALL_clEnqueueWaitForEvents:
-        return true;
-    default:
-        return (function->id == CALL_clLinkProgram && type == HANDLE_PROGRAM) ||
-               (function->id == CALL_clEnqueueMigrateMemObjects && type == HANDLE_MEMORY);
-    }
+    return IS(clCreateContext) || IS(clCreateProgramWithBinary) ||
+           IS(clCreateProgramWithBuiltInKernels) || IS(clWaitForEvents) ||
+           IS(clEnqueueWaitForEvents) || (IS(clLinkProgram) && type == HANDLE_PROGRAM) ||
+           (IS(clEnqueueMigrateMemObjects) && type == HANDLE_MEMORY);
 }
 
 static void check_list(struct call *call, const struct call_parameter *parameter)
@@ -174,8 +163,7 @@ static void check_list(struct call *call, const struct call_parameter *parameter
     const struct function *function = call->function;
     const struct object *first = call_first_object(call);
     const size_t count = call_number(call, parameter - 1);
-    void *const *list = (void *const *)call_pointer(call, parameter);
-
+    void *const *list = call_pointer(call, parameter);
     const cl_int code =
         is_wait_list(function, type) ? CL_INVALID_EVENT_WAIT_LIST : CL_INVALID_VALUE;
     if (!list && count)

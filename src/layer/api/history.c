@@ -45,6 +45,15 @@ bool add_history(json_t *finding, const void *handle)
     return found.handle;
 }
 
+void describe_released(struct call *call, cl_int code, const char *role, const void *handle)
+{
+    const char *hint =
+        "release an object once, after its last use; retain it for each further owner";
+    add_history(violation(call, "invalid-handle", code, hint,
+                          "is given %s %s that has been released", article(role), role),
+                handle);
+}
+
 void note_failure(const struct function *function, const char *cause)
 {
     struct failure failure = {0};

@@ -4,8 +4,7 @@
 
 struct constant {
     const char *name;
-    unsigned
-        size; /* an order's channels, or a type's bytes; those of a packed type are a pixel's */
+    unsigned size; /* an order's channels, a type's bytes, or a packed type's pixel's */
 };
 
 #define ORDER(name, channels) [(name) - CL_R] = {#name, channels}
@@ -96,15 +95,15 @@ static json_t *describe_unknown_format(struct call *call, const cl_image_format 
 /* Drivers differ on the code for a format that they lack. */
 static bool lacks_format(const struct image_request *request)
 {
-    const cl_mem_flags access = request->flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
+    const cl_mem_flags one_way = request->flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
+    const cl_mem_flags access = one_way ? one_way : CL_MEM_READ_WRITE;
+    const cl_mem_object_type type = request->shape.image_type;
     SCOPED struct text formats = {0};
     cl_uint count = 0;
     bool lacks =
-        !driver.clGetSupportedImageFormats(request->context, access ? access : CL_MEM_READ_WRITE,
-                                           request->shape.image_type, 0, NULL, &count);
+        !driver.clGetSupportedImageFormats(request->context, access, type, 0, NULL, &count);
     if (count && text_grow(&formats, count * sizeof(cl_image_format)))
-        driver.clGetSupportedImageFormats(request->context, access ? access : CL_MEM_READ_WRITE,
-                                          request->shape.image_type, count,
+        driver.clGetSupportedImageFormats(request->context, access, type, count,
                                           (cl_image_format *)formats.bytes, NULL);
     EACH_IN (cl_image_format, format, formats)
         lacks &= memcmp(format, request->format, sizeof *format) != 0;
@@ -196,13 +195,11 @@ static size_t check_pitches(struct call *call, const struct image_request *reque
     return box.width ? box_end(&box) : 0;
 }
 
-static void check_shared(struct call *call, const struct image_request *request, size_t size)
+static void check_shared(struct call *call, cl_mem_flags flags, const struct memory *whole,
+                         size_t size)
 {
-    HELD struct memory *whole = object_find(&memory_class, request->shape.buffer);
-    if (!whole)
-        return;
     check_same_context(call, &context_of_call(call)->object, &whole->object);
-    check_inherited_flags(call, request->flags, whole);
+    check_inherited_flags(call, flags, whole);
     if (whole->facts.type == CL_MEM_OBJECT_BUFFER && size > whole->facts.size)
         finding_add_note(FATAL_MISTAKE(CL_INVALID_IMAGE_DESCRIPTOR,
                                        "the width counts pixels, and the buffer's size bytes",
@@ -255,11 +252,11 @@ static void check_image(struct call *call, const struct image_request *request)
         return;
     check_lengths(call, shape, region);
     const size_t size = check_pitches(call, request, region);
-    check_shared(call, request, size);
+    if (whole)
+        check_shared(call, request->flags, whole, size);
     if (has_data)
         check_host(call, request->host, size ? size : 1,
-                   request->flags & CL_MEM_USE_HOST_PTR && !(request->flags & CL_MEM_READ_ONLY),
-                   CL_INVALID_HOST_PTR);
+                   request->flags & CL_MEM_USE_HOST_PTR && !(request->flags & CL_MEM_READ_ONLY));
 }
 
 bool check_image_support(struct call *call)

@@ -9,6 +9,9 @@ struct launch_call {
     struct range range;
 };
 
+#define EMPTY_HINT \
+    "pass the number of work-items in each dimension; skip the launch if there are none"
+
 /* False if the queue or the kernel is not known. */
 static bool read_launch(const struct call *call, struct launch_call *launch)
 {
@@ -19,7 +22,7 @@ static bool read_launch(const struct call *call, struct launch_call *launch)
 }
 
 /* Most arguments need no look at the signature. */
-static bool is_plainly_sound(const struct kernel *kernel, struct memory *memory)
+static bool is_ordinary_argument(const struct kernel *kernel, struct memory *memory)
 {
     return memory->object.is_alive && context_of(&kernel->object) == context_of(&memory->object) &&
            !whole_of(memory, &(size_t){0})->host;
@@ -30,7 +33,7 @@ static void check_set(struct call *call, struct kernel *kernel, cl_uint index)
     const struct argument *argument = &kernel->arguments[index];
     struct memory *memory = argument->memory;
     const bool is_unset = argument->form == ARGUMENT_UNSET && !sets_arguments_unseen;
-    if (!is_unset && !argument->pointer && (!memory || is_plainly_sound(kernel, memory)))
+    if (!is_unset && !argument->pointer && (!memory || is_ordinary_argument(kernel, memory)))
         return;
     const struct parameter *parameter = parameter_of(kernel, index);
     const char *name = parameter ? parameter->name : "", *title = text_string(&kernel->name);
@@ -95,11 +98,9 @@ static void check_global_size(struct call *call, const struct launch_call *launc
     const struct range *range = &launch->range;
     const size_t items = product_of(range->global, range->dimensions);
     if (!items && queue->version < 210)
-        MISTAKE(
-            CL_INVALID_GLOBAL_WORK_SIZE,
-            "pass the number of work-items in each dimension; skip the launch if there are none",
-            "is given %s for the global size, which needs OpenCL 2.1",
-            launch->given.global ? "0" : "NULL");
+        MISTAKE(CL_INVALID_GLOBAL_WORK_SIZE, EMPTY_HINT,
+                "is given %s for the global size, which needs OpenCL 2.1",
+                launch->given.global ? "0" : "NULL");
     if (items > PTRDIFF_MAX)
         FATAL_MISTAKE(CL_INVALID_GLOBAL_WORK_SIZE,
                       "a size may be negative or never set, or the array may not be of size_t",
@@ -162,17 +163,16 @@ static bool must_divide(const struct call *call, const struct launch_call *launc
 static void check_division(struct call *call, const struct launch_call *launch, size_t dimension)
 {
     const size_t global = launch->range.global[dimension], local = launch->range.local[dimension];
-    if (!local) {
+    if (!local)
         MISTAKE(CL_INVALID_WORK_GROUP_SIZE, "pass NULL for the local size to let the driver choose",
                 "is given a local size of 0 in dimension %zu", dimension);
-    } else if (global % local && must_divide(call, launch)) {
-        json_t *finding = MISTAKE(
-            CL_INVALID_WORK_GROUP_SIZE, "",
+    if (!local || global % local == 0 || !must_divide(call, launch))
+        return;
+    SCOPED struct text hint = text_new("round the global size up to %zu, and guard the kernel",
+                                       global - global % local + local);
+    MISTAKE(CL_INVALID_WORK_GROUP_SIZE, text_string(&hint),
             "is given local size %zu, which does not divide global size %zu, in dimension %zu",
             local, global, dimension);
-        finding_set(finding, "hint", "round the global size up to %zu, and guard the kernel",
-                    global - global % local + local);
-    }
 }
 
 static void check_required_size(struct call *call, const struct launch_call *launch)
@@ -240,7 +240,7 @@ static void explain_constants(struct call *call, cl_device_id device, struct ker
 {
     const cl_ulong limit =
         QUERY(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
-    os_lock(&kernel->lock);
+    OS_HOLD(&kernel->lock);
     for (cl_uint i = 0; i < kernel->count; i++) {
         const struct parameter *parameter = parameter_of(kernel, i);
         const struct memory *memory = kernel->arguments[i].memory;
@@ -251,7 +251,6 @@ static void explain_constants(struct call *call, cl_device_id device, struct ker
                 "gives %zu bytes for `%s`, and CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE allows %llu",
                 memory->facts.size, parameter->name, (unsigned long long)limit);
     }
-    os_unlock(&kernel->lock);
 }
 
 SHARED_RULE(EXPLAINS, IS(clEnqueueNDRangeKernel) || IS(clEnqueueTask), explain_launch)
@@ -262,10 +261,8 @@ SHARED_RULE(EXPLAINS, IS(clEnqueueNDRangeKernel) || IS(clEnqueueTask), explain_l
     struct kernel *kernel = launch.given.kernel;
     if (!product_of(launch.range.global, launch.range.dimensions) &&
         call->status != CL_INVALID_PROGRAM_EXECUTABLE)
-        MISTAKE(
-            CL_INVALID_GLOBAL_WORK_SIZE,
-            "pass the number of work-items in each dimension; skip the launch if there are none",
-            "is given %s for the global size", launch.given.global ? "0" : "NULL");
+        MISTAKE(CL_INVALID_GLOBAL_WORK_SIZE, EMPTY_HINT, "is given %s for the global size",
+                launch.given.global ? "0" : "NULL");
     if (call->status == CL_INVALID_WORK_GROUP_SIZE || call->status == CL_INVALID_WORK_ITEM_SIZE)
         check_group(call, &launch);
     if (call->status == CL_OUT_OF_RESOURCES && launch.range.local[0])

@@ -1,8 +1,9 @@
 /* Maps and unmaps. */
 #include "layer/api/rules.h"
 
-SHARED_RULE(CHECKS, function->transfer == TRANSFER_MAP, check_map_flags)
+SHARED_RULE(CHECKS, function->transfer == TRANSFER_MAP, check_map)
 {
+    const struct side *side = &call_transfer(call)->from;
     const cl_map_flags flags = call_transfer(call)->map_flags;
     if (flags & ~(cl_map_flags)(CL_MAP_READ | MAP_WRITES))
         MISTAKE(CL_INVALID_VALUE, "pass CL_MAP_ flags, not CL_MEM_ ones",
@@ -11,11 +12,6 @@ SHARED_RULE(CHECKS, function->transfer == TRANSFER_MAP, check_map_flags)
         MISTAKE(
             CL_INVALID_VALUE, "choose one; the flags here are the CL_MAP_ ones",
             "is given CL_MAP_WRITE_INVALIDATE_REGION together with CL_MAP_READ or CL_MAP_WRITE");
-}
-
-SHARED_RULE(CHECKS, function->transfer == TRANSFER_MAP, check_mapped_bytes)
-{
-    const struct side *side = &call_transfer(call)->from;
     if (side->kind != SIDE_IMAGE && !side->size)
         MISTAKE(CL_INVALID_VALUE, "pass the number of bytes to map", "is given a size of 0");
     else
@@ -35,9 +31,9 @@ SHARED_RULE(CHECKS, function->transfer == TRANSFER_MAP, check_map_access)
 {
     const struct transfer *map = call_transfer(call);
     const struct mapping *mapping = &map->mapping;
-    struct mapping other;
+    const struct mapping other = map->from.memory ? mapping_against(mapping) : (struct mapping){0};
     check_host_access(call, map->from.memory, map->map_flags & CL_MAP_READ, mapping->writes);
-    if (map->from.memory && mapping_against(mapping, &other))
+    if (other.owner)
         finding_add_note(
             MISTAKE(CL_INVALID_OPERATION, "unmap first; only mappings for reading may overlap",
                     "maps bytes for %s that are mapped for %s already",
@@ -47,18 +43,17 @@ SHARED_RULE(CHECKS, function->transfer == TRANSFER_MAP, check_map_access)
 
 static void check_unmap(struct call *call, const void *owner, void *start)
 {
-    struct mapping other;
     if (!owner || call_transfer(call)->mapping.owner)
         return;
-    const bool is_inside = mapping_around(start, &other);
+    const struct mapping other = mapping_around(start);
     json_t *finding =
         MISTAKE(CL_INVALID_VALUE,
                 "pass the very pointer that the map gave, with the same object, once for each map",
                 "is given %p, which %s", start,
-                !is_inside             ? "is not mapped"
+                !other.owner           ? "is not mapped"
                 : other.owner == owner ? "is not the start of its mapping"
                                        : "is in a mapping of another object");
-    if (is_inside)
+    if (other.owner)
         finding_add_note(finding, &other.made, "that was mapped at");
 }
 
@@ -71,6 +66,6 @@ RULE(CHECKS, clEnqueueUnmapMemObject, check_memory_unmap)
 
 RULE(CHECKS, clEnqueueSVMUnmap, check_svm_unmap)
 {
-    check_host(call, args->svm_ptr, 1, false, CL_INVALID_VALUE);
+    check_host(call, args->svm_ptr, 1, false);
     check_unmap(call, coarse_allocation(args->svm_ptr), args->svm_ptr);
 }

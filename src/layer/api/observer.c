@@ -1,8 +1,6 @@
 /* Takes each call through its rules, the driver, and the explanations of a refusal. */
 #include "layer/api/rules.h"
 
-#include <stdlib.h>
-
 /* A rule may rely on those before it: on live handles, and on pointers that can be followed. */
 static const char *const files[] = {
     "/handles.c",  "/pointers.c", "/transfers.c", "/maps.c",     "/versions.c", "/contexts.c",
@@ -29,7 +27,7 @@ static void pass_on(struct call *call)
         note_release(released);
 }
 
-static void judge(struct call *call)
+static void check_call(struct call *call)
 {
     struct verdict verdict = {0};
     call->verdict = &verdict;
@@ -64,22 +62,22 @@ static int by_place(const void *a, const void *b)
     return (place_of(a) > place_of(b)) - (place_of(a) < place_of(b));
 }
 
-/* An extension's function is judged only once it has a RULE of its own. */
+/* An extension's function is checked only once it has a RULE of its own. */
 void observe_api(void)
 {
-    if (!(session->settings.checks & GROUP_API) || !all_rules.length)
+    if (!(session->settings.checks & GROUP_API))
         return;
-    qsort(all_rules.bytes, all_rules.length / sizeof(struct rule), sizeof(struct rule), by_place);
+    text_sort(&all_rules, sizeof(struct rule), by_place);
     EACH_FUNCTION (function) {
-        bool is_judged =
+        bool is_checked =
             !function->extension_entry && !starts_with(function->name, "clGetExtension");
         EACH_IN (const struct rule, rule, all_rules) {
             if (rule->applies(function)) {
                 text_add_bytes(&rules[function->id], rule, sizeof *rule);
-                is_judged |= rule->hook.takes_args;
+                is_checked |= rule->hook.takes_args;
             }
         }
-        if (is_judged)
-            add_hook(PHASE_AROUND, function->id, judge);
+        if (is_checked)
+            add_hook(PHASE_AROUND, function->id, check_call);
     }
 }

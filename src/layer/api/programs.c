@@ -5,7 +5,7 @@
 /* A file that is read into a block of its own size has no NUL. */
 static void check_string(struct call *call, const char *string)
 {
-    check_host(call, string, 1, false, CL_INVALID_VALUE);
+    check_host(call, string, 1, false);
     const struct block block =
         host_blocks && !call->verdict->finding ? host_blocks->around(string, 1) : (struct block){0};
     const size_t room = block.start ? (size_t)(block.start + block.size - string) : 0;
@@ -27,7 +27,7 @@ static void check_pieces(struct call *call, size_t count, const char *const *pie
             FATAL_MISTAKE(CL_INVALID_VALUE, "check that its file was read",
                           "is given NULL as entry %zu of its %s", i, what);
         else if (lengths && lengths[i])
-            check_host(call, pieces[i], lengths[i], false, CL_INVALID_VALUE);
+            check_host(call, pieces[i], lengths[i], false);
         else if (call->function->id == CALL_clCreateProgramWithBinary)
             MISTAKE(CL_INVALID_VALUE, "a binary needs its length",
                     "is given a length of 0 for binary %zu", i);
@@ -70,12 +70,12 @@ RULE(CHECKS, clCreateProgramWithIL, check_module)
 {
     if (!args->length)
         MISTAKE(CL_INVALID_VALUE, "pass the module's size in bytes", "is given a length of 0");
-    check_host(call, args->il, args->length, false, CL_INVALID_VALUE);
+    check_host(call, args->il, args->length, false);
 }
 
 RULE(CHECKS, clSetProgramSpecializationConstant, check_constant)
 {
-    check_host(call, args->spec_value, args->spec_size, false, CL_INVALID_VALUE);
+    check_host(call, args->spec_value, args->spec_size, false);
 }
 
 RULE(CHECKS, clCompileProgram, check_headers)
@@ -100,27 +100,7 @@ SHARED_RULE(CHECKS, IS(clBuildProgram) || IS(clCompileProgram), check_rebuild)
 RULE(CHECKS, clCreateKernelsInProgram, check_kernel_room)
 {
     if (args->kernels)
-        check_host(call, args->kernels, args->num_kernels * sizeof(cl_kernel), true,
-                   CL_INVALID_VALUE);
-}
-
-SHARED_RULE(EXPLAINS, function->parameters->handle == HANDLE_PROGRAM, explain_unbuilt)
-{
-    const struct object *program = call_first_object(call);
-    SCOPED struct text devices = {0};
-    bool has_failed = false;
-    if (!program || call->status != CL_INVALID_PROGRAM_EXECUTABLE)
-        return;
-    QUERY_BYTES(&devices, clGetProgramInfo, program->handle, CL_PROGRAM_DEVICES);
-    EACH_IN (cl_device_id, device, devices)
-        has_failed |= QUERY(cl_build_status, clGetProgramBuildInfo, program->handle, *device,
-                            CL_PROGRAM_BUILD_STATUS) == CL_BUILD_ERROR;
-    json_t *finding = MISTAKE(call->status,
-                              has_failed ? "test the status of clBuildProgram"
-                                         : "call clBuildProgram first, even for a binary",
-                              "is given a program %s",
-                              has_failed ? "whose build failed" : "that has not been built");
-    finding_add_note(finding, &program->made, "the program was made at");
+        check_host(call, args->kernels, args->num_kernels * sizeof(cl_kernel), true);
 }
 
 /* PyOpenCL looks for a kernel under the name of any attribute that a program object lacks. */
@@ -163,21 +143,11 @@ SHARED_RULE(EXPLAINS, IS(clLinkProgram), explain_uncompiled)
 
 RULE(EXPLAINS, clCreateProgramWithIL, explain_module)
 {
-    if (call->status == CL_INVALID_OPERATION)
-        PAST_LIMIT(call->status, "see CL_DEVICE_IL_VERSION",
-                   "needs a device that takes an intermediate language");
-    else if (call->status == CL_INVALID_VALUE)
+    if (call->status == CL_INVALID_VALUE)
         MISTAKE(call->status,
                 "see CL_DEVICE_IL_VERSION; source text goes to clCreateProgramWithSource",
                 "is given %zu bytes that are no module of a language that the driver takes",
                 args->length);
-}
-
-SHARED_RULE(EXPLAINS, IS(clSetProgramReleaseCallback), explain_release_callback)
-{
-    if (call->status == CL_INVALID_OPERATION)
-        PAST_LIMIT(call->status, "it is deprecated, and optional from OpenCL 3.0 on",
-                   "needs a device that has destructors of program-scope variables");
 }
 
 RULE(EXPLAINS, clSetProgramSpecializationConstant, explain_constant)

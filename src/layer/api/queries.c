@@ -1,20 +1,14 @@
 /* Queries. Asking is how a program finds out what a driver has, so most failures are no mistake. */
 #include "layer/api/rules.h"
 
-RULE(CHECKS, clGetImageInfo, check_is_image)
+SHARED_RULE(CHECKS, IS(clGetImageInfo) || IS(clGetPipeInfo), check_memory_type)
 {
-    if (args->objects.image && !args->objects.image->facts.axes)
+    const struct memory *memory = call_first_object(call);
+    const bool wants_image = call->function->id == CALL_clGetImageInfo;
+    if (memory && (wants_image ? !memory->facts.axes : memory->facts.type != CL_MEM_OBJECT_PIPE))
         violation(call, "invalid-handle", CL_INVALID_MEM_OBJECT,
                   "ask clGetMemObjectInfo for CL_MEM_TYPE first",
-                  "is given a memory object that is not an image");
-}
-
-RULE(CHECKS, clGetPipeInfo, check_is_pipe)
-{
-    if (args->objects.pipe && args->objects.pipe->facts.type != CL_MEM_OBJECT_PIPE)
-        violation(call, "invalid-handle", CL_INVALID_MEM_OBJECT,
-                  "ask clGetMemObjectInfo for CL_MEM_TYPE first",
-                  "is given a memory object that is not a pipe");
+                  "is given a memory object that is not %s", wants_image ? "an image" : "a pipe");
 }
 
 RULE(CHECKS, clGetKernelArgInfo, check_index)
@@ -54,7 +48,7 @@ SHARED_RULE(CHECKS, parameter_with(function, ROLE_QUERY), check_room)
     if (!answer || !host_fault_of(answer, room).kind)
         return;
     const size_t needed = answer_size(call);
-    check_host(call, answer, room, true, CL_INVALID_VALUE);
+    check_host(call, answer, room, true);
     if (needed && needed <= room && !host_fault_of(answer, needed).kind) {
         call->verdict->is_withheld = false;
         call_replace(call, parameter, &needed);
@@ -72,7 +66,7 @@ RULE(CHECKS, clGetProgramInfo, check_binaries)
     for (size_t i = 0; sizes.length <= args->param_value_size && i < sizes.length / sizeof(size_t);
          i++)
         if (rooms[i])
-            check_host(call, rooms[i], ((size_t *)sizes.bytes)[i], true, CL_INVALID_VALUE);
+            check_host(call, rooms[i], ((size_t *)sizes.bytes)[i], true);
     finding_set(call->verdict->finding, "hint",
                 "CL_PROGRAM_BINARIES takes a list of pointers, each to the bytes that "
                 "CL_PROGRAM_BINARY_SIZES asks for");
@@ -103,15 +97,13 @@ RULE(EXPLAINS, clGetEventProfilingInfo, explain_profiling)
         MISTAKE(call->status, "only commands are timed", "asks for the times of a user event");
     if (!queue || queue->class != &queue_class)
         return;
-    if (((const struct queue *)queue)->properties & CL_QUEUE_PROFILING_ENABLE) {
-        violation(call, "api-error", call->status, "wait for the event first",
-                  "asks for the times of a command that has not finished");
-        return;
-    }
-    json_t *finding =
-        violation(call, "api-error", call->status, "make the queue with CL_QUEUE_PROFILING_ENABLE",
-                  "asks for the times of a command whose queue does not keep them");
-    finding_add_note(finding, &queue->made, "the queue was made at");
+    if (((const struct queue *)queue)->properties & CL_QUEUE_PROFILING_ENABLE)
+        MISTAKE(call->status, "wait for the event first",
+                "asks for the times of a command that has not finished");
+    else
+        finding_add_note(MISTAKE(call->status, "make the queue with CL_QUEUE_PROFILING_ENABLE",
+                                 "asks for the times of a command whose queue does not keep them"),
+                         &queue->made, "the queue was made at");
 }
 
 /* The specification gives the code of a dead queue for the size of a host's queue. */

@@ -130,18 +130,3 @@ SHARED_RULE(EXPLAINS, true, explain_cancelled)
     call->verdict->is_harmless |=
         call->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST && has_cancelled;
 }
-
-SHARED_RULE(EXPLAINS, IS(clEnqueueNativeKernel), explain_native_kernel)
-{
-    if (call->status == CL_INVALID_OPERATION)
-        PAST_LIMIT(call->status, "see CL_DEVICE_EXECUTION_CAPABILITIES",
-                   "needs a device that runs native kernels");
-}
-
-SHARED_RULE(EXPLAINS, IS(clSetDefaultDeviceCommandQueue) || IS(clSetCommandQueueProperty),
-            explain_change)
-{
-    if (call->status == CL_INVALID_OPERATION)
-        PAST_LIMIT(call->status, "make the queue as it is needed",
-                   "asks for a change that the device does not offer");
-}

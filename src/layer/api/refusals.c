@@ -8,6 +8,29 @@ SHARED_RULE(EXPLAINS, true, explain_no_compiler)
                    "needs a compiler or a linker, which the device lacks");
 }
 
+/* These functions give CL_INVALID_OPERATION only for want of an optional feature. */
+SHARED_RULE(EXPLAINS, true, explain_missing_feature)
+{
+    const struct function *function = call->function;
+    if (call->status != CL_INVALID_OPERATION)
+        return;
+    if (IS(clGetHostTimer) || IS(clGetDeviceAndHostTimer))
+        PAST_LIMIT(call->status, "CL_PLATFORM_HOST_TIMER_RESOLUTION is 0 where it has not",
+                   "needs a platform that has a host timer");
+    if (IS(clSetDefaultDeviceCommandQueue) || IS(clSetCommandQueueProperty))
+        PAST_LIMIT(call->status, "make the queue as it is needed",
+                   "asks for a change that the device does not offer");
+    if (IS(clEnqueueNativeKernel))
+        PAST_LIMIT(call->status, "see CL_DEVICE_EXECUTION_CAPABILITIES",
+                   "needs a device that runs native kernels");
+    if (IS(clCreateProgramWithIL))
+        PAST_LIMIT(call->status, "see CL_DEVICE_IL_VERSION",
+                   "needs a device that takes an intermediate language");
+    if (IS(clSetProgramReleaseCallback))
+        PAST_LIMIT(call->status, "it is deprecated, and optional from OpenCL 3.0 on",
+                   "needs a device that has destructors of program-scope variables");
+}
+
 /* Only some drivers let a program use an object that lives on for the sake of another. An event
  * lives on for its callback, which is given it and is not to blame. */
 SHARED_RULE(EXPLAINS, true, explain_released)
@@ -18,13 +41,7 @@ SHARED_RULE(EXPLAINS, true, explain_released)
             call->status != handle_types[parameter->handle].invalid)
             continue;
         call->verdict->is_harmless |= object->class == &event_class;
-        add_history(
-            violation(
-                call, "invalid-handle", call->status,
-                "release an object once, after its last use; retain it for each further owner",
-                "is given %s %s that has been released", article(object->class->name),
-                object->class->name),
-            object->handle);
+        describe_released(call, call->status, object->class->name, object->handle);
     }
 }
 

@@ -10,6 +10,7 @@
 #include "layer/objects/context.h"
 #include "layer/objects/handles.h"
 #include "layer/objects/kernel.h"
+#include "layer/objects/svm.h"
 #include "layer/objects/unseen.h"
 #include "protocol/session.h"
 
@@ -86,6 +87,10 @@ void note_failure(const struct function *function, const char *cause);
  * NULL, where it was made and released. */
 bool add_history(json_t *finding, const void *handle);
 
+/* Says that the call is given that handle, with its history. `role` is what the message calls it.
+ */
+void describe_released(struct call *call, cl_int code, const char *role, const void *handle);
+
 /* Adds to a finding the last call that failed to make an object of that type, if any. */
 void add_failure(json_t *finding, enum handle_type type);
 
@@ -100,8 +105,8 @@ void check_same_context(struct call *call, const struct object *one, const struc
 bool check_array(struct call *call, const void *start, size_t count, size_t size, const char *what);
 
 /* The host must have those bytes, for the driver to read or to write. */
-void check_host(struct call *call, const void *host, size_t size, bool is_written, cl_int code);
-void check_host_fault(struct call *call, struct host_fault fault, bool is_written, cl_int code);
+void check_host(struct call *call, const void *host, size_t size, bool is_written);
+void check_host_fault(struct call *call, struct host_fault fault, bool is_written);
 
 /* The host's memory that the object was made on must not have been freed. */
 void check_backing(struct call *call, struct memory *memory);
@@ -133,7 +138,6 @@ void check_host_access(struct call *call, const struct memory *memory, bool read
 /* Whether the call's context is known, and has a device with images. */
 bool check_image_support(struct call *call);
 
-struct freed_allocation;
 void add_freed_notes(json_t *finding, const struct freed_allocation *freed);
 
 /* A kernel's pointer argument must be one that the queue's device can follow. */

@@ -23,34 +23,31 @@ static bool differs(const struct argument *given, const struct argument *old)
 }
 
 /* Of `given`, `pointer` is the SVM pointer or the address of the bytes. */
-static void note_setting(struct kernel *kernel, cl_uint index, const struct argument *given)
+static void note_setting(struct kernel *kernel, cl_uint index, struct argument given)
 {
     OS_HOLD(&kernel->lock);
-    if (!kernel->setters.length)
-        text_grow(&kernel->setters, kernel->count * sizeof(struct setter));
-    struct setter *setter =
-        kernel->setters.length ? (struct setter *)kernel->setters.bytes + index : NULL;
-    if (setter) {
-        const bool replaces = setter->thread && setter->thread != os_thread_key() &&
-                              !setter->is_used && differs(given, &kernel->arguments[index]);
-        setter->replaced_thread = replaces ? setter->thread : 0;
-        setter->thread = os_thread_key();
-        setter->is_used = setter->has_launched = setter->has_replaced_launched = false;
-        if (replaces)
-            stack_capture(&setter->replaced);
-    }
+    if (!kernel->setters.length &&
+        !text_grow(&kernel->setters, kernel->count * sizeof(struct setter)))
+        return;
+    struct setter *setter = (struct setter *)kernel->setters.bytes + index;
+    const bool replaces = setter->thread && setter->thread != os_thread_key() && !setter->is_used &&
+                          differs(&given, &kernel->arguments[index]);
+    setter->replaced_thread = replaces ? setter->thread : 0;
+    setter->thread = os_thread_key();
+    setter->is_used = setter->has_launched = setter->has_replaced_launched = false;
+    if (replaces)
+        stack_capture(&setter->replaced);
 }
 
-/* Whether the kernel is known, and the call has broken no rule. */
-static bool begin_change(struct call *call, struct kernel *kernel)
+SHARED_RULE(CHECKS, starts_with(function->name, "clSetKernel"), begin_change)
 {
+    struct kernel *kernel = call_first_object(call);
     uintptr_t nobody = 0;
     if (kernel && !atomic_compare_exchange_strong(&kernel->setter, &nobody, os_thread_key()))
         finding_set(violation(call, "kernel-argument", 0, HINT,
                               "changes kernel `%s` while another thread is changing it",
                               text_string(&kernel->name)),
                     "kernel", "%s", text_string(&kernel->name));
-    return kernel && !call->verdict->finding;
 }
 
 SHARED_RULE(FOLLOWS, starts_with(function->name, "clSetKernel"), end_change)
@@ -62,22 +59,17 @@ SHARED_RULE(FOLLOWS, starts_with(function->name, "clSetKernel"), end_change)
 
 RULE(CHECKS, clSetKernelArg, check_argument)
 {
-    if (begin_change(call, args->objects.kernel))
+    if (args->objects.kernel && !call->verdict->finding)
         note_setting(
             args->objects.kernel, args->arg_index,
-            &(struct argument){ARGUMENT_BYTES, .size = args->arg_size, .pointer = args->arg_value});
+            (struct argument){ARGUMENT_BYTES, .size = args->arg_size, .pointer = args->arg_value});
 }
 
 RULE(CHECKS, clSetKernelArgSVMPointer, check_pointer)
 {
-    if (begin_change(call, args->objects.kernel))
+    if (args->objects.kernel && !call->verdict->finding)
         note_setting(args->objects.kernel, args->arg_index,
-                     &(struct argument){ARGUMENT_POINTER, .pointer = args->arg_value});
-}
-
-RULE(CHECKS, clSetKernelExecInfo, check_setting)
-{
-    begin_change(call, args->objects.kernel);
+                     (struct argument){ARGUMENT_POINTER, .pointer = args->arg_value});
 }
 
 /* A thread may set defaults for another to replace, so this is not certain. */

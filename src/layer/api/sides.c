@@ -101,8 +101,7 @@ void check_side(struct call *call, const struct side *side, const char *role)
 {
     if (side->kind == SIDE_HOST) {
         check_rectangle(call, side->flaw, &side->rectangle, "the host's memory", CL_INVALID_VALUE);
-        check_host_fault(call, call_host_fault(call, side), side == &call_transfer(call)->to,
-                         CL_INVALID_VALUE);
+        check_host_fault(call, call_host_fault(call, side), side == &call_transfer(call)->to);
     } else if (side->flaw == FLAW_TYPE) {
         describe_type(call, side);
     } else if (side->memory) {

@@ -1,5 +1,4 @@
 /* Allocating and freeing shared virtual memory, and giving it to kernels. */
-#include "layer/objects/svm.h"
 #include "layer/api/rules.h"
 #include "layer/objects/devices.h"
 
@@ -11,10 +10,9 @@ void add_freed_notes(json_t *finding, const struct freed_allocation *freed)
 
 static void check_context(struct call *call, const void *pointer)
 {
-    HELD struct allocation *allocation = svm_find((uintptr_t)pointer);
+    HELD struct allocation *allocation = allocation_around(pointer);
     const struct context *context = context_of_call(call);
-    if (allocation && context && (void *)allocation->context != context->object.handle &&
-        (uintptr_t)pointer - allocation->base < allocation->size)
+    if (allocation && context && (void *)allocation->context != context->object.handle)
         finding_add_note(violation(call, "invalid-handle", 0,
                                    "an allocation works only in the context that it was made in",
                                    "is given an SVM allocation of another context"),
@@ -35,13 +33,11 @@ static void check_free(struct call *call, const void *pointer)
                                   "is given a pointer to byte %zu of an SVM allocation",
                                   (size_t)((uintptr_t)pointer - allocation->base)),
                          &allocation->object.made, "the allocation was made at");
-    } else if (allocates_unseen) {
-        return;
-    } else if (svm_find_freed((uintptr_t)pointer, &freed)) {
+    } else if (!allocates_unseen && svm_find_freed((uintptr_t)pointer, &freed)) {
         add_freed_notes(WITHHOLD(call, "host-memory", CL_INVALID_VALUE, "free an allocation once",
                                  "is given an SVM allocation that has been freed"),
                         &freed);
-    } else {
+    } else if (!allocates_unseen) {
         WITHHOLD(call, "host-memory", CL_INVALID_VALUE, "memory from malloc goes to free",
                  "is given %p, which clSVMAlloc did not give", pointer);
     }
@@ -113,8 +109,7 @@ RULE(CHECKS, clEnqueueSVMMigrateMem, check_migration)
                     "pointers") &&
         check_array(call, sizes, sizes ? args->num_svm_pointers : 0, sizeof *sizes, "sizes"))
         for (size_t i = 0; i < args->num_svm_pointers && !call->verdict->is_withheld; i++)
-            check_host(call, pointers[i], sizes && sizes[i] ? sizes[i] : 1, false,
-                       CL_INVALID_VALUE);
+            check_host(call, pointers[i], sizes && sizes[i] ? sizes[i] : 1, false);
 }
 
 RULE(CHECKS, clSVMAlloc, check_allocation)

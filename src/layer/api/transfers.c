@@ -12,35 +12,16 @@ void check_host_access(struct call *call, const struct memory *memory, bool read
                          &memory->object.made, "the object was made at");
 }
 
-static void check_pattern(struct call *call, const void *pattern, size_t pattern_size,
-                          size_t offset, size_t size)
-{
-    if (!pattern_size || pattern_size > sizeof(cl_long16) || has_several_bits(pattern_size))
-        MISTAKE(CL_INVALID_VALUE, "a pattern has 1, 2, 4, 8, 16, 32, 64 or 128 bytes",
-                "is given a pattern of %zu bytes", pattern_size);
-    else if (offset % pattern_size || size % pattern_size)
-        MISTAKE(CL_INVALID_VALUE, "both count bytes, and must be multiples of the pattern's size",
-                "fills %zu bytes from byte %zu with a pattern of %zu", size, offset, pattern_size);
-    check_host(call, pattern, pattern_size, false, CL_INVALID_VALUE);
-}
-
 /* The layers of a one-dimensional array are slices on the host. */
-static void check_has_slices(struct call *call, const struct side *pixels, size_t slice_pitch)
+SHARED_RULE(CHECKS, IS(clEnqueueReadImage) || IS(clEnqueueWriteImage), check_has_slices)
 {
-    if (slice_pitch && !pixels->flaw && pixels->memory->facts.axes < 3 &&
+    const bool reads = call->function->transfer == TRANSFER_READ;
+    const struct side *pixels = reads ? &call_transfer(call)->from : &call_transfer(call)->to;
+    const size_t pitch = call_number_named(call, reads ? "slice_pitch" : "input_slice_pitch");
+    if (pitch && !pixels->flaw && pixels->memory->facts.axes < 3 &&
         pixels->memory->facts.type != CL_MEM_OBJECT_IMAGE1D_ARRAY)
         MISTAKE(CL_INVALID_VALUE, "pass 0",
-                "is given a slice pitch of %zu for an image that has no slices", slice_pitch);
-}
-
-RULE(CHECKS, clEnqueueReadImage, check_image_read)
-{
-    check_has_slices(call, &call_transfer(call)->from, args->slice_pitch);
-}
-
-RULE(CHECKS, clEnqueueWriteImage, check_image_write)
-{
-    check_has_slices(call, &call_transfer(call)->to, args->input_slice_pitch);
+                "is given a slice pitch of %zu for an image that has no slices", pitch);
 }
 
 SHARED_RULE(CHECKS, function->transfer == TRANSFER_READ || function->transfer == TRANSFER_WRITE,
@@ -62,33 +43,36 @@ SHARED_RULE(CHECKS, function->transfer == TRANSFER_FILL, check_filled)
     check_side(call, &call_transfer(call)->to, NULL);
 }
 
-RULE(CHECKS, clEnqueueFillBuffer, check_buffer_fill)
+/* The offset of SVM is that from the alignment of the largest pattern. */
+SHARED_RULE(CHECKS, parameter_named(function, "pattern"), check_pattern)
 {
-    check_pattern(call, args->pattern, args->pattern_size, args->offset, args->size);
-}
-
-RULE(CHECKS, clEnqueueSVMMemFill, check_svm_fill)
-{
-    check_pattern(call, args->pattern, args->pattern_size,
-                  (uintptr_t)args->svm_ptr % sizeof(cl_long16), args->size);
+    const struct side *to = &call_transfer(call)->to;
+    const size_t length = call_number_named(call, "pattern_size");
+    const size_t offset = to->offset + (uintptr_t)to->host % sizeof(cl_long16);
+    if (!length || length > sizeof(cl_long16) || has_several_bits(length))
+        MISTAKE(CL_INVALID_VALUE, "a pattern has 1, 2, 4, 8, 16, 32, 64 or 128 bytes",
+                "is given a pattern of %zu bytes", length);
+    else if (offset % length || to->size % length)
+        MISTAKE(CL_INVALID_VALUE, "both count bytes, and must be multiples of the pattern's size",
+                "fills %zu bytes from byte %zu with a pattern of %zu", to->size, offset, length);
+    check_host(call, call_pointer_named(call, "pattern"), length, false);
 }
 
 /* An image comes first, since it tells how many bytes the buffer needs. */
 SHARED_RULE(CHECKS, function->transfer == TRANSFER_COPY, check_copied)
 {
     const struct transfer *copy = call_transfer(call);
-    const bool starts_at_end = copy->from.kind == SIDE_BUFFER && copy->to.kind == SIDE_IMAGE;
-    if (starts_at_end)
+    const bool is_to_first = copy->from.kind == SIDE_BUFFER && copy->to.kind == SIDE_IMAGE;
+    if (is_to_first)
         check_side(call, &copy->to, "its destination");
     check_side(call, &copy->from, "its source");
-    if (!starts_at_end)
+    if (!is_to_first)
         check_side(call, &copy->to, "its destination");
 }
 
 RULE(CHECKS, clEnqueueCopyImage, check_formats_match)
 {
     const struct memory *from = args->objects.src_image, *to = args->objects.dst_image;
-
     if (!from || !to ||
         memcmp(&from->facts.format, &to->facts.format, sizeof from->facts.format) == 0)
         return;
@@ -103,10 +87,10 @@ SHARED_RULE(CHECKS, function->transfer == TRANSFER_COPY, check_overlap)
     const struct transfer *copy = call_transfer(call);
     struct box from = copy->from.box, to = copy->to.box;
     const void *source = copy->from.memory ? whole_of(copy->from.memory, &from.start) : NULL;
-    const void *target = copy->to.memory ? whole_of(copy->to.memory, &to.start) : NULL;
+    const void *destination = copy->to.memory ? whole_of(copy->to.memory, &to.start) : NULL;
     from.start += (uintptr_t)copy->from.host;
     to.start += (uintptr_t)copy->to.host;
-    if (source != target || !boxes_meet(&from, &to))
+    if (source != destination || !boxes_meet(&from, &to))
         return;
     if (!source || copy->from.memory->facts.axes)
         MISTAKE(CL_MEM_COPY_OVERLAP, "copy through a second object",

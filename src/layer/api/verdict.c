@@ -27,26 +27,24 @@ json_t *withhold(struct call *call, cl_int code, json_t *finding)
 /* Programs find out what a device can do by trying it, and then trying something else. */
 static bool may_be_retried(const struct call *call)
 {
-    switch (call->status) {
-    case CL_BUILD_PROGRAM_FAILURE:
-    case CL_COMPILE_PROGRAM_FAILURE:
-    case CL_LINK_PROGRAM_FAILURE:
-    case CL_INVALID_BUILD_OPTIONS:
-    case CL_INVALID_BINARY:
-    case CL_INVALID_KERNEL_NAME:
-    case CL_INVALID_QUEUE_PROPERTIES:
-    case CL_IMAGE_FORMAT_NOT_SUPPORTED:
-    case CL_INVALID_IMAGE_SIZE:
-    case CL_INVALID_BUFFER_SIZE:
-    case CL_INVALID_WORK_GROUP_SIZE:
-    case CL_INVALID_WORK_ITEM_SIZE:
-    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
-    case CL_DEVICE_NOT_AVAILABLE:
-        return true;
-    default:
-        return call->status &&
-               strcmp(string_at(call->verdict->finding, "kind"), "device-limit") == 0;
-    }
+    static const cl_int statuses[] = {CL_BUILD_PROGRAM_FAILURE,
+                                      CL_COMPILE_PROGRAM_FAILURE,
+                                      CL_LINK_PROGRAM_FAILURE,
+                                      CL_INVALID_BUILD_OPTIONS,
+                                      CL_INVALID_BINARY,
+                                      CL_INVALID_KERNEL_NAME,
+                                      CL_INVALID_QUEUE_PROPERTIES,
+                                      CL_IMAGE_FORMAT_NOT_SUPPORTED,
+                                      CL_INVALID_IMAGE_SIZE,
+                                      CL_INVALID_BUFFER_SIZE,
+                                      CL_INVALID_WORK_GROUP_SIZE,
+                                      CL_INVALID_WORK_ITEM_SIZE,
+                                      CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                                      CL_DEVICE_NOT_AVAILABLE};
+    for (size_t i = 0; i < COUNT_OF(statuses); i++)
+        if (call->status == statuses[i])
+            return true;
+    return call->status && strcmp(string_at(call->verdict->finding, "kind"), "device-limit") == 0;
 }
 
 /* What takes the place of a failed call: a launch of the same kernel, a build of any program, or
@@ -77,33 +75,31 @@ static void explain_by_code(struct call *call)
                   code_numbered(status)->meaning);
 }
 
-static void add_outcome(const struct call *call)
+static void add_outcome(json_t *finding, const struct call *call)
 {
     const char *name = code_numbered(call->status)->name;
     if (call->function->returns == RETURNS_NOTHING || call->function->id == CALL_clSVMAlloc)
-        finding_add_note(call->verdict->finding, NULL,
+        finding_add_note(finding, NULL,
                          call->verdict->is_withheld ? "clsan kept the call from the driver"
                          : call->status             ? "the driver returned NULL"
                                                     : "the call went to the driver");
     else if (call->verdict->is_withheld)
-        finding_add_note(call->verdict->finding, NULL,
-                         "clsan kept the call from the driver, and returned %s (%d)", name,
-                         call->status);
+        finding_add_note(finding, NULL, "clsan kept the call from the driver, and returned %s (%d)",
+                         name, call->status);
     else if (call->status)
-        finding_add_note(call->verdict->finding, NULL, "the driver returned %s (%d)", name,
-                         call->status);
-    else if (call->verdict->code &&
-             strcmp(string_at(call->verdict->finding, "kind"), "host-memory") != 0)
-        finding_add_note(call->verdict->finding, NULL,
-                         "this driver let it pass; the specification asks for %s",
+        finding_add_note(finding, NULL, "the driver returned %s (%d)", name, call->status);
+    else if (call->verdict->code && strcmp(string_at(finding, "kind"), "host-memory") != 0)
+        finding_add_note(finding, NULL, "this driver let it pass; the specification asks for %s",
                          code_numbered(call->verdict->code)->name);
 }
 
 /* At one place, findings that differ only in their numbers are the same. */
-static void set_key(json_t *finding, const char *function)
+static void set_identity(json_t *finding, const char *function)
 {
-    SCOPED struct text key = {0};
-    text_add(&key, function);
+    SCOPED struct text key = text_new("%s", function);
+    struct stack stack;
+    stack_capture(&stack);
+    finding_set_stack(finding, &stack);
     for (const char *at = string_at(finding, "message") + strlen(function); *at;) {
         const size_t words = strcspn(at, "0123456789");
         text_add_bytes(&key, at, words);
@@ -112,21 +108,13 @@ static void set_key(json_t *finding, const char *function)
     finding_set(finding, "key", "%s", text_string(&key));
 }
 
-static void complete(json_t *finding, const struct call *call)
-{
-    struct stack stack;
-    stack_capture(&stack);
-    set_key(finding, call->function->name);
-    finding_set_stack(finding, &stack);
-}
-
 bool announce_finding(const struct call *call)
 {
     if (!call->verdict->finding || call->verdict->is_harmless)
         return false;
     json_t *finding = json_deep_copy(call->verdict->finding);
     finding_add_note(finding, NULL, "the call went to the driver, and never returned");
-    complete(finding, call);
+    set_identity(finding, call->function->name);
     send_risky_call(finding);
     return true;
 }
@@ -135,14 +123,14 @@ void conclude_call(struct call *call)
 {
     enum { MOST_RETRIES = 64 };
     /* How many more successes of each function are told to the command, as possible retries. */
-    static atomic_int to_tell[FUNCTION_COUNT];
+    static atomic_int retries_to_send[FUNCTION_COUNT];
     const struct verdict *verdict = call->verdict;
     if (call->status != CL_SUCCESS) {
         explain_by_code(call);
         note_failure(call->function,
                      verdict->finding ? string_at(verdict->finding, "message") : NULL);
-    } else if (to_tell[call->function->id] > 0) {
-        to_tell[call->function->id]--;
+    } else if (retries_to_send[call->function->id] > 0) {
+        retries_to_send[call->function->id]--;
         json_auto_t *key = retry_key(call);
         if (key)
             send_retry_succeeded(json_string_value(key));
@@ -153,9 +141,9 @@ void conclude_call(struct call *call)
         finding_set(verdict->finding, "severity", "%s", severity_name(SEVERITY_NOTE));
     } else if (may_be_retried(call)) {
         json_object_set_new(verdict->finding, "retry_key", retry_key(call));
-        to_tell[retried_function(call)] = MOST_RETRIES;
+        retries_to_send[retried_function(call)] = MOST_RETRIES;
     }
-    add_outcome(call);
-    complete(verdict->finding, call);
+    add_outcome(verdict->finding, call);
+    set_identity(verdict->finding, call->function->name);
     session_send(verdict->finding);
 }

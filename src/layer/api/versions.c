@@ -2,7 +2,7 @@
 #include "layer/api/rules.h"
 #include "os/module.h"
 
-static unsigned version_at_hand(const struct call *call, void *handle)
+static unsigned version_for_call(const struct call *call, void *handle)
 {
     const struct context *context = context_of_call(call);
     const enum handle_type type = call->function->parameters->handle;
@@ -19,7 +19,6 @@ static bool is_provided(const struct call *call, const void *handle, bool may_be
     const uintptr_t tag = 0x4F50454E434C3331;
     void *const *table = *(void *const *const *)handle;
     void *const *entry = table + call->function->table_offset / sizeof *table;
-
     if ((uintptr_t)*table == tag)
         return true;
     return may_be_past_table
@@ -34,7 +33,7 @@ SHARED_RULE(CHECKS, function->parameters->role == ROLE_HANDLE && !function->exte
     if (!handle)
         return;
     const unsigned needed = call->function->version,
-                   version = needed ? version_at_hand(call, handle) : 0;
+                   version = needed ? version_for_call(call, handle) : 0;
     if (version < needed) {
         /* Bindings retain each device that they wrap, which does nothing to a whole one. */
         call->verdict->is_harmless =

@@ -1,16 +1,14 @@
 #include "layer/call/answer.h"
 
-#include <string.h>
-
 void answer_query(struct call *call, struct span bytes)
 {
     const struct call_parameter *last = last_parameter(call->function);
     void *value = call_pointer(call, last - 1);
     size_t *needed = call_pointer(call, last);
-    call->status =
-        value && call_number(call, last - 2) < bytes.length ? CL_INVALID_VALUE : CL_SUCCESS;
-    if (call->status == CL_SUCCESS && value && bytes.length)
+    const bool fits = !value || call_number(call, last - 2) >= bytes.length;
+    call->status = fits ? CL_SUCCESS : CL_INVALID_VALUE;
+    if (fits && value && bytes.length)
         memcpy(value, bytes.bytes, bytes.length);
-    if (call->status == CL_SUCCESS && needed)
+    if (fits && needed)
         *needed = bytes.length;
 }

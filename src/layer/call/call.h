@@ -62,7 +62,7 @@ enum phase { PHASE_BEFORE, PHASE_AROUND, PHASE_AFTER, PHASE_SUCCESS, PHASE_FAILU
     EACH_FUNCTION (function)              \
         if (condition)                    \
     add_hook(phase, function->id, hook)
-void add_hook(enum phase phase, enum function_id id, void (*hook)(struct call *));
+#define add_hook(phase, id, hook) add_step(phase, id, ANY_CALL_HOOK(hook))
 
 /* For a BEFORE hook: no further BEFORE hook, and nothing inside, gets the call. */
 void call_answer(struct call *call, cl_int status);
@@ -88,13 +88,10 @@ static inline void *call_pointer(const struct call *call, const struct call_para
 
 static inline cl_ulong call_number(const struct call *call, const struct call_parameter *parameter)
 {
-    cl_uint narrow = 0;
-    cl_ulong wide = 0;
-    if (parameter && parameter->size == sizeof narrow)
-        memcpy(&narrow, (const char *)call->args + parameter->offset, sizeof narrow);
-    else if (parameter)
-        memcpy(&wide, (const char *)call->args + parameter->offset, sizeof wide);
-    return narrow | wide;
+    if (!parameter)
+        return 0;
+    const void *value = (const char *)call->args + parameter->offset;
+    return parameter->size == sizeof(cl_uint) ? *(const cl_uint *)value : *(const cl_ulong *)value;
 }
 
 static inline void *call_object(const struct call *call, const struct call_parameter *parameter)
@@ -128,6 +125,9 @@ static inline cl_command_queue call_queue(const struct call *call)
     const struct call_parameter *first = call->function->parameters;
     return first->handle == HANDLE_QUEUE ? call_pointer(call, first) : NULL;
 }
+
+/* The function of the program's that the call is given, or NULL. */
+#define call_callback(call) call_pointer(call, parameter_with((call)->function, ROLE_CALLBACK))
 
 /* Whether it enqueues a command, and returns only when that is complete. */
 static inline bool call_blocks(const struct call *call)

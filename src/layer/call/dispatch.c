@@ -37,11 +37,6 @@ void add_step(enum phase phase, enum function_id id, struct hook hook)
     steps[place] = (struct step){hook, phase};
 }
 
-void add_hook(enum phase phase, enum function_id id, void (*hook)(struct call *))
-{
-    add_step(phase, id, ANY_CALL_HOOK(hook));
-}
-
 bool dispatch_attach(enum level level, observer *const *observers, size_t count,
                      const cl_icd_dispatch *below, cl_icd_dispatch *table)
 {
@@ -78,16 +73,14 @@ void call_continue(struct call *call)
     for (; at != call->end && at->phase != PHASE_AROUND && !call->is_answered; at++)
         if (at->phase == PHASE_BEFORE)
             hook_run(&at->hook, call);
-    if (call->is_answered) {
-        call->is_answered = false;
-    } else if (at == call->end) {
+    if (!call->is_answered && at == call->end) {
         call->function->pass_on(call);
-    } else {
+    } else if (!call->is_answered) {
         call->next = at + 1;
         hook_run(&at->hook, call);
         call->next = first;
-        call->is_answered = false;
     }
+    call->is_answered = false;
     while (at != first) {
         at--;
         if (at->phase == PHASE_AFTER ||
@@ -140,11 +133,11 @@ static void run(enum level level, struct call *call)
     call->end = call->next + step_count(chain);
     if (function->extension_entry) {
         call_extension(call);
-        return;
+    } else {
+        memcpy((void *)&call->callee, (const char *)tables_below[level] + function->table_offset,
+               sizeof call->callee);
+        call_continue(call);
     }
-    memcpy((void *)&call->callee, (const char *)tables_below[level] + function->table_offset,
-           sizeof call->callee);
-    call_continue(call);
 }
 
 /* The quarantine leaves out what clsan and the driver free, which would push out the program's. */

@@ -2,18 +2,18 @@
 
 #include "layer/objects/handles.h"
 
+/* Both functions begin with the queue and the kernel. */
 struct launching launching_of(const struct call *call)
 {
     static const size_t one = 1;
-    const struct clEnqueueTask_args *task = call->args;
     const struct clEnqueueNDRangeKernel_args *args = call->args;
-    const struct queue *tracked = call_first_object(call);
+    const struct call_parameter *kernel = call->function->parameters + 1;
+    const struct queue *queue = call_first_object(call);
     const bool is_task = call->function->id == CALL_clEnqueueTask;
     return (struct launching){.queue = call_queue(call),
-                              .device =
-                                  tracked ? tracked->device : device_of_queue(call_queue(call)),
-                              .handle = is_task ? task->kernel : args->kernel,
-                              .kernel = is_task ? task->objects.kernel : args->objects.kernel,
+                              .device = queue ? queue->device : device_of_queue(call_queue(call)),
+                              .handle = call_pointer(call, kernel),
+                              .kernel = call_object(call, kernel),
                               .is_task = is_task,
                               .dimensions = is_task ? 1 : args->work_dim,
                               .offset = is_task ? NULL : args->global_work_offset,

@@ -108,15 +108,11 @@ static void place(struct side *side, const struct side *pixels)
 
 const void *coarse_allocation(const void *start)
 {
-    HELD struct allocation *allocation = svm_find((uintptr_t)start);
-    return allocation && !(allocation->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) &&
-                   (uintptr_t)start - allocation->base < allocation->size
-               ? allocation
-               : NULL;
+    HELD struct allocation *allocation = allocation_around(start);
+    return allocation && !(allocation->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) ? allocation : NULL;
 }
 
-/* An unmap names only its object and its pointer, and has the bytes of the mapping that it closes.
- */
+/* An unmap names only its object and its pointer, and has the bytes of its mapping. */
 static void find_mapping(struct transfer *transfer)
 {
     struct side *side = &transfer->from;
@@ -127,7 +123,7 @@ static void find_mapping(struct transfer *transfer)
         *mapping =
             (struct mapping){owner, .box = side->box, .writes = transfer->map_flags & MAP_WRITES};
         mapping->whole = side->memory ? whole_of(side->memory, &mapping->box.start) : owner;
-    } else if (owner && mapping_at(owner, side->host, mapping)) {
+    } else if (owner && (*mapping = mapping_at(owner, side->host)).owner) {
         *side = (struct side){side->kind, is_svm ? NULL : (struct memory *)mapping->whole,
                               is_svm ? side->host : NULL, .box = mapping->box};
     } else {
@@ -144,11 +140,10 @@ const struct transfer *call_transfer(struct call *call)
     *transfer = (struct transfer){.kind = call->function->transfer};
     if (transfer->kind)
         call->function->name_sides(call->args, transfer);
-    const bool starts_at_end = transfer->to.kind == SIDE_IMAGE || !transfer->from.kind;
-    struct side *first = starts_at_end ? &transfer->to : &transfer->from;
+    const bool is_to_first = transfer->to.kind == SIDE_IMAGE || !transfer->from.kind;
+    struct side *first = is_to_first ? &transfer->to : &transfer->from;
     place(first, NULL);
-    place(starts_at_end ? &transfer->from : &transfer->to,
-          first->kind == SIDE_IMAGE ? first : NULL);
+    place(is_to_first ? &transfer->from : &transfer->to, first->kind == SIDE_IMAGE ? first : NULL);
     transfer->bytes = first->is_rectangle ? rectangle_bytes(&first->rectangle) : first->size;
     if (transfer->kind == TRANSFER_MAP || transfer->kind == TRANSFER_UNMAP)
         find_mapping(transfer);

@@ -7,39 +7,30 @@
 #include "layer/plan/parameters.h"
 #include "layer/plan/plan.h"
 
-static void use_range(struct enqueue *enqueue, struct host_range range)
+static void use_range(struct command *command, struct host_range range)
 {
-    range.command = enqueue->command;
-    text_add_bytes(&enqueue->ranges, &range, sizeof range);
+    range.command = command;
+    text_add_bytes(&command->ranges, &range, sizeof range);
 }
 
 /* For a command that can reach any of the host's memory. */
-static void use_all_memory(struct enqueue *enqueue)
+static void use_all_memory(struct command *command)
 {
-    use_range(enqueue, (struct host_range){.box = box_of_run(0, SIZE_MAX), .writes = true});
-}
-
-static struct storage *storage_of(struct object **slot, const struct object *owner, int kind,
-                                  size_t base)
-{
-    order_lock();
-    struct storage *storage = storage_in(slot, owner, kind, base);
-    order_unlock();
-    return storage;
+    use_range(command, (struct host_range){.box = box_of_run(0, SIZE_MAX), .writes = true});
 }
 
 /* A driver may bring a host pointer's bytes up to date at any command. `use.box` is in `memory`. */
-static void use_memory(struct enqueue *enqueue, struct memory *memory, struct use use)
+static void use_memory(struct command *command, struct memory *memory, struct use use)
 {
     struct memory *whole = whole_of(memory, &use.box.start);
     const struct backing *backing = (struct backing *)whole->backing;
     if (whole->facts.type == CL_MEM_OBJECT_PIPE)
         return;
-    use.storage = storage_of(&whole->storage, &whole->object,
+    use.storage = storage_in(&whole->storage, &whole->object,
                              whole->facts.axes ? STORAGE_IMAGE : STORAGE_BUFFER, 0);
-    add_use(enqueue->command, use);
+    add_use(command, use);
     if (whole->host && (use.role != USE_UNMAP || use.writes))
-        use_range(enqueue, (struct host_range){
+        use_range(command, (struct host_range){
                                .host = whole->host,
                                .box = box_of_run(0, whole->facts.size),
                                .owner = backing && !backing->is_freed ? backing->start : NULL,
@@ -47,53 +38,51 @@ static void use_memory(struct enqueue *enqueue, struct memory *memory, struct us
 }
 
 /* With atomics, commands may share an allocation by design. `use.box` is from `host`. */
-static void use_host(struct enqueue *enqueue, char *host, struct use use, bool may_be_freed)
+static void use_host(struct command *command, char *host, struct use use, bool may_be_freed)
 {
-    static struct object *all_else;
+    static struct object *other_host_memory;
     char *const first = host + use.box.start;
-    HELD struct allocation *found = svm_find((uintptr_t)first);
-    struct allocation *allocation =
-        found && (uintptr_t)first - found->base < found->size ? found : NULL;
-    use_range(enqueue, (struct host_range){.host = host,
+    HELD struct allocation *allocation = allocation_around(first);
+    use_range(command, (struct host_range){.host = host,
                                            .box = use.box,
                                            .owner = may_be_freed ? owner_of(first) : NULL,
                                            .writes = use.writes,
                                            .is_source = !use.writes && !allocation});
     use.box.start = (uintptr_t)first;
     if (!allocation)
-        use.storage = storage_of(&all_else, NULL, STORAGE_HOST, 0);
+        use.storage = storage_in(&other_host_memory, NULL, STORAGE_HOST, 0);
     else if (!(allocation->flags & CL_MEM_SVM_ATOMICS))
         use.storage =
-            storage_of(&allocation->storage, &allocation->object, STORAGE_SVM, allocation->base);
-    add_use(enqueue->command, use);
+            storage_in(&allocation->storage, &allocation->object, STORAGE_SVM, allocation->base);
+    add_use(command, use);
 }
 
 /* Host memory that is not sound has a finding of the call's, and may not be readable. */
-static void use_side(struct call *call, struct enqueue *enqueue, const struct side *side,
+static void use_side(struct call *call, struct command *command, const struct side *side,
                      struct use use)
 {
     use.box = side->box;
     if (side->box.width && side->memory)
-        use_memory(enqueue, side->memory, use);
+        use_memory(command, side->memory, use);
     else if (side->box.width && (use.role != USE_PLAIN || !call_host_fault(call, side).kind))
-        use_host(enqueue, side->host, use,
+        use_host(command, side->host, use,
                  !call_blocks(call) && (use.role != USE_UNMAP || use.writes));
 }
 
-static void use_mapping(struct call *call, struct enqueue *enqueue, int role)
+static void use_mapping(struct call *call, struct command *command, int role)
 {
     const struct transfer *transfer = call_transfer(call);
     const struct mapping *mapping = &transfer->mapping;
     if (mapping->owner)
-        use_side(call, enqueue, &transfer->from,
+        use_side(call, command, &transfer->from,
                  (struct use){.role = role, .writes = mapping->writes});
     if (role == USE_UNMAP && mapping->size)
-        use_range(enqueue, (struct host_range){.host = mapping->start,
+        use_range(command, (struct host_range){.host = mapping->start,
                                                .box = box_of_run(0, mapping->size),
                                                .writes = true});
 }
 
-static void use_extent(struct enqueue *enqueue, const struct argument *argument,
+static void use_extent(struct command *command, const struct argument *argument,
                        struct extent extent, struct use use)
 {
     struct memory *memory = argument->memory;
@@ -101,7 +90,7 @@ static void use_extent(struct enqueue *enqueue, const struct argument *argument,
     if (extent.start == extent.end)
         return;
     if (!memory && !allocation) {
-        use_all_memory(enqueue);
+        use_all_memory(command);
         return;
     }
     const size_t size = memory ? memory->facts.size
@@ -115,50 +104,48 @@ static void use_extent(struct enqueue *enqueue, const struct argument *argument,
         use.extent = use.extent == TOUCHES_ALL ? TOUCHES_SOME : use.extent;
     }
     if (use.box.width && memory)
-        use_memory(enqueue, memory, use);
+        use_memory(command, memory, use);
     else if (use.box.width)
-        use_host(enqueue, (char *)argument->pointer, use, true);
+        use_host(command, (char *)argument->pointer, use, true);
 }
 
-static void use_argument(struct enqueue *enqueue, const struct argument *argument,
+static void use_argument(struct command *command, const struct argument *argument,
                          const struct parameter *parameter, const struct footprint *footprint)
 {
     const struct extent anywhere = {0, SIZE_MAX, false};
-    struct text *names = &enqueue->command->names;
+    struct text *names = &command->names;
     const char *name = parameter ? parameter->name : "";
     struct use use = {.name = *name ? names->length : 0};
     text_add_bytes(names, name, strlen(name) + 1);
     if (footprint) {
-        use_extent(enqueue, argument, footprint->read, use);
+        use_extent(command, argument, footprint->read, use);
         use.writes = true;
-        use_extent(enqueue, argument, footprint->written, use);
+        use_extent(command, argument, footprint->written, use);
     } else {
         use.extent = TOUCHES_MAYBE;
         use.writes = !argument->memory || !(argument->memory->facts.flags & CL_MEM_READ_ONLY);
-        use_extent(enqueue, argument, anywhere, use);
+        use_extent(command, argument, anywhere, use);
     }
 }
 
-static void use_arguments(struct call *call, struct enqueue *enqueue)
+static void use_arguments(struct call *call, struct command *command)
 {
     const struct queue *queue = call_first_object(call);
     struct kernel *kernel = call_object(call, parameter_of_type(call->function, HANDLE_KERNEL));
     if (!kernel)
         return;
     const struct range range = range_of_launch(call);
-
-    text_add_bytes(&enqueue->command->names, text_string(&kernel->name),
-                   strlen(text_string(&kernel->name)) + 1);
-    os_lock(&kernel->lock);
+    const char *name = text_string(&kernel->name);
+    text_add_bytes(&command->names, name, strlen(name) + 1);
+    OS_HOLD(&kernel->lock);
     const struct footprint *footprints = plan_footprints(kernel, queue->device, &range);
     for (cl_uint i = 0; i < kernel->count; i++)
         if (kernel->arguments[i].memory || kernel->arguments[i].pointer)
-            use_argument(enqueue, &kernel->arguments[i], parameter_of(kernel, i),
+            use_argument(command, &kernel->arguments[i], parameter_of(kernel, i),
                          footprints ? &footprints[i] : NULL);
-    os_unlock(&kernel->lock);
 }
 
-static void use_freed(const struct clEnqueueSVMFree_args *args, struct enqueue *enqueue)
+static void use_freed(const struct clEnqueueSVMFree_args *args, struct command *command)
 {
     void *const *bases = args->svm_pointers;
     for (size_t i = 0; bases && !args->pfn_free_func && i < args->num_svm_pointers; i++) {
@@ -166,29 +153,27 @@ static void use_freed(const struct clEnqueueSVMFree_args *args, struct enqueue *
         if (!allocation || allocation->base != (uintptr_t)bases[i])
             continue;
         use_host(
-            enqueue, bases[i],
+            command, bases[i],
             (struct use){.box = box_of_run(0, allocation->size), .role = USE_FREE, .writes = true},
             false);
-        order_lock();
         disown_ranges(bases[i]);
-        order_unlock();
     }
 }
 
-void add_effects(struct call *call, struct enqueue *enqueue)
+void add_effects(struct call *call, struct command *command)
 {
     const enum function_id id = call->function->id;
     const enum transfer_kind kind = call->function->transfer;
     if (id == CALL_clEnqueueNDRangeKernel || id == CALL_clEnqueueTask) {
-        use_arguments(call, enqueue);
+        use_arguments(call, command);
     } else if (id == CALL_clEnqueueNativeKernel) {
-        use_all_memory(enqueue);
+        use_all_memory(command);
     } else if (id == CALL_clEnqueueSVMFree) {
-        use_freed(call->args, enqueue);
+        use_freed(call->args, command);
     } else if (kind == TRANSFER_MAP || kind == TRANSFER_UNMAP) {
-        use_mapping(call, enqueue, kind == TRANSFER_MAP ? USE_MAP : USE_UNMAP);
+        use_mapping(call, command, kind == TRANSFER_MAP ? USE_MAP : USE_UNMAP);
     } else if (kind) {
-        use_side(call, enqueue, &call_transfer(call)->from, (struct use){.writes = false});
-        use_side(call, enqueue, &call_transfer(call)->to, (struct use){.writes = true});
+        use_side(call, command, &call_transfer(call)->from, (struct use){.writes = false});
+        use_side(call, command, &call_transfer(call)->to, (struct use){.writes = true});
     }
 }

@@ -23,26 +23,26 @@ static void defer(const struct hazard *hazard)
 }
 
 /* A correct program can draw the same note at every launch, and should not pay for that. */
-static bool is_news(const struct command *one, const struct command *other)
+static bool is_first_at_call_sites(const struct command *one, const struct command *other)
 {
-    static uint64_t told[251];
+    static uint64_t seen[251];
     const struct stack *a = &one->object.made, *b = &other->object.made;
     const uint64_t key = XXH3_64bits((const void *)a->frames, sizeof a->frames) +
                          XXH3_64bits((const void *)b->frames, sizeof b->frames);
-    const bool is_new = told[key % COUNT_OF(told)] != key;
-    told[key % COUNT_OF(told)] = key;
+    const bool is_new = seen[key % COUNT_OF(seen)] != key;
+    seen[key % COUNT_OF(seen)] = key;
     return is_new;
 }
 
 void defer_race(const struct use *use, const struct use *older, bool is_certain)
 {
-    if ((is_certain && !orders_unseen) || is_news(use->command, older->command))
+    if ((is_certain && !orders_unseen) || is_first_at_call_sites(use->command, older->command))
         defer(&(struct hazard){is_certain ? HAZARD_RACE : HAZARD_POSSIBLE_RACE, *use, *older});
 }
 
 void defer_changed_source(struct command *command, bool is_gone)
 {
-    if (!orders_unseen || is_news(command, command))
+    if (!orders_unseen || is_first_at_call_sites(command, command))
         defer(&(struct hazard){is_gone ? HAZARD_GONE : HAZARD_CHANGED, .use.command = command});
 }
 
@@ -53,13 +53,11 @@ struct text take_deferred(void)
     return taken;
 }
 
-/* Appends "kernel `name`", or the name of its function. */
-static void add_command_name(struct text *out, const struct command *command)
+/* "kernel `name`", or the name of its function. */
+static struct text name_of(const struct command *command)
 {
-    if (command->names.length)
-        text_format(out, "kernel `%s`", command->names.bytes);
-    else
-        text_add(out, command->function);
+    return command->names.length ? text_new("kernel `%s`", command->names.bytes)
+                                 : text_new("%s", command->function);
 }
 
 static void send_with(json_t *finding, const struct stack *stack)
@@ -79,7 +77,8 @@ static void add_action(struct text *out, const struct use *use, bool is_certain)
     static const char *const roles[] = {
         [USE_MAP] = " maps", [USE_UNMAP] = " unmaps", [USE_FREE] = " frees"};
     const char *verb = use->writes ? "write" : "read";
-    add_command_name(out, use->command);
+    SCOPED struct text name = name_of(use->command);
+    text_add(out, text_string(&name));
     if (use->name)
         text_format(out, ", through `%s`,", use->command->names.bytes + use->name);
     if (use->role != USE_PLAIN)
@@ -121,13 +120,12 @@ static const char *hint_for(const struct use *use, const struct use *older)
            "list, or finish the first queue";
 }
 
-static void tell_race(const struct use *use, const struct use *older, bool is_certain)
+static void send_race(const struct use *use, const struct use *older, bool is_certain)
 {
-    SCOPED struct text message = {0}, other = {0};
+    SCOPED struct text message = {0}, other = name_of(older->command);
     add_action(&message, use, is_certain);
     text_add(&message, " ");
     add_bytes(&message, use, older);
-    add_command_name(&other, older->command);
     if (older->role == USE_MAP) {
         text_format(&message, ", which are mapped for %s", older->writes ? "writing" : "reading");
     } else {
@@ -153,7 +151,7 @@ static void tell_race(const struct use *use, const struct use *older, bool is_ce
     send_with(finding, &use->command->object.made);
 }
 
-static void tell_changed(const struct command *command, bool is_gone)
+static void send_changed(const struct command *command, bool is_gone)
 {
     struct stack here;
     stack_capture(&here);
@@ -173,9 +171,9 @@ void send_deferred(struct text *hazards)
 {
     EACH_IN (struct hazard, hazard, *hazards) {
         if (hazard->older.command)
-            tell_race(&hazard->use, &hazard->older, hazard->kind == HAZARD_RACE);
+            send_race(&hazard->use, &hazard->older, hazard->kind == HAZARD_RACE);
         else
-            tell_changed(hazard->use.command, hazard->kind == HAZARD_GONE);
+            send_changed(hazard->use.command, hazard->kind == HAZARD_GONE);
         object_drop(hazard->use.command);
         object_drop(hazard->use.storage);
         object_drop(hazard->older.command);
@@ -183,12 +181,11 @@ void send_deferred(struct text *hazards)
     text_free(hazards);
 }
 
-void tell_freed_in_use(const struct command *user, const char *what)
+void send_freed_in_use(const struct command *user, const char *what)
 {
-    SCOPED struct text name = {0};
+    SCOPED struct text name = name_of(user);
     struct stack here;
     stack_capture(&here);
-    add_command_name(&name, user);
     json_t *finding = finding_new(
         session->settings.checks & GROUP_API ? "host-memory" : "host-race", SEVERITY_ERROR,
         "%s is freed while %s may still be using it", what, text_string(&name));

@@ -11,4 +11,4 @@ struct text take_deferred(void);
 void send_deferred(struct text *hazards);
 
 /* `what` is freed here. */
-void tell_freed_in_use(const struct command *user, const char *what);
+void send_freed_in_use(const struct command *user, const char *what);

@@ -28,20 +28,17 @@ struct callback {
 static const struct object_class callback_class = {.size = sizeof(struct callback)};
 static struct callback *callbacks;
 static struct waiter *waiters;
+static const struct threads *threads; /* as the preloaded library counts them, or NULL */
 atomic_bool has_unseen_callbacks;
 static int monitored_process; /* in which the monitor runs, or 0 */
 
-static struct threads *other_threads(void)
+__attribute__((constructor)) static void find_threads(void)
 {
-    static _Atomic(struct threads *) found;
-    if (!found)
-        found = os_find_symbol(THREADS_SYMBOL);
-    return found;
+    threads = os_find_symbol(THREADS_SYMBOL);
 }
 
 static unsigned threads_started(void)
 {
-    const struct threads *threads = other_threads();
     return threads ? threads->ever_started : 0;
 }
 
@@ -94,7 +91,7 @@ void follow_callback(struct call *call, const struct clSetEventCallback_args *ar
 }
 
 /* Whether each thread of the program's waits for a user event, and no callback can come. */
-static bool is_deadlocked(const struct threads *others)
+static bool is_deadlocked(void)
 {
     const struct callback *callback;
     const struct waiter *waiter;
@@ -104,7 +101,7 @@ static bool is_deadlocked(const struct threads *others)
             return false;
     DL_FOREACH (waiters, waiter)
         stuck += waiter->command->is_blocked;
-    return others && !has_unseen_callbacks && os_thread_count() == stuck + others->running;
+    return threads && !has_unseen_callbacks && os_thread_count() == stuck + threads->running;
 }
 
 struct hang {
@@ -113,7 +110,7 @@ struct hang {
     struct stack waited, made;
 };
 
-static struct hang look_at(struct waiter *waiter, bool is_stuck)
+static struct hang hang_of(struct waiter *waiter, bool is_stuck)
 {
     const double limit = session->settings.kernel_timeout, waited = os_seconds() - waiter->since;
     struct hang hang = {NOTHING, waiter->command->function, waiter->command->object.made, {{0}, 0}};
@@ -134,7 +131,7 @@ static struct hang look_at(struct waiter *waiter, bool is_stuck)
     return hang;
 }
 
-static void tell(const struct hang *hang)
+static void send_hang(const struct hang *hang)
 {
     json_t *finding =
         finding_new("kernel-hang", hang->kind == LONG_WAIT ? SEVERITY_NOTE : SEVERITY_ERROR,
@@ -155,21 +152,20 @@ static void tell(const struct hang *hang)
  * program. */
 static void monitor(void)
 {
-    const struct threads *others = other_threads();
     for (bool goes_on = true; goes_on;) {
         struct hang hang = {.kind = NOTHING};
         struct waiter *waiter;
         os_sleep(LOOK_EVERY_MS * 1000);
         order_lock();
-        const bool is_stuck = is_deadlocked(others);
+        const bool is_stuck = is_deadlocked();
         DL_FOREACH (waiters, waiter)
             if (!hang.kind)
-                hang = look_at(waiter, is_stuck);
+                hang = hang_of(waiter, is_stuck);
         goes_on = waiters && hang.kind <= LONG_WAIT;
         monitored_process = goes_on ? monitored_process : 0;
         order_unlock();
         if (hang.kind)
-            tell(&hang);
+            send_hang(&hang);
     }
 }
 
@@ -187,8 +183,7 @@ void end_wait(struct waiter *waiter)
 {
     if (!waiter->command)
         return;
-    order_lock();
+    HOLD_ORDER_LOCK;
     DL_DELETE(waiters, waiter);
-    order_unlock();
     object_drop(waiter->command);
 }

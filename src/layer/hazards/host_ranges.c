@@ -62,11 +62,13 @@ static bool ranges_meet(const struct host_range *a, const struct host_range *b)
            (uintptr_t)b->host + b->box.start < (uintptr_t)a->host + box_end(&a->box);
 }
 
-void expect_change(const struct host_range *range)
+void expect_changes(const struct command *command)
 {
-    for (size_t i = 0; i < count; i++)
-        if (ranges[i].has_sum && ranges_meet(range, &ranges[i]))
-            check_source(&ranges[i]);
+    HOLD_ORDER_LOCK;
+    EACH_IN (const struct host_range, range, command->ranges)
+        for (size_t i = 0; range->writes && i < count; i++)
+            if (ranges[i].has_sum && ranges_meet(range, &ranges[i]))
+                check_source(&ranges[i]);
 }
 
 static void end_range(struct host_range *range)
@@ -131,6 +133,7 @@ void keep_written_ranges(void)
 
 void disown_ranges(const void *owner)
 {
+    HOLD_ORDER_LOCK;
     for (size_t i = 0; i < count; i++)
         if (ranges[i].owner == owner)
             ranges[i].owner = NULL;
@@ -139,11 +142,10 @@ void disown_ranges(const void *owner)
 /* The block behind a mapping is the driver's to free. */
 const void *owner_of(const void *host)
 {
-    struct mapping mapping;
-    HELD struct allocation *allocation = svm_find((uintptr_t)host);
-    if (allocation && (uintptr_t)host - allocation->base < allocation->size)
+    HELD struct allocation *allocation = allocation_around(host);
+    if (allocation)
         return (const char *)host - ((uintptr_t)host - allocation->base);
-    if (!host_blocks || mapping_around(host, &mapping))
+    if (!host_blocks || mapping_around(host).owner)
         return NULL;
     const struct block block = host_blocks->around(host, 1);
     if (block.start && block.state == BLOCK_PLAIN)
@@ -157,35 +159,28 @@ void track_backing(struct memory *memory)
     struct backing *block;
     if (!owner)
         return;
-    order_lock();
+    HOLD_ORDER_LOCK;
     HASH_FIND_PTR(backings, &owner, block);
     if (!block && (block = object_new(&backing_class, NULL))) {
         block->start = owner;
         HASH_ADD_PTR(backings, start, block);
     }
     memory->backing = object_hold(block);
-    order_unlock();
 }
 
-static void note_freed(const void *owner)
+/* Gives a command that may still use the memory, held; or NULL. */
+static struct command *forget_owner(const void *owner)
 {
+    struct command *user = NULL;
     struct backing *block;
+    HOLD_ORDER_LOCK;
     HASH_FIND_PTR(backings, &owner, block);
-    if (!block)
-        return;
-    HASH_DEL(backings, block);
-    stack_capture(&block->freed);
-    block->is_freed = true;
-    object_drop(block);
-}
-
-bool note_free(const void *owner, const char *what)
-{
-    HELD struct command *user = NULL;
-    if (has_order_lock())
-        return false;
-    order_lock();
-    note_freed(owner);
+    if (block) {
+        HASH_DEL(backings, block);
+        stack_capture(&block->freed);
+        block->is_freed = true;
+        object_drop(block);
+    }
     for (size_t i = 0; i < count; i++) {
         if (ranges[i].owner != owner)
             continue;
@@ -193,9 +188,14 @@ bool note_free(const void *owner, const char *what)
         ranges[i].owner = NULL;
         ranges[i].has_sum = false;
     }
-    order_unlock();
+    return user;
+}
+
+bool note_free(const void *owner, const char *what)
+{
+    HELD struct command *user = has_order_lock() ? NULL : forget_owner(owner);
     if (user)
-        tell_freed_in_use(user, what);
+        send_freed_in_use(user, what);
     return user && !orders_unseen;
 }
 

@@ -28,20 +28,17 @@ void track_backing(struct memory *memory);
  * certainly is one, and the memory should stay. */
 bool note_free(const void *owner, const char *what);
 
-/* The rest need the lock. */
-
-/* Before the driver gets a command that may write there: checks the sources in it for the last
- * time. */
-void expect_change(const struct host_range *range);
-
-void add_host_range(struct host_range range);
+/* Before the driver gets a command: checks for the last time the sources that it may write. */
+void expect_changes(const struct command *command);
 
 /* For memory that the driver will free in its own time. */
 void disown_ranges(const void *owner);
 
+/* The rest need the lock. */
+void add_host_range(struct host_range range);
+
 /* Ends those whose commands are complete. */
 void end_complete_ranges(void);
 
-/* For when the graph takes commands for complete that may not be: what they write may yet change.
- */
+/* For when commands are taken for complete that may not be: what they write may yet change. */
 void keep_written_ranges(void);

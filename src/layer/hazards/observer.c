@@ -8,19 +8,19 @@
 #include "layer/objects/unseen.h"
 #include "protocol/session.h"
 
-static bool is_in_order(const struct queue *queue)
+/* `queue` may be NULL. */
+static struct command *command_in(const struct queue *queue, enum command_kind kind,
+                                  const struct call *call)
 {
-    return !(queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    struct command *command = command_new(kind, call->function->name);
+    if (command && queue) {
+        command->queue = queue->order;
+        command->is_in_order = !(queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    }
+    return command;
 }
 
-static void drop_commands(struct text *list)
-{
-    EACH_IN (struct command *, command, *list)
-        object_drop(*command);
-    text_free(list);
-}
-
-#define COMMANDS __attribute__((cleanup(drop_commands))) struct text
+#define COMMANDS __attribute__((cleanup(objects_drop))) struct text
 
 /* The commands of the call's wait list, each held; NULL for one that is not known. */
 static struct text listed_commands(const struct call *call)
@@ -29,40 +29,24 @@ static struct text listed_commands(const struct call *call)
     struct text list = {0};
     for (size_t i = 0; waits.events && i < waits.count; i++) {
         HELD struct event *event = object_find(&event_class, waits.events[i]);
-        struct command **room = text_grow(&list, sizeof *room);
-        if (room)
-            *room = object_hold(command_of(event));
+        objects_append(&list, command_of(event));
     }
     return list;
-}
-
-/* It needs the lock. */
-static void follow(struct command *command, const struct queue *queue, const struct text *listed,
-                   bool may_follow_all)
-{
-    EACH_IN (struct command *, earlier, *listed)
-        command_follow(command, *earlier);
-    if (queue && queue->order)
-        command_follow_queue(command, queue->order, may_follow_all && !listed->length);
 }
 
 /* Passes on a call that waits for its wait list and for its queue, if it has one. */
 static void continue_waiting(struct call *call)
 {
-    const struct queue *queue = call_first_object(call);
+    const bool may_hang = has_unset_user_events() && session->settings.checks & GROUP_SYNC;
     struct waiter waiter = {0};
-    HELD struct command *wait = has_unset_user_events() && session->settings.checks & GROUP_SYNC
-                                    ? command_new(COMMAND_WAIT, call->function->name)
-                                    : NULL;
+    HELD struct command *wait =
+        may_hang ? command_in(call_first_object(call), COMMAND_WAIT, call) : NULL;
     if (wait) {
         COMMANDS listed = listed_commands(call);
-        order_lock();
-        wait->is_in_order = queue && is_in_order(queue);
-        follow(wait, queue, &listed, call->function->id == CALL_clFinish);
-        command_enter(wait, NULL);
+        HOLD_ORDER_LOCK;
+        command_enter(wait, &listed, call->function->id == CALL_clFinish);
         if (wait->is_blocked)
             begin_monitoring(&waiter, wait);
-        order_unlock();
     }
     call_continue(call);
     end_wait(&waiter);
@@ -75,45 +59,6 @@ static const enum command_kind kinds[FUNCTION_COUNT] = {
     [CALL_clEnqueueBarrierWithWaitList] = COMMAND_BARRIER,
     [CALL_clEnqueueWaitForEvents] = COMMAND_BARRIER};
 
-static void begin_command(struct call *call, const struct queue *queue, struct enqueue *enqueue)
-{
-    struct command *command = enqueue->command;
-    command->queue = queue->order;
-    command->is_in_order = is_in_order(queue);
-    command->runs_on_host = call_pointer(call, parameter_with(call->function, ROLE_CALLBACK));
-    if (session->settings.checks & (GROUP_API | GROUP_HAZARD))
-        add_effects(call, enqueue);
-    if (!enqueue->ranges.length)
-        return;
-    order_lock();
-    EACH_IN (const struct host_range, range, enqueue->ranges)
-        if (range->writes)
-            expect_change(range);
-    order_unlock();
-}
-
-static void enter_command(struct call *call, const struct queue *queue,
-                          const struct enqueue *enqueue)
-{
-    struct command *command = enqueue->command;
-    const size_t mapped =
-        call->function->returns == RETURNS_POINTER ? call_transfer(call)->mapping.size : 0;
-    COMMANDS listed = listed_commands(call);
-    order_lock();
-    follow(command, queue, &listed, command->kind != COMMAND_PLAIN);
-    command_enter(command, queue->order);
-    if (call_blocks(call)) {
-        mark_complete(command);
-    } else {
-        EACH_IN (const struct host_range, range, enqueue->ranges)
-            add_host_range(*range);
-        if (mapped)
-            add_host_range(
-                (struct host_range){command, call->result, box_of_run(0, mapped), .writes = true});
-    }
-    order_unlock();
-}
-
 static void attach_to_event(struct command *command, cl_event handle)
 {
     HELD struct event *event = object_find(&event_class, handle);
@@ -121,28 +66,48 @@ static void attach_to_event(struct command *command, cl_event handle)
         event->command = object_hold(command);
 }
 
+static void enter_command(struct call *call, struct command *command)
+{
+    const size_t mapped =
+        call->function->returns == RETURNS_POINTER ? call_transfer(call)->mapping.size : 0;
+    COMMANDS listed = listed_commands(call);
+    HOLD_ORDER_LOCK;
+    command_enter(command, &listed, command->kind != COMMAND_PLAIN);
+    if (call_blocks(call)) {
+        mark_complete(command);
+        return;
+    }
+    EACH_IN (const struct host_range, range, command->ranges)
+        add_host_range(*range);
+    if (mapped)
+        add_host_range(
+            (struct host_range){command, call->result, box_of_run(0, mapped), .writes = true});
+}
+
 static void follow_command(struct call *call)
 {
     const struct queue *queue = call_first_object(call);
     HELD struct command *command =
-        queue && queue->order ? command_new(kinds[call->function->id], call->function->name) : NULL;
-    struct enqueue enqueue = {.command = command};
+        queue && queue->order ? command_in(queue, kinds[call->function->id], call) : NULL;
     if (!command) {
         orders_unseen = true;
         call_continue(call);
         return;
     }
-    begin_command(call, queue, &enqueue);
+    command->runs_on_host = call_callback(call);
+    if (session->settings.checks & (GROUP_API | GROUP_HAZARD))
+        add_effects(call, command);
+    if (command->ranges.length)
+        expect_changes(command);
     if (call_blocks(call))
         continue_waiting(call);
     else
         call_continue(call);
-    if (call->status == CL_SUCCESS) {
-        enter_command(call, queue, &enqueue);
-        if (call_event(call))
-            attach_to_event(command, *call_event(call));
-    }
-    text_free(&enqueue.ranges);
+    if (call->status == CL_SUCCESS)
+        enter_command(call, command);
+    if (call->status == CL_SUCCESS && call_event(call))
+        attach_to_event(command, *call_event(call));
+    text_free(&command->ranges);
 }
 
 static void add_queue(struct call *call)
@@ -152,7 +117,7 @@ static void add_queue(struct call *call)
         queue->order = queue_order_new();
 }
 
-static void note_drained(struct call *call)
+static void note_queue_finished(struct call *call)
 {
     const struct queue *queue = call_first_object(call);
     if (queue)
@@ -225,10 +190,9 @@ static void expect_destructor(struct call *call)
     const struct memory *whole = whole_memory(call);
     if (!whole || !whole->has_callback)
         return;
-    order_lock();
+    HOLD_ORDER_LOCK;
     keep_written_ranges();
     mark_uses_complete(whole->storage);
-    order_unlock();
 }
 
 /* An allocation that a command may still use is kept from the driver. */
@@ -244,7 +208,7 @@ static void free_svm(struct call *call, const struct clSVMFree_args *args)
 
 static void note_other_callback(struct call *call)
 {
-    if (call_pointer(call, parameter_with(call->function, ROLE_CALLBACK)))
+    if (call_callback(call))
         has_unseen_callbacks = true;
     if (call->function->id == CALL_clSetContextDestructorCallback)
         orders_unseen = true;
@@ -264,8 +228,8 @@ void observe_hazards(void)
     HOOK_EACH(PHASE_SUCCESS, function->makes == HANDLE_QUEUE, add_queue);
     HOOK_EACH(PHASE_SUCCESS, function->makes == HANDLE_MEMORY, add_memory);
     AROUND(clFinish, continue_waiting);
-    ON_SUCCESS(clFinish, note_drained);
-    ON_SUCCESS(clSetCommandQueueProperty, note_drained);
+    ON_SUCCESS(clFinish, note_queue_finished);
+    ON_SUCCESS(clSetCommandQueueProperty, note_queue_finished);
     AROUND(clWaitForEvents, wait_for_events);
     ON_SUCCESS(clGetEventInfo, read_status);
     ON_SUCCESS(clGetEventProfilingInfo, read_time);

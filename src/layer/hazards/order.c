@@ -17,7 +17,7 @@ static struct os_lock lock;
 static _Thread_local bool has_lock;
 static struct clock known;          /* of all that the host knows to be complete */
 static struct clock last;           /* the end of each chain */
-static bool has_news;               /* `known` may have moved since the lock was taken */
+static bool has_completions;        /* `known` may have moved since the lock was taken */
 static struct command *user_events; /* a list of the unset ones that have followers, each held */
 static atomic_size_t unset_user_events;
 
@@ -31,10 +31,10 @@ void order_lock(void)
 
 void order_unlock(void)
 {
-    if (has_news)
+    if (has_completions)
         end_complete_ranges();
     struct text hazards = take_deferred();
-    has_news = has_lock = false;
+    has_completions = has_lock = false;
     os_unlock(&lock);
     send_deferred(&hazards);
 }
@@ -64,7 +64,7 @@ static const struct object_class queue_order_class = {.size = sizeof(struct queu
 static const struct object_class command_class = {.size = sizeof(struct command),
                                                   .destroy = destroy_command};
 
-struct object *queue_order_new(void)
+struct queue_order *queue_order_new(void)
 {
     return object_new(&queue_order_class, NULL);
 }
@@ -112,11 +112,11 @@ bool is_known_complete(const struct command *command)
  * order. */
 void mark_complete(struct command *command)
 {
-    command->is_complete = has_news = true;
+    command->is_complete = has_completions = true;
     clock_join(&known, &command->clock);
 }
 
-void command_follow(struct command *command, struct command *earlier)
+static void follow(struct command *command, struct command *earlier)
 {
     if (!earlier)
         return;
@@ -133,16 +133,15 @@ void command_follow(struct command *command, struct command *earlier)
     }
 }
 
-void command_follow_queue(struct command *command, struct object *of_queue, bool follows_all)
+static void follow_queue(struct command *command, bool follows_all)
 {
-    struct queue_order *order = (struct queue_order *)of_queue;
     struct command *blocked;
-    command_follow(command, order->barrier);
+    follow(command, command->queue->barrier);
     if (!follows_all || command->is_in_order)
         return;
-    clock_join(&command->clock, &order->all);
-    DL_FOREACH (order->blocked, blocked)
-        command_follow(command, blocked);
+    clock_join(&command->clock, &command->queue->all);
+    DL_FOREACH (command->queue->blocked, blocked)
+        follow(command, blocked);
 }
 
 static unsigned chain_for(const struct command *command)
@@ -164,44 +163,38 @@ static void place(struct command *command)
     if (command->runs_on_host) {
         keep_written_ranges();
         clock_join(&known, &command->clock);
-        has_news = true;
+        has_completions = true;
     }
     command->chain = chain_for(command);
     command->clock.ticks[command->chain] = ++last.ticks[command->chain];
     if (!command->is_cancelled && !command->is_complete)
-        enter_uses(command);
+        EACH_IN (const struct use, use, command->uses)
+            enter_use(use);
     drop_uses(&command->uses);
     if (command->is_complete)
         mark_complete(command);
 }
 
-void command_enter(struct command *command, struct object *of_queue)
+void command_enter(struct command *command, const struct text *listed, bool may_follow_all)
 {
-    struct queue_order *order = (struct queue_order *)of_queue;
+    struct queue_order *order = command->queue;
+    EACH_IN (struct command *, earlier, *listed)
+        follow(command, *earlier);
+    if (order)
+        follow_queue(command, may_follow_all && !listed->length);
     if (!command->blockers)
         place(command);
-    if (!order)
+    if (!order || command->kind == COMMAND_WAIT)
         return;
     clock_join(&order->all, &command->clock);
     if (command->is_blocked) {
-        command->order = object_hold(order);
+        object_hold(order);
         DL_APPEND(order->blocked, command);
     }
     if (command->is_in_order || command->kind == COMMAND_BARRIER) {
         object_drop(order->barrier);
         order->barrier = object_hold(command);
     }
-}
-
-static void leave_list(struct command *command)
-{
-    struct queue_order *order = command->order;
-    if (!order)
-        return;
-    clock_join(&order->all, &command->clock);
-    DL_DELETE(order->blocked, command);
-    command->order = NULL;
-    object_drop(order);
 }
 
 /* Takes a hold on `first`, and places it and all that only it blocked. */
@@ -211,7 +204,11 @@ static void unblock(struct command *first)
     first->next_to_visit = NULL;
     for (struct command *at = first, *next; at; at = next) {
         place(at);
-        leave_list(at);
+        if (at->queue && at->kind != COMMAND_WAIT) {
+            clock_join(&at->queue->all, &at->clock);
+            DL_DELETE(at->queue->blocked, at);
+            object_drop(at->queue);
+        }
         EACH_IN (struct command *, entry, at->followers) {
             struct command *follower = *entry;
             clock_join(&follower->clock, &at->clock);
@@ -231,38 +228,31 @@ static void unblock(struct command *first)
 
 void set_user_event(struct command *user_event, bool cancels)
 {
-    if (!user_event)
+    HOLD_ORDER_LOCK;
+    if (!user_event || !user_event->is_blocked)
         return;
-    order_lock();
-    if (user_event->is_blocked) {
-        if (user_event->followers.length)
-            DL_DELETE(user_events, user_event);
-        else
-            object_hold(user_event);
-        unset_user_events--;
-        has_news = user_event->is_cancelled = cancels;
-        unblock(user_event);
-    }
-    order_unlock();
+    if (user_event->followers.length)
+        DL_DELETE(user_events, user_event);
+    else
+        object_hold(user_event);
+    unset_user_events--;
+    has_completions = user_event->is_cancelled = cancels;
+    unblock(user_event);
 }
 
 void note_command_complete(struct command *command)
 {
-    if (!command)
-        return;
-    order_lock();
-    mark_complete(command);
-    order_unlock();
+    HOLD_ORDER_LOCK;
+    if (command)
+        mark_complete(command);
 }
 
-void note_queue_complete(struct object *order)
+void note_queue_complete(struct queue_order *order)
 {
-    if (!order)
-        return;
-    order_lock();
-    clock_join(&known, &((struct queue_order *)order)->all);
-    has_news = true;
-    order_unlock();
+    HOLD_ORDER_LOCK;
+    if (order)
+        clock_join(&known, &order->all);
+    has_completions = true;
 }
 
 static bool blocks_command(struct command *user_event, const struct command *wanted, size_t visit)

@@ -21,17 +21,18 @@ struct command {
     struct object object; /* never published; made where it was enqueued */
     enum command_kind kind;
     const char *function;
-    struct text names; /* a launch's kernel and then its arguments, each with its NUL */
-    struct text uses;  /* until it is placed: see storage.h */
-    const void *queue; /* only to be compared */
+    struct text names;  /* a launch's kernel and then its arguments, each with its NUL */
+    struct text uses;   /* until it is placed: see storage.h */
+    struct text ranges; /* until its call returns: see host_ranges.h */
+    struct queue_order
+        *queue;        /* or NULL; held only while the command is in its list of blocked ones */
     bool is_in_order;  /* its queue is */
     bool runs_on_host; /* so the program can tell that it has begun */
     bool is_blocked, is_complete, is_cancelled;
     struct clock clock;
     unsigned chain;
-    size_t blockers;           /* how many blocked commands it follows */
-    struct text followers;     /* the commands that it blocks; it has a hold on each */
-    struct queue_order *order; /* held, while the command is in its list */
+    size_t blockers;       /* how many blocked commands it follows */
+    struct text followers; /* the commands that it blocks; it has a hold on each */
     struct command *prev, *next, *next_to_visit;
     size_t visit;
 };
@@ -39,17 +40,17 @@ struct command {
 /* It takes NULL. */
 static inline struct command *command_of(const struct event *event)
 {
-    return event ? (struct command *)event->command : NULL;
+    return event ? event->command : NULL;
 }
 
 /* What is kept of a queue. Each of these two gives a held object, or NULL. */
-struct object *queue_order_new(void);
+struct queue_order *queue_order_new(void);
 struct command *command_new(enum command_kind kind, const char *function);
 
 /* The host has learnt that a command, or a whole queue, is complete; or it sets a user event. These
  * take NULL, and the lock. */
 void note_command_complete(struct command *command);
-void note_queue_complete(struct object *order);
+void note_queue_complete(struct queue_order *order);
 void set_user_event(struct command *user_event, bool cancels);
 
 /* All below needs the lock, under which the driver is never called. The findings that were deferred
@@ -58,14 +59,17 @@ void order_lock(void);
 void order_unlock(void);
 bool has_order_lock(void);
 
-/* `earlier` may be NULL. */
-void command_follow(struct command *command, struct command *earlier);
+/* As OS_HOLD. */
+#define HOLD_ORDER_LOCK \
+    __attribute__((cleanup(order_unlock_held), unused)) const int held = (order_lock(), 0)
+static inline void order_unlock_held(__attribute__((unused)) const int *held)
+{
+    order_unlock();
+}
 
-/* Has it follow what its place at the end of a queue implies, or else all of the queue. */
-void command_follow_queue(struct command *command, struct object *of_queue, bool follows_all);
-
-/* Puts it at the end of its queue, or of none. */
-void command_enter(struct command *command, struct object *of_queue);
+/* Has it follow the commands of its wait list, which may be NULL, and what its place at the end of
+ * its queue implies. With an empty list, `may_follow_all` has it follow all of the queue. */
+void command_enter(struct command *command, const struct text *listed, bool may_follow_all);
 
 /* `earlier` was placed before `later`. */
 bool command_precedes(const struct command *earlier, const struct command *later);

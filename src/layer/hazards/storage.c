@@ -18,6 +18,7 @@ static const struct object_class storage_class = {.size = sizeof(struct storage)
 
 struct storage *storage_in(struct object **slot, const struct object *owner, int kind, size_t base)
 {
+    HOLD_ORDER_LOCK;
     struct storage *storage = *slot ? NULL : object_new(&storage_class, NULL);
     if (storage) {
         storage->object.made = owner ? owner->made : (struct stack){0};
@@ -87,7 +88,7 @@ static void make_room(struct text *list)
     list->length -= sizeof *uses;
 }
 
-static void enter_use(const struct use *use)
+void enter_use(const struct use *use)
 {
     struct text *list = &use->storage->uses;
     struct use *kept = (struct use *)list->bytes;
@@ -120,12 +121,6 @@ static void enter_use(const struct use *use)
         *room = *use;
         object_hold(use->command);
     }
-}
-
-void enter_uses(struct command *command)
-{
-    EACH_IN (const struct use, use, command->uses)
-        enter_use(use);
 }
 
 void mark_uses_complete(struct object *storage)

@@ -26,14 +26,14 @@ struct use {
     size_t name; /* where the argument's is in the command's names, or 0 */
 };
 
-/* The storage of an owner, which is made if `*slot` is empty; or NULL. It needs the lock. */
+/* The storage of an owner, which is made if `*slot` is empty; or NULL. It takes the lock. */
 struct storage *storage_in(struct object **slot, const struct object *owner, int kind, size_t base);
 
 /* Adds to the list of a command that is not yet entered. */
 void add_use(struct command *command, struct use use);
 
-/* Checks each use of a command that is being placed against those before it, and keeps it. */
-void enter_uses(struct command *command);
+/* Checks a use of a command that is being placed against those before it, and keeps it. */
+void enter_use(const struct use *use);
 
 void drop_uses(struct text *uses);
 

@@ -7,8 +7,6 @@
 #include "os/process.h"
 #include "protocol/session.h"
 
-#include <stdlib.h>
-
 /* From one place, this many are a leak that grows, and not a program's few long-lived objects. */
 enum { MANY = 100, MOST_LISTED = 8 };
 
@@ -49,13 +47,9 @@ static void gather_mappings(struct text *leaks)
     SCOPED struct text mappings = {0};
     mappings_list(&mappings);
     EACH_IN (struct mapping, mapping, mappings) {
-        const struct leak leak = {
-            "mapping",
-            "unmapped",
-            "each map needs an unmap of its own, before the object is released",
-            mapping->made,
-            mapping->count,
-            mapping->count * mapping->size};
+        const char *hint = "each map needs an unmap of its own, before the object is released";
+        const size_t count = mapping->count, bytes = count * mapping->size;
+        const struct leak leak = {"mapping", "unmapped", hint, mapping->made, count, bytes};
         text_add_bytes(leaks, &leak, sizeof leak);
     }
 }
@@ -69,26 +63,19 @@ static int by_call_site(const void *left, const void *right)
                           CALL_SITE_FRAMES * sizeof *a->made.frames);
 }
 
-static void add_amount(struct text *out, const struct leak *leak)
-{
-    text_format(out, "%zu %s%s", leak->count, leak->noun, plural(leak->count));
-    if (leak->bytes)
-        text_format(out, " of %zu bytes%s", leak->bytes, leak->count > 1 ? " in all" : "");
-}
-
-static void tell_leak(const struct leak *leak, const char *amount)
+static void send_leak(const struct leak *leak, const char *amount)
 {
     json_t *finding =
         finding_new("leak", SEVERITY_WARNING, "%s were made here and never %s", amount, leak->verb);
     finding_set(finding, "key", "%s", leak->noun);
     finding_set(finding, "hint", "%s", leak->hint);
-    json_object_set_new(finding, "count", json_integer((json_int_t)leak->count));
+    set_integer(finding, "count", leak->count);
     finding_set_stack(finding, &leak->made);
     session_send(finding);
 }
 
 /* As a destructor it runs after the program's exit handlers, which release its static objects. */
-__attribute__((destructor)) static void tell_leaks(void)
+__attribute__((destructor)) static void send_leaks(void)
 {
     if (owner != os_process_id())
         return;
@@ -99,20 +86,21 @@ __attribute__((destructor)) static void tell_leaks(void)
     struct leak *leaks = (struct leak *)all.bytes;
     const size_t count = all.length / sizeof *leaks;
     size_t few = 0, places = 0;
-    json_t *rest = finding_new("leak", SEVERITY_NOTE, "%s", "");
-    if (count)
-        qsort(leaks, count, sizeof *leaks, by_call_site);
+    json_auto_t *rest = finding_new("leak", SEVERITY_NOTE, "%s", "");
+    text_sort(&all, sizeof *leaks, by_call_site);
     for (size_t i = 0; i < count;) {
         struct leak *leak = &leaks[i];
-        SCOPED struct text amount = {0};
         for (i++; i < count && by_call_site(leak, &leaks[i]) == 0; i++) {
             leak->count += leaks[i].count;
             leak->bytes += leaks[i].bytes;
         }
-        add_amount(&amount, leak);
+        SCOPED struct text amount =
+            text_new("%zu %s%s", leak->count, leak->noun, plural(leak->count));
+        if (leak->bytes)
+            text_format(&amount, " of %zu bytes%s", leak->bytes, leak->count > 1 ? " in all" : "");
         few += leak->count < MANY ? leak->count : 0;
         if (leak->count >= MANY)
-            tell_leak(leak, text_string(&amount));
+            send_leak(leak, text_string(&amount));
         else if (places++ < MOST_LISTED)
             finding_add_note(rest, &leak->made, "%s, made at", text_string(&amount));
     }
@@ -120,9 +108,7 @@ __attribute__((destructor)) static void tell_leaks(void)
                 "%zu object%s still alive at exit, which is harmless unless their number grows",
                 few, few == 1 ? " was" : "s were");
     if (few)
-        session_send(rest);
-    else
-        json_decref(rest);
+        session_send(json_incref(rest));
 }
 
 /* A fork's copies of its parent's objects are not its own to release. */

@@ -22,7 +22,7 @@ static const char *(*locate)(const void *address, char *name, size_t room, char 
                              size_t *size);
 
 /* A program's own malloc or free may come before the preloaded ones. */
-static bool sees_both_ends(const struct blocks *blocks)
+static bool sees_malloc_and_free(const struct blocks *blocks)
 {
     void *(*volatile allocate)(size_t) = malloc;
     void (*volatile release)(void *) = free;
@@ -37,7 +37,7 @@ static bool sees_both_ends(const struct blocks *blocks)
 void find_host_blocks(void)
 {
     const struct blocks *blocks = os_find_symbol(BLOCKS_SYMBOL);
-    host_blocks = blocks && sees_both_ends(blocks) ? blocks : NULL;
+    host_blocks = blocks && sees_malloc_and_free(blocks) ? blocks : NULL;
     may_quarantine = host_blocks && session->settings.checks & GROUP_API &&
                      !os_find_symbol("__sanitizer_get_allocated_size");
     first_poisoned = (__typeof__(first_poisoned))os_find_symbol("__asan_region_is_poisoned");
@@ -104,9 +104,7 @@ struct host_fault host_fault_of(const void *start, size_t size)
     const struct block block =
         host_blocks && size && !is_framed ? host_blocks->around(start, size) : (struct block){0};
     struct host_fault fault = {.kind = HOST_SOUND};
-    if (block.start && (fault = fault_in_block(&block, start, size)).kind)
-        return fault;
-    if (block.start && size <= block.size)
+    if (block.start && ((fault = fault_in_block(&block, start, size)).kind || size <= block.size))
         return fault;
     if (!is_mapped(start, size))
         return (struct host_fault){.kind = HOST_UNMAPPED};
@@ -116,18 +114,23 @@ struct host_fault host_fault_of(const void *start, size_t size)
     return room < size ? (struct host_fault){.kind = HOST_PAST_FRAME, .size = room} : fault;
 }
 
+struct allocation *allocation_around(const void *address)
+{
+    HELD struct allocation *found = svm_find((uintptr_t)address);
+    return found && (uintptr_t)address - found->base < found->size ? object_hold(found) : NULL;
+}
+
 /* An SVM allocation may be out of the host's reach until it is mapped. A driver may keep the pages
  * of one that is freed; an allocator that is seen tells whether they are another's by now. */
 struct host_fault host_or_svm_fault_of(const void *start, size_t size)
 {
-    HELD struct allocation *allocation = size ? svm_find((uintptr_t)start) : NULL;
+    HELD struct allocation *allocation = size ? allocation_around(start) : NULL;
     const size_t offset = allocation ? (uintptr_t)start - allocation->base : 0;
     struct host_fault fault = {.kind = HOST_SOUND};
     struct freed_allocation freed;
-    if (allocation && offset < allocation->size) {
-        if (size > allocation->size - offset)
-            fault = (struct host_fault){HOST_PAST_SVM, .offset = offset, .size = allocation->size};
-    } else if (size) {
+    if (allocation && size > allocation->size - offset) {
+        fault = (struct host_fault){HOST_PAST_SVM, .offset = offset, .size = allocation->size};
+    } else if (!allocation && size) {
         fault = host_fault_of(start, size);
         if (svm_freed_count() && svm_find_freed((uintptr_t)start, &freed) &&
             (fault.kind == HOST_UNMAPPED || fault.kind == HOST_FREED ||

@@ -32,7 +32,10 @@ struct host_fault {
 
 struct host_fault host_fault_of(const void *start, size_t size);
 
-/* The same for a range that may be in an SVM allocation. */
+/* The SVM allocation that has that byte, held; or NULL. */
+struct allocation *allocation_around(const void *address);
+
+/* The same as host_fault_of, for a range that may be in an SVM allocation. */
 struct host_fault host_or_svm_fault_of(const void *start, size_t size);
 
 /* A block that memory objects were made on with CL_MEM_USE_HOST_PTR. */

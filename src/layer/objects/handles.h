@@ -10,7 +10,7 @@ struct queue {
     unsigned version; /* the device's: see api_version */
     cl_ulong local_memory;
     size_t largest_group;
-    struct object *order; /* held, or NULL: see hazards/order.h */
+    struct queue_order *order; /* held, or NULL: see hazards/order.h */
 };
 
 /* The parent is the queue if it has one, and else the context. */
@@ -19,13 +19,12 @@ struct event {
     bool is_user;
     atomic_bool is_set;
     struct stack set_at;
-    struct object *command; /* held, or NULL: see hazards/order.h */
+    struct command *command; /* held, or NULL: see hazards/order.h */
 };
 
 extern const struct object_class queue_class, event_class, sampler_class;
 
-/* How many user events the program has made and not yet set. They are counted whatever is checked.
- */
+/* How many user events the program has made and not yet set, whatever is checked. */
 extern atomic_long open_user_events;
 
 /* While there is one, a command may never run unless the program goes on. */

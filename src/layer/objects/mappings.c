@@ -8,23 +8,24 @@ static struct text open, abandoned;
 
 OS_GUARD_FORKS(lock)
 
-static bool is_same(const struct mapping *a, const struct mapping *b)
+static struct mapping *find_equal(const struct text *list, const struct mapping *mapping)
 {
-    return a->owner == b->owner && a->start == b->start && a->writes == b->writes &&
-           boxes_equal(&a->box, &b->box) &&
-           memcmp((const void *)a->made.frames, (const void *)b->made.frames,
-                  sizeof a->made.frames) == 0;
+    EACH_IN (struct mapping, at, *list)
+        if (at->owner == mapping->owner && at->start == mapping->start &&
+            at->writes == mapping->writes && boxes_equal(&at->box, &mapping->box) &&
+            memcmp((const void *)at->made.frames, (const void *)mapping->made.frames,
+                   sizeof at->made.frames) == 0)
+            return at;
+    return NULL;
 }
 
 static void add(struct text *list, const struct mapping *mapping)
 {
-    EACH_IN (struct mapping, at, *list) {
-        if (is_same(at, mapping)) {
-            at->count += mapping->count;
-            return;
-        }
-    }
-    text_add_bytes(list, mapping, sizeof *mapping);
+    struct mapping *equal = find_equal(list, mapping);
+    if (equal)
+        equal->count += mapping->count;
+    else
+        text_add_bytes(list, mapping, sizeof *mapping);
 }
 
 static void remove_open(struct mapping *at)
@@ -39,50 +40,40 @@ void mapping_open(const struct mapping *mapping)
     add(&open, mapping);
 }
 
-static bool copy_out(const struct mapping *mapping, struct mapping *copy)
-{
-    *copy = *mapping;
-    return true;
-}
-
-bool mapping_at(const void *owner, const void *start, struct mapping *found)
+struct mapping mapping_at(const void *owner, const void *start)
 {
     OS_HOLD(&lock);
     EACH_IN (const struct mapping, at, open)
         if (at->owner == owner && at->start == start)
-            return copy_out(at, found);
-    return false;
+            return *at;
+    return (struct mapping){0};
 }
 
-bool mapping_around(const void *address, struct mapping *found)
+struct mapping mapping_around(const void *address)
 {
     OS_HOLD(&lock);
     EACH_IN (const struct mapping, at, open)
         if ((uintptr_t)address - (uintptr_t)at->start < at->size)
-            return copy_out(at, found);
-    return false;
+            return *at;
+    return (struct mapping){0};
 }
 
-bool mapping_against(const struct mapping *other, struct mapping *found)
+struct mapping mapping_against(const struct mapping *other)
 {
     OS_HOLD(&lock);
     EACH_IN (const struct mapping, at, open)
         if (at->whole == other->whole && (at->writes || other->writes) &&
             boxes_meet(&at->box, &other->box))
-            return copy_out(at, found);
-    return false;
+            return *at;
+    return (struct mapping){0};
 }
 
 void mapping_close(const struct mapping *mapping)
 {
     OS_HOLD(&lock);
-    EACH_IN (struct mapping, at, open) {
-        if (is_same(at, mapping)) {
-            if (--at->count == 0)
-                remove_open(at);
-            break;
-        }
-    }
+    struct mapping *equal = find_equal(&open, mapping);
+    if (equal && --equal->count == 0)
+        remove_open(equal);
 }
 
 void mappings_abandon(const void *owner)

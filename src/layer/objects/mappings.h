@@ -16,11 +16,11 @@ struct mapping {
 
 void mapping_open(const struct mapping *mapping);
 
-/* Each gives whether there is such a mapping, and then a copy of it. */
-bool mapping_at(const void *owner, const void *start, struct mapping *found);
-bool mapping_around(const void *address, struct mapping *found);
+/* Each gives a copy of such a mapping, or else one that has no owner. */
+struct mapping mapping_at(const void *owner, const void *start);
+struct mapping mapping_around(const void *address);
 /* One that shares bytes with `other`, where one of the two is for writing. */
-bool mapping_against(const struct mapping *other, struct mapping *found);
+struct mapping mapping_against(const struct mapping *other);
 
 void mapping_close(const struct mapping *mapping);
 

@@ -17,7 +17,7 @@ static void note_unseen(const char *name)
         allocates_unseen = true;
 }
 
-static void hand_out(struct call *call, cl_platform_id platform, const char *name)
+static void wrap_extension(struct call *call, cl_platform_id platform, const char *name)
 {
     EACH_FUNCTION (function) {
         if (function->extension_entry && strcmp(name, function->name) == 0 &&
@@ -33,7 +33,7 @@ static void fetch_for_platform(struct call *call,
                                const struct clGetExtensionFunctionAddressForPlatform_args *args)
 {
     if (call->result)
-        hand_out(call, args->platform, args->func_name);
+        wrap_extension(call, args->platform, args->func_name);
 }
 
 /* The loader picks the platform by the name's suffix, and does not say which. */
@@ -46,9 +46,9 @@ static void fetch(struct call *call, const struct clGetExtensionFunctionAddress_
     note_unseen(args->func_name);
     driver.clGetPlatformIDs(MOST_PLATFORMS, platforms, &count);
     for (cl_uint i = 0; i < count && i < MOST_PLATFORMS; i++) {
-        if (driver.clGetExtensionFunctionAddressForPlatform(platforms[i], args->func_name) ==
-            call->result) {
-            hand_out(call, platforms[i], args->func_name);
+        void *own = driver.clGetExtensionFunctionAddressForPlatform(platforms[i], args->func_name);
+        if (own == call->result) {
+            wrap_extension(call, platforms[i], args->func_name);
             return;
         }
     }

@@ -6,10 +6,9 @@
 #include "layer/objects/context.h"
 #include "protocol/session.h"
 
-static void read_properties(struct queue *queue, cl_command_queue handle)
+static cl_command_queue_properties properties_of(cl_command_queue queue)
 {
-    queue->properties =
-        QUERY(cl_command_queue_properties, clGetCommandQueueInfo, handle, CL_QUEUE_PROPERTIES);
+    return QUERY(cl_command_queue_properties, clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
 }
 
 static void track_queue(struct call *call)
@@ -21,18 +20,18 @@ static void track_queue(struct call *call)
     cl_device_id device = QUERY(cl_device_id, clGetCommandQueueInfo, call->result, CL_QUEUE_DEVICE);
     QUERY_BYTES(&version, clGetDeviceInfo, device, CL_DEVICE_VERSION);
     queue->device = device;
-    read_properties(queue, call->result);
+    queue->properties = properties_of(call->result);
     queue->version = api_version(text_string(&version));
     queue->local_memory = QUERY(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE);
     queue->largest_group = QUERY(size_t, clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
     object_publish(queue, call->result);
 }
 
-static void change_queue(struct call *call, const struct clSetCommandQueueProperty_args *args)
+static void change_queue(struct call *call)
 {
-    (void)call;
-    if (args->objects.command_queue)
-        read_properties(args->objects.command_queue, args->command_queue);
+    struct queue *queue = call_first_object(call);
+    if (queue)
+        queue->properties = properties_of(call_queue(call));
 }
 
 static void track_sampler(struct call *call)

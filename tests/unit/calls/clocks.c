@@ -9,7 +9,7 @@
 #include <cmocka.h>
 
 struct test_queue {
-    struct object *order;
+    struct queue_order *order;
     bool is_in_order;
 };
 
@@ -33,11 +33,10 @@ static struct command *enqueue(struct test_queue queue, enum command_kind kind,
 {
     struct command *command = new_command(kind);
     command->is_in_order = queue.is_in_order;
-    order_lock();
-    command_follow(command, after);
-    command_follow_queue(command, queue.order, kind != COMMAND_PLAIN && !after);
-    command_enter(command, queue.order);
-    order_unlock();
+    command->queue = queue.order;
+    const struct text listed = {(char *)&after, .length = after ? sizeof after : 0};
+    HOLD_ORDER_LOCK;
+    command_enter(command, &listed, kind != COMMAND_PLAIN);
     return command;
 }
 
