@@ -54,14 +54,14 @@ static void add_identity(struct text *out, const json_t *finding)
                     integer_at(place, "column"), string_at(place, "marked"));
     if (json_array_size(places) || json_object_get(finding, "verb"))
         return;
-    if (stack) {
+    if (stack)
         text_add_json(out, stack, JSON_COMPACT);
-        return;
-    }
-    EACH_AT (place, finding, "host")
+    const json_t *frames = stack ? NULL : json_object_get(finding, "host");
+    EACH_ITEM (place, frames)
         text_format(out, "%s:%lld %s %s\n", string_at(place, "file"), integer_at(place, "line"),
                     string_at(place, "function"), string_at(place, "module"));
-    if (!*string_at(finding, "key") && !own_frame(json_object_get(finding, "host")))
+    /* An interpreter makes all of its calls from one stack, so a stack does not tell them apart. */
+    if (!*string_at(finding, "key") && !own_frame(frames))
         add_shape(out, string_at(finding, "message"));
 }
 
