@@ -353,15 +353,31 @@ def test_generated_code_is_fresh(run):
     assert (outcome.status, outcome.errors) == (0, "")
 
 
-def test_generated_code_is_stale_once_a_row_changes(run):
+@pytest.mark.parametrize(
+    ("row", "changed", "stale"),
+    [
+        ("clCreateKernel required=kernel_name", "clCreateKernel", "call/functions.gen.c"),
+        ("clUnloadCompiler unhooked", "", "loader/functions.gen.h"),
+    ],
+    ids=["dispatcher", "exports"],
+)
+def test_generated_code_is_stale_once_a_row_changes(run, row, changed, stale):
     folder = shutil.copytree(ROOT / "src/layer/call", run.folder / "call")
     rows = folder / "functions.txt"
-    rows.write_text(
-        rows.read_text().replace("clCreateKernel required=kernel_name", "clCreateKernel")
-    )
+    rows.write_text(rows.read_text().replace(row, changed))
     script = ROOT / "scripts" / "generate_calls.py"
     outcome = run.execute(sys.executable, script, "--check", f"--folder={folder}")
-    assert outcome.status == 1 and "functions.gen.c is stale" in outcome.errors
+    assert outcome.status == 1 and f"{stale} is stale" in outcome.errors
+
+
+def test_findings_without_a_key_stay_apart_on_an_interpreters_one_stack(run):
+    text = """
+        for size in 1 << 50, 1 << 51:
+            cl.SVMAlloc(context, CL_MEM_READ_WRITE, size, 0)
+            cl.SVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 64, 0)"""
+    outcome = run.script(text, ["--check=api", "--as-device=nvidia-h200"])
+    keyless = [f for f in outcome.findings if re.search("in one buffer|H200 lacks", f["message"])]
+    assert [(f["message"].split()[1], f["count"]) for f in keyless] == [("asks", 2), ("needs", 2)]
 
 
 def test_hostile_arguments_crash_no_call(run):
