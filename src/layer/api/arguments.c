@@ -123,22 +123,6 @@ static bool takes_no_pointer(struct kernel *kernel, size_t index)
     return parameter && (parameter->kind != PARAMETER_POINTER || parameter->space == SPACE_LOCAL);
 }
 
-static void check_pointer(struct call *call, const struct clSetKernelArgSVMPointer_args *args)
-{
-    struct kernel *kernel = args->objects.kernel;
-    HELD struct object *object = object_find(&memory_class, args->arg_value);
-    if (object)
-        WITHHOLD(
-            call, "kernel-argument", CL_INVALID_ARG_VALUE, "a memory object goes to clSetKernelArg",
-            "gives a memory object for argument %u, in place of an SVM pointer", args->arg_index);
-    else if (takes_no_pointer(kernel, args->arg_index) &&
-             (confirm_parameters(kernel) || takes_no_pointer(kernel, args->arg_index)))
-        WITHHOLD(call, "kernel-argument", CL_INVALID_ARG_VALUE,
-                 "use clSetKernelArg, or check the index",
-                 "gives an SVM pointer for `%s`, which is not a global or constant pointer",
-                 parameter_of(kernel, args->arg_index)->name);
-}
-
 /* A finding may rest on a wrong guess at the driver's macros, so the parameters are confirmed. */
 static void check_bytes(struct call *call, const struct clSetKernelArg_args *args)
 {
@@ -197,7 +181,19 @@ RULE(CHECKS, clSetKernelArg, check_argument)
 
 RULE(CHECKS, clSetKernelArgSVMPointer, check_pointer_argument)
 {
-    if (check_index(call, args->objects.kernel, args->arg_index))
-        check_pointer(call, args);
-    add_signature(call->verdict->finding, args->objects.kernel);
+    struct kernel *kernel = args->objects.kernel;
+    const cl_uint index = args->arg_index;
+    const bool exists = check_index(call, kernel, index);
+    HELD struct object *object = object_find(&memory_class, args->arg_value);
+    if (exists && object)
+        WITHHOLD(call, "kernel-argument", CL_INVALID_ARG_VALUE,
+                 "a memory object goes to clSetKernelArg",
+                 "gives a memory object for argument %u, in place of an SVM pointer", index);
+    else if (exists && takes_no_pointer(kernel, index) &&
+             (confirm_parameters(kernel) || takes_no_pointer(kernel, index)))
+        WITHHOLD(call, "kernel-argument", CL_INVALID_ARG_VALUE,
+                 "use clSetKernelArg, or check the index",
+                 "gives an SVM pointer for `%s`, which is not a global or constant pointer",
+                 parameter_of(kernel, index)->name);
+    add_signature(call->verdict->finding, kernel);
 }

@@ -221,12 +221,25 @@ static bool is_image_type(size_t type)
     return type >= CL_MEM_OBJECT_IMAGE2D && type <= CL_MEM_OBJECT_IMAGE1D_BUFFER;
 }
 
-static void check_image(struct call *call, const struct image_request *request)
+bool check_image_support(struct call *call)
 {
-    const cl_image_desc *shape = &request->shape;
-    const bool has_data = !shape->buffer && check_flags(call, request->flags, request->host);
+    const struct context *context = context_of_call(call);
+    if (!context || largest_answer(context, CL_DEVICE_IMAGE_SUPPORT))
+        return context;
+    PAST_LIMIT(CL_INVALID_OPERATION, "see CL_DEVICE_IMAGE_SUPPORT; a buffer can hold the pixels",
+               "needs a device that has images");
+    return false;
+}
+
+SHARED_RULE(CHECKS, starts_with(function->name, "clCreateImage"), check_new_image)
+{
+    struct image_request request;
+    if (!check_image_support(call) || !read_request(call, &request))
+        return;
+    const cl_image_desc *shape = &request.shape;
+    const bool has_data = !shape->buffer && check_flags(call, request.flags, request.host);
     size_t region[3];
-    check_format(call, request);
+    check_format(call, &request);
     if (!is_image_type(shape->image_type)) {
         FATAL_MISTAKE(CL_INVALID_IMAGE_DESCRIPTOR,
                       "set image_type to CL_MEM_OBJECT_IMAGE2D or another of those",
@@ -247,33 +260,16 @@ static void check_image(struct call *call, const struct image_request *request)
     }
     /* A plane of another image takes its size from that. */
     HELD struct memory *whole = object_find(&memory_class, shape->buffer);
-    if (!request->is_standard || call->verdict->is_withheld ||
+    if (!request.is_standard || call->verdict->is_withheld ||
         (shape->buffer && (!whole || whole->facts.axes)))
         return;
     check_lengths(call, shape, region);
-    const size_t size = check_pitches(call, request, region);
+    const size_t size = check_pitches(call, &request, region);
     if (whole)
-        check_shared(call, request->flags, whole, size);
+        check_shared(call, request.flags, whole, size);
     if (has_data)
-        check_host(call, request->host, size ? size : 1,
-                   request->flags & CL_MEM_USE_HOST_PTR && !(request->flags & CL_MEM_READ_ONLY));
-}
-
-bool check_image_support(struct call *call)
-{
-    const struct context *context = context_of_call(call);
-    if (!context || largest_answer(context, CL_DEVICE_IMAGE_SUPPORT))
-        return context;
-    PAST_LIMIT(CL_INVALID_OPERATION, "see CL_DEVICE_IMAGE_SUPPORT; a buffer can hold the pixels",
-               "needs a device that has images");
-    return false;
-}
-
-SHARED_RULE(CHECKS, starts_with(function->name, "clCreateImage"), check_new_image)
-{
-    struct image_request request;
-    if (check_image_support(call) && read_request(call, &request))
-        check_image(call, &request);
+        check_host(call, request.host, size ? size : 1,
+                   request.flags & CL_MEM_USE_HOST_PTR && !(request.flags & CL_MEM_READ_ONLY));
 }
 
 RULE(CHECKS, clGetSupportedImageFormats, check_listed_type)

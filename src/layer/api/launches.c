@@ -215,7 +215,7 @@ RULE(CHECKS, clEnqueueNDRangeKernel, check_dimensions)
         add_signature(call->verdict->finding, args->objects.kernel);
 }
 
-SHARED_RULE(CHECKS, IS(clEnqueueNDRangeKernel) || IS(clEnqueueTask), check_launch)
+SHARED_RULE(CHECKS, IS_LAUNCH, check_launch)
 {
     struct launch_call launch;
     if (!read_launch(call, &launch))
@@ -253,7 +253,7 @@ static void explain_constants(struct call *call, cl_device_id device, struct ker
     }
 }
 
-SHARED_RULE(EXPLAINS, IS(clEnqueueNDRangeKernel) || IS(clEnqueueTask), explain_launch)
+SHARED_RULE(EXPLAINS, IS_LAUNCH, explain_launch)
 {
     struct launch_call launch;
     if (!read_launch(call, &launch))

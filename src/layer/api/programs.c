@@ -86,7 +86,7 @@ RULE(CHECKS, clCompileProgram, check_headers)
                  "names of headers");
 }
 
-SHARED_RULE(CHECKS, IS(clBuildProgram) || IS(clCompileProgram), check_rebuild)
+SHARED_RULE(CHECKS, IS_BUILD, check_rebuild)
 {
     const struct object *program = call_first_object(call);
     const unsigned kernels = program ? program->dependents : 0;

@@ -86,7 +86,7 @@ static void warn_of(const struct kernel *kernel, size_t index, const struct stac
     send_at_call(finding, NULL);
 }
 
-SHARED_RULE(FOLLOWS, IS(clEnqueueNDRangeKernel) || IS(clEnqueueTask), note_launch)
+SHARED_RULE(FOLLOWS, IS_LAUNCH, note_launch)
 {
     struct kernel *kernel = call_object(call, parameter_of_type(call->function, HANDLE_KERNEL));
     bool has_warned = false;

@@ -85,16 +85,13 @@ RULE(CHECKS, clEnqueueSVMFree, check_enqueued_free)
             check_free(call, pointers[i]);
 }
 
-RULE(CHECKS, clEnqueueSVMMigrateMem, check_migrated_count)
+SHARED_RULE(CHECKS, strstr(function->name, "Migrate"), check_migration_request)
 {
-    if (!args->num_svm_pointers)
+    const struct call_parameter *count = parameter_named(call->function, "num_svm_pointers");
+    const cl_mem_migration_flags flags = call_number_named(call, "flags");
+    if (count && !call_number(call, count))
         MISTAKE(CL_INVALID_VALUE, "it needs at least one",
                 "is given a list of pointers with a count of 0");
-}
-
-SHARED_RULE(CHECKS, strstr(function->name, "Migrate"), check_migration_flags)
-{
-    const cl_mem_migration_flags flags = call_number_named(call, "flags");
     if (flags & ~(cl_mem_migration_flags)(CL_MIGRATE_MEM_OBJECT_HOST |
                                           CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED))
         MISTAKE(CL_INVALID_VALUE, "pass 0, or CL_MIGRATE_MEM_OBJECT_ flags",

@@ -14,12 +14,6 @@ struct building building_of(const struct call *call)
     return building;
 }
 
-void hook_builds(enum phase phase, void (*hook)(struct call *))
-{
-    add_hook(phase, CALL_clBuildProgram, hook);
-    add_hook(phase, CALL_clCompileProgram, hook);
-}
-
 void add_given_headers(const struct call *call, struct text *list)
 {
     const struct clCompileProgram_args *args = call->args;

@@ -19,7 +19,7 @@ static inline void building_free(struct building *building)
 struct building building_of(const struct call *call);
 
 /* Adds the hook to both functions. */
-void hook_builds(enum phase phase, void (*hook)(struct call *));
+#define hook_builds(phase, hook) HOOK_EACH(phase, IS_BUILD, hook)
 
 /* Appends the name and the text of each header that the call gives, as fields. */
 void add_given_headers(const struct call *call, struct text *list);

@@ -74,7 +74,8 @@ void call_continue(struct call *call);
 void call_continue_with(struct call *call, const void *args);
 void call_continue_with_pointer(struct call *call, const struct call_parameter *parameter,
                                 const void *pointer);
-void call_continue_with_event(struct call *call, cl_event *event);
+#define call_continue_with_event(call, event) \
+    call_continue_with_pointer(call, parameter_with((call)->function, ROLE_EVENT), event)
 
 /* An argument that is a pointer or a handle, one that is a number, and a handle's object. Each
  * gives zero if `parameter` is NULL. */

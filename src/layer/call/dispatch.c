@@ -106,11 +106,6 @@ void call_continue_with_pointer(struct call *call, const struct call_parameter *
     call_replace(call, parameter, (const void *)&given);
 }
 
-void call_continue_with_event(struct call *call, cl_event *event)
-{
-    call_continue_with_pointer(call, parameter_with(call->function, ROLE_EVENT), event);
-}
-
 /* The last handle tells whose function is meant, since a command buffer's queue may be NULL. */
 static void call_extension(struct call *call)
 {

@@ -66,6 +66,8 @@ extern const struct function functions[FUNCTION_COUNT];
 
 /* In a condition on a `function`. */
 #define IS(name) (function->id == CALL_##name)
+#define IS_LAUNCH (IS(clEnqueueNDRangeKernel) || IS(clEnqueueTask))
+#define IS_BUILD (IS(clBuildProgram) || IS(clCompileProgram))
 
 #define EACH_PARAMETER(at, function)                               \
     for (const struct call_parameter *at = (function)->parameters; \

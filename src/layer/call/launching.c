@@ -46,12 +46,6 @@ bool has_required_size(const struct range *range, const size_t required[3])
     return required[0];
 }
 
-void hook_launches(enum phase phase, void (*hook)(struct call *))
-{
-    add_hook(phase, CALL_clEnqueueNDRangeKernel, hook);
-    add_hook(phase, CALL_clEnqueueTask, hook);
-}
-
 cl_int enqueue_launch(const struct launching *launching, cl_kernel kernel, cl_event *event)
 {
     const struct wait_list waits = launching->waits;

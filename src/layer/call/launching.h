@@ -32,7 +32,7 @@ struct range range_of_launch(const struct call *call);
 bool has_required_size(const struct range *range, const size_t required[3]);
 
 /* Adds the hook to both functions. */
-void hook_launches(enum phase phase, void (*hook)(struct call *));
+#define hook_launches(phase, hook) HOOK_EACH(phase, IS_LAUNCH, hook)
 
 /* Has the driver make the launch with another kernel, or another place for its event. */
 cl_int enqueue_launch(const struct launching *launching, cl_kernel kernel, cl_event *event);

@@ -162,13 +162,13 @@ static void use_freed(const struct clEnqueueSVMFree_args *args, struct command *
 
 void add_effects(struct call *call, struct command *command)
 {
-    const enum function_id id = call->function->id;
-    const enum transfer_kind kind = call->function->transfer;
-    if (id == CALL_clEnqueueNDRangeKernel || id == CALL_clEnqueueTask) {
+    const struct function *function = call->function;
+    const enum transfer_kind kind = function->transfer;
+    if (IS_LAUNCH) {
         use_arguments(call, command);
-    } else if (id == CALL_clEnqueueNativeKernel) {
+    } else if (IS(clEnqueueNativeKernel)) {
         use_all_memory(command);
-    } else if (id == CALL_clEnqueueSVMFree) {
+    } else if (IS(clEnqueueSVMFree)) {
         use_freed(call->args, command);
     } else if (kind == TRANSFER_MAP || kind == TRANSFER_UNMAP) {
         use_mapping(call, command, kind == TRANSFER_MAP ? USE_MAP : USE_UNMAP);

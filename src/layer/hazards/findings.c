@@ -12,7 +12,7 @@ struct hazard {
     struct use use, older;
 };
 
-static struct text deferred;
+static _Thread_local struct text deferred;
 
 static void defer(const struct hazard *hazard)
 {
@@ -44,13 +44,6 @@ void defer_changed_source(struct command *command, bool is_gone)
 {
     if (!orders_unseen || is_first_at_call_sites(command, command))
         defer(&(struct hazard){is_gone ? HAZARD_GONE : HAZARD_CHANGED, .use.command = command});
-}
-
-struct text take_deferred(void)
-{
-    const struct text taken = deferred;
-    deferred = (struct text){0};
-    return taken;
 }
 
 /* "kernel `name`", or the name of its function. */
@@ -167,9 +160,12 @@ static void send_changed(const struct command *command, bool is_gone)
     send_with(finding, &command->object.made);
 }
 
-void send_deferred(struct text *hazards)
+/* Sending frees memory, which can lead back here. */
+void send_deferred(void)
 {
-    EACH_IN (struct hazard, hazard, *hazards) {
+    SCOPED struct text hazards = deferred;
+    deferred = (struct text){0};
+    EACH_IN (struct hazard, hazard, hazards) {
         if (hazard->older.command)
             send_race(&hazard->use, &hazard->older, hazard->kind == HAZARD_RACE);
         else
@@ -178,7 +174,6 @@ void send_deferred(struct text *hazards)
         object_drop(hazard->use.storage);
         object_drop(hazard->older.command);
     }
-    text_free(hazards);
 }
 
 void send_freed_in_use(const struct command *user, const char *what)

@@ -2,13 +2,12 @@
 #pragma once
 #include "layer/hazards/storage.h"
 
-/* These three need the lock. */
+/* These two need the lock. */
 void defer_race(const struct use *use, const struct use *older, bool is_certain);
 void defer_changed_source(struct command *command, bool is_gone);
-struct text take_deferred(void);
 
-/* Sends them, and frees the list. */
-void send_deferred(struct text *hazards);
+/* Sends those that this thread has deferred. */
+void send_deferred(void);
 
 /* `what` is freed here. */
 void send_freed_in_use(const struct command *user, const char *what);

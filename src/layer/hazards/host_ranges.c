@@ -193,7 +193,7 @@ static struct command *forget_owner(const void *owner)
 
 bool note_free(const void *owner, const char *what)
 {
-    HELD struct command *user = has_order_lock() ? NULL : forget_owner(owner);
+    HELD struct command *user = has_order_lock ? NULL : forget_owner(owner);
     if (user)
         send_freed_in_use(user, what);
     return user && !orders_unseen;

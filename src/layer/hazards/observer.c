@@ -37,7 +37,7 @@ static struct text listed_commands(const struct call *call)
 /* Passes on a call that waits for its wait list and for its queue, if it has one. */
 static void continue_waiting(struct call *call)
 {
-    const bool may_hang = has_unset_user_events() && session->settings.checks & GROUP_SYNC;
+    const bool may_hang = unset_user_events && session->settings.checks & GROUP_SYNC;
     struct waiter waiter = {0};
     HELD struct command *wait =
         may_hang ? command_in(call_first_object(call), COMMAND_WAIT, call) : NULL;

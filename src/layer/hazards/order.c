@@ -14,34 +14,28 @@ struct queue_order {
 };
 
 static struct os_lock lock;
-static _Thread_local bool has_lock;
+_Thread_local bool has_order_lock;
 static struct clock known;          /* of all that the host knows to be complete */
 static struct clock last;           /* the end of each chain */
 static bool has_completions;        /* `known` may have moved since the lock was taken */
 static struct command *user_events; /* a list of the unset ones that have followers, each held */
-static atomic_size_t unset_user_events;
+atomic_size_t unset_user_events;
 
 OS_GUARD_FORKS(lock)
 
 void order_lock(void)
 {
     os_lock(&lock);
-    has_lock = true;
+    has_order_lock = true;
 }
 
 void order_unlock(void)
 {
     if (has_completions)
         end_complete_ranges();
-    struct text hazards = take_deferred();
-    has_completions = has_lock = false;
+    has_completions = has_order_lock = false;
     os_unlock(&lock);
-    send_deferred(&hazards);
-}
-
-bool has_order_lock(void)
-{
-    return has_lock;
+    send_deferred();
 }
 
 static void destroy_queue_order(struct object *object)
@@ -80,11 +74,6 @@ struct command *command_new(enum command_kind kind, const char *function)
     if (kind == COMMAND_USER_EVENT)
         unset_user_events++;
     return command;
-}
-
-bool has_unset_user_events(void)
-{
-    return unset_user_events;
 }
 
 bool is_clock_complete(const struct clock *clock)

@@ -57,7 +57,7 @@ void set_user_event(struct command *user_event, bool cancels);
  * go out as it is given back. */
 void order_lock(void);
 void order_unlock(void);
-bool has_order_lock(void);
+extern _Thread_local bool has_order_lock;
 
 /* As OS_HOLD. */
 #define HOLD_ORDER_LOCK \
@@ -83,5 +83,5 @@ bool is_clock_complete(const struct clock *clock);
 /* A user event that blocks the command, or NULL. */
 const struct command *user_event_before(const struct command *command);
 
-/* Whether there is a user event that has not been set. It needs no lock. */
-bool has_unset_user_events(void);
+/* How many user events are blocked. It needs no lock. */
+extern atomic_size_t unset_user_events;

@@ -111,11 +111,11 @@ static void a_user_event_blocks_until_it_is_set(void **state)
     struct command *blocked = enqueue(one, COMMAND_PLAIN, user),
                    *behind = enqueue(one, COMMAND_PLAIN, NULL);
     struct command *meanwhile = enqueue(other, COMMAND_PLAIN, NULL);
-    assert_true(behind->is_blocked && has_unset_user_events());
+    assert_true(behind->is_blocked && unset_user_events);
     assert_ptr_equal(user_event_before(behind), user);
     note_command_complete(meanwhile);
     set_user_event(user, false);
-    assert_false(behind->is_blocked || has_unset_user_events());
+    assert_false(behind->is_blocked || unset_user_events);
     assert_true(command_precedes(meanwhile, blocked));
     assert_false(is_known_complete(behind));
     finish(one);
