@@ -1,7 +1,6 @@
 #include "diagnostics/remarks.h"
 
 #include "base/options.h"
-#include "protocol/rewriting.h"
 
 #include <string.h>
 

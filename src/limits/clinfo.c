@@ -100,12 +100,12 @@ bool read_clinfo(struct span contents, struct text *profiles, struct text *probl
         take_json(&listing, strchr(start, '{'));
     else
         take_text(&listing, start);
-    if (!problem->length && !profiles->length && listing.shortfall.length)
+    if (!problem->length && !profiles->length && listing.first_lack.length)
         text_format(problem, "it lists no device in full: %s; save all that `clinfo` prints",
-                    listing.shortfall.bytes);
+                    listing.first_lack.bytes);
     else if (!problem->length && !profiles->length)
         text_add(problem, "it lists no device as clinfo does; save what `clinfo` prints, with no "
                           "option or with --raw or --json");
-    text_free(&listing.shortfall);
+    text_free(&listing.first_lack);
     return !problem->length;
 }

@@ -193,8 +193,8 @@ static void take_field(struct listing *listing, const struct label *label, const
         break;
     case FIELD_EXTENSIONS:
     case FIELD_FEATURES:
-        *(label->field == FIELD_FEATURES ? &listing->has_features : &listing->has_extensions) =
-            true;
+        listing->has_extensions |= label->field == FIELD_EXTENSIONS;
+        listing->has_features |= label->field == FIELD_FEATURES;
         add_abilities(listing, value);
         break;
     case FIELD_QUEUES:
@@ -305,9 +305,9 @@ void listing_end_device(struct listing *listing)
                                        : device->version;
         add_implied(listing);
         text_add_bytes(listing->profiles, device, sizeof *device);
-    } else if (listing->has_begun && !listing->shortfall.length) {
-        text_format(&listing->shortfall, "%s has no %s", *device->name ? device->name : "the first",
-                    missing);
+    } else if (listing->has_begun && !listing->first_lack.length) {
+        text_format(&listing->first_lack, "%s has no %s",
+                    *device->name ? device->name : "the first", missing);
     }
     *device = (struct profile){0};
     listing->has_begun = listing->has_extensions = listing->has_features = false;

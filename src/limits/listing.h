@@ -9,7 +9,7 @@ struct listing {
     int platform_version; /* the highest */
     int line;             /* 0 in JSON */
     struct text *profiles, *problem;
-    struct text shortfall; /* what the first device that is not whole lacks */
+    struct text first_lack; /* what the first device that is not whole lacks */
 };
 
 /* A line has no indentation, and single spaces. */

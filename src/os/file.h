@@ -56,13 +56,13 @@ struct os_status {
     uint64_t size;
     int64_t modified;        /* in nanoseconds */
     uint64_t volume, number; /* the same for two names of one file */
-    bool is_regular, is_folder;
+    bool is_regular;
 };
 
 bool os_path_status(const char *path, struct os_status *status);
 bool os_stream_status(int stream, struct os_status *status);
 
-enum { OS_EXISTS = 0, OS_RUNNABLE = 1, OS_WRITABLE = 2, OS_READABLE = 4 };
+enum { OS_EXISTS = 0, OS_RUNNABLE = 1, OS_WRITABLE = 2, OS_READABLE = 4, OS_FOLDER = 8 };
 
 /* Whether the file has all of those properties for this user. */
 bool os_path_is(const char *path, unsigned properties);

@@ -167,7 +167,7 @@ void outputs_update(const struct report *report)
             os_truncate(files[i].stream);
 }
 
-/* Launches that the user left out are no shortfall. */
+/* Launches that the user left out do not count. */
 static void add_unchecked_error(struct report *report)
 {
     const unsigned long long chosen =

@@ -36,7 +36,7 @@ static void set_ranks(json_t *object, const json_t *ranks)
         json_object_set_new(object, "ranks", sorted_ranks(ranks));
 }
 
-static json_t *published(const json_t *finding)
+static json_t *as_stored(const json_t *finding)
 {
     const json_t *places = json_object_get(finding, "source");
     json_t *detail = json_pack("{so so}", "excerpts", with_only(places, excerpt_members), "notes",
@@ -52,11 +52,11 @@ static json_t *published(const json_t *finding)
     return copy;
 }
 
-static json_t *all_published(json_t *findings)
+static json_t *all_as_stored(json_t *findings)
 {
     json_t *list = json_array();
     EACH_MEMBER (identity, finding, findings)
-        json_array_append_new(list, published(finding));
+        json_array_append_new(list, as_stored(finding));
     return list;
 }
 
@@ -76,13 +76,13 @@ json_t *report_json(const struct report *report)
     if (report->left_out)
         set_integer(coverage, "launches_left_out", report->left_out);
     json_t *root = json_pack("{si so so}", "version", FORMAT_VERSION, "findings",
-                             all_published(report->findings), "coverage", coverage);
+                             all_as_stored(report->findings), "coverage", coverage);
     json_t *devices = json_array();
     EACH_MEMBER (name, value, report->devices)
         json_array_append_new(devices, json_string(name));
     set_unless_empty(root, "devices", devices);
     set_ranks(root, report->ranks);
-    set_unless_empty(root, "suppressed", all_published(report->suppressed));
+    set_unless_empty(root, "suppressed", all_as_stored(report->suppressed));
     set_unless_empty(root, "unused_suppressions", unused_suppressions(report->suppressions));
     set_unless_empty(root, "times", times_rows(&report->times));
     if (report->is_a_profile)

@@ -1,6 +1,5 @@
 #include "supervise/compilers.h"
 
-#include "base/files.h"
 #include "base/store.h"
 #include "capture/capture.h"
 #include "os/clock.h"
@@ -68,7 +67,7 @@ static bool keep_source(const struct incident *incident, struct text *path)
 }
 
 /* Takes the finding. */
-static void tell(const struct incident *incident, json_t *finding, bool is_drivers)
+static void add_finding(const struct incident *incident, json_t *finding, bool is_drivers)
 {
     const char *options = string_at(item_at(incident->capture, "units", 0), "options");
     SCOPED struct text stack = {0}, path = {0};
@@ -119,7 +118,7 @@ static void blame_driver(const struct incident *incident, const struct replay *c
     finding_add_note(finding, NULL, "confirmed in a separate process, without clsan: %s",
                      text_string(&confirmation->words));
     add_workarounds(incident, finding);
-    tell(incident, finding, true);
+    add_finding(incident, finding, true);
 }
 
 static void blame_twin(const struct incident *incident)
@@ -136,7 +135,7 @@ static void blame_twin(const struct incident *incident)
     finding_add_note(finding, NULL, "as written, the kernel compiles in a separate process");
     finding_set(finding, "hint",
                 "run again, and that kernel runs unchecked; please tell clsan's developers");
-    tell(incident, finding, false);
+    add_finding(incident, finding, false);
 }
 
 static void tell_unconfirmed(const struct incident *incident)
@@ -148,7 +147,7 @@ static void tell_unconfirmed(const struct incident *incident)
     finding_set(finding, "hint",
                 "look for damage to the host's heap, for another thread's fault, and for a second "
                 "LLVM in the process");
-    tell(incident, finding, false);
+    add_finding(incident, finding, false);
 }
 
 /* Whether it was the compiler. `has_crashed` says that the process is known to have. */
@@ -187,7 +186,7 @@ static void tell_interrupted(struct incident *incident)
         finding_new("compiler-crash", SEVERITY_NOTE,
                     "the program was stopped when the driver had been compiling for %.0f s", age);
     finding_set(finding, "hint", "--build-timeout=SECONDS confirms a hang");
-    tell(incident, finding, true);
+    add_finding(incident, finding, true);
 }
 
 /* Whether a finding blames the compiler. `signal` is what ended the program, or 0. */

@@ -1,6 +1,5 @@
 #include "supervise/replay.h"
 
-#include "base/files.h"
 #include "os/clock.h"
 #include "supervise/child.h"
 #include "supervise/parts.h"

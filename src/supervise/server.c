@@ -24,9 +24,8 @@ static char folder[OS_PATH_BYTES / 2]; /* empty if there is no session */
 static void choose_cache(void)
 {
     char *cache OS_FREED = os_cache_folder("clsan");
-    struct os_status status;
-    const bool is_usable = cache && make_folders(cache) && os_path_status(cache, &status) &&
-                           status.is_folder && os_path_is(cache, OS_WRITABLE | OS_RUNNABLE);
+    const bool is_usable =
+        cache && make_folders(cache) && os_path_is(cache, OS_FOLDER | OS_WRITABLE | OS_RUNNABLE);
     snprintf(session->cache, sizeof session->cache, "%s", is_usable ? cache : folder);
 }
 

@@ -1,10 +1,10 @@
 #include "supervise/supervise.h"
 
+#include "protocol/programs.h"
 #include "report/print.h"
 #include "supervise/captures.h"
 #include "supervise/compilers.h"
 #include "supervise/listen.h"
-#include "supervise/parts.h"
 #include "supervise/server.h"
 
 #include <errno.h>

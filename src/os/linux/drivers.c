@@ -55,9 +55,7 @@ void os_try_drivers(visitor *visit)
     const char *chosen = getenv("OCL_ICD_VENDORS"), *moved = getenv("OPENCL_VENDOR_PATH");
     const char *usual = moved && *moved ? moved : "/etc/OpenCL/vendors";
     const char *folder = chosen && *chosen ? chosen : usual;
-    struct os_status status;
-    if (!chosen || !*chosen ||
-        (os_path_status(chosen, &status) && status.is_folder && os_path_is(chosen, OS_READABLE)))
+    if (!chosen || !*chosen || os_path_is(chosen, OS_FOLDER | OS_READABLE))
         OS_EACH_NAME (name, folder)
             try_in_folder(folder, name, visit);
     else if (!is_vendor_file(chosen))

@@ -16,15 +16,12 @@ _Static_assert(OS_PATH_BYTES >= PATH_MAX, "any path must fit");
 static bool convert(int result, const struct stat *found, struct os_status *status)
 {
     *status = (struct os_status){0};
-    if (result == 0)
-        *status = (struct os_status){
-            (uint64_t)found->st_size,
-            (int64_t)((uint64_t)found->st_mtim.tv_sec * 1000000000 + found->st_mtim.tv_nsec),
-            found->st_dev,
-            found->st_ino,
-            S_ISREG(found->st_mode),
-            S_ISDIR(found->st_mode)};
-    return result == 0;
+    if (result != 0)
+        return false;
+    const uint64_t modified = (uint64_t)found->st_mtim.tv_sec * 1000000000 + found->st_mtim.tv_nsec;
+    *status = (struct os_status){(uint64_t)found->st_size, (int64_t)modified, found->st_dev,
+                                 found->st_ino, S_ISREG(found->st_mode)};
+    return true;
 }
 
 bool os_path_status(const char *path, struct os_status *status)
@@ -41,7 +38,10 @@ bool os_stream_status(int stream, struct os_status *status)
 
 bool os_path_is(const char *path, unsigned properties)
 {
-    return access(path, (int)properties) == 0;
+    struct stat found;
+    if (properties & OS_FOLDER && (stat(path, &found) != 0 || !S_ISDIR(found.st_mode)))
+        return false;
+    return access(path, (int)(properties & ~OS_FOLDER)) == 0;
 }
 
 bool os_replace_file(const char *path, const void *bytes, size_t length, bool is_runnable)
