@@ -97,11 +97,10 @@ struct site {
 /* How one kind of fault is told. The last four strings are templates:
  * see layer/wording/checks.h. */
 struct fault_message {
-    const char *kind; /* of the finding */
-    const char *key;  /* tells it from other faults of that kind at one place, across reports */
-    const char
-        *wording;     /* if not empty, names a function in layer/wording for the templates' job */
-    const char *text; /* follows the kernel's name */
+    const char *kind;    /* of the finding */
+    const char *key;     /* tells it from other faults of that kind at one place, across reports */
+    const char *wording; /* if not empty, a function in layer/wording does the templates' job */
+    const char *text;    /* follows the kernel's name */
     const char *label, *hint;
     const char *other_label; /* if not empty, the record's first value is a second site */
     uint32_t severity;       /* enum severity */
@@ -131,8 +130,7 @@ struct twin_facts {
 
 struct manifest {
     struct twin_facts facts;
-    struct span
-        texts; /* fields: the source of each unit. See protocol/rewriting.h for its macros */
+    struct span texts; /* fields: each unit's source. See protocol/rewriting.h for its macros */
     struct problem problem;
     size_t guard_count;
     TABLE_OF(struct signature) kernels;

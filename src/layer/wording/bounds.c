@@ -3,26 +3,17 @@
 
 #include <string.h>
 
-static const char *bytes_word(long long count)
-{
-    return count == 1 ? "byte" : "bytes";
-}
-
-/* What follows a count of elements: "floats", "float4s", but "elements of type struct point". */
-static void add_elements(struct text *out, long long count, const char *type)
-{
-    if (strpbrk(type, " *[") || ends_with(type, "s") || ends_with(type, "_t"))
-        text_format(out, "%lld element%s of type %s", count, plural(count), type);
-    else
-        text_format(out, "%lld %s%s", count, type, plural(count));
-}
-
+/* "4 floats", "4 float4s", but "4 elements of type struct point". */
 static void label_element(json_t *finding, const struct fault *fault, long long index,
                           long long length)
 {
-    SCOPED struct text elements = {0};
-    add_elements(&elements, length, fault->site->type);
-    add_site_source(finding, fault->site, "element %lld of %s", index, text_string(&elements));
+    const char *type = fault->site->type;
+    if (strpbrk(type, " *[") || ends_with(type, "s") || ends_with(type, "_t"))
+        add_site_source(finding, fault->site, "element %lld of %lld element%s of type %s", index,
+                        length, plural(length), type);
+    else
+        add_site_source(finding, fault->site, "element %lld of %lld %s%s", index, length, type,
+                        plural(length));
 }
 
 static void hint_at_guard(json_t *finding, long long length)
@@ -72,8 +63,8 @@ static json_t *describe_stray(const struct fault *fault, const struct subject *s
         return NULL;
     }
     const long long bytes = fault->site->bytes;
-    json_t *finding = kernel_finding(fault, "%s %lld %s through %s", verb_of(fault), bytes,
-                                     bytes_word(bytes), through);
+    json_t *finding = kernel_finding(fault, "%s %lld byte%s through %s", verb_of(fault), bytes,
+                                     plural(bytes), through);
     add_site_source(finding, fault->site, "address %#lx", record->base + record->where);
     finding_set(finding, "hint", "%s", hint);
     return finding;
@@ -83,13 +74,13 @@ static void add_position(struct text *out, long long first, long long bytes, lon
 {
     const long long gap = first < 0 ? -(first + bytes) : first - size;
     const char *edge = first < 0 ? "before the start" : "past the end";
-    text_format(out, "%lld %s", bytes, bytes_word(bytes));
+    text_format(out, "%lld byte%s", bytes, plural(bytes));
     if (gap < 0)
         text_format(out, ", %lld of them %s", first < 0 ? -first : first + bytes - size, edge);
     else if (gap == 0)
         text_format(out, " just %s", edge);
     else
-        text_format(out, " that lie%s %lld %s %s", bytes == 1 ? "s" : "", gap, bytes_word(gap),
+        text_format(out, " that lie%s %lld byte%s %s", bytes == 1 ? "s" : "", gap, plural(gap),
                     edge);
 }
 
@@ -119,8 +110,8 @@ json_t *describe_outside(const struct fault *fault, struct subject *subject)
 
     if (!length)
         finding_set(finding, "hint",
-                    "%s has %lld %s, and one %s takes %lld; sizes are given in bytes", name, size,
-                    bytes_word(size), element, stride);
+                    "%s has %lld byte%s, and one %s takes %lld; sizes are given in bytes", name,
+                    size, plural(size), element, stride);
     else if (bytes > stride && first >= 0 && first < size)
         finding_set(finding, "hint",
                     "valid elements are 0 to %lld; take the last few one at a time, or pad %s",
@@ -136,10 +127,11 @@ json_t *describe_misaligned(const struct fault *fault, struct subject *subject)
     subject->size = (int64_t)(fault->record->extent & CLSAN_LARGEST_SIZE);
     const unsigned long past = (fault->record->base + fault->record->where) % (unsigned long)align;
     json_t *finding = kernel_finding(
-        fault, "%s %lld %s at byte %ld of %s, which is not aligned to %lld bytes", verb_of(fault),
-        bytes, bytes_word(bytes), (long)fault->record->where, text_string(&subject->name), align);
-    add_site_source(finding, fault->site, "%lu %s past a multiple of %lld", past,
-                    bytes_word((long long)past), align);
+        fault, "%s %lld byte%s at byte %ld of %s, which is not aligned to %lld bytes",
+        verb_of(fault), bytes, plural(bytes), (long)fault->record->where,
+        text_string(&subject->name), align);
+    add_site_source(finding, fault->site, "%lu byte%s past a multiple of %lld", past, plural(past),
+                    align);
     if (*fault->site->operation)
         finding_set(finding, "hint", "%s needs an address that is aligned to %lld bytes",
                     fault->site->operation, align);

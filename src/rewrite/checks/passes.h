@@ -8,8 +8,7 @@
 
 /* Its functions run in this order, and any may be NULL. */
 struct pass {
-    unsigned
-        groups; /* that need it; 0 if it keeps the kernel alive, or tells what is not checked */
+    unsigned groups; /* that need it; 0 if it keeps the kernel alive, or tells of gaps */
     void (*begin)(struct twin *twin);
     void (*begin_launch)(struct body *body);               /* of each kernel that is launched, */
     void (*begin_call)(struct body *body);                 /* and of each function that is called */

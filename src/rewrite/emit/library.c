@@ -46,8 +46,7 @@ static const struct branch *read_directive(struct library *library, const struct
 {
     const struct token *word = directive_tokens(token).at;
     const char *line = token_string(token);
-    struct branch *next = NEW(struct branch);
-    *next = *branch;
+    struct branch *next = COPY_OF(*branch);
     if (token_is(word, "define"))
         define(library, word + 1, branch, token, token);
     else if (token_is(word, "endif"))

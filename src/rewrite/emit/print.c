@@ -12,7 +12,6 @@ enum position {
 };
 
 static void print(const struct ir *ir, enum position position, struct text *out);
-
 static void print_form(const struct ir *ir, const char *form, struct text *out);
 
 void copy_tokens(const struct unit *unit, int first, int end, struct text *out)
@@ -20,15 +19,6 @@ void copy_tokens(const struct unit *unit, int first, int end, struct text *out)
     const struct token *tokens = unit->tokens.at;
     if (end > first)
         text_add_bytes(out, tokens[first].bytes, (size_t)(tokens[end].bytes - tokens[first].bytes));
-}
-
-/* The text from the end of token `before` to the end of `last`: directives need their line ends. */
-static void copy_after(const struct unit *unit, int before, int last, struct text *out)
-{
-    const struct token *from = &unit->tokens.at[before], *to = &unit->tokens.at[last];
-    if (last > before)
-        text_add_bytes(out, from->bytes + from->length,
-                       (size_t)(to->bytes + to->length - (from->bytes + from->length)));
 }
 
 void print_parameters(const struct declaration *declaration, const struct body *body,
@@ -66,7 +56,7 @@ static void print_source(const struct ir *ir, struct text *out)
         text_format(out, "%s(", called_name(node->function));
         print_parameters(node->prototype, node->function->called, out);
         text_add(out, ")");
-        copy_after(node->unit, node->prototype->close, node->last, out);
+        copy_tokens(node->unit, node->prototype->close + 1, node->last + 1, out);
         return;
     }
     if (ir->first > ir->last)
@@ -212,12 +202,9 @@ void print_ir(const struct ir *ir, struct text *out)
 void print_body(struct body *body, struct text *out)
 {
     const struct node *block = body->function->body;
-    const struct ir *const parts[] = {body->declarations, body->start, body->prologue,
-                                      body->statements};
     name_temporaries(body);
     copy_tokens(block->unit, block->first, body->first, out);
     text_add(out, "\n");
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        print_ir(parts[i], out);
+    print_ir(ir_list(body->declarations, body->start, body->prologue, body->statements), out);
     text_add(out, "}");
 }

@@ -27,11 +27,9 @@ static void scan_tree(struct scan *scan, struct ir *ir)
 {
     const bool is_written_statement = ir->kind == IR_SOURCE && ir->source->kind == NODE_STATEMENT;
     if (ir->kind == IR_VARIABLE && !ir->text) {
-        if (!ir->details) {
-            *(struct lifetime *)(ir->details = NEW(struct lifetime)) =
-                (struct lifetime){ir, scan->statement, 0};
-            list_add(&scan->lifetimes, ir->details);
-        }
+        if (!ir->details)
+            list_add(&scan->lifetimes,
+                     ir->details = NEW_WITH(struct lifetime, ir, .first = scan->statement));
         ((struct lifetime *)ir->details)->last = scan->statement;
     } else if (is_written_statement) {
         /* Statements that are printed twice have their temporaries to themselves each time. */

@@ -111,31 +111,24 @@ static void print_unreached(const struct declaration *declaration, struct text *
         copy_tokens(unit, declaration->first, declaration->body, out);
         text_add(out, ";\n");
     }
-    for (int i = declaration->body; i < declaration->last; i++) {
-        const struct token *token = &unit->tokens.at[i];
-        const struct tokens words =
-            token->kind == TOKEN_DIRECTIVE ? directive_tokens(token) : (struct tokens){0};
-        if (words.count > 2 && token_is(&words.at[2], "EXTENSION"))
-            text_format(out, "\n%s\n", token_string(token));
-    }
+    for (int i = declaration->body; i < declaration->last; i++)
+        if (token_is(directive_word(&unit->tokens.at[i], 2), "EXTENSION"))
+            text_format(out, "\n%s\n", token_string(&unit->tokens.at[i]));
 }
 
-static struct span unrolled_on_gpu(struct span source)
+/* The preprocessor has put each pragma at the start of a line, and spelt it so. */
+static struct span unrolled_on_gpu(struct text *source)
 {
-    const struct tokens tokens = tokenize(source);
-    struct text text = {0};
-    const char *done = source.bytes;
-    for (const struct token *token = tokens.at; token->kind != TOKEN_END; token++) {
-        const struct tokens words =
-            token->kind == TOKEN_DIRECTIVE ? directive_tokens(token) : (struct tokens){0};
-        if (words.count < 2 || !token_is(&words.at[1], "unroll"))
-            continue;
-        text_add_bytes(&text, done, (size_t)(token->bytes - done));
-        text_format(&text, "\n#if %s\n%s\n#endif\n", device_name("CLSAN_ON_GPU"),
-                    token_string(token));
-        done = token->bytes + token->length;
+    struct text text = {.failed = source->failed};
+    const char *rest = text_string(source);
+    for (const char *pragma; (pragma = strstr(rest, "\n#pragma unroll"));) {
+        const int length = 1 + (int)strcspn(pragma + 1, "\n");
+        text_add_bytes(&text, rest, (size_t)(pragma - rest));
+        text_format(&text, "\n\n#if %s%.*s\n#endif\n", device_name("CLSAN_ON_GPU"), length, pragma);
+        rest = pragma + length;
     }
-    text_add(&text, done);
+    text_add(&text, rest);
+    text_free(source);
     return arena_keep(&text);
 }
 
@@ -162,7 +155,7 @@ struct span print_unit(const struct twin *twin, const struct unit *unit)
         next = last + 1;
     }
     copy_tokens(unit, next, unit->tokens.count, &out.text);
-    return out.is_heavy ? unrolled_on_gpu(arena_keep(&out.text)) : arena_keep(&out.text);
+    return out.is_heavy ? unrolled_on_gpu(&out.text) : arena_keep(&out.text);
 }
 
 static struct library library_of(const struct twin *twin)
@@ -194,11 +187,13 @@ void write_twin(struct twin *twin, struct text *reply)
     struct text texts = {0};
     LIST_EACH (const struct unit, unit, twin->program->units) {
         const struct span own = print_unit(twin, unit);
-        struct text text = {0};
+        SCOPED struct text text = {0};
         print_assumptions(unit, &text);
         print_needed(&library, own, &text);
-        text_format(&text, "%s\n", own.bytes);
-        fields_add(&texts, arena_keep(&text));
+        text_add(&text, own.bytes);
+        text_add(&text, "\n");
+        fields_add(&texts, span_of(&text));
+        texts.failed |= text.failed;
     }
     twin->manifest.texts = arena_keep(&texts);
     twin->manifest.problem = problem_of(&twin->proofs, &twin->manifest.guard_count);

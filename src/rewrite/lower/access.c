@@ -1,5 +1,6 @@
 #include "rewrite/lower/access.h"
 
+#include "rewrite/analysis/pointers.h"
 #include "rewrite/analysis/taint.h"
 #include "rewrite/lower/lower.h"
 
@@ -27,7 +28,7 @@ static void find_object(struct body *body, struct ir *steps, struct access *acce
     ir_add(steps,
            ir_helper("clsan_find", ir_here(), found, access->pointer.provenance, access->space,
                      may_be, ir_address(access->pointer.value), access->size, access->mode));
-    access->pointer = (struct pointer){access->pointer.value, found, false};
+    access->pointer.provenance = found;
 }
 
 struct ir *marked_access(struct body *body, struct ir *steps, struct access *access,
@@ -35,7 +36,7 @@ struct ir *marked_access(struct body *body, struct ir *steps, struct access *acc
 {
     for (struct access *side = access; side; side = side->second) {
         side->size = side->size ? side->size : ir_int(side->bytes);
-        if (side->may_be_outside && side->pointer.may_be_lost)
+        if (side->may_be_lost)
             find_object(body, steps, side);
     }
     return ir_then(steps, ir_marker(ROLE_ACCESS, access->node, access, made));
@@ -50,6 +51,8 @@ static struct access *access_to(struct body *body, struct ir *steps, struct node
     access->pointer = place->pointer;
     access->pointer.value = ir_prefix("&", place->object);
     access->may_be_outside = place->pointer.provenance && !place->is_root_proved && type->size;
+    access->may_be_lost =
+        access->may_be_outside && pointer_facts_of(place->root->children[0]).may_be_lost;
     access->space = place->space;
     access->bytes = type->size;
     access->align = place->align < type->align ? place->align : type->align;

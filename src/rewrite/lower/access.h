@@ -36,6 +36,7 @@ struct access {
     struct node *node;      /* where a finding points: the lvalue, or the call */
     struct pointer pointer; /* to the first byte */
     bool may_be_outside;    /* of the pointer's object */
+    bool may_be_lost;       /* the pointer's provenance */
     enum space space;
     unsigned mode;
     long long bytes, align;

@@ -85,6 +85,7 @@ static struct access element_at(struct body *body, struct ir *steps, struct node
         .node = argument->parent,
         .pointer = lower_pointer(body, steps, node),
         .may_be_outside = true,
+        .may_be_lost = pointer_facts_of(node).may_be_lost,
         .space = space,
         .bytes = element->size,
         .align = element->align,

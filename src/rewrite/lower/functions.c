@@ -44,7 +44,7 @@ static void begin_argument(struct body *body, struct variable *parameter, size_t
     const size_t word = body->words++;
     const struct type *element = parameter->type->element;
     const unsigned number = CLSAN_FIRST_ARGUMENT + (unsigned)index;
-    const struct pointer start = {ir_name(parameter->name), provenance_of(body, parameter), false};
+    const struct pointer start = {ir_name(parameter->name), provenance_of(body, parameter)};
     struct object *object = NEW_WITH(struct object, start.provenance, parameter, true, index, word);
     struct ir *set = ir_helper("clsan_set_argument", start.provenance,
                                element ? ir_address(start.value) : ir_int(0), word_at(word),
@@ -58,15 +58,13 @@ static void begin_argument(struct body *body, struct variable *parameter, size_t
  * sampler. One more word is the fault buffer's offset. */
 static void begin_launch(struct body *body)
 {
-
     struct ir *context = add_variable(body, device_type("clsan_context"), NULL, NULL);
     add_variable(body, pointer_into(SPACE_PRIVATE, device_type("clsan_context")), ir_here()->text,
                  ir_prefix("&", context));
+    const struct type *list = named_type(device_name("clsan_known_list"));
     if (body->twin->program->lost_spaces)
-        ir_add(
-            body->prologue,
-            ir_helper("clsan_know_nothing", ir_here(),
-                      add_variable(body, named_type(device_name("clsan_known_list")), NULL, NULL)));
+        ir_add(body->prologue,
+               ir_helper("clsan_know_nothing", ir_here(), add_variable(body, list, NULL, NULL)));
     LIST_EACH (struct variable, parameter, body->function->parameters)
         if (has_provenance(parameter->type))
             begin_argument(body, parameter, parameter_index);
@@ -85,12 +83,9 @@ static void begin_launch(struct body *body)
  * before the temporaries of that type. A loop's hint must stay with its loop. */
 static int after_leading_pragmas(struct tokens tokens, int at)
 {
-    for (; tokens.at[at].kind == TOKEN_DIRECTIVE; at++) {
-        const struct tokens words = directive_tokens(&tokens.at[at]);
-        if (words.count < 3 ||
-            (!token_in(&words.at[1], "OPENCL STDC float_control") && !token_is(&words.at[2], "fp")))
-            break;
-    }
+    while (token_in(directive_word(&tokens.at[at], 1), "OPENCL STDC float_control") ||
+           token_is(directive_word(&tokens.at[at], 2), "fp"))
+        at++;
     return at;
 }
 

@@ -16,20 +16,15 @@ struct ir *add_provenance(struct body *body, struct ir *object)
     return provenance;
 }
 
-static struct ir *made_once(struct body *body, const char *object, const void *owner)
+struct ir *shared_provenance(struct body *body, const char *object, const void *owner)
 {
     struct ir **slot = body_slot(body, object, owner);
     return *slot = *slot ? *slot : add_provenance(body, ir_device(object));
 }
 
-struct ir *shared_provenance(struct body *body, const char *object)
-{
-    return made_once(body, object, NULL);
-}
-
 struct ir *provenance_of(struct body *body, const struct variable *variable)
 {
-    return made_once(body, "CLSAN_UNSET", variable);
+    return shared_provenance(body, "CLSAN_UNSET", variable);
 }
 
 struct ir *handle_provenance(struct body *body, const struct node *argument)
@@ -101,7 +96,7 @@ struct ir *object_provenance(struct body *body, struct ir *steps, const struct n
     struct ir *set = ir_helper("clsan_set", object->provenance, ir_address(start), size,
                                node->type->align, number);
     ir_add(steps, node->variable ? ir_marker(ROLE_OBJECT, NULL, object, set) : set);
-    make_known(body, steps, number, space, (struct pointer){start, object->provenance, false});
+    make_known(body, steps, number, space, (struct pointer){start, object->provenance});
     return object->provenance;
 }
 

@@ -140,9 +140,8 @@ static struct place element_of(struct body *body, struct ir *steps, struct node 
     struct place place = find_place(body, steps, array);
     struct ir *index = node->count == 1 ? ir_int(0) : lower_value(body, steps, node->children[1]);
     enter_array(&place, array);
-    if (!has_certain_index(node, array)) {
+    if (!has_certain_index(node, array))
         list_add(&place.subscripts, NEW_WITH(struct subscript, node, array, index));
-    }
     if (node->kind == NODE_ELEMENT) {
         place.align = align_at(place.align, node->type->size);
         place.offset = ir_binary(place.offset, "+",

@@ -25,9 +25,8 @@ struct place {
     const struct type *object_type;
     long long front, back; /* bytes of `object` that the lanes leave out */
     struct ir *offset;     /* of `object` in the root, in bytes */
-    struct lanes
-        chosen;      /* the lanes of `object` that swizzles leave; none if there is no swizzle */
-    struct ir *lane; /* an index into those, or into `object`; or NULL */
+    struct lanes chosen;   /* the lanes of `object` that swizzles leave; none without a swizzle */
+    struct ir *lane;       /* an index into those, or into `object`; or NULL */
 
     struct list subscripts;
     struct node *part; /* the last array in a struct that the path goes into */

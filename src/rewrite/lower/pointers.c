@@ -39,7 +39,7 @@ static struct pointer address_of(struct body *body, struct ir *steps, struct nod
             part_provenance(body, steps, provenance, place.part,
                             hidden_if(hides, place.part_lvalue), ir_sizeof(place.part_lvalue));
     return (struct pointer){hides ? ir_cast(node->type, hidden_if(hides, value)) : value,
-                            provenance, false};
+                            provenance};
 }
 
 static struct pointer moved(struct ir *steps, struct pointer from, struct ir *value)
@@ -47,7 +47,7 @@ static struct pointer moved(struct ir *steps, struct pointer from, struct ir *va
     struct ir *provenance = temporary_provenance();
     ir_add(steps, ir_helper("clsan_move", provenance, from.provenance, ir_address(from.value),
                             ir_address(value)));
-    return (struct pointer){value, provenance, false};
+    return (struct pointer){value, provenance};
 }
 
 static struct pointer converted(struct body *body, struct ir *steps, const struct node *node)
@@ -92,12 +92,12 @@ static struct pointer chosen(struct body *body, struct ir *steps, const struct n
         arms[i] = ir_then(arm, ir_cast(node->type, pointer.value));
     }
     return (struct pointer){keep(steps, node->type, ir_choice(condition, arms[0], arms[1])),
-                            provenance, false};
+                            provenance};
 }
 
 static struct pointer in_variable(struct body *body, const struct variable *variable)
 {
-    return (struct pointer){ir_name(variable->name), provenance_of(body, variable), false};
+    return (struct pointer){ir_name(variable->name), provenance_of(body, variable)};
 }
 
 static struct pointer assigned(struct body *body, struct ir *steps, const struct node *node)
@@ -124,17 +124,18 @@ static struct pointer passed_on(struct body *body, struct ir *steps, const struc
 static struct pointer returned(struct body *body, struct ir *steps, struct node *call)
 {
     struct ir *provenance = temporary_provenance();
-    return (struct pointer){keep(steps, call->type, lower_call(body, call, provenance)), provenance,
-                            false};
+    return (struct pointer){keep(steps, call->type, lower_call(body, call, provenance)),
+                            provenance};
 }
 
-static struct pointer follow(struct body *body, struct ir *steps, struct node *node)
+struct pointer lower_pointer(struct body *body, struct ir *steps, struct node *node)
 {
+    const struct variable *variable = followed_variable(node);
     if (is_null_pointer(node))
-        return (struct pointer){ir_cast(node->type, 0), shared_provenance(body, "CLSAN_NULL"),
-                                false};
-    if (followed_variable(node))
-        return in_variable(body, followed_variable(node));
+        return (struct pointer){ir_cast(node->type, 0),
+                                shared_provenance(body, "CLSAN_NULL", NULL)};
+    if (variable)
+        return in_variable(body, variable);
     switch (node->kind) {
     case NODE_PARENTHESES:
         return lower_pointer(body, steps, node->children[0]);
@@ -153,10 +154,8 @@ static struct pointer follow(struct body *body, struct ir *steps, struct node *n
     case NODE_STEP:
         if (sets_provenance(node))
             return assigned(body, steps, node);
-        if (followed_variable(node->children[0]))
-            return (struct pointer){lower_value(body, steps, node),
-                                    provenance_of(body, followed_variable(node->children[0])),
-                                    false};
+        if ((variable = followed_variable(node->children[0])))
+            return (struct pointer){lower_value(body, steps, node), provenance_of(body, variable)};
         break;
     case NODE_CALL:
         if (passes_pointer_on(node))
@@ -167,13 +166,6 @@ static struct pointer follow(struct body *body, struct ir *steps, struct node *n
     default:
         break;
     }
-    return (struct pointer){lower_value(body, steps, node), shared_provenance(body, "CLSAN_LOST"),
-                            true};
-}
-
-struct pointer lower_pointer(struct body *body, struct ir *steps, struct node *node)
-{
-    struct pointer pointer = follow(body, steps, node);
-    pointer.may_be_lost = pointer_facts_of(node).may_be_lost;
-    return pointer;
+    return (struct pointer){lower_value(body, steps, node),
+                            shared_provenance(body, "CLSAN_LOST", NULL)};
 }

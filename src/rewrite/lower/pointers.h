@@ -5,7 +5,6 @@
 struct pointer {
     struct ir *value;      /* repeatable */
     struct ir *provenance; /* the address of one, which is right once the steps are taken */
-    bool may_be_lost;
 };
 
 /* The details of a ROLE_OBJECT marker. That of an argument is a statement. */
@@ -27,8 +26,7 @@ struct ir *temporary_provenance(void);
 struct ir *provenance_of(struct body *body, const struct variable *variable);
 struct ir *handle_provenance(struct body *body, const struct node *argument); /* image or sampler */
 
-/* A new one that lasts for the whole function. It starts with no bytes, and that
- * object's number. */
+/* A new one that lasts for the whole function. It starts with that object's number and no bytes. */
 struct ir *add_provenance(struct body *body, struct ir *object);
 
 /* The object number of a variable, or of an expression that makes an object without a name. */
@@ -47,6 +45,5 @@ struct ir *object_provenance(struct body *body, struct ir *steps, const struct n
 struct ir *part_provenance(struct body *body, struct ir *steps, struct ir *whole,
                            const struct node *node, struct ir *start, struct ir *size);
 
-/* The provenance of all null pointers, or of all that have lost theirs:
- * "CLSAN_NULL", "CLSAN_LOST". */
-struct ir *shared_provenance(struct body *body, const char *object);
+/* The body's one for that object and owner: "CLSAN_NULL" and NULL for all null pointers. */
+struct ir *shared_provenance(struct body *body, const char *object, const void *owner);

@@ -4,23 +4,6 @@
 
 #include <string.h>
 
-#define DIVERGED(cure)                                                                            \
-    {                                                                                             \
-        {                                                                                         \
-            .kind = "barrier-divergence", .key = "9", .severity = SEVERITY_ERROR,                 \
-            .text =                                                                               \
-                "reaches `{other}` with only some work-items of a group; the others left by the " \
-                "{operation} at line {line}",                                                     \
-            .label = "some go another way here", .other_label = "while the others wait here",     \
-            .hint = "all of a group must make each call of `{other}`, or none; " cure             \
-        }                                                                                         \
-    }
-
-static const struct fault_message of_return[] =
-    DIVERGED("in place of returning, guard the accesses with the test");
-static const struct fault_message of_branch[] =
-    DIVERGED("branch on a value that the whole group shares, and guard the accesses with the rest");
-
 unsigned end_of(const struct node *node)
 {
     return 2 + 2 * node->order;
@@ -28,9 +11,20 @@ unsigned end_of(const struct node *node)
 
 struct ir *deactivating(struct body *body, unsigned until, const struct node *node, const char *way)
 {
-    const unsigned site =
-        add_site(body->twin, node, strcmp(way, "return") == 0 ? of_return : of_branch, 1,
-                 (struct site){.operation = way});
+    const char *cure =
+        strcmp(way, "return") == 0
+            ? "in place of returning, guard the accesses with the test"
+            : "branch on a value that the whole group shares, and guard the accesses with the rest";
+    const struct fault_message message = {
+        "barrier-divergence",
+        "9",
+        .severity = SEVERITY_ERROR,
+        .text = "reaches `{other}` with only some work-items of a group; the others left by the "
+                "{operation} at line {line}",
+        .label = "some go another way here",
+        .other_label = "while the others wait here",
+        .hint = arena_format("all of a group must make each call of `{other}`, or none; %s", cure)};
+    const unsigned site = add_site(body->twin, node, &message, 1, (struct site){.operation = way});
     return ir_helper("clsan_deactivate", ir_here(), until, site);
 }
 

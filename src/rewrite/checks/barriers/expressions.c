@@ -15,8 +15,8 @@ static struct ir *exchange(struct ir *marker, struct ir *value)
     return held;
 }
 
-struct ir *add_branch(struct body *body, struct node *condition, bool wanted, unsigned until,
-                      struct ir *out)
+void add_branch(struct body *body, struct node *condition, bool wanted, unsigned until,
+                struct ir *out)
 {
     struct ir *met = add_variable(body, &bool_type, NULL, NULL);
     hoist(body, condition, out);
@@ -24,23 +24,19 @@ struct ir *add_branch(struct body *body, struct node *condition, bool wanted, un
                                       exchange(marker_of(body, condition, ROLE_NODE), met))));
     ir_add(out,
            ir_if(ir_binary(met, "!=", wanted), deactivating(body, until, condition, "condition")));
-    return met;
 }
 
-void add_else(struct body *body, const struct node *choice, struct ir *out)
-{
-    ir_add(out, deactivating(body, end_of(choice) + 1, choice->children[0], "condition"));
-    ir_add(out, reactivating(end_of(choice)));
-}
-
-static void hoist_choice(struct body *body, struct node *node, struct ir *out)
+void add_choice(struct body *body, struct node *node,
+                void (*add_arm)(struct body *body, struct node *arm, struct ir *out),
+                struct ir *out)
 {
     const bool is_or = node->kind == NODE_BINARY && *node->operation == '|';
     add_branch(body, node->children[0], !is_or, end_of(node), out);
-    hoist(body, node->children[1], out);
-    add_else(body, node, out);
+    add_arm(body, node->children[1], out);
+    ir_add(out, deactivating(body, end_of(node) + 1, node->children[0], "condition"));
+    ir_add(out, reactivating(end_of(node)));
     if (node->count > 2)
-        hoist(body, node->children[2], out);
+        add_arm(body, node->children[2], out);
     ir_add(out, reactivating(end_of(node) + 1));
 }
 
@@ -105,7 +101,7 @@ void hoist(struct body *body, struct node *node, struct ir *out)
     if (node->kind == NODE_CHOICE ||
         (node->kind == NODE_BINARY && word_in(node->operation, "&& ||") &&
          node->type->kind != TYPE_VECTOR)) {
-        hoist_choice(body, node, out);
+        add_choice(body, node, hoist, out);
         return;
     }
     int last = node->count - 1;

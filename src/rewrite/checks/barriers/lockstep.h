@@ -24,13 +24,14 @@ struct ir *deactivating(struct body *body, unsigned until, const struct node *no
                         const char *way);
 struct ir *reactivating(unsigned until);
 
-/* Gives a variable that is true in those who are active and meet the condition. Those in which it
- * is not `wanted` become inactive. */
-struct ir *add_branch(struct body *body, struct node *condition, bool wanted, unsigned until,
-                      struct ir *out);
+/* Active work-items in which the condition is not `wanted` become inactive. */
+void add_branch(struct body *body, struct node *condition, bool wanted, unsigned until,
+                struct ir *out);
 
-/* Goes from the first arm of an `if` or of a choice to the second. */
-void add_else(struct body *body, const struct node *choice, struct ir *out);
+/* Of an `if`, `?:`, `&&` or `||`. */
+void add_choice(struct body *body, struct node *node,
+                void (*add_arm)(struct body *body, struct node *arm, struct ir *out),
+                struct ir *out);
 
 /* Makes the group calls of an expression or a declaration as statements, and leaves their values in
  * their places. Operands that Clang would have evaluated before such a call still are. */

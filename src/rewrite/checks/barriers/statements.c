@@ -8,7 +8,7 @@ struct run {
     const char *exit;
 };
 
-static struct ir *lockstep_statement(struct body *body, struct node *statement);
+static void add_statement(struct body *body, struct node *statement, struct ir *list);
 
 /* Whether all of a group go through its parts. */
 static bool has_structure(const struct node *statement)
@@ -60,23 +60,13 @@ static void add_block(struct body *body, const struct node *block, int from, str
     for (int i = from, end; i < block->count; i = end) {
         end = i + 1;
         if (has_structure(block->children[i])) {
-            ir_add(out, lockstep_statement(body, block->children[i]));
+            add_statement(body, block->children[i], out);
             continue;
         }
         while (end < block->count && !block->children[end]->has_group_call)
             end++;
         add_run(body, block->children + i, end - i, out);
     }
-}
-
-static void add_if(struct body *body, struct node *statement, struct ir *out)
-{
-    add_branch(body, statement->children[0], true, end_of(statement), out);
-    ir_add(out, lockstep_statement(body, statement->children[1]));
-    add_else(body, statement, out);
-    if (statement->count > 2)
-        ir_add(out, lockstep_statement(body, statement->children[2]));
-    ir_add(out, reactivating(end_of(statement) + 1));
 }
 
 static void add_loop(struct body *body, struct node *statement, struct ir *out)
@@ -90,28 +80,28 @@ static void add_loop(struct body *body, struct node *statement, struct ir *out)
     ir_add(test, ir_if(ir_prefix("!", ir_helper("clsan_any_active", ir_here())), ir_name("break")));
     if (statement->form != FORM_DO)
         ir_add(round, test);
-    ir_add(round, lockstep_statement(body, loop.body));
+    add_statement(body, loop.body, round);
     ir_add(round, reactivating(end_of(statement) + 1));
     if (loop.step)
-        ir_add(round, lockstep_statement(body, loop.step));
+        add_statement(body, loop.step, round);
     if (statement->form == FORM_DO)
         ir_add(round, test);
     ir_add(out, round);
     ir_add(out, reactivating(end_of(statement)));
 }
 
-static struct ir *lockstep_statement(struct body *body, struct node *statement)
+static void add_statement(struct body *body, struct node *statement, struct ir *list)
 {
     struct ir *out = ir_statements(IR_BLOCK);
     if (!has_structure(statement))
         add_run(body, &statement, 1, out);
     else if (statement->form == FORM_IF)
-        add_if(body, statement, out);
+        add_choice(body, statement, add_statement, out);
     else if (is_loop(statement))
         add_loop(body, statement, out);
     else
         add_block(body, statement, 0, out);
-    return out;
+    ir_add(list, out);
 }
 
 /* Nobody is inactive in a kernel before its first branch that can split the group. */

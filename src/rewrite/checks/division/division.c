@@ -1,19 +1,6 @@
 /* Integer division and remainder by zero. */
 #include "rewrite/checks/passes.h"
 
-#define BY_ZERO(words)                \
-    {{.kind = "arithmetic",           \
-      .key = "4",                     \
-      .severity = SEVERITY_ERROR,     \
-      .group = GROUP_BOUNDS,          \
-      .text = words,                  \
-      .label = "`{operand}` is zero", \
-      .hint = "the result is undefined; test `{operand}` before dividing by it"}}
-
-static const struct fault_message of_quotient[] = BY_ZERO("divides an integer by zero");
-static const struct fault_message of_remainder[] =
-    BY_ZERO("takes an integer's remainder on division by zero");
-
 static bool may_divide_by_zero(const struct node *node)
 {
     long long divisor;
@@ -36,8 +23,16 @@ static struct ir *divided(struct body *body, const struct node *node, struct ir 
     const bool is_quotient = *node->operation == '/';
     const char *helper = name_for_type(is_quotient ? "clsan_quotient" : "clsan_remainder", type);
     const struct site facts = {.operation = node->operation, .operand = shown_text(divisor)};
-    const unsigned site =
-        add_site(body->twin, node, is_quotient ? of_quotient : of_remainder, 1, facts);
+    const struct fault_message message = {
+        "arithmetic",
+        "4",
+        .severity = SEVERITY_ERROR,
+        .group = GROUP_BOUNDS,
+        .text = is_quotient ? "divides an integer by zero"
+                            : "takes an integer's remainder on division by zero",
+        .label = "`{operand}` is zero",
+        .hint = "the result is undefined; test `{operand}` before dividing by it"};
+    const unsigned site = add_site(body->twin, node, &message, 1, facts);
     INSTANTIATE(body->twin,
                 type->kind == TYPE_VECTOR ? "CLSAN_DIVIDE_VECTORS" : "CLSAN_DIVIDE_SCALARS", helper,
                 ir_type(type), ir_name(node->operation));

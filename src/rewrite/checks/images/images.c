@@ -11,11 +11,7 @@
         .label = "the result is undefined"
 
 static const struct fault_message messages[] = {
-    {.kind = "access-flags",
-     .severity = SEVERITY_ERROR,
-     .group = GROUP_BOUNDS,
-     .key = "2",
-     .wording = "forbidden"},
+    {"access-flags", "2", "forbidden", .severity = SEVERITY_ERROR, .group = GROUP_BOUNDS},
     {IMAGE_ERROR, .key = "5", .wording = "coordinate"},
     {IMAGE_ERROR, .key = "6", .wording = "pixels"},
     {WITH_SAMPLER("a repeating sampler whose coordinates are not normalized"),
@@ -26,28 +22,6 @@ static const struct fault_message messages[] = {
     {WITH_SAMPLER("a linear sampler, which is undefined for integer pixels"),
      .hint = "use CLK_FILTER_NEAREST, or a CL_UNORM channel type and read_imagef"},
 };
-
-/* The depth kinds are read as their plain ones. */
-static const struct shape {
-    const char *types;
-    int axes;
-    bool has_layers; /* as its last axis */
-} shapes[] = {
-    {"image1d_t image1d_buffer_t", 1, false},
-    {"image1d_array_t", 2, true},
-    {"image2d_t image2d_depth_t", 2, false},
-    {"image2d_array_t image2d_array_depth_t", 3, true},
-    {"image3d_t", 3, false},
-};
-
-static const struct shape *shape_of(const struct type *image)
-{
-    const char *name = image->kind == TYPE_IMAGE ? strstr(image->name, "image") : NULL;
-    for (size_t i = 0; name && i < COUNT_OF(shapes); i++)
-        if (word_in(name, shapes[i].types))
-            return &shapes[i];
-    return NULL;
-}
 
 static unsigned pixels_of(const struct node *call)
 {
@@ -66,9 +40,13 @@ static struct ir *visit(struct body *body, struct ir *ir)
     if (!node || (!reads && !calls_family(node, "write_image")) || node->count < 2)
         return ir;
     const bool has_sampler = node->children[1]->type->kind == TYPE_SAMPLER;
-    const struct shape *shape = shape_of(node->children[0]->type);
-    if (!shape || !pixels_of(node) || node->count != (reads ? 2 + has_sampler : 3))
+    const struct type *kind = node->children[0]->type->plain;
+    if (kind->kind != TYPE_IMAGE || strstr(kind->name, "msaa") || !pixels_of(node) ||
+        node->count != (reads ? 2 + has_sampler : 3))
         return ir;
+    /* As in image2d_array_t, whose layers are a third axis. */
+    const bool has_layers = strstr(kind->name, "_array");
+    const int axes = strstr(kind->name, "image")[strlen("image")] - '0' + has_layers;
 
     struct ir *steps = ir_steps(), *call = ir_new(IR_CALL, node->name, 0, NULL), *is_inside = NULL;
     for (int i = 0; i < ir->count; i++)
@@ -82,18 +60,18 @@ static struct ir *visit(struct body *body, struct ir *ir)
         has_sampler
             ? ir_cast(&uint_type, ir_arrow(handle_provenance(body, node->children[1]), "size"))
             : ir_int(0);
-    struct ir *site = ir_int(ADD_SITE(
-        body, node, messages, .operation = node->name, .mode = mode, .lanes = shape->axes,
-        .detail = has_sampler * CLSAN_IMAGE_SAMPLED | shape->has_layers * CLSAN_IMAGE_LAYERED));
+    struct ir *site = ir_int(
+        ADD_SITE(body, node, messages, .operation = node->name, .mode = mode, .lanes = axes,
+                 .detail = has_sampler * CLSAN_IMAGE_SAMPLED | has_layers * CLSAN_IMAGE_LAYERED));
     ir_add(steps, ir_helper("clsan_check_image", ir_here(), image, site, mode, pixels_of(node),
                             sampler, are_integers));
 
     /* A sampler clamps the number of a layer. */
-    for (int i = 0; i < shape->axes - (has_sampler && shape->has_layers); i++) {
+    for (int i = 0; i < axes - (has_sampler && has_layers); i++) {
         struct ir *coordinate = type->kind == TYPE_VECTOR
                                     ? ir_member(coordinates, arena_format("s%d", i))
                                     : coordinates;
-        struct ir *length = ir_helper("clsan_axis_length", image, i, shape->axes);
+        struct ir *length = ir_helper("clsan_axis_length", image, i, axes);
         is_inside = ir_and(
             is_inside, ir_helper(are_integers ? "clsan_integer_in_image" : "clsan_float_in_image",
                                  ir_here(), image, site, sampler, i, coordinate, length));

@@ -68,13 +68,10 @@ static struct ir *ask_lane(struct twin *twin, const char *what, const struct typ
 
 static struct fault_message message_for(const char *result, const char *shown, const char *hint)
 {
-    return (struct fault_message){
-        "nan-origin",
-        "11",
-        .severity = SEVERITY_WARNING,
-        .hint = hint,
-        .text = arena_format("makes %s from finite operands: %s", result, shown),
-        .label = arena_format("gives %s", strchr(result, ' ') + 1)};
+    const char *text = arena_format("makes %s from finite operands: %s", result, shown);
+    const char *label = arena_format("gives %s", strchr(result, ' ') + 1);
+    return (struct fault_message){"nan-origin",   "11",         .text = text,
+                                  .label = label, .hint = hint, .severity = SEVERITY_WARNING};
 }
 
 static unsigned site_for(struct body *body, const struct node *node)
@@ -144,8 +141,7 @@ static struct ir *checked_term(struct body *body, struct ir *steps, struct ir **
     if (!product || !makes_number(product->source))
         return *term;
     const struct type *type = product->source->children[0]->type;
-    struct type *hidden = NEW(struct type);
-    *hidden = *pointer_into(SPACE_PRIVATE, type)->element;
+    struct type *hidden = COPY_OF(*pointer_into(SPACE_PRIVATE, type)->element);
     hidden->is_volatile = true;
     struct ir *copy =
         ir_cast(pointer_to(hidden), ir_prefix("&", keep(steps, type, product->operands[0])));

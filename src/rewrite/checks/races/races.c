@@ -54,11 +54,11 @@ static void add_race_site(struct body *body, const struct access *access)
 
 static struct ir *visit(struct body *body, struct ir *ir)
 {
-    const struct access *access = touching_access(ir);
+    const struct access *access = is_marker(ir, ROLE_ACCESS) ? ir->details : NULL;
     for (const struct access *side = access; side && side->touch; side = side->second)
         if (side->regions & ~CLSAN_PRIVATE_REGIONS && !(side->variable && side->variable->taint))
             add_race_site(body, side);
-    if (access && may_acquire(body->twin->program, access->node))
+    if (access && access->touch && may_acquire(body->twin->program, access->node))
         ir_add(access->touch->after, ir_device("CLSAN_ACQUIRE"));
     return ir;
 }

@@ -4,12 +4,6 @@
 #include "rewrite/analysis/taint.h"
 #include "rewrite/checks/passes.h"
 
-struct access *touching_access(const struct ir *ir)
-{
-    struct access *access = ir->details;
-    return is_marker(ir, ROLE_ACCESS) && access->touch ? access : NULL;
-}
-
 static struct ir *slot_of(long long value)
 {
     return ir_marker(ROLE_SLOT, NULL, NULL, ir_int(value));
@@ -17,21 +11,14 @@ static struct ir *slot_of(long long value)
 
 struct touch *touch_new(unsigned how, const struct type *type, long long count)
 {
-    struct touch *touch = NEW(struct touch);
     const bool fills_fourth_lane =
         how & CLSAN_CHANGES && type->kind == TYPE_VECTOR && type->length == 3;
-    *touch = (struct touch){.how = how,
-                            .offset = ir_int(0),
-                            .bytes = type->size * count,
-                            .cell = cell_of(type),
-                            .select = count > 1 ? (UINT64_C(1) << count) - 1
-                                                : cells_of(type) | (fills_fourth_lane ? 8 : 0),
-                            .call = slot_of(0),
-                            .how_and_site = slot_of(how),
-                            .init_mask = slot_of(0),
-                            .digest = slot_of(0),
-                            .after = ir_sequence(ir_nothing())};
-    return touch;
+    const uint64_t select =
+        count > 1 ? (UINT64_C(1) << count) - 1 : cells_of(type) | (fills_fourth_lane ? 8 : 0);
+    return NEW_WITH(struct touch, how, .offset = ir_int(0), .bytes = type->size * count,
+                    .cell = cell_of(type), .select = select, .call = slot_of(0),
+                    .how_and_site = slot_of(how), .init_mask = slot_of(0), .digest = slot_of(0),
+                    .after = ir_sequence(ir_nothing()));
 }
 
 void note_carried(struct twin *twin, uint64_t regions, uint64_t from)

@@ -1,5 +1,5 @@
 /* One helper takes an access to both the race shadow and the init shadow of its object, since local
- * memory keeps both in one word. add_shadows puts a call of it beside each access, as a *touch*,
+ * memory keeps both in one word. This pass puts a call of it beside each access, as a *touch*,
  * and the checks of races and of unset values each fill in their slots. */
 #pragma once
 #include "rewrite/lower/access.h"
@@ -23,6 +23,3 @@ struct touch *touch_new(unsigned how, const struct type *type, long long count);
 
 /* Notes that values which may be unset in `from` are stored in `regions`. */
 void note_carried(struct twin *twin, uint64_t regions, uint64_t from);
-
-/* The access of a marker, if it has a touch; else NULL. */
-struct access *touching_access(const struct ir *ir);
