@@ -62,6 +62,7 @@ static void print_source(const struct ir *ir, struct text *out)
     if (ir->first > ir->last)
         return;
     const char *next = tokens[ir->first].bytes;
+    text_add(out, tokens[ir->first].kind == TOKEN_DIRECTIVE ? "\n" : "");
     for (int i = 0; i < ir->count; i++) {
         const struct token *first = &tokens[ir->slots[i]->first],
                            *last = &tokens[ir->slots[i]->last];
@@ -75,8 +76,7 @@ static void print_source(const struct ir *ir, struct text *out)
     const char *end = tokens[ir->last].bytes + tokens[ir->last].length;
     if (end > next)
         text_add_bytes(out, next, (size_t)(end - next));
-    if (tokens[ir->last].kind == TOKEN_DIRECTIVE)
-        text_add(out, "\n");
+    text_add(out, tokens[ir->last].kind == TOKEN_DIRECTIVE ? "\n" : "");
 }
 
 static const struct ir *unmarked(const struct ir *ir)
@@ -118,7 +118,8 @@ static void print_declaration(const struct ir *variable, struct text *out)
 }
 
 /* $N is the node's text, and $T its type. $0 to $2 are its next operand, in that `enum position`.
- * $A is all its operands as arguments, and $S as statements. */
+ * $A is all its operands as arguments, and $S as statements. Only parentheses hide a comma from a
+ * macro, so an index and a choice's middle stand as arguments. */
 static const char *const forms[] = {[IR_NAME] = "$N",
                                     [IR_VARIABLE] = "$N",
                                     [IR_TYPE] = "$T",
@@ -126,10 +127,10 @@ static const char *const forms[] = {[IR_NAME] = "$N",
                                     [IR_PREFIX] = "$N$2",
                                     [IR_MEMBER] = "$2.$N",
                                     [IR_ARROW] = "$2->$N",
-                                    [IR_INDEX] = "$2[$0]",
+                                    [IR_INDEX] = "$2[$1]",
                                     [IR_BINARY] = "$2 $N $2",
                                     [IR_ASSIGN] = "$2 = $1",
-                                    [IR_CHOICE] = "$2 ? $0 : $2",
+                                    [IR_CHOICE] = "$2 ? $1 : $2",
                                     [IR_CAST] = "($T)($1)",
                                     [IR_LIST] = "$S",
                                     [IR_BLOCK] = "{\n$S}",

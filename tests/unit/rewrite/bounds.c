@@ -39,3 +39,9 @@ TEST(some_lanes_leave_the_other_bytes_alone)
     assert_true(site->front == 4 && site->bytes == 8 && site->align == 16 &&
                 site->mode == CLSAN_WRITE);
 }
+
+TEST(a_comma_in_an_index_parts_no_arguments_of_a_macro)
+{
+    const struct made twin = twin_of("kernel void k(global int *a) { a[0, 1] = 2; }", GROUP_BOUNDS);
+    assert_string_equal(sites_of(&twin, "out-of-bounds"), "a[0, 1]");
+}

@@ -13,3 +13,11 @@ TEST(each_axis_is_tested_but_a_sampled_layer)
                      CLSAN_IMAGE_SAMPLED | CLSAN_IMAGE_LAYERED);
     assert_int_equal(twin.manifest.gaps.count, 0);
 }
+
+TEST(an_image_is_known_under_a_typedef)
+{
+    const struct made twin = twin_of("typedef read_only image2d_array_t stack;\n"
+                                     "kernel void k(stack s) { read_imagef(s, (int4)(0)); }",
+                                     GROUP_BOUNDS);
+    assert_int_equal(first_site(&twin, "access-flags")->lanes, 3);
+}

@@ -16,6 +16,18 @@ static void restart_loops(struct body *body, const struct node *node, struct ir 
         restart_loops(body, node->children[i], steps);
 }
 
+/* Widens the slot of a loop's body over the pragmas before it, which must stay next to it. */
+static void take_in_pragmas(struct ir *loop, int index)
+{
+    struct node **slots = arena_array((size_t)loop->count, sizeof *slots);
+    memcpy(slots, loop->slots, (size_t)loop->count * sizeof *slots);
+    struct node *slot = slots[index] = COPY_OF(*slots[index]);
+    while (slot->unit->tokens.at[slot->first - 1].kind == TOKEN_DIRECTIVE)
+        slot->first--;
+    loop->operands[index] = ir_slice(loop, index, index + 1, slot->first, slot->last);
+    loop->slots = slots;
+}
+
 /* A loop in a function with a barrier is named, and not left: its work-items would see the order to
  * stop in different rounds. */
 static struct ir *visit_loop(struct body *body, struct ir *ir)
@@ -26,7 +38,8 @@ static struct ir *visit_loop(struct body *body, struct ir *ir)
             continue;
         struct node head = *loop;
         struct ir *steps = ir_steps();
-        head.last = loop->children[i]->first - 1;
+        take_in_pragmas(ir, i);
+        head.last = ir->slots[i]->first - 1;
         restart_loops(body, loop->children[i], steps);
         struct ir *is_stopped =
             ir_helper("clsan_is_stopped", ir_here(), ADD_SITE(body, &head, messages, 0),
