@@ -1,91 +1,38 @@
 #include "capture/directives.h"
 
+#include "capture/scanner.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_at(const struct directives *at, const char *bytes)
+/* The length of a '#', which may be spelt as a digraph or a trigraph; or 0. */
+static int hash_length(const struct scanner *in)
 {
-    return at->rest.length >= strlen(bytes) && starts_with(at->rest.bytes, bytes);
-}
-
-static bool at_line_end(const struct directives *at)
-{
-    return !at->rest.length || *at->rest.bytes == '\n' || *at->rest.bytes == '\r';
-}
-
-static void step(struct directives *at)
-{
-    const size_t length = is_at(at, "\r\n") ? 2 : at->rest.length != 0;
-    at->last_line += length && at_line_end(at);
-    at->rest = (struct span){at->rest.bytes + length, at->rest.length - length};
-}
-
-/* A backslash takes the character after it along, which may be a line end. */
-static void step_escaped(struct directives *at)
-{
-    if (is_at(at, "\\"))
-        step(at);
-    step(at);
-}
-
-static void skip_blanks(struct directives *at)
-{
-    while (!at_line_end(at)) {
-        if (is_at(at, "/*")) {
-            for (step(at), step(at); at->rest.length && !is_at(at, "*/");)
-                step(at);
-            step(at);
-            step(at);
-        } else if (is_at(at, "//")) {
-            while (!at_line_end(at))
-                step_escaped(at);
-        } else if (isspace((unsigned char)*at->rest.bytes) || is_at(at, "\\\n") ||
-                   is_at(at, "\\\r")) {
-            step_escaped(at);
-        } else {
-            return;
-        }
-    }
-}
-
-static void skip_line(struct directives *at)
-{
-    while (skip_blanks(at), !at_line_end(at)) {
-        const char first = *at->rest.bytes;
-        step(at);
-        if (first != '"' && first != '\'')
-            continue;
-        while (!at_line_end(at) && *at->rest.bytes != first)
-            step_escaped(at);
-        if (!at_line_end(at))
-            step(at);
-    }
+    return scanner_sees(in, "#")      ? 1
+           : scanner_sees(in, "%:")   ? 2
+           : scanner_sees(in, "?\?=") ? 3
+                                      : 0;
 }
 
 bool next_directive(struct directives *at)
 {
-    if (!at->last_line) {
-        at->rest = without_byte_order_mark(at->rest);
-        at->last_line = 1;
-    }
-    for (; skip_blanks(at), at->rest.length; step(at)) {
-        const char *start = at->rest.bytes;
-        int mark = is_at(at, "#") ? 1 : is_at(at, "%:") ? 2 : is_at(at, "?\?=") ? 3 : 0;
-        if (!mark) {
-            skip_line(at);
-            continue;
-        }
-        at->line = at->last_line;
-        while (mark--)
-            step(at);
-        skip_blanks(at);
-        at->word = at->rest.bytes;
-        skip_line(at);
-        at->whole = (struct span){start, (size_t)(at->rest.bytes - start)};
-        return true;
-    }
-    return false;
+    const struct span rest = at->last_line ? at->rest : without_byte_order_mark(at->rest);
+    struct scanner in = {rest.bytes, rest.bytes + rest.length, at->last_line ? at->last_line : 1};
+    while (skip_to_token(&in), in.at < in.end && !hash_length(&in))
+        skip_line(&in);
+    if (in.at == in.end)
+        return false;
+    const char *start = in.at;
+    at->line = in.line;
+    in.at += hash_length(&in);
+    skip_blanks(&in);
+    at->word = in.at;
+    skip_line(&in);
+    at->whole = (struct span){start, (size_t)(in.at - start)};
+    at->rest = (struct span){in.at, (size_t)(in.end - in.at)};
+    at->last_line = in.line;
+    return true;
 }
 
 /* A name that is spliced over two lines could be any. */

@@ -1,9 +1,7 @@
 /* Splits OpenCL C, before or after preprocessing, into tokens. Comments are dropped, and operators
  * are split into single characters, but for "->". */
 #pragma once
-#include "base/fields.h"
-
-enum token_kind { TOKEN_WORD, TOKEN_LITERAL, TOKEN_PUNCTUATOR, TOKEN_DIRECTIVE, TOKEN_END };
+#include "capture/scanner.h"
 
 struct token {
     const char *bytes;
