@@ -8,6 +8,8 @@
 /* Of assignments that each rest on the one before. */
 enum { LONGEST_CHAIN = 2000 };
 
+static const struct type signed_32_bits = {.size = 4, .is_signed = true};
+
 struct history {
     struct terms *terms;
     struct variable *variable;
@@ -84,7 +86,7 @@ static unsigned counter(const struct history *history, unsigned start, const str
     enum term_kind operation = *sign == '+' ? TERM_RISING : TERM_FALLING;
     /* A count that the shift would wrap gives a factor that may be negative. */
     if (word_in(sign, "<< >>"))
-        step = make_term(history->terms, &int_type, TERM_SHIFT_LEFT,
+        step = make_term(history->terms, &signed_32_bits, TERM_SHIFT_LEFT,
                          constant_term(history->terms, NULL, 1), step);
     if (word_in(sign, "* << / >>"))
         operation = word_in(sign, "* <<") ? TERM_GROWING : TERM_SHRINKING;

@@ -36,3 +36,9 @@ TEST(a_guard_after_the_sum_counts)
     assert_string_equal(verdicts("int at = id * 2; if (id < n) p[at] = 0;", 4), "1");
     assert_string_equal(verdicts("int at = id * 2; if (id < n) p[at] = 0;", 5), "0");
 }
+
+TEST(a_counter_that_is_shifted_stays_within_its_limits)
+{
+    assert_string_equal(verdicts("for (int i = n; i > 0; i >>= 1) p[i] = 0;", 7), "1");
+    assert_string_equal(verdicts("for (int i = n; i > 0; i >>= 1) p[i] = 0;", 8), "0");
+}
