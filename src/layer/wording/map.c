@@ -22,13 +22,11 @@ void add_map(json_t *finding, const struct fault *fault, const struct subject *s
         json_array_append_new(offsets, json_integer((json_int_t)sample.where + subject->start));
     }
     json_t *map = json_pack("{so so}", "range", sizes, "items", items);
+    json_t *object = array ? json_textf("`%s`", array) : json_text(span_of(&subject->name));
+    json_auto_t *inside =
+        json_pack("{so sI ss so}", "object", object, "size", (json_int_t)subject->size, "unit",
+                  array ? "element" : "byte", "offsets", offsets);
     if (subject->size)
-        json_object_update_new(map,
-                               json_pack("{so sI ss sO}", "object",
-                                         json_textf(array ? "`%s`" : "%s",
-                                                    array ? array : text_string(&subject->name)),
-                                         "size", (json_int_t)subject->size, "unit",
-                                         array ? "element" : "byte", "offsets", offsets));
+        json_object_update(map, inside);
     json_object_set_new(finding, "map", map);
-    json_decref(offsets);
 }

@@ -23,16 +23,12 @@
 #define DECLARE(name) extern const struct pass name##_pass;
 #define ROW(name) &name##_pass,
 PASSES(DECLARE)
-
-struct visitor {
-    const struct pass *pass;
-    struct body *body;
-};
+static const struct pass *const passes[] = {PASSES(ROW)};
 
 static struct ir *visit(void *state, struct ir *ir)
 {
-    const struct visitor *visitor = state;
-    return visitor->pass->visit(visitor->body, ir);
+    struct body *body = state;
+    return passes[body->twin->stage]->visit(body, ir);
 }
 
 static void run_pass(const struct pass *pass, struct twin *twin)
@@ -45,8 +41,7 @@ static void run_pass(const struct pass *pass, struct twin *twin)
         if (pass->begin_call && !body->is_launched)
             pass->begin_call(body);
         if (pass->visit)
-            ir_rewrite(ir_list(body->prologue, body->statements), visit,
-                       &(struct visitor){pass, body});
+            ir_rewrite(ir_list(body->prologue, body->statements), visit, body);
         if (pass->end_launch && body->is_launched)
             pass->end_launch(body);
     }
@@ -56,8 +51,7 @@ static void run_pass(const struct pass *pass, struct twin *twin)
 
 void run_passes(struct twin *twin)
 {
-    static const struct pass *const passes[] = {PASSES(ROW)};
-    for (size_t i = 0; i < COUNT_OF(passes); i++, twin->stage++)
-        if (!passes[i]->groups || passes[i]->groups & twin->program->checks)
-            run_pass(passes[i], twin);
+    for (; twin->stage < COUNT_OF(passes); twin->stage++)
+        if (!passes[twin->stage]->groups || passes[twin->stage]->groups & twin->program->checks)
+            run_pass(passes[twin->stage], twin);
 }

@@ -12,7 +12,6 @@ struct lifetime {
 
 struct scan {
     struct list lifetimes; /* by their starts */
-    struct map seen;
     unsigned statement;
 };
 
@@ -33,10 +32,9 @@ static void scan_tree(struct scan *scan, struct ir *ir)
         ((struct lifetime *)ir->details)->last = scan->statement;
     } else if (is_written_statement) {
         /* Statements that are printed twice have their temporaries to themselves each time. */
-        void **seen = slot_at(&scan->seen, ir);
-        if (*seen)
+        if (ir->details)
             return;
-        *seen = ir;
+        ir->details = ir;
     }
     for (int i = 0; i < ir->count; i++) {
         scan->statement += is_written_statement || ir->kind > IR_DECLARATION;

@@ -11,7 +11,7 @@ struct twin {
     struct ir *definitions;
     struct manifest manifest; /* but for its texts and its problem */
     struct proofs proofs;
-    unsigned stage;       /* how many passes have begun */
+    unsigned stage;       /* the index of the pass that runs */
     unsigned known_count; /* of the objects that a pointer of lost provenance is looked for in */
     struct map numbers;
 };
