@@ -25,6 +25,12 @@ static void find_extent(struct node *node, CXCursor cursor)
     node->last = node->last < node->first ? node->first : node->last;
     if (node->first < 0 || !clang_isExpression(cursor.kind))
         return;
+    /* That of `to_global(p)` starts at its argument. */
+    while (node->first >= 2 &&
+           token_in(token_of(node, node->first - 2), "to_global to_local to_private") &&
+           token_is(token_of(node, node->first - 1), "(") &&
+           node->last >= closing_bracket(unit->tokens, node->first - 1))
+        node->first -= 2;
     /* The extent of `(float4)(x)` ends before its last parenthesis. */
     while (token_of(node, node->last)->depth > token_of(node, node->first)->depth)
         node->last++;

@@ -32,3 +32,11 @@ TEST(only_what_the_kernel_reaches_has_a_tree)
     assert_int_equal(program->reached.count, 2);
     assert_true(node_at(program, "f()", 0)->order < node_at(program, "*p", 0)->order);
 }
+
+TEST(a_conversion_of_address_space_begins_at_its_name)
+{
+    const struct made twin = twin_of("kernel void k(global int *p) { int *q = p; int *r = "
+                                     "to_global(q); *r = 1; to_global(q + 1)[2] = 3; }",
+                                     GROUP_BOUNDS);
+    assert_string_equal(sites_of(&twin, "out-of-bounds"), "*r|to_global(q + 1)[2]");
+}
