@@ -10,8 +10,7 @@ enum { MOST_SPARES = 32 };
 
 static void batch_free(struct batch *batch)
 {
-    if (batch->handle)
-        driver.clReleaseMemObject(batch->handle);
+    RELEASE(batch->handle);
     if (batch->pinned)
         pinned_give_back(batch->pinned);
     else if (batch->buffers->is_live)

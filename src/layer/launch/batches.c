@@ -31,11 +31,8 @@ static void batch_leave(struct batch *batch)
 {
     if (--batch->users)
         return;
-    if (batch->fetched)
-        driver.clReleaseEvent(batch->fetched);
-    if (batch->last)
-        driver.clReleaseEvent(batch->last);
-    batch->fetched = batch->last = NULL;
+    RELEASE(batch->fetched);
+    RELEASE(batch->last);
     batch_give_back(batch);
 }
 

@@ -8,7 +8,7 @@
 #include "layer/shadows/init_state.h"
 #include "layer/shadows/shadows.h"
 
-static struct selection selection;
+static struct os_pattern *chosen_kernels;
 
 /* Names the device in the closing line. The command merges the repeats. */
 static void announce(cl_device_id device)
@@ -85,17 +85,12 @@ static void note_gaps(struct launch *launch)
         note_unchecked(launch, NULL,
                        "is not checked for unset values in a buffer whose shadow does not fit, or "
                        "is on another device");
-    launch->is_partial =
-        manifest->gaps.count || launch->shadows.shortfall || launch->shadows.lacks_bitmap;
-    for (cl_uint i = 0; i < launch->plan.kernel->count; i++) {
-        if (flags_of(&launch->plan.arguments[i]) & CLSAN_TRUSTED) {
+    for (cl_uint i = 0; i < launch->plan.kernel->count; i++)
+        if (flags_of(&launch->plan.arguments[i]) & CLSAN_TRUSTED)
             note_unchecked(launch, NULL,
                            "is not checked against the size of `%s`, which points into neither a "
                            "buffer nor an SVM allocation",
                            argument_name(&launch->plan, i));
-            launch->is_partial = true;
-        }
-    }
 }
 
 static cl_int enqueue_original(const struct launching *call, cl_event *event)
@@ -159,7 +154,7 @@ static void run_checked(struct call *call, const struct launching *launching, st
 static bool is_left_out(const struct launching *call)
 {
     const char *name = text_string(&call->kernel->name);
-    if (selection_takes(&selection, name))
+    if (selection_takes(chosen_kernels, name))
         return false;
     HELD struct twin *twin = twin_for(program_of(call->kernel), call->device, name);
     return !twin_shares_variables(twin);
@@ -198,7 +193,8 @@ static void count_recorded(struct call *call, const struct clCommandNDRangeKerne
 
 void observe_launches(void)
 {
-    selection = selection_of(&session->settings, &session->matched);
+    if (*session->settings.kernels)
+        chosen_kernels = os_pattern_new(session->settings.kernels, NULL, 0);
     hook_launches(PHASE_AROUND, launch_kernel);
     ON_SUCCESS(clCommandNDRangeKernelKHR, count_recorded);
 }

@@ -40,12 +40,11 @@ static void tell(struct launch *launch, const struct clsan_record *record, unsig
     if (strcmp(fault.message->kind, "unchecked") == 0) {
         json_auto_t *place = place_json(&fault.site->place);
         note_unchecked(launch, place, "%s", fault.message->text);
-        launch->is_partial = true;
         return;
     }
     json_t *finding = describe_fault(&fault);
     if (finding) {
-        json_object_set_new(finding, "count", json_integer((json_int_t)count));
+        set_integer(finding, "count", count);
         finding_set(finding, "verb", "launched");
         finding_set_stack(finding, &launch->stack);
         session_send(finding);
@@ -82,8 +81,7 @@ void tell_faults(struct launch *launch)
         text_add_bytes(&found, &(struct sorted){order << 32 | records[i].key, i},
                        sizeof(struct sorted));
     }
-    if (found.length)
-        qsort(found.bytes, found.length / sizeof(struct sorted), sizeof(struct sorted), by_order);
+    text_sort(&found, sizeof(struct sorted), by_order);
     EACH_IN (const struct sorted, one, found) {
         const unsigned long long told = launch->told ? launch->told[one->index] : 0;
         tell(launch, &records[one->index], count_of(&records[one->index]) - (told ? told - 1 : 0));
@@ -96,7 +94,6 @@ void tell_faults(struct launch *launch)
         note_unchecked(launch, NULL,
                        "is not checked for races or unset values to its end: it passes more "
                        "barriers than its shadows can count");
-    launch->is_partial |= seen->overflowed || found.failed || seen->lost_count;
 }
 
 void tell_faults_so_far(struct launch *launch)

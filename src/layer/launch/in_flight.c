@@ -65,12 +65,10 @@ static bool collect_one(struct launch *launch, const struct effort *effort, doub
             watch_time(launch, is_oldest);
         return false;
     }
-    if (launch->faults && status == CL_COMPLETE) {
+    if (launch->faults && status == CL_COMPLETE)
         tell_faults(launch);
-    } else if (launch->faults) {
+    else if (launch->faults)
         note_unchecked(launch, NULL, "gave no results: its launch ended with status %d", status);
-        launch->is_partial = true;
-    }
     if (launch->faults)
         ++*(launch->is_partial ? &session->unchecked : &session->checked);
     if (status == CL_COMPLETE || event_state(launch->ran) != CL_COMPLETE)

@@ -35,8 +35,7 @@ void launch_unbind(struct launch *launch)
 void launch_free(struct launch *launch)
 {
     launch_unbind(launch);
-    if (launch->ran)
-        driver.clReleaseEvent(launch->ran);
+    RELEASE(launch->ran);
     object_drop(launch->plan.twin);
     object_drop(launch->plan.kernel);
     free(launch->told);
@@ -63,10 +62,11 @@ static void send_unchecked(const char *kernel, const struct stack *stack, const 
     send_about_launch(finding, kernel, stack, message);
 }
 
-void note_unchecked(const struct launch *launch, const json_t *site, const char *format, ...)
+void note_unchecked(struct launch *launch, const json_t *site, const char *format, ...)
 {
     SCOPED struct text message = {0};
     TEXT_ADD_ARGUMENTS(&message, format);
+    launch->is_partial = true;
     send_unchecked(launch_name(launch), &launch->stack, site, text_string(&message));
 }
 

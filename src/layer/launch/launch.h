@@ -46,8 +46,8 @@ void send_about_launch(json_t *finding, const char *kernel, const struct stack *
                        const char *key);
 
 /* Sends an `unchecked` finding that says why a launch ran as the original, or in part unchecked.
- * `site` may be NULL. */
-void note_unchecked(const struct launch *launch, const json_t *site, const char *format, ...)
+ * The launch is partial from then on. `site` may be NULL. */
+void note_unchecked(struct launch *launch, const json_t *site, const char *format, ...)
     PRINTF_LIKE(3);
 
 /* Counts a launch that no twin can take the place of, and says why. */

@@ -49,8 +49,7 @@ static struct pinned *block_new(struct pinned_pool *pool, size_t size)
         pool->bytes += size;
         return block;
     }
-    if (buffer)
-        driver.clReleaseMemObject(buffer);
+    RELEASE(buffer);
     free(block);
     return NULL;
 }

@@ -29,15 +29,12 @@ static struct fault_buffer *take_fault_buffer(const struct launch *launch, cl_co
     add_svm_shadows(&launch->shadows, &ranges);
     const struct fault_buffer_setup setup =
         fault_buffer_setup_for(plan->twin, span_of(&ranges), searches && reaches_anything(plan));
-    struct fault_buffer *faults =
-        ranges.failed ? NULL : fault_buffer_take(plan->twin, queue, &setup);
-    return faults;
+    return ranges.failed ? NULL : fault_buffer_take(plan->twin, queue, &setup);
 }
 
 static const char *bind_fault_buffer(struct launch *launch, cl_kernel to, cl_command_queue queue)
 {
     const cl_uint count = launch->plan.kernel->count;
-    const char *refusal = NULL;
     SCOPED struct text words = {0};
     for (cl_uint i = 0; i < count; i++)
         if (launch->plan.arguments[i].has_word)
@@ -45,11 +42,11 @@ static const char *bind_fault_buffer(struct launch *launch, cl_kernel to, cl_com
     if ((launch->faults = take_fault_buffer(launch, queue)))
         text_add_bytes(&words, &launch->faults->offset, sizeof(cl_ulong));
     if (!launch->faults || words.failed)
-        refusal = "there is no memory for its report";
-    else if (fault_buffer_set_argument(launch->faults, to, count) ||
-             driver.clSetKernelArg(to, count + 1, words.length, words.bytes))
-        refusal = "the driver has no room for the two arguments that its checks add";
-    return refusal;
+        return "there is no memory for its report";
+    if (fault_buffer_set_argument(launch->faults, to, count) ||
+        driver.clSetKernelArg(to, count + 1, words.length, words.bytes))
+        return "the driver has no room for the two arguments that its checks add";
+    return NULL;
 }
 
 static const char *bind_arguments(struct launch *launch, const struct twin_kernel *to,

@@ -1,21 +1,16 @@
 #include "layer/launch/selection.h"
 
-#include "os/strings.h"
+#include "protocol/session.h"
 
-struct selection selection_of(const struct settings *settings, _Atomic uint64_t *matched)
+bool selection_takes(struct os_pattern *kernels, const char *kernel)
 {
-    return (struct selection){
-        settings, *settings->kernels ? os_pattern_new(settings->kernels, NULL, 0) : NULL, matched};
-}
-
-bool selection_takes(const struct selection *selection, const char *kernel)
-{
-    const struct settings *settings = selection->settings;
-    if (selection->kernels && !os_pattern_find(selection->kernels, kernel, NULL, 0))
+    const struct settings *settings = &session->settings;
+    if (kernels && !os_pattern_find(kernels, kernel, NULL, 0))
         return false;
     if (!settings->range_count)
         return true;
-    const uint64_t number = ++*selection->matched;
+    /* The count is of all of the program's processes. */
+    const uint64_t number = ++session->matched;
     for (unsigned i = 0; i < settings->range_count; i++)
         if (number >= settings->ranges[i].first && number <= settings->ranges[i].last)
             return true;

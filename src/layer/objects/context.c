@@ -39,16 +39,3 @@ cl_ulong largest_answer(const struct context *context, cl_device_info name)
     }
     return largest;
 }
-
-void track_context(cl_context handle)
-{
-    HELD struct context *context = object_new(&context_class, NULL);
-    if (!context)
-        return;
-    QUERY_BYTES(&context->devices, clGetContextInfo, handle, CL_CONTEXT_DEVICES);
-    context->version = platform_version(
-        context->devices.length ? QUERY(cl_platform_id, clGetDeviceInfo,
-                                        *(cl_device_id *)context->devices.bytes, CL_DEVICE_PLATFORM)
-                                : NULL);
-    object_publish(context, handle);
-}

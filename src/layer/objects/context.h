@@ -11,8 +11,6 @@ struct context {
 
 extern const struct object_class context_class;
 
-void track_context(cl_context handle);
-
 /* 120 for "OpenCL 1.2 …". A text that does not say gives a number above every version. */
 unsigned api_version(const char *text);
 

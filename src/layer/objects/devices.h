@@ -35,3 +35,13 @@ cl_device_id root_device(cl_device_id device);
 
 /* One of its times, in nanoseconds; or 0. */
 int64_t event_time(cl_event event, cl_profiling_info name);
+
+/* Releases one of clsan's own handles, unless that is NULL, and leaves it NULL. */
+#define RELEASE(handle) ((void)((handle) && RELEASER_OF(handle)(handle)), (handle) = NULL)
+#define RELEASER_OF(handle)                  \
+    _Generic((handle),                       \
+        cl_event: driver.clReleaseEvent,     \
+        cl_mem: driver.clReleaseMemObject,   \
+        cl_kernel: driver.clReleaseKernel,   \
+        cl_program: driver.clReleaseProgram, \
+        cl_command_queue: driver.clReleaseCommandQueue)

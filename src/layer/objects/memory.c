@@ -48,30 +48,6 @@ struct memory_facts memory_facts_of(cl_mem handle)
     return facts;
 }
 
-/* An object that shares another's bytes inherits its access, unless it has its own. */
-void track_memory(cl_mem handle, cl_context context, cl_mem shared)
-{
-    const cl_mem_flags access = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
-    HELD struct memory *whole = object_find(&memory_class, shared);
-    HELD struct context *owner = object_find(&context_class, context);
-    HELD struct memory *memory = object_new(&memory_class, whole ? (void *)whole : owner);
-    if (!memory)
-        return;
-    memory->facts = memory_facts_of(handle);
-    if (whole && !(memory->facts.flags & access))
-        memory->facts.flags |= whole->facts.flags & access;
-    memory->facts.is_part = shared && memory->facts.type == CL_MEM_OBJECT_BUFFER;
-    if (whole)
-        memory->facts.start |= whole->facts.start;
-    if (!shared && memory->facts.flags & CL_MEM_USE_HOST_PTR)
-        memory->host = QUERY(void *, clGetMemObjectInfo, handle, CL_MEM_HOST_PTR);
-    if (memory->facts.axes) {
-        memory->has_levels = QUERY(cl_uint, clGetImageInfo, handle, CL_IMAGE_NUM_MIP_LEVELS) > 1;
-        memory->row_pitch = shared ? QUERY(size_t, clGetImageInfo, handle, CL_IMAGE_ROW_PITCH) : 0;
-    }
-    object_publish(memory, handle);
-}
-
 struct memory *whole_of(struct memory *memory, size_t *offset)
 {
     for (; parent_memory(memory); memory = parent_memory(memory))

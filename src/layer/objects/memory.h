@@ -32,9 +32,6 @@ extern const struct object_class memory_class;
 
 struct memory_facts memory_facts_of(cl_mem handle);
 
-/* `shared` is the object whose bytes it shares, or NULL. */
-void track_memory(cl_mem handle, cl_context context, cl_mem shared);
-
 /* The object whose bytes it shares, or NULL. */
 static inline struct memory *parent_memory(const struct memory *memory)
 {

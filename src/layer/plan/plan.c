@@ -11,7 +11,8 @@ void planner_reset(struct planner *planner)
     object_drop(planner->plan.twin);
     planner->plan.twin = NULL;
     planner->plan.launches = 0;
-    planner->is_surveyed = planner->is_solved = false;
+    planner->surveyed_at = 0;
+    planner->is_solved = false;
 }
 
 static void destroy(struct object *object)
@@ -119,9 +120,10 @@ static bool update(void *kept, const void *now, size_t size)
 static void survey(struct planner *planner)
 {
     struct plan *plan = &planner->plan;
-    planner->is_surveyed = true;
-    planner->kernel_changes = plan->kernel->changes;
-    planner->svm_changes = svm_changes;
+    /* Both counts only grow, so their sum changes whenever one of them does. */
+    const size_t changes = 1 + plan->kernel->changes + svm_changes;
+    if (!update(&planner->surveyed_at, &changes, sizeof changes))
+        return;
     for (cl_uint i = 0; i < plan->kernel->count; i++) {
         plan->arguments[i] = survey_argument(&plan->kernel->arguments[i], parameter_at(plan, i));
         const struct given given = given_by(plan, i);
@@ -158,9 +160,7 @@ const char *plan_launch(struct planner *planner, const struct range *range)
     const char *refusal = find_twin(planner);
     if (refusal || (refusal = check_arguments(plan)))
         return refusal;
-    if (!planner->is_surveyed || planner->kernel_changes != plan->kernel->changes ||
-        planner->svm_changes != svm_changes)
-        survey(planner);
+    survey(planner);
     if (update(&plan->range, range, sizeof *range)) {
         plan->launches = 0;
         planner->is_solved = false;

@@ -25,9 +25,9 @@ struct planner {
     struct twin_kernel twin_kernel;
 
     /* The rest is for plan.c. */
-    bool is_surveyed, is_solved;
-    size_t kernel_changes, svm_changes; /* at the survey */
-    struct text givens, footprints;     /* for each argument, to the solver and from it */
+    bool is_solved;
+    size_t surveyed_at;             /* a count of changes, or 0 */
+    struct text givens, footprints; /* for each argument, to the solver and from it */
 };
 
 /* The kernel's own, which lasts as long as that is alive; or NULL for lack of memory. */

@@ -219,8 +219,7 @@ static void end(struct recording *recording, cl_event event)
         save_state(recording, "after");
     if (is_kept && !recording->refusal.length)
         publish(recording);
-    if (event)
-        driver.clReleaseEvent(event);
+    RELEASE(event);
 }
 
 static void record_launch(struct call *call)

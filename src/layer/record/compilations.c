@@ -162,8 +162,7 @@ static void record_launch(struct call *call)
                                 driver.clSetEventCallback(*event, CL_RUNNING, end_when_running,
                                                           current.compilation) != CL_SUCCESS))
         compilation_ends(current.compilation);
-    if (own)
-        driver.clReleaseEvent(own);
+    RELEASE(own);
     current = outer;
 }
 

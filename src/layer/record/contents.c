@@ -1,4 +1,5 @@
 #include "capture/capture.h"
+#include "layer/objects/devices.h"
 #include "layer/record/describe.h"
 
 #include <errno.h>
@@ -10,24 +11,13 @@ struct copying {
     cl_command_queue queue;
     const struct captured_bytes *place;
     char *piece;
-    cl_mem staging; /* for an object that the host may not read */
+    cl_mem staging;  /* for an object that the host may not read */
+    cl_event staged; /* of the copy of a piece into that */
 };
 
-static cl_int read_staged(const struct copying *copying, cl_int status, cl_event copied,
-                          size_t size)
-{
-    if (status != CL_SUCCESS)
-        return status;
-    status = driver.clEnqueueReadBuffer(copying->queue, copying->staging, CL_TRUE, 0, size,
-                                        copying->piece, 1, &copied, NULL);
-    driver.clReleaseEvent(copied);
-    return status;
-}
-
-static cl_int read_bytes(const struct copying *copying, size_t done, size_t size)
+static cl_int read_bytes(struct copying *copying, size_t done, size_t size)
 {
     const struct captured_bytes *place = copying->place;
-    cl_event copied = NULL;
     if (!place->handle)
         return driver.clEnqueueSVMMemcpy(copying->queue, CL_TRUE, copying->piece,
                                          place->start + done, size, 0, NULL, NULL);
@@ -35,38 +25,34 @@ static cl_int read_bytes(const struct copying *copying, size_t done, size_t size
         return driver.clEnqueueReadBuffer(copying->queue, place->handle, CL_TRUE,
                                           place->offset + done, size, copying->piece, 0, NULL,
                                           NULL);
-    const cl_int status =
-        driver.clEnqueueCopyBuffer(copying->queue, place->handle, copying->staging,
-                                   place->offset + done, 0, size, 0, NULL, &copied);
-    return read_staged(copying, status, copied, size);
+    return driver.clEnqueueCopyBuffer(copying->queue, place->handle, copying->staging,
+                                      place->offset + done, 0, size, 0, NULL, &copying->staged);
 }
 
 /* As many whole rows of one slice as fit, or else a part of a row. It cuts `size` to that. */
-static cl_int read_pixels(const struct copying *copying, size_t done, size_t *size)
+static cl_int read_pixels(struct copying *copying, size_t done, size_t *size)
 {
     const struct memory_facts *facts = &copying->place->facts;
     const size_t width = facts->lengths[0], height = facts->axes > 1 ? facts->lengths[1] : 1;
     const size_t pixel = done / facts->pixel_size, room = *size / facts->pixel_size;
     const size_t origin[] = {pixel % width, pixel / width % height, pixel / width / height};
     size_t region[] = {room < width - origin[0] ? room : width - origin[0], 1, 1};
-    cl_event copied = NULL;
     if (region[0] == width)
         region[1] = room / width < height - origin[1] ? room / width : height - origin[1];
     *size = region[0] * region[1] * facts->pixel_size;
     if (!copying->staging)
         return driver.clEnqueueReadImage(copying->queue, copying->place->handle, CL_TRUE, origin,
                                          region, 0, 0, copying->piece, 0, NULL, NULL);
-    const cl_int status =
-        driver.clEnqueueCopyImageToBuffer(copying->queue, copying->place->handle, copying->staging,
-                                          origin, region, 0, 0, NULL, &copied);
-    return read_staged(copying, status, copied, *size);
+    return driver.clEnqueueCopyImageToBuffer(copying->queue, copying->place->handle,
+                                             copying->staging, origin, region, 0, 0, NULL,
+                                             &copying->staged);
 }
 
 json_t *save_contents(cl_command_queue queue, const struct captured_bytes *place,
                       const char *folder, const char *name, struct text *refusal)
 {
     const size_t most = place->size < PIECE_BYTES ? place->size : PIECE_BYTES;
-    struct copying copying = {queue, place, malloc(most), NULL};
+    struct copying copying = {queue, place, .piece = malloc(most)};
     struct capture_file file = capture_file_begin(folder, name);
     cl_int status = copying.piece ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
     if (!status && place->handle &&
@@ -79,11 +65,14 @@ json_t *save_contents(cl_command_queue queue, const struct captured_bytes *place
         size = place->size - done < most ? place->size - done : most;
         status = place->facts.axes ? read_pixels(&copying, done, &size)
                                    : read_bytes(&copying, done, size);
+        if (status == CL_SUCCESS && copying.staging)
+            status = driver.clEnqueueReadBuffer(queue, copying.staging, CL_TRUE, 0, size,
+                                                copying.piece, 1, &copying.staged, NULL);
+        RELEASE(copying.staged);
         if (status == CL_SUCCESS)
             capture_file_add(&file, (struct span){copying.piece, size});
     }
-    if (copying.staging)
-        driver.clReleaseMemObject(copying.staging);
+    RELEASE(copying.staging);
     free(copying.piece);
     json_auto_t *entry = capture_file_end(&file);
     if (status == CL_SUCCESS && entry)

@@ -27,8 +27,7 @@ static atomic_bool has_pending;
 
 static void scan_free(struct scan *scan)
 {
-    if (scan->fetched)
-        driver.clReleaseEvent(scan->fetched);
+    RELEASE(scan->fetched);
     object_drop(scan->state);
     text_free(&scan->writer);
     text_free(&scan->unset.list);

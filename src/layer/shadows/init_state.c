@@ -11,18 +11,12 @@ enum { MOST_STALE = 256 };
 struct os_lock init_lock = OS_RECURSIVE_LOCK;
 atomic_bool writes_unseen;
 
-/* An in-order queue is one stream of commands, and any other queue is many. */
-static atomic_uint streams;
-
-void init_note_queue(cl_command_queue queue)
-{
-    streams += 1 + is_out_of_order(queue);
-}
+atomic_uint command_streams;
 
 /* Only a user event can hold a command back for one that is enqueued after it. */
 bool order_is_in_doubt(void)
 {
-    return has_open_user_events() && streams > 1;
+    return has_open_user_events() && command_streams > 1;
 }
 
 struct wait_list joined_waits(struct text *own, struct wait_list given)
@@ -33,22 +27,13 @@ struct wait_list joined_waits(struct text *own, struct wait_list given)
                               own->length ? (const cl_event *)own->bytes : NULL};
 }
 
-static void set_ready(struct init_state *state, cl_event event)
-{
-    if (state->ready)
-        driver.clReleaseEvent(state->ready);
-    state->ready = event;
-}
-
 void init_set_all(struct init_state *state)
 {
     if (!state)
         return;
-    if (state->bitmap)
-        driver.clReleaseMemObject(state->bitmap);
-    state->bitmap = NULL;
+    RELEASE(state->bitmap);
     state->launches = 0;
-    set_ready(state, NULL);
+    RELEASE(state->ready);
     text_free(&state->unset.list);
     text_free(&state->stale.list);
 }
@@ -132,7 +117,8 @@ static bool clear_stale(struct init_state *state, const struct command_order *or
                                        stale->end - stale->start, state->ready != NULL,
                                        state->ready ? &state->ready : NULL, &done) != CL_SUCCESS)
             return false;
-        set_ready(state, done);
+        RELEASE(state->ready);
+        state->ready = done;
     }
     text_free(&state->stale.list);
     return !has_any || driver.clFlush(order->queue) == CL_SUCCESS;
@@ -149,7 +135,7 @@ bool init_update_bitmap(struct init_state *state, const struct command_order *or
     }
     const cl_int progress = state->ready ? event_state(state->ready) : CL_COMPLETE;
     if (progress == CL_COMPLETE)
-        set_ready(state, NULL);
+        RELEASE(state->ready);
     if (!state->bitmap || state->device != device || progress < 0 || order_is_in_doubt() ||
         !clear_stale(state, order)) {
         init_set_all(state);
@@ -179,7 +165,8 @@ static void copy_bitmap(struct init_slice to, struct init_slice from,
         driver.clEnqueueCopyBuffer(order->queue, from.state->bitmap, to.state->bitmap,
                                    (from.offset + skipped) / 8, (to.offset + skipped) / 8, bytes,
                                    all.count, all.events, &done) == CL_SUCCESS) {
-        set_ready(to.state, done);
+        RELEASE(to.state->ready);
+        to.state->ready = done;
         driver.clFlush(order->queue);
         byte_set_add(&to.state->unset,
                      (struct byte_range){to.offset + skipped, to.offset + skipped + bytes * 8});

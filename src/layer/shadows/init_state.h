@@ -70,7 +70,7 @@ void init_copy(struct init_slice to, struct init_slice from, const struct comman
 bool init_update_bitmap(struct init_state *state, const struct command_order *order,
                         struct text *waits);
 
-/* Whether commands may run in another order than that in which they were enqueued. For that, it is
- * told of each new queue. */
+/* Whether commands may run in another order than that in which they were enqueued. For that, the
+ * streams of commands are counted: an in-order queue is one, and any other queue is many. */
 bool order_is_in_doubt(void);
-void init_note_queue(cl_command_queue queue);
+extern atomic_uint command_streams;

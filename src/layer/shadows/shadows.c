@@ -40,14 +40,11 @@ cl_int shadows_bind(struct shadows *shadows, const struct plan *plan,
 void shadows_release(struct shadows *shadows, cl_uint argument_count)
 {
     race_buffer_give_back(shadows->race_buffer);
-    if (shadows->cleared)
-        driver.clReleaseEvent(shadows->cleared);
+    RELEASE(shadows->cleared);
     for (cl_uint i = 0; i < argument_count; i++) {
         struct argument_init *argument = &shadows->arguments[i];
-        if (argument->bitmap)
-            driver.clReleaseMemObject(argument->bitmap);
-        if (argument->ready)
-            driver.clReleaseEvent(argument->ready);
+        RELEASE(argument->bitmap);
+        RELEASE(argument->ready);
         *argument = (struct argument_init){0};
     }
     text_free(&shadows->layout);

@@ -7,19 +7,16 @@
 
 #include <xxhash.h>
 
-struct interval {
-    int64_t start, end;
-};
-
-static struct interval time_call(struct call *call)
+static struct time_span time_call(struct call *call)
 {
     const int64_t start = os_nanoseconds();
     call_continue(call);
-    return (struct interval){start, os_nanoseconds()};
+    return (struct time_span){
+        .called = start, .queued = start, .start = start, .length = os_nanoseconds() - start};
 }
 
 /* `source_hash` is 0 but for a build from source. */
-static void note_call(const struct call *call, enum activity_class class, struct interval time,
+static void note_call(const struct call *call, enum activity_class class, struct time_span time,
                       size_t bytes, uint64_t source_hash)
 {
     const char *name = call->function->name;
@@ -28,14 +25,16 @@ static void note_call(const struct call *call, enum activity_class class, struct
     if (class != CLASS_RELEASE)
         stack_capture(&stack);
     const uint64_t call_site = XXH3_64bits((const void *)stack.frames, sizeof stack.frames);
-    const int64_t activity =
+    time.track = os_thread_id();
+    time.bytes = (int64_t)(bytes & INT64_MAX);
+    time.activity =
         activity_for(KEY_OF((uintptr_t)name, call_site, source_hash), class, name, &description);
     if (description && source_hash && !flag_at(description, "is_mixed"))
         json_object_set_new(description, "program",
                             json_textf("%llx", (unsigned long long)source_hash));
     if (description)
         send_activity(description);
-    add_host_span(activity, time.start, time.end, bytes);
+    add_span(&(struct timed_command){.span = time});
 }
 
 /* A program with no source, or with headers, has a hash like no other's. */
@@ -47,7 +46,7 @@ static void time_build(struct call *call)
     if (!links)
         add_given_headers(call, &all);
     const bool has_hash = building.program && !all.length;
-    const struct interval time = time_call(call);
+    const struct time_span time = time_call(call);
     if (links ? !call->result : call->status != CL_SUCCESS)
         return;
     if (has_hash) {
@@ -57,23 +56,19 @@ static void time_build(struct call *call)
     }
     const uint64_t hash = has_hash ? XXH3_64bits(all.bytes, all.length) : 0;
     set_program_hash(links ? call->result : call_pointer(call, call->function->parameters),
-                     hash ? hash : (uint64_t)time.end);
+                     hash ? hash : (uint64_t)time.start);
     note_call(call, CLASS_BUILD, time, 0, hash);
 }
 
-static void time_memory(struct call *call)
+static void time_allocation(struct call *call)
 {
-    const struct interval time = time_call(call);
+    const struct time_span time = time_call(call);
     if (call->result)
         note_call(call, CLASS_ALLOCATION, time,
-                  QUERY(size_t, clGetMemObjectInfo, call->result, CL_MEM_SIZE), 0);
-}
-
-static void time_svm(struct call *call, const struct clSVMAlloc_args *args)
-{
-    const struct interval time = time_call(call);
-    if (call->result)
-        note_call(call, CLASS_ALLOCATION, time, args->size, 0);
+                  call->function->makes
+                      ? QUERY(size_t, clGetMemObjectInfo, call->result, CL_MEM_SIZE)
+                      : call_number_named(call, "size"),
+                  0);
 }
 
 /* Only the last release frees anything. */
@@ -81,7 +76,7 @@ static void time_release(struct call *call, const struct clReleaseMemObject_args
 {
     const struct memory *memory = args->objects.memobj;
     const bool is_last = memory && memory->object.references == 1 && !memory->facts.is_part;
-    const struct interval time = time_call(call);
+    const struct time_span time = time_call(call);
     if (is_last)
         note_call(call, CLASS_RELEASE, time, memory->facts.size, 0);
 }
@@ -103,11 +98,11 @@ void observe_allocation_times(void)
 {
     if (!session->settings.times_commands)
         return;
-    AROUND(clCreateBuffer, time_memory);
-    AROUND(clCreateBufferWithProperties, time_memory);
-    AROUND(clCreateImage, time_memory);
-    AROUND(clCreateImage2D, time_memory);
-    AROUND(clSVMAlloc, time_svm);
+    AROUND(clCreateBuffer, time_allocation);
+    AROUND(clCreateBufferWithProperties, time_allocation);
+    AROUND(clCreateImage, time_allocation);
+    AROUND(clCreateImage2D, time_allocation);
+    AROUND(clSVMAlloc, time_allocation);
     AROUND(clReleaseMemObject, time_release);
     AROUND(clSVMFree, time_free);
     BEFORE(clReleaseContext, release_events);

@@ -85,7 +85,7 @@ static void time_launch(struct call *call)
     if (length >= 0)
         send_native_time(command.span.activity, length);
     if (command.event)
-        add_command_span(&command);
+        add_span(&command);
 }
 
 void observe_launch_times(void)

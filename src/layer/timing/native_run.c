@@ -64,12 +64,9 @@ static bool copy_argument(struct native_run *run, const struct launching *launch
 static void release(struct native_run *run)
 {
     EACH_IN (cl_mem, copy, run->copies)
-        if (*copy)
-            driver.clReleaseMemObject(*copy);
-    if (run->kernel)
-        driver.clReleaseKernel(run->kernel);
+        RELEASE(*copy);
+    RELEASE(run->kernel);
     text_free(&run->copies);
-    run->kernel = NULL;
 }
 
 /* The original has no checks, so it may run only what its twin has been seen to get through. */

@@ -92,8 +92,10 @@ static void forget_after_fork(void)
     is_watched = false;
 }
 
-static void add_waiting(const struct timed_command *command)
+void add_span(const struct timed_command *command)
 {
+    if (command->event)
+        session->timed++;
     os_lock(&timing_lock);
     text_add_bytes(&waiting, command, sizeof *command);
     os_unlock(&timing_lock);
@@ -109,21 +111,4 @@ struct timed_command time_command(struct call *call)
 {
     const struct time_span span = {.track = (intptr_t)call_queue(call), .called = os_nanoseconds()};
     return (struct timed_command){span, call_continue_for_event(call)};
-}
-
-void add_command_span(const struct timed_command *command)
-{
-    session->timed++;
-    add_waiting(command);
-}
-
-void add_host_span(int64_t activity, int64_t start, int64_t end, size_t bytes)
-{
-    add_waiting(&(struct timed_command){.span = {.activity = activity,
-                                                 .track = os_thread_id(),
-                                                 .called = start,
-                                                 .queued = start,
-                                                 .start = start,
-                                                 .length = end - start,
-                                                 .bytes = (int64_t)(bytes & INT64_MAX)}});
 }

@@ -6,17 +6,14 @@
 
 struct timed_command {
     struct time_span span;
-    cl_event event; /* retained; NULL if the call failed */
+    cl_event event; /* retained; NULL if the call failed, or did its work on the host */
 };
 
 /* For an AROUND hook: has the driver enqueue the command, with an event. */
 struct timed_command time_command(struct call *call);
 
 /* Takes one whose span has its activity, and all else but its times on the device. */
-void add_command_span(const struct timed_command *command);
-
-/* For a call that did its work on the host, from `start` until `end`. */
-void add_host_span(int64_t activity, int64_t start, int64_t end, size_t bytes);
+void add_span(const struct timed_command *command);
 
 /* Sends the spans that have ended, and releases their events. */
 void send_ended_spans(void);

@@ -26,7 +26,7 @@ static void time_transfer(struct call *call)
                      class_of(call->function), name, &description);
     if (description)
         send_activity(description);
-    add_command_span(&command);
+    add_span(&command);
 }
 
 void observe_transfer_times(void)

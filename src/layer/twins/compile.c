@@ -22,8 +22,7 @@ static cl_program if_built(struct device_context on, cl_program program, cl_int 
     text_format(refusal, "the driver did not build its checked copy (%d%s%.*s)", status,
                 error ? ", " : "", (int)(length < LONGEST_COMPLAINT ? length : LONGEST_COMPLAINT),
                 error ? error : "");
-    if (program)
-        driver.clReleaseProgram(program);
+    RELEASE(program);
     return NULL;
 }
 
@@ -32,9 +31,8 @@ static void keep_for_study(struct span text)
 {
     static atomic_uint count;
     const char *folder = getenv("CLSAN_KEEP_TWINS");
-    SCOPED struct text path = {0};
     if (folder) {
-        text_format(&path, "%s/twin-%d-%u.cl", folder, os_process_id(), count++);
+        SCOPED struct text path = text_new("%s/twin-%d-%u.cl", folder, os_process_id(), count++);
         replace_file(text_string(&path), text);
     }
 }
@@ -50,18 +48,6 @@ static cl_program compile_one(struct device_context on, struct span text, const 
         status = is_whole ? driver.clBuildProgram(program, 1, &on.device, options, NULL, NULL)
                           : driver.clCompileProgram(program, 1, &on.device, options, 0, NULL, NULL,
                                                     NULL, NULL);
-    return if_built(on, program, status, refusal);
-}
-
-static cl_program link_all(struct device_context on, const struct text *parts, const char *given,
-                           struct text *refusal)
-{
-    SCOPED struct text options = {0};
-    cl_int status;
-    add_twin_options(&options, given);
-    cl_program program = driver.clLinkProgram(on.context, 1, &on.device, options.bytes,
-                                              parts->length / sizeof(cl_program),
-                                              (cl_program *)parts->bytes, NULL, NULL, &status);
     return if_built(on, program, status, refusal);
 }
 
@@ -83,10 +69,15 @@ cl_program compile_twin(const struct twin *twin, const char *prefix, const char 
         if (program && twin->is_linked)
             text_add_bytes(&parts, (void *)&program, sizeof(cl_program));
     }
-    if (twin->is_linked)
-        program = refusal->length
-                      ? NULL
-                      : link_all(twin->on, &parts, text_string(&twin->link_options), refusal);
+    if (twin->is_linked && !refusal->length) {
+        SCOPED struct text options = {0};
+        cl_int status;
+        add_twin_options(&options, text_string(&twin->link_options));
+        program = driver.clLinkProgram(twin->on.context, 1, &twin->on.device, options.bytes,
+                                       parts.length / sizeof(cl_program), (cl_program *)parts.bytes,
+                                       NULL, NULL, &status);
+        program = if_built(twin->on, program, status, refusal);
+    }
     EACH_IN (cl_program, part, parts)
         driver.clReleaseProgram(*part);
     if (compile_listener.end)

@@ -81,36 +81,27 @@ static void write_probe(struct device_context on, struct span more, struct text 
 }
 
 /* On a queue of its own, which no event of the program's can hold up. */
-static bool run_kernel(struct device_context on, cl_kernel kernel, char *answer)
-{
-    const size_t one = 1;
-    cl_command_queue queue = driver.clCreateCommandQueue(on.context, on.device, 0, NULL);
-    cl_mem buffer =
-        driver.clCreateBuffer(on.context, CL_MEM_COPY_HOST_PTR, ANSWER_BYTES, answer, NULL);
-    const bool ran =
-        queue && buffer && !driver.clSetKernelArg(kernel, 0, sizeof(cl_mem), (void *)&buffer) &&
-        !driver.clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL) &&
-        !driver.clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, ANSWER_BYTES, answer, 0, NULL, NULL);
-    if (buffer)
-        driver.clReleaseMemObject(buffer);
-    if (queue)
-        driver.clReleaseCommandQueue(queue);
-    return ran;
-}
-
 static bool run_probe(struct device_context on, const char *source, const char *options,
                       char *answer)
 {
+    const size_t one = 1;
     cl_program program = driver.clCreateProgramWithSource(on.context, 1, &source, NULL, NULL);
-    if (!program)
-        return false;
-    cl_kernel kernel = driver.clBuildProgram(program, 1, &on.device, options, NULL, NULL)
-                           ? NULL
-                           : driver.clCreateKernel(program, "clsan_probe", NULL);
-    const bool ran = kernel && run_kernel(on, kernel, answer);
-    if (kernel)
-        driver.clReleaseKernel(kernel);
-    driver.clReleaseProgram(program);
+    const bool is_built =
+        program && !driver.clBuildProgram(program, 1, &on.device, options, NULL, NULL);
+    cl_kernel kernel = is_built ? driver.clCreateKernel(program, "clsan_probe", NULL) : NULL;
+    cl_command_queue queue =
+        kernel ? driver.clCreateCommandQueue(on.context, on.device, 0, NULL) : NULL;
+    cl_mem buffer =
+        queue ? driver.clCreateBuffer(on.context, CL_MEM_COPY_HOST_PTR, ANSWER_BYTES, answer, NULL)
+              : NULL;
+    const bool ran =
+        buffer && !driver.clSetKernelArg(kernel, 0, sizeof(cl_mem), (void *)&buffer) &&
+        !driver.clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL) &&
+        !driver.clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, ANSWER_BYTES, answer, 0, NULL, NULL);
+    RELEASE(buffer);
+    RELEASE(queue);
+    RELEASE(kernel);
+    RELEASE(program);
     return ran && *answer && !answer[ANSWER_BYTES - 1];
 }
 
@@ -125,7 +116,7 @@ static void add_without_parentheses(char *answer, struct text *macros)
 }
 
 bool probe_macros(struct device_context on, const char *options, struct span more,
-                  struct text *macros)
+                  struct text *macros, struct text *refusal)
 {
     SCOPED struct text source = {0}, own_options = {0}, key = {0}, answer = {0};
     write_probe(on, more, &source);
@@ -142,5 +133,7 @@ bool probe_macros(struct device_context on, const char *options, struct span mor
         if (found)
             store_put(session->cache, "macros", span_of(&key), span_of(macros));
     }
+    if (!found)
+        text_add(refusal, "the driver did not run the kernel that asks for its predefined macros");
     return found;
 }

@@ -7,6 +7,6 @@
 void add_twin_options(struct text *out, const char *options);
 
 /* Appends the `macros` of protocol/rewriting.h, for the usual names and for `more`, a list of
- * fields. */
+ * fields. On failure `refusal` has the reason. */
 bool probe_macros(struct device_context on, const char *options, struct span more,
-                  struct text *macros);
+                  struct text *macros, struct text *refusal);

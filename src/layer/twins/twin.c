@@ -70,14 +70,11 @@ static struct twin *twin_in(struct build *build, cl_context context, const char 
         if (manifest_kernel(&(*known)->manifest, kernel) ||
             strcmp(text_string(&(*known)->kernel), kernel) == 0)
             return object_hold(*known);
-    struct twin *twin = twin_new((struct device_context){context, build->device}, kernel,
-                                 text_string(&build->inputs.refusal));
+    HELD struct twin *twin = twin_new((struct device_context){context, build->device}, kernel,
+                                      text_string(&build->inputs.refusal));
     if (twin && !twin->refusal.length)
         rewrite(twin, &build->inputs);
-    if (twin && objects_append(&build->twins, twin))
-        return twin;
-    object_drop(twin);
-    return NULL;
+    return twin && objects_append(&build->twins, twin) ? object_hold(twin) : NULL;
 }
 
 struct twin *twin_for(struct program *program, cl_device_id device, const char *kernel)

@@ -14,55 +14,39 @@ static bool includes_files(struct span order)
            strstr(field_at(order, ORDER_OPTIONS).bytes, "include");
 }
 
-static bool probe_for(struct device_context on, struct span order, struct span more,
-                      struct text *macros, struct text *refusal)
-{
-    const bool probed = probe_macros(on, field_at(order, ORDER_OPTIONS).bytes, more, macros);
-    if (!probed)
-        text_add(refusal, "the driver did not run the kernel that asks for its predefined macros");
-    return probed;
-}
-
 /* Adds a unit to the list. */
 static bool preprocess(struct device_context on, struct span order, struct text *units,
                        struct text *refusal)
 {
     SCOPED struct text macros = {0};
-    return probe_for(on, order, (struct span){"", 0}, &macros, refusal) &&
+    return probe_macros(on, field_at(order, ORDER_OPTIONS).bytes, (struct span){"", 0}, &macros,
+                        refusal) &&
            ask_rewriter("preprocess", span_of(&macros), order, !includes_files(order), units,
                         refusal);
-}
-
-static void write_order(const struct program *program, cl_device_id device, const char *options,
-                        struct span headers, struct text *order)
-{
-    char *folder = os_working_folder();
-    const bool is_narrow = QUERY(cl_uint, clGetDeviceInfo, device, CL_DEVICE_ADDRESS_BITS) == 32;
-    fields_add(order, span_of(&program->file));
-    fields_add_string(order, folder ? folder : "/");
-    fields_add_string(order, options);
-    fields_add_string(order, is_narrow ? "32" : "64");
-    fields_add(order, span_of(&program->source));
-    fields_add(order, headers);
-    free(folder);
 }
 
 struct build_inputs inputs_from_source(const struct program *program, cl_device_id device,
                                        const char *options, struct span headers)
 {
-    struct build_inputs inputs = {0};
-    SCOPED struct text order = {0};
     if (program->source.length > SOURCE_LIMIT)
-        text_format(&inputs.refusal, "its source is longer than the limit of %u MiB",
-                    SOURCE_LIMIT >> 20);
-    else
-        write_order(program, device, options, headers, &order);
+        return (struct build_inputs){
+            .refusal =
+                text_new("its source is longer than the limit of %u MiB", SOURCE_LIMIT >> 20)};
+    struct build_inputs inputs = {0};
+    SCOPED struct text order = {0}, unit = {0};
+    char *folder OS_FREED = os_working_folder();
+    const bool is_narrow = QUERY(cl_uint, clGetDeviceInfo, device, CL_DEVICE_ADDRESS_BITS) == 32;
+    fields_add(&order, span_of(&program->file));
+    fields_add_string(&order, folder ? folder : "/");
+    fields_add_string(&order, options);
+    fields_add_string(&order, is_narrow ? "32" : "64");
+    fields_add(&order, span_of(&program->source));
+    fields_add(&order, headers);
     if (order.length && session->settings.checks & (GROUPS_ON_DEVICE | GROUP_API) &&
         includes_files(span_of(&order))) {
         preprocess((struct device_context){program->context, device}, span_of(&order),
                    &inputs.units, &inputs.refusal);
     } else if (order.length) {
-        SCOPED struct text unit = {0};
         fields_add(&unit, span_of(&order));
         fields_add(&inputs.units, span_of(&unit));
     }
@@ -120,7 +104,9 @@ bool amend_units(struct device_context on, struct text *units)
                           assumed = field_at(unit, UNIT_ASSUMED);
         SCOPED struct text names = {0}, macros = {0};
         add_names(unit, &names);
-        if (assumed.length && probe_for(on, order, span_of(&names), &macros, &refusal) &&
+        if (assumed.length &&
+            probe_macros(on, field_at(order, ORDER_OPTIONS).bytes, span_of(&names), &macros,
+                         &refusal) &&
             defines_any(text_string(&macros), assumed))
             changed = ask_rewriter("amend", span_of(&macros), unit, !includes_files(order),
                                    &amended, &refusal);

@@ -138,8 +138,7 @@ void free_variants(struct twin *twin)
 {
     struct variant *variant, *next;
     LL_FOREACH_SAFE (twin->variants, variant, next) {
-        if (variant->handle)
-            driver.clReleaseProgram(variant->handle);
+        RELEASE(variant->handle);
         text_free(&variant->proved);
         text_free(&variant->refusal);
         free(variant);
@@ -154,8 +153,7 @@ const char *twin_kernel_choose(struct twin_kernel *kernel, struct twin *twin, co
     if (!variant)
         return NO_MEMORY_FOR_TWIN;
     if (variant != kernel->variant) {
-        if (kernel->handle)
-            driver.clReleaseKernel(kernel->handle);
+        RELEASE(kernel->handle);
         kernel->variant = variant;
         kernel->handle =
             variant->handle ? driver.clCreateKernel(variant->handle, name, NULL) : NULL;
@@ -179,7 +177,6 @@ bool twin_kernel_make_room(struct twin_kernel *kernel, const struct twin *twin, 
 
 void twin_kernel_clear(struct twin_kernel *kernel)
 {
-    if (kernel->handle)
-        driver.clReleaseKernel(kernel->handle);
+    RELEASE(kernel->handle);
     *kernel = (struct twin_kernel){0};
 }

@@ -1,5 +1,6 @@
 /* Gives new memory its state of unset bytes, and sees what puts that in doubt. */
 #include "finding/kinds.h"
+#include "layer/objects/devices.h"
 #include "layer/shadows/init_state.h"
 
 /* Flags from this bit on are the vendors', and may give a buffer contents. */
@@ -7,7 +8,7 @@ enum { FIRST_VENDOR_FLAG = 13 };
 
 static void note_queue(struct call *call)
 {
-    init_note_queue(call->result);
+    command_streams += 1 + is_out_of_order(call->result);
 }
 
 static void share(struct init_state *state)

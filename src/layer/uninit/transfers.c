@@ -6,7 +6,7 @@
 /* A rectangle with more rows than this counts as written whole, once it is copied. */
 enum { MOST_ROWS_COPIED = 4096 };
 
-/* Some rows of a buffer or an allocation. The state is held, or NULL. */
+/* Some rows of a buffer or an allocation. The state is held, or NULL; and is first, for HELD. */
 struct rows {
     struct init_state *state;
     struct box box;
@@ -82,22 +82,18 @@ static struct scan *note_transfer(struct call *call)
 {
     const struct transfer *transfer = call_transfer(call);
     const struct command_order order = {call_queue(call), call_wait_list(call)};
-    const struct rows from = rows_of(transfer, &transfer->from),
-                      to = rows_of(transfer, &transfer->to);
-    struct scan *scan = NULL;
+    HELD struct rows from = rows_of(transfer, &transfer->from),
+                     to = rows_of(transfer, &transfer->to);
     if (!from.state && !to.state)
         return NULL;
-    os_lock(&init_lock);
+    OS_HOLD(&init_lock);
     if (reads_back(transfer))
-        scan = scan_begin(call->function->name, from.state, &from.box, &order);
-    else if (transfer->kind == TRANSFER_MAP)
+        return scan_begin(call->function->name, from.state, &from.box, &order);
+    if (transfer->kind == TRANSFER_MAP)
         note_write(&from);
     else
         note_copy(&to, &from, &order);
-    os_unlock(&init_lock);
-    object_drop(from.state);
-    object_drop(to.state);
-    return scan;
+    return NULL;
 }
 
 static void follow_transfer(struct call *call)

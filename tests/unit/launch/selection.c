@@ -6,16 +6,17 @@
 /* Each letter is a launch of the kernel of that name. Those that are taken stay. */
 static void assert_takes(const char *launches, const char *taken)
 {
-    const struct selection selection = selection_of(&session->settings, &session->matched);
+    const char *pattern = session->settings.kernels;
+    struct os_pattern *kernels = *pattern ? os_pattern_new(pattern, NULL, 0) : NULL;
     char found[32] = "";
     for (size_t i = 0; launches[i]; i++) {
         found[i] = launches[i];
-        if (!selection_takes(&selection, &found[i]))
+        if (!selection_takes(kernels, &found[i]))
             found[i] = '.';
     }
     assert_string_equal(found, taken);
-    if (selection.kernels)
-        os_pattern_free(selection.kernels);
+    if (kernels)
+        os_pattern_free(kernels);
 }
 
 static void choose_launches(uint64_t first, uint64_t last)
