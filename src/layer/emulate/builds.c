@@ -1,6 +1,5 @@
 /* Builds programs as the device of --as-device would, and hides from queries what that adds to
  * their source and options. */
-#include "capture/directives.h"
 #include "diagnostics/remarks.h"
 #include "finding/finding.h"
 #include "layer/call/answer.h"

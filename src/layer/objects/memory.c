@@ -1,6 +1,5 @@
 #include "layer/objects/memory.h"
 
-#include "layer/objects/context.h"
 #include "layer/objects/mappings.h"
 
 static void retire(struct object *object)

@@ -34,6 +34,7 @@ struct program {
     cl_context context;
     bool has_source;
     struct text source, file; /* `file` is the one that the source was read from, if known */
+    _Atomic uint64_t hash;    /* for timing/: tells its source and options from all others */
     struct os_lock lock;      /* of `builds` */
     struct build *builds;
 };

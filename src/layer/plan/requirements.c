@@ -7,52 +7,47 @@
 
 #include <stdio.h>
 
-static void refuse(struct requirements *found, cl_int code, json_t *finding)
+/* Only the first refusal counts. `hint` may be NULL. */
+PRINTF_LIKE(4)
+static void refuse(struct requirements *found, cl_int code, const char *hint, const char *format,
+                   ...)
 {
+    SCOPED struct text message = {0};
+    if (found->code)
+        return;
+    TEXT_ADD_ARGUMENTS(&message, format);
     found->code = code;
-    found->refusal = finding;
+    found->refusal = finding_new(code == CL_INVALID_GLOBAL_WORK_SIZE ? "api-error" : "device-limit",
+                                 SEVERITY_ERROR, "%s", text_string(&message));
+    if (hint)
+        finding_set(found->refusal, "hint", "%s", hint);
 }
 
 static void need(struct requirements *found, enum limit limit, cl_ulong amount, const char *things,
                  cl_int code)
 {
     const struct profile *profile = emulated_profile();
-    if (found->code)
-        return;
-    if (profile && profile_lacks(profile, limit, amount)) {
-        refuse(found, code,
-               finding_new("device-limit", SEVERITY_ERROR, "asks for %llu %s, and %s allows %llu",
-                           (unsigned long long)amount, things, limit_facts[limit].name,
-                           (unsigned long long)profile->limits[limit]));
-        finding_set(found->refusal, "hint", "ask the device for its limit, and stay within it");
-    } else if (found->note) {
+    if (profile && profile_lacks(profile, limit, amount))
+        refuse(found, code, "ask the device for its limit, and stay within it",
+               "asks for %llu %s, and %s allows %llu", (unsigned long long)amount, things,
+               limit_facts[limit].name, (unsigned long long)profile->limits[limit]);
+    else if (found->note && !found->code)
         found->note(limit, amount, things);
-    }
-}
-
-static void refuse_feature(struct requirements *found, const char *what, cl_int code)
-{
-    if (!found->code)
-        refuse(found, code,
-               finding_new("device-limit", SEVERITY_ERROR, "needs %s, which %s lacks", what,
-                           emulated_profile()->name));
 }
 
 static void need_feature(struct requirements *found, enum limit feature, const char *what,
                          cl_int code)
 {
     if (emulated_profile() && profile_lacks(emulated_profile(), feature, 1))
-        refuse_feature(found, what, code);
+        refuse(found, code, NULL, "needs %s, which %s lacks", what, emulated_profile()->name);
 }
 
 /* An older platform has no such function, and the loader would follow a null pointer. */
 static void need_version(struct requirements *found, int version)
 {
-    char what[32];
-    if (!emulated_profile() || emulated_profile()->platform_version >= version)
-        return;
-    snprintf(what, sizeof what, "OpenCL %d.%d", version / 100, version / 10 % 10);
-    refuse_feature(found, what, CL_INVALID_OPERATION);
+    if (emulated_profile() && emulated_profile()->platform_version < version)
+        refuse(found, CL_INVALID_OPERATION, NULL, "needs OpenCL %d.%d, which %s lacks",
+               version / 100, version / 10 % 10, emulated_profile()->name);
 }
 
 static void need_shape(struct requirements *found, const cl_image_desc *shape)
@@ -103,15 +98,11 @@ static void need_launch(struct requirements *found, const struct call *call)
     cl_ulong items = 1;
     if (!is_known_launch(&launch))
         return;
-    for (cl_uint i = 0; i < launch.dimensions && profile && profile->version < 210; i++) {
-        if (!global || !global[i]) {
-            refuse(found, CL_INVALID_GLOBAL_WORK_SIZE,
-                   finding_new("api-error", SEVERITY_ERROR,
-                               "is given no work-items in its global size, which is an error "
-                               "before OpenCL 2.1"));
-            return;
-        }
-    }
+    for (cl_uint i = 0; i < launch.dimensions && profile && profile->version < 210; i++)
+        if (!global || !global[i])
+            refuse(
+                found, CL_INVALID_GLOBAL_WORK_SIZE, NULL,
+                "is given no work-items in its global size, which is an error before OpenCL 2.1");
     for (cl_uint i = 0; local && i < launch.dimensions; i++)
         items = __builtin_mul_overflow(items, local[i], &items) ? ~(cl_ulong)0 : items;
     need(found, LIMIT_GROUP, items, "work-items in a group", CL_INVALID_WORK_GROUP_SIZE);
@@ -134,15 +125,12 @@ static void need_origin(struct requirements *found, const struct clCreateSubBuff
     const cl_buffer_region *region = args->buffer_create_info;
     const struct profile *profile = emulated_profile();
     const cl_ulong bytes = profile ? profile->limits[LIMIT_ALIGNMENT] / 8 : 0;
-    if (args->buffer_create_type != CL_BUFFER_CREATE_TYPE_REGION || !region || !bytes ||
-        found->code || region->origin % bytes == 0)
-        return;
-    refuse(found, CL_MISALIGNED_SUB_BUFFER_OFFSET,
-           finding_new("device-limit", SEVERITY_ERROR,
-                       "is given origin %zu, and %s needs a multiple of %llu", region->origin,
-                       profile->name, (unsigned long long)bytes));
-    finding_set(found->refusal, "hint",
-                "CL_DEVICE_MEM_BASE_ADDR_ALIGN gives the alignment, in bits");
+    if (args->buffer_create_type == CL_BUFFER_CREATE_TYPE_REGION && region && bytes &&
+        region->origin % bytes)
+        refuse(found, CL_MISALIGNED_SUB_BUFFER_OFFSET,
+               "CL_DEVICE_MEM_BASE_ADDR_ALIGN gives the alignment, in bits",
+               "is given origin %zu, and %s needs a multiple of %llu", region->origin,
+               profile->name, (unsigned long long)bytes);
 }
 
 static void need_queue_properties(struct requirements *found, const cl_queue_properties *list)

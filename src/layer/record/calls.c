@@ -87,11 +87,8 @@ void observe_calls_in_flight(void)
 {
     learn_pid();
     os_at_fork(NULL, NULL, learn_pid);
-    EACH_FUNCTION (function) {
-        add_hook(PHASE_AROUND, function->id, note_call);
-        if (parameter_with(function, ROLE_BLOCKING))
-            add_hook(PHASE_SUCCESS, function->id, after_queue_call);
-    }
+    HOOK_EACH(PHASE_AROUND, true, note_call);
+    HOOK_EACH(PHASE_SUCCESS, parameter_with(function, ROLE_BLOCKING), after_queue_call);
     ON_SUCCESS(clFinish, after_queue_call);
     ON_SUCCESS(clWaitForEvents, after_events);
 }

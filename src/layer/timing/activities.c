@@ -34,15 +34,3 @@ bool is_known_activity(struct span key)
 {
     return table_get(key, &(int64_t){0}, sizeof(int64_t));
 }
-
-uint64_t program_hash(cl_program program)
-{
-    uint64_t hash = 0;
-    table_get(KEY_OF((uintptr_t)program, CLASS_BUILD), &hash, sizeof hash);
-    return hash;
-}
-
-void set_program_hash(cl_program program, uint64_t hash)
-{
-    table_put(KEY_OF((uintptr_t)program, CLASS_BUILD), &hash, sizeof hash);
-}

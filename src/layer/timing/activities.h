@@ -11,9 +11,5 @@ int64_t activity_for(struct span key, enum activity_class class, const char *nam
 
 bool is_known_activity(struct span key);
 
-/* What tells a program's source and options from all others, since its last build; or 0. */
-uint64_t program_hash(cl_program program);
-void set_program_hash(cl_program program, uint64_t hash);
-
 /* Adds a launch's members to the description of its activity. */
 void describe_launch(json_t *description, const struct launching *launch);

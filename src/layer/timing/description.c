@@ -68,7 +68,7 @@ static void add_likely_macros(struct text *out, cl_device_id device, struct span
 /* It is too long for a message, and so goes through the cache: once for each program. */
 static json_t *store_sources(struct program *program, cl_device_id device)
 {
-    const struct span stored = KEY_OF(program_hash(program->object.handle), (uintptr_t)device);
+    const struct span stored = KEY_OF(program->hash, (uintptr_t)device);
     char key[24] = "";
     if (table_get(stored, key, sizeof key))
         return json_string(key);

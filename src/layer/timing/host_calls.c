@@ -40,24 +40,30 @@ static void note_call(const struct call *call, enum activity_class class, struct
 /* A program with no source, or with headers, has a hash like no other's. */
 static void time_build(struct call *call)
 {
-    const bool links = call->function->id == CALL_clLinkProgram;
-    SCOPED_BUILDING building = links ? (struct building){0} : building_of(call);
+    struct program *program = call_first_object(call);
+    SCOPED_BUILDING building = building_of(call);
     SCOPED struct text all = {0};
-    if (!links)
-        add_given_headers(call, &all);
-    const bool has_hash = building.program && !all.length;
+    add_given_headers(call, &all);
     const struct time_span time = time_call(call);
-    if (links ? !call->result : call->status != CL_SUCCESS)
+    uint64_t hash = 0;
+    if (call->status != CL_SUCCESS)
         return;
-    if (has_hash) {
-        fields_add(&all, span_of(&building.program->source));
+    if (building.program && !all.length) {
+        fields_add(&all, span_of(&program->source));
         fields_add_string(&all, building.options);
         fields_add(&all, span_of(&building.devices));
+        hash = XXH3_64bits(all.bytes, all.length);
     }
-    const uint64_t hash = has_hash ? XXH3_64bits(all.bytes, all.length) : 0;
-    set_program_hash(links ? call->result : call_pointer(call, call->function->parameters),
-                     hash ? hash : (uint64_t)time.start);
+    if (program)
+        program->hash = hash ? hash : (uint64_t)time.start;
     note_call(call, CLASS_BUILD, time, 0, hash);
+}
+
+static void time_link(struct call *call)
+{
+    const struct time_span time = time_call(call);
+    if (call->result)
+        note_call(call, CLASS_BUILD, time, 0, 0);
 }
 
 static void time_allocation(struct call *call)
@@ -114,5 +120,5 @@ void observe_build_times(void)
     if (!session->settings.times_commands)
         return;
     hook_builds(PHASE_AROUND, time_build);
-    AROUND(clLinkProgram, time_build);
+    AROUND(clLinkProgram, time_link);
 }

@@ -10,9 +10,9 @@ enum { MOST_NATIVE_RUNS = 4 /* of one kernel */ };
 
 static uint64_t kernel_hash(const struct kernel *kernel)
 {
-    const struct object *program = kernel->object.parent;
+    const struct program *program = program_of(kernel);
     return XXH3_64bits_withSeed(kernel->name.bytes, kernel->name.length,
-                                program ? program_hash(program->handle) : 0);
+                                program ? program->hash : 0);
 }
 
 static uint64_t range_hash(const struct launching *launch)

@@ -4,6 +4,7 @@
 #include "layer/call/building.h"
 #include "layer/objects/emulation.h"
 #include "layer/twins/units.h"
+#include "os/clock.h"
 #include "os/module.h"
 #include "os/preloaded/opened.h"
 #include "protocol/rewriting.h"
@@ -142,6 +143,7 @@ static void link_programs(struct call *call, const struct clLinkProgram_args *gi
         call_continue(call);
         return;
     }
+    program->hash = (uint64_t)os_nanoseconds();
     SCOPED struct text devices = devices_meant(args.context, args.num_devices, args.device_list);
     EACH_IN (cl_device_id, device, devices)
         program_set_inputs(program, *device, joined_inputs(given, *device));
