@@ -4,8 +4,6 @@
 #include "advice/sources.h"
 #include "report/print.h"
 
-#include <string.h>
-
 enum { MOST_EXAMINED = 12, FEWEST_BUILDS = 4, FEWEST_ALLOCATIONS = 16 };
 
 static const double shortest_launch = 1e5, shortest_total = 2e6, least_share = 0.02;

@@ -3,9 +3,6 @@
 #include "advice/causes.h"
 
 #include <math.h>
-#include <stdio.h>
-
-#include <string.h>
 
 enum { TEST_GROUP = 64, FEWEST_TIMES = 50000 };
 

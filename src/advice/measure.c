@@ -6,9 +6,6 @@
 #include "report/print.h"
 #include "supervise/parts.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 enum { LONGEST_PART_S = 30, TEST_NUMBERS = 7 };
 
 bool run_part(const char *const *arguments, struct span input, struct text *output)

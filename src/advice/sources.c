@@ -8,8 +8,6 @@
 
 #include "supervise/parts.h"
 
-#include <string.h>
-
 enum { SOURCES_MACROS, SOURCES_UNITS };
 
 static struct text sources_of(const struct activity *launch)

@@ -1,8 +1,5 @@
 #include "base/fields.h"
 
-#include <stdint.h>
-#include <string.h>
-
 struct span span_of(const struct text *text)
 {
     return (struct span){text_string(text), text->length};

@@ -1,9 +1,5 @@
 #include "base/files.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 bool read_all(int stream, size_t limit, struct text *into)
 {
     char block[8192];

@@ -2,8 +2,6 @@
 
 #include "os/strings.h"
 
-#include <stdlib.h>
-
 json_t *json_text(struct span bytes)
 {
     char *clean = malloc(bytes.length + 1);

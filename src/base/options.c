@@ -1,8 +1,5 @@
 #include "base/options.h"
 
-#include <ctype.h>
-#include <string.h>
-
 bool option_is_preprocessor(const char *option)
 {
     return option[0] == '-' && option[1] && strchr("DUI", option[1]);

@@ -2,8 +2,6 @@
 
 #include "base/files.h"
 
-#include <errno.h>
-
 static int finish(int child, int reader, size_t limit, struct text *output)
 {
     struct os_ending ending = {.status = -1};

@@ -2,9 +2,6 @@
 
 #include "base/files.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <xxhash.h>
 
 enum { LARGEST_ENTRY = 1 << 30 };

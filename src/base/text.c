@@ -1,11 +1,5 @@
 #include "base/text.h"
 
-#include <ctype.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 static bool reserve(struct text *text, size_t more)
 {
     if (text->failed || more > SIZE_MAX / 4 - text->length) {

@@ -3,12 +3,7 @@
  * Running out of memory never ends the process: it sets `failed`, later additions do nothing, and
  * the owner looks once, when the text is complete. */
 #pragma once
-#include <stdarg.h>
-#include <stdbool.h>
-#include <stddef.h>
-
-#define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#include "base/standard.h"
 
 struct text {
     char *bytes;

@@ -2,10 +2,6 @@
 
 #include "capture/scanner.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
 /* The length of a '#', which may be spelt as a digraph or a trigraph; or 0. */
 static int hash_length(const struct scanner *in)
 {

@@ -2,11 +2,6 @@
 #include "base/files.h"
 #include "capture/capture.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <xxhash.h>
 
 enum { COPY_BYTES = 1 << 20, MOST_SUFFIXES = 100000 };

@@ -2,8 +2,6 @@
 
 #include "base/options.h"
 
-#include <string.h>
-
 #define UNOPTIMISED "-cl-opt-disable"
 #define FAST_MATH "-cl-fast-relaxed-math"
 

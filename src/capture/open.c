@@ -7,9 +7,6 @@
 #include "os/file.h"
 #include "os/memory.h"
 
-#include <errno.h>
-#include <string.h>
-
 enum { LARGEST_MANIFEST = 8 << 20, MOST_ITEMS = 8192, LARGEST_ELEMENT = 1 << 30 };
 
 struct reading {

@@ -1,8 +1,5 @@
 #include "capture/scanner.h"
 
-#include <ctype.h>
-#include <string.h>
-
 bool scanner_sees(const struct scanner *in, const char *bytes)
 {
     const size_t length = strlen(bytes);

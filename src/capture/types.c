@@ -1,8 +1,6 @@
 #include "capture/types.h"
 
 #include <CL/cl.h>
-#include <stdlib.h>
-#include <string.h>
 
 json_int_t scalar_bytes(const char *type)
 {

@@ -4,9 +4,6 @@
 #include "report/print.h"
 #include "report/words.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* Those that `clsan report` takes. The variable's files are the runs' own, and not for it. */
 static const char merging[] = "--json --sarif --html --log --suppressions --gen-suppressions "
                               "--error-exitcode --fail-unchecked --help --version";

@@ -6,11 +6,6 @@
 #include "report/print.h"
 #include "supervise/child.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 static const char *time_limit = "60";
 
 static const char compare_usage[] =

@@ -1,10 +1,7 @@
 /* Scripts with which shells complete clsan's arguments. */
 #include "cli/manual.h"
 #include "cli/options.h"
-#include "finding/kinds.h"
 #include "report/pages.h"
-
-#include <string.h>
 
 /* Names with spaces between them. */
 static struct text option_names, commands, groups, kinds;

@@ -2,11 +2,7 @@
 #include "compare/devices.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
-#include "limits/profile.h"
 #include "report/print.h"
-
-#include <stdio.h>
-#include <stdlib.h>
 
 static const char usage[] =
     "clsan devices [NAME|FILE]\n\n"

@@ -5,10 +5,6 @@
 #include "report/pages.h"
 #include "report/print.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 /* By number, with or without its sign, or by name, with or without CL_ and in any case. */
 static bool explain_code(const char *given)
 {

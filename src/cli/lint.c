@@ -4,9 +4,6 @@
 #include "report/print.h"
 #include "supervise/parts.h"
 
-#include <errno.h>
-#include <string.h>
-
 static const char usage[] =
     "clsan lint [OPTIONS] FILE.cl... [-- BUILD_OPTIONS]\n\n"
     "Checks kernel files for errors, and for what not every device accepts. It needs no device.\n"

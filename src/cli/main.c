@@ -1,8 +1,6 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 
-#include <string.h>
-
 int main(int count, char **arguments)
 {
     EACH_ENTRY (entry, entries)

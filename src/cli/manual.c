@@ -1,7 +1,6 @@
 #include "cli/manual.h"
 
 #include "cli/options.h"
-#include "finding/kinds.h"
 #include "report/pages.h"
 
 enum { HELP_COLUMN = 30 };

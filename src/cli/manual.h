@@ -2,8 +2,6 @@
 #pragma once
 #include "base/text.h"
 
-#include <stdio.h>
-
 void print_usage(FILE *to);
 void print_version(FILE *to);
 void print_man_page(FILE *to);

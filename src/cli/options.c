@@ -8,12 +8,7 @@
 #include "report/print.h"
 #include "report/suppressions.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <limits.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 struct options options;
 

@@ -3,8 +3,6 @@
 #include "protocol/settings.h"
 #include "report/outputs.h"
 
-#include <stdio.h>
-
 /* What the options of a run have set. */
 extern struct options {
     struct settings settings;

@@ -4,8 +4,6 @@
 #include "cli/commands.h"
 #include "compare/compare.h"
 
-#include <stdio.h>
-
 static const char usage[] =
     "clsan replay [OPTIONS] [--source=FILE.cl] CAPTURE\n\n"
     "Runs a captured launch again, and says whether its results are those in the capture.\n"

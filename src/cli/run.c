@@ -8,8 +8,6 @@
 #include "report/merge.h"
 #include "report/print.h"
 
-#include <stdlib.h>
-
 static int conclude(struct run *run)
 {
     if (run->ending.signal)

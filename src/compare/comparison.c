@@ -4,10 +4,6 @@
 #include "compare/compare.h"
 #include "report/print.h"
 #include "supervise/child.h"
-#include <stdio.h>
-#include <stdlib.h>
-
-#include <string.h>
 
 static bool has_memory(const struct comparison *comparison, const char *state)
 {

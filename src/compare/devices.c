@@ -4,9 +4,6 @@
 #include "supervise/child.h"
 #include "supervise/parts.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { LISTING_SECONDS = 120 };
 
 const json_t *list_devices(void)

@@ -5,9 +5,6 @@
 #include "os/memory.h"
 
 #include <math.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <string.h>
 
 /* One integer in this many may be off by one. */
 enum { ROUNDED_SHARE = 16, SAMPLES = 4096 };

@@ -6,11 +6,6 @@
 #include "report/print.h"
 #include "supervise/child.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 static const char makefile[] = "# `make run DEVICE=1` picks another device.\n"
                                "LDLIBS = -lOpenCL\n\n"
                                "reproduce: reproduce.c\n\n"

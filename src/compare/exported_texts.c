@@ -4,9 +4,6 @@
 #include "report/print.h"
 #include "supervise/child.h"
 
-#include <ctype.h>
-#include <string.h>
-
 /* replayer/launch.h and launch.c, end to end. */
 extern const char launcher_code[];
 #define OWN_HEADER "#include \"launch.h\"\n"

@@ -3,10 +3,6 @@
 #include "compare/compare.h"
 #include "report/print.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 static bool has_capture(const char *folder, const char *name)
 {
     SCOPED struct text path = text_new("%s/%s/" CAPTURE_FILE, folder, name);

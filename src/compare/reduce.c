@@ -9,11 +9,7 @@
 #include "report/print.h"
 #include "supervise/child.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define SELF_VARIABLE "CLSAN_REDUCE_COMMAND"
 

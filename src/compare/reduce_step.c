@@ -5,8 +5,6 @@
 #include "compare/compare.h"
 #include "supervise/child.h"
 
-#include <stdlib.h>
-
 bool succeeds(const char *const *arguments)
 {
     SCOPED struct text folder = {0};

@@ -2,8 +2,6 @@
 #include "compare/comparison.h"
 #include "report/print.h"
 
-#include <limits.h>
-
 static const struct {
     const char *name, *meaning;
 } verdicts[] = {{"undecided", "the evidence points at neither side"},

@@ -2,8 +2,6 @@
  */
 #include "compare/comparison.h"
 
-#include <string.h>
-
 /* A run that has not ended is a hang only if the same device was this many times quicker. */
 enum { HANG_FACTOR = 10 };
 

@@ -8,10 +8,6 @@
 #include "supervise/child.h"
 #include "supervise/supervise.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 /* A launch's checksums, from its lines in the file of digests. What is missing is NULL. */
 struct digest {
     const char *kernel, *before, *after;

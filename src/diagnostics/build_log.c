@@ -5,10 +5,6 @@
 #include "os/strings.h"
 #include "protocol/rewriting.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
 enum { CONTEXT_BYTES = 100 };
 
 struct place {

@@ -2,8 +2,6 @@
 
 #include "base/options.h"
 
-#include <string.h>
-
 const char basic_abilities[] =
     "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "
     "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "

@@ -5,9 +5,6 @@
 #include "supervise/parts.h"
 #include "supervise/supervise.h"
 
-#include <stdio.h>
-#include <string.h>
-
 enum { LONGEST_OUTPUT = 1 << 20 };
 
 /* Runs program/main.c, and keeps what it prints. */

@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <string.h>
-
 static const char *const groups[] = {"api",         "hazard",      "leak",   "bounds",
                                      "uninit",      "race",        "sync",   "nan",
                                      "portability", "performance", "suspect"};

@@ -2,15 +2,11 @@
  *
  * The layer is a guest. It never exits or aborts, and never waits for a command of the program's.
  */
-#include "finding/finding.h"
 #include "layer/call/dispatch.h"
 #include "os/module.h"
 #include "os/thread.h"
-#include "protocol/session.h"
 
 #include <CL/cl_layer.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define EXPORTED __attribute__((visibility("default")))
 

@@ -4,10 +4,6 @@
 #include "limits/listing.h"
 #include "os/strings.h"
 
-#include <ctype.h>
-
-#include <string.h>
-
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 

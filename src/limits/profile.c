@@ -3,11 +3,6 @@
 #include "base/files.h"
 #include "limits/clinfo.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 enum { LARGEST_FILE = 4 << 20 };
 
 #define FACTS(name, query, size, portable) {CL_DEVICE_##query, "CL_DEVICE_" #query, size, portable},

@@ -9,10 +9,6 @@
 #include "protocol/rewriting.h"
 #include "protocol/session.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 /* With no profile, a file is read as by a device that has all that is common. */
 static const char common_abilities[] =
     " cl_khr_fp64 cl_khr_fp16 cl_khr_int64_base_atomics cl_khr_int64_extended_atomics "

@@ -5,9 +5,6 @@
 #include "capture/directives.h"
 #include "protocol/rewriting.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 struct inclusion {
     struct text file;
     long back_to;

@@ -2,10 +2,6 @@
 
 #include "base/json.h"
 
-#include <stddef.h>
-#include <stdlib.h>
-#include <string.h>
-
 /* Where a table's rows and their count are in a manifest, and what a row is like. A table is sent
  * as two fields: its rows' numbers, and a list of their strings. */
 struct table {

@@ -7,10 +7,6 @@
 #include "os/thread.h"
 #include "protocol/session.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 void (*finding_listener)(const json_t *finding);
 atomic_bool session_has_error;
 static atomic_bool owes_stop;

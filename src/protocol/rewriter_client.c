@@ -6,8 +6,6 @@
 #include "protocol/rewriting.h"
 #include "protocol/session.h"
 
-#include <string.h>
-
 static void through_channel(struct span request, struct text *answer)
 {
     const int stream =

@@ -3,8 +3,6 @@
 #include "base/files.h"
 #include "os/memory.h"
 
-#include <stdio.h>
-
 struct session_state *session;
 static char home[OS_PATH_BYTES];
 

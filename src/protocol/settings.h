@@ -3,8 +3,6 @@
 #include "limits/profile.h"
 #include "os/file.h"
 
-#include <stdint.h>
-
 enum { LONGEST_PATTERN = 4095, MOST_LAUNCH_RANGES = 32, MOST_CHOSEN_LAUNCHES = 16 };
 
 struct launch_range {

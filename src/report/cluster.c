@@ -1,9 +1,6 @@
 #include "report/cluster.h"
 
 #include "os/process.h"
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* Slurm's comes last: under mpirun in its job, that one numbers the nodes. */
 long long job_rank(void)

@@ -3,8 +3,6 @@
 #include "report/pages.h"
 #include "report/print.h"
 
-#include <string.h>
-
 enum { LONGEST_LISTING = 4 << 20 };
 
 /* The files of page/, end to end. */

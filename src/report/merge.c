@@ -4,8 +4,6 @@
 #include "protocol/programs.h"
 #include "report/print.h"
 
-#include <stdlib.h>
-
 /* A file that is named twice counts once. */
 static bool is_repeated(struct text *seen, const char *path)
 {

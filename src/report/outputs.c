@@ -7,10 +7,6 @@
 #include "report/print.h"
 #include "report/suppressions.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
-
 static const char *const nouns[OUTPUTS] = {"log",  "report", "SARIF report",
                                            "page", "trace",  "suppressions"};
 

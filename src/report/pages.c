@@ -1,8 +1,5 @@
 #include "report/pages.h"
 
-#include <ctype.h>
-#include <string.h>
-
 const char *page_of(const char *kind)
 {
     EACH_EMBEDDED (page, kind_pages)

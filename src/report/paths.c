@@ -3,9 +3,6 @@
 #include "base/json.h"
 #include "os/file.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* The shell's name for the folder may go through a link, which the kernel's does not. */
 static const char *from_here(const char *path)
 {

@@ -4,10 +4,6 @@
 #include "report/suppressions.h"
 #include "report/symbols.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 #define PLAIN "0"
 #define BOLD "0;1"
 #define MARGIN "1;34"

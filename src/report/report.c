@@ -4,9 +4,6 @@
 #include "report/suppressions.h"
 #include "report/symbols.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 struct report report_new(void)
 {
     return (struct report){.findings = json_object(),

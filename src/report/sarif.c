@@ -3,9 +3,6 @@
 #include "report/paths.h"
 #include "report/print.h"
 
-#include <ctype.h>
-#include <string.h>
-
 #define SCHEMA \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 

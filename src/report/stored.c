@@ -1,10 +1,6 @@
 /* The JSON report, written and read back. */
 #include "base/files.h"
-#include "report/report.h"
 #include "report/suppressions.h"
-
-#include <errno.h>
-#include <string.h>
 
 enum { FORMAT_VERSION = 1, LARGEST_REPORT_MIB = 256 };
 

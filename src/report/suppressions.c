@@ -6,11 +6,6 @@
 #include "report/print.h"
 #include "report/words.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 enum { LARGEST_FILE_MIB = 16, LONGEST_QUOTED = 60 };
 
 #define NO_BREAK_SPACE "\xc2\xa0"

@@ -6,8 +6,6 @@
 #include "protocol/programs.h"
 #include "report/paths.h"
 
-#include <string.h>
-
 struct frames {
     json_t *list;
     const char *module;

@@ -2,10 +2,6 @@
 
 #include "report/print.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 const char *class_name(enum activity_class class)
 {
     static const char *const names[CLASSES] = {"kernel", "transfer",   "copy",

@@ -1,6 +1,5 @@
 /* How long a program's commands took, from the messages of protocol/timing.h. */
 #pragma once
-#include "base/json.h"
 #include "protocol/messages.h"
 #include "report/figures.h"
 

@@ -1,7 +1,5 @@
 #include "report/words.h"
 
-#include <string.h>
-
 #define SPACES " \t\r\n\f\v"
 
 bool words_split(const char *line, struct text *list)

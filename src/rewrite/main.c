@@ -5,14 +5,10 @@
 #include "os/thread.h"
 #include "rewrite/checks/passes.h"
 #include "rewrite/emit/units.h"
-#include "rewrite/front/parse.h"
 #include "rewrite/lint/lint.h"
 #include "rewrite/lower/lower.h"
 #include "rewrite/source/preprocess.h"
 #include "rewrite/survey/survey.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 /* Clang and the passes recurse as deep as the source nests. */
 enum { STACK_BYTES = 1 << 30 };

@@ -1,7 +1,6 @@
 #include "solver/forms.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Products of two such numbers, and sums of a few of those, fit in a `wide`. */
 #define LIMIT ((wide)1 << 48)

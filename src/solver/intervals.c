@@ -1,8 +1,5 @@
 #include "solver/intervals.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* Sums of such numbers cannot overflow. */
 #define FAR ((wide)1 << 100)
 

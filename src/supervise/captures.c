@@ -4,11 +4,6 @@
 #include "capture/capture.h"
 #include "report/print.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 bool prepare_captures(struct settings *settings)
 {
     const char *given = settings->captures;

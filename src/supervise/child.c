@@ -5,11 +5,6 @@
 #include "protocol/programs.h"
 #include "report/print.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 enum { TICK_MS = 200, STARTING_S = 120, LARGEST_SMALL_FILE = 16 << 20 };
 
 static char scratch[OS_PATH_BYTES];

@@ -7,10 +7,6 @@
 #include "supervise/child.h"
 #include "supervise/replay.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 enum { USUAL_LIMIT_S = 600, NOTICE_S = 30, WORTH_TELLING_S = 5, REPLAY_S = 60, MOST_EXAMINED = 3 };
 
 struct incident {

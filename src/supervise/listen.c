@@ -3,8 +3,6 @@
 #include "report/print.h"
 #include "report/suppressions.h"
 
-#include <string.h>
-
 enum { MESSAGES_AT_ONCE = 1024, MOST_RETRIED = 4096 };
 
 static bool is_error(const json_t *finding)

@@ -3,9 +3,6 @@
 #include "os/process.h"
 #include "report/print.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 struct path command_path(void)
 {
     struct path self;

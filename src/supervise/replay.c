@@ -4,9 +4,6 @@
 #include "supervise/child.h"
 #include "supervise/parts.h"
 
-#include <stdio.h>
-#include <string.h>
-
 enum { LONGEST_WORDS = 100 };
 
 /* The compiler's first error, or else the launcher's last line. */

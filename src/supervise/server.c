@@ -10,11 +10,6 @@
 #include "report/print.h"
 #include "supervise/parts.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 enum { CACHE_LIMIT = 1 << 30, REWRITER_SECONDS = 120 };
 
 static struct path rewriter;

@@ -1,6 +1,5 @@
 /* The command's end of a session: see protocol/session.h. */
 #pragma once
-#include "base/text.h"
 #include "protocol/session.h"
 
 struct server {

@@ -7,10 +7,6 @@
 #include "supervise/listen.h"
 #include "supervise/server.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 enum { QUIET_MS = 50, WATCH_MS = 250 };
 
 static int start_program(const struct run *run, const struct server *server)

@@ -11,10 +11,6 @@
 #include "capture/modes.h"
 #include "compare/replayer/plan.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 enum { MOST_DEVICES = 64 };
 
 static const char *results;

@@ -2,10 +2,6 @@
 
 #include "capture/types.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
 /* Takes the text, and gives its bytes. The list of them is for a leak checker. */
 static void *keep(struct text text)
 {

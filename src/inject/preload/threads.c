@@ -4,7 +4,6 @@
 #include "inject/preload/next.h"
 
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 EXPORTED struct threads clsan_threads;

@@ -1,8 +1,6 @@
 /* Making buffers, sub-buffers and pipes, and the flags of all memory objects. */
 #include "layer/api/rules.h"
 
-#include <limits.h>
-
 enum {
     KERNEL_ACCESS = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY,
     HOST_ACCESS = CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS,

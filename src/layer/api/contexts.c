@@ -1,6 +1,5 @@
 /* Platforms, devices and contexts, and the rules that many kinds of call share. */
 #include "layer/api/rules.h"
-#include "layer/objects/devices.h"
 
 SHARED_RULE(EXPLAINS, function->makes == HANDLE_CONTEXT, explain_properties)
 {

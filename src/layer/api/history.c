@@ -1,8 +1,6 @@
 /* What became of handles that are no longer, or never were, alive. */
 #include "layer/api/rules.h"
 
-#include <stdio.h>
-
 enum { MOST_REMEMBERED = HANDLES_KEPT, LONGEST_CAUSE = 200 };
 
 struct release {

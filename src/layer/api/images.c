@@ -1,6 +1,5 @@
 /* Making images. */
 #include "layer/api/rules.h"
-#include "layer/objects/devices.h"
 
 struct constant {
     const char *name;

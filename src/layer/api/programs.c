@@ -1,6 +1,5 @@
 /* Making programs and kernels. What a compiler says is in builds.c. */
 #include "layer/api/rules.h"
-#include "layer/objects/devices.h"
 
 /* A file that is read into a block of its own size has no NUL. */
 static void check_string(struct call *call, const char *string)

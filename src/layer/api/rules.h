@@ -5,14 +5,12 @@
  * That defines a hook (call/call.h) with `call` and `args`, and adds it. Rules run in the order of
  * their lines, and of their files in observer.c. A call gets one finding, the first. */
 #pragma once
-#include "finding/finding.h"
 #include "layer/call/call.h"
 #include "layer/objects/context.h"
 #include "layer/objects/handles.h"
 #include "layer/objects/kernel.h"
 #include "layer/objects/svm.h"
 #include "layer/objects/unseen.h"
-#include "protocol/session.h"
 
 enum {
     CHECKS = 1,   /* before the driver has the call, unless that is withheld: it must be certain */

@@ -1,6 +1,5 @@
 /* Allocating and freeing shared virtual memory, and giving it to kernels. */
 #include "layer/api/rules.h"
-#include "layer/objects/devices.h"
 
 void add_freed_notes(json_t *finding, const struct freed_allocation *freed)
 {

@@ -1,6 +1,5 @@
 /* For a hook that answers a clGet…Info itself. */
 #pragma once
-#include "base/fields.h"
 #include "layer/call/call.h"
 
 /* Gives the program these bytes as the driver would, and sets the call's status. */

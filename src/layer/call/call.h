@@ -15,9 +15,6 @@
 #pragma once
 #include "layer/call/function.h"
 
-#include <jansson.h>
-#include <string.h>
-
 struct call {
     const struct function *function;
     const void *args; /* its struct NAME_args */

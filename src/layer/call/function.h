@@ -2,7 +2,6 @@
 #pragma once
 #include "layer/call/functions.gen.h"
 #include "layer/call/transfer.h"
-#include "layer/driver/driver.h"
 
 extern const struct handle_facts {
     const struct object_class *class; /* NULL for a platform or a device, which have no objects */

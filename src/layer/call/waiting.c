@@ -3,7 +3,6 @@
 #include "layer/objects/devices.h"
 #include "layer/objects/handles.h"
 #include "os/clock.h"
-#include "protocol/session.h"
 
 enum { POLL_EVERY_US = 200, COLLECTION_TRIES = 200 };
 

@@ -3,7 +3,6 @@
 #include "layer/call/launching.h"
 #include "layer/hazards/host_ranges.h"
 #include "layer/hazards/storage.h"
-#include "layer/objects/svm.h"
 #include "layer/plan/parameters.h"
 #include "layer/plan/plan.h"
 

@@ -1,8 +1,6 @@
 #include "layer/hazards/findings.h"
 
-#include "finding/finding.h"
 #include "layer/objects/unseen.h"
-#include "protocol/session.h"
 
 #include <xxhash.h>
 

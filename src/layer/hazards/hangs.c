@@ -1,12 +1,10 @@
 #include "layer/hazards/hangs.h"
 
-#include "finding/finding.h"
 #include "os/clock.h"
 #include "os/module.h"
 #include "os/preloaded/threads.h"
 #include "os/process.h"
 #include "os/thread.h"
-#include "protocol/session.h"
 
 #include <utlist.h>
 

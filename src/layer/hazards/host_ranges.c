@@ -1,12 +1,10 @@
 #include "layer/hazards/host_ranges.h"
 
-#include "finding/kinds.h"
 #include "layer/hazards/findings.h"
 #include "layer/objects/blocks.h"
 #include "layer/objects/mappings.h"
 #include "layer/objects/svm.h"
 #include "layer/objects/unseen.h"
-#include "protocol/session.h"
 
 #include <xxhash.h>
 

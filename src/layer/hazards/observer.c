@@ -1,12 +1,10 @@
 /* Tells the order graph what each of the program's calls means for it. */
-#include "finding/kinds.h"
 #include "layer/hazards/effects.h"
 #include "layer/hazards/hangs.h"
 #include "layer/hazards/host_ranges.h"
 #include "layer/hazards/storage.h"
 #include "layer/objects/svm.h"
 #include "layer/objects/unseen.h"
-#include "protocol/session.h"
 
 /* `queue` may be NULL. */
 static struct command *command_in(const struct queue *queue, enum command_kind kind,

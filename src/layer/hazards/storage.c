@@ -1,6 +1,5 @@
 #include "layer/hazards/storage.h"
 
-#include "finding/kinds.h"
 #include "layer/hazards/findings.h"
 
 enum { MOST_USES = 64 };

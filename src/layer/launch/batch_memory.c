@@ -3,7 +3,6 @@
 #include "layer/objects/locks.h"
 #include "layer/shadows/race_buffers.h"
 
-#include <stdlib.h>
 #include <utlist.h>
 
 enum { MOST_SPARES = 32 };

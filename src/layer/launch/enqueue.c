@@ -1,12 +1,10 @@
 /* Launches a kernel's twin in its place or, where that cannot be, the original. */
-#include "finding/kinds.h"
 #include "layer/call/launching.h"
 #include "layer/launch/batches.h"
 #include "layer/launch/in_flight.h"
 #include "layer/launch/selection.h"
 #include "layer/launch/watchdog.h"
 #include "layer/shadows/init_state.h"
-#include "layer/shadows/shadows.h"
 
 static struct os_pattern *chosen_kernels;
 

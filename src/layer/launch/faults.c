@@ -1,10 +1,6 @@
 #include "layer/launch/faults.h"
 
-#include "layer/shadows/shadows.h"
 #include "layer/wording/wording.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 /* All but the site and the message. */
 static struct fault fault_in(const struct launch *launch, const struct clsan_record *record)

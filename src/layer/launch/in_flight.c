@@ -7,7 +7,6 @@
 #include "layer/shadows/init_scans.h"
 #include "os/clock.h"
 
-#include <stdlib.h>
 #include <utlist.h>
 
 /* How hard a collection tries. */

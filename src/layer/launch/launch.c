@@ -1,10 +1,7 @@
 #include "layer/launch/launch.h"
 
-#include "finding/finding.h"
 #include "layer/launch/batches.h"
 #include "os/clock.h"
-
-#include <stdlib.h>
 
 /* The arrays of its plan and of its shadows lie behind it. */
 struct launch *launch_new(struct kernel *kernel, cl_device_id device, const struct range *range)

@@ -2,7 +2,6 @@
 
 #include "os/thread.h"
 
-#include <stdlib.h>
 #include <utlist.h>
 
 enum { SMALLEST = 4096, MOST_BYTES = 8 << 20, NVIDIA = 0x10de };

@@ -4,7 +4,6 @@
 #include "layer/launch/batches.h"
 #include "layer/launch/launch.h"
 #include "layer/objects/context.h"
-#include "layer/shadows/shadows.h"
 
 enum { LARGE_LAUNCH = 1 << 16 };
 

@@ -1,6 +1,5 @@
 #include "layer/launch/watchdog.h"
 
-#include "finding/finding.h"
 #include "layer/launch/batch_memory.h"
 #include "layer/launch/faults.h"
 #include "layer/objects/handles.h"

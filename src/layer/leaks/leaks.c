@@ -1,11 +1,9 @@
 /* Reports the objects that are alive at exit, by the calls that made them. */
-#include "finding/finding.h"
 #include "layer/objects/handles.h"
 #include "layer/objects/mappings.h"
 #include "layer/objects/memory.h"
 #include "layer/objects/svm.h"
 #include "os/process.h"
-#include "protocol/session.h"
 
 /* From one place, this many are a leak that grows, and not a program's few long-lived objects. */
 enum { MANY = 100, MOST_LISTED = 8 };

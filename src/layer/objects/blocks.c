@@ -1,13 +1,8 @@
 #include "layer/objects/blocks.h"
 
-#include "finding/kinds.h"
-#include "layer/objects/registry.h"
 #include "layer/objects/svm.h"
 #include "os/memory.h"
 #include "os/module.h"
-#include "protocol/session.h"
-
-#include <stdlib.h>
 
 /* More room than this after a block may mean that its entry is stale. */
 enum { USUAL_SLACK = 32 };

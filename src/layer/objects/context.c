@@ -1,9 +1,5 @@
 #include "layer/objects/context.h"
 
-#include "limits/profile.h"
-
-#include <limits.h>
-
 static void destroy(struct object *object)
 {
     text_free(&((struct context *)object)->devices);

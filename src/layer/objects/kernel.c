@@ -1,7 +1,5 @@
 #include "layer/objects/kernel.h"
 
-#include <stdlib.h>
-
 static void retire(struct object *object)
 {
     objects_drop(&((struct kernel *)object)->planners);

@@ -2,7 +2,6 @@
 
 #include "layer/objects/context.h"
 
-#include <stdlib.h>
 #include <utlist.h>
 
 void build_inputs_free(struct build_inputs *inputs)

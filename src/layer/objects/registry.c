@@ -2,8 +2,6 @@
 
 #include "layer/objects/locks.h"
 
-#include <stdlib.h>
-
 static struct object *alive;
 
 void *object_hold(void *object)

@@ -8,8 +8,6 @@
 #include "layer/driver/driver.h"
 #include "protocol/session.h"
 
-#include <string.h>
-
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
 

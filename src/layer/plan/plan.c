@@ -1,9 +1,6 @@
 #include "layer/plan/plan.h"
 
-#include "finding/kinds.h"
 #include "solver/verdicts.h"
-
-#include <stdlib.h>
 
 void planner_reset(struct planner *planner)
 {

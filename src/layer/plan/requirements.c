@@ -1,11 +1,8 @@
 #include "layer/plan/requirements.h"
 
-#include "finding/finding.h"
 #include "layer/call/launching.h"
 #include "layer/objects/emulation.h"
 #include "layer/plan/parameters.h"
-
-#include <stdio.h>
 
 /* Only the first refusal counts. `hint` may be NULL. */
 PRINTF_LIKE(4)

@@ -2,7 +2,6 @@
  * and the `portability` group warns of one that needs more than all devices have. */
 #pragma once
 #include "layer/call/call.h"
-#include "limits/profile.h"
 
 /* Zero-initialise one to begin. */
 struct requirements {

@@ -2,7 +2,6 @@
 #include "layer/call/findings.h"
 #include "layer/call/launching.h"
 #include "layer/plan/requirements.h"
-#include "protocol/session.h"
 
 static atomic_bool was_asked[LIMITS];
 

@@ -3,9 +3,6 @@
 #include "layer/call/call.h"
 #include "layer/call/findings.h"
 #include "os/thread.h"
-#include "protocol/session.h"
-
-#include <string.h>
 
 enum { EVENTS_KEPT = 64, POLLS_ALLOWED = 2 };
 

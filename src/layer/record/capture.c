@@ -2,16 +2,12 @@
  */
 #include "capture/capture.h"
 #include "base/files.h"
-#include "finding/finding.h"
 #include "layer/call/waiting.h"
 #include "layer/objects/handles.h"
 #include "layer/record/describe.h"
 #include "os/clock.h"
 #include "os/strings.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <utlist.h>
 
 enum { USUAL_LIMIT = 100, LONGEST_WAIT_MS = 200, MOST_FINDINGS = 32 };

@@ -9,8 +9,6 @@
 #include "os/clock.h"
 #include "protocol/rewriting.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <xxhash.h>
 
 enum {

@@ -1,9 +1,5 @@
 #include "capture/capture.h"
-#include "layer/objects/devices.h"
 #include "layer/record/describe.h"
-
-#include <errno.h>
-#include <stdlib.h>
 
 enum { PIECE_BYTES = 16 << 20 };
 

@@ -8,9 +8,6 @@
 #include "protocol/rewriter_client.h"
 #include "protocol/rewriting.h"
 
-#include <errno.h>
-#include <stdio.h>
-
 static json_t *described_device(cl_device_id device)
 {
     static const struct {

@@ -3,8 +3,6 @@
 #include "layer/objects/svm.h"
 #include "layer/record/describe.h"
 
-#include <errno.h>
-
 #define ACCESS (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)
 
 static json_t *sizes_json(const size_t *sizes, size_t count, size_t otherwise)

@@ -1,7 +1,5 @@
 #include "layer/shadows/byte_set.h"
 
-#include <string.h>
-
 static const struct byte_range *ranges_of(const struct byte_set *set, size_t *count)
 {
     *count = set->list.length / sizeof(struct byte_range);

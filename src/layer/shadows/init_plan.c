@@ -1,5 +1,4 @@
 /* Decides which buffers of a launch need their init shadow, and notes what the launch writes. */
-#include "finding/kinds.h"
 #include "layer/shadows/init_scans.h"
 #include "layer/shadows/shadows.h"
 

@@ -1,9 +1,7 @@
 #include "layer/shadows/init_scans.h"
 
-#include "finding/finding.h"
 #include "layer/objects/devices.h"
 
-#include <stdlib.h>
 #include <utlist.h>
 
 struct scan {

@@ -2,7 +2,6 @@
  * elements which nothing wrote, and to free a bitmap that has become empty. The caller has
  * `init_lock`. */
 #pragma once
-#include "layer/objects/box.h"
 #include "layer/shadows/init_state.h"
 
 /* For a read, or a map for reading, that has not been enqueued yet. NULL if all of it is set. */

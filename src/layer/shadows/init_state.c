@@ -3,8 +3,6 @@
 #include "layer/objects/devices.h"
 #include "layer/objects/handles.h"
 
-#include <stdlib.h>
-
 /* A bitmap with more ranges to clear than this is given up. */
 enum { MOST_STALE = 256 };
 

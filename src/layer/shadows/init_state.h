@@ -8,7 +8,6 @@
  * Whoever looks into a state, or calls a function that changes one, has `init_lock`. */
 #pragma once
 #include "layer/call/call.h"
-#include "layer/objects/memory.h"
 #include "layer/objects/svm.h"
 #include "layer/shadows/byte_set.h"
 #include "os/thread.h"

@@ -3,7 +3,6 @@
 #include "device/shadows.h"
 #include "os/thread.h"
 
-#include <stdlib.h>
 #include <utlist.h>
 
 static struct os_lock race_lock = OS_RECURSIVE_LOCK;

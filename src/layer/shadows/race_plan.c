@@ -1,6 +1,5 @@
 /* Decides which objects of a launch need a race shadow, and lays those out. It asks nothing of the
  * driver. */
-#include "finding/kinds.h"
 #include "layer/shadows/shadows.h"
 
 enum {

@@ -1,10 +1,5 @@
 #include "layer/timing/activities.h"
 
-#include "finding/finding.h"
-#include "protocol/session.h"
-
-#include <string.h>
-
 int64_t activity_for(struct span key, enum activity_class class, const char *name,
                      json_t **description)
 {

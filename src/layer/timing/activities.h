@@ -2,7 +2,6 @@
 #pragma once
 #include "layer/call/launching.h"
 #include "layer/timing/table.h"
-#include "protocol/timing.h"
 
 /* The number of the activity with this key, or -1 if there is no room. `description` gets that of a
  * new one, which the caller completes and sends; or else NULL. */

@@ -3,7 +3,6 @@
 #include "layer/timing/activities.h"
 #include "protocol/rewriting.h"
 
-#include <stdio.h>
 #include <xxhash.h>
 
 static json_t *sizes_json(const size_t *sizes, cl_uint count)

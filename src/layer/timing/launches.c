@@ -1,5 +1,4 @@
 /* Times launches. Those of one kernel, of one source, over one range are one activity. */
-#include "finding/kinds.h"
 #include "layer/timing/activities.h"
 #include "layer/timing/native_run.h"
 #include "layer/timing/spans.h"

@@ -1,5 +1,4 @@
 /* Has every queue keep times, and hides that from a program which did not ask for them. */
-#include "finding/kinds.h"
 #include "layer/call/answer.h"
 #include "layer/timing/table.h"
 

@@ -4,9 +4,6 @@
 #include "layer/objects/devices.h"
 #include "layer/objects/locks.h"
 #include "os/clock.h"
-#include "protocol/session.h"
-
-#include <stdlib.h>
 
 enum { SEND_EVERY_MS = 100, LONGEST_EXIT_WAIT_MS = 2000, MOST_LOOKED_PAST = 1024 };
 

@@ -2,7 +2,6 @@
  * event; a thread of the layer's reads the times later. */
 #pragma once
 #include "layer/call/call.h"
-#include "protocol/timing.h"
 
 struct timed_command {
     struct time_span span;

@@ -3,7 +3,6 @@
 #include "layer/objects/locks.h"
 #include "layer/objects/registry.h"
 
-#include <stdlib.h>
 #include <xxhash.h>
 
 struct entry {

@@ -3,8 +3,6 @@
 #pragma once
 #include "base/fields.h"
 
-#include <stdint.h>
-
 /* Leaves `value` alone if there is none. */
 bool table_get(struct span key, void *value, size_t size);
 void table_put(struct span key, const void *value, size_t size);

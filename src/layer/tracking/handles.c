@@ -1,10 +1,8 @@
 /* Follows the making of queues, events and samplers, and the opening and closing of mappings. */
 #include "layer/objects/handles.h"
 
-#include "finding/kinds.h"
 #include "layer/call/call.h"
 #include "layer/objects/context.h"
-#include "protocol/session.h"
 
 static cl_command_queue_properties properties_of(cl_command_queue queue)
 {

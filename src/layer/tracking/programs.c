@@ -9,9 +9,6 @@
 #include "os/preloaded/opened.h"
 #include "protocol/rewriting.h"
 
-#include <ctype.h>
-#include <errno.h>
-
 /* Programs read in text mode, trim the end, or add a line that defeats a cache. None of that moves
  * a line of code. */
 static bool holds(struct span file, struct span source)

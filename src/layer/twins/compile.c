@@ -3,8 +3,6 @@
 #include "layer/twins/variants.h"
 #include "os/process.h"
 
-#include <stdlib.h>
-
 struct compile_listener compile_listener;
 
 /* Gives the program if it has built, and else releases it and says why not. */

@@ -5,9 +5,6 @@
 #include "layer/objects/emulation.h"
 #include "protocol/rewriting.h"
 
-#include <ctype.h>
-#include <string.h>
-
 /* C99 promises 4095 bytes in a string and every OpenCL compiler takes 65535. */
 enum { ANSWER_BYTES = 60000 };
 

@@ -1,6 +1,5 @@
 #include "layer/twins/twin.h"
 
-#include "finding/kinds.h"
 #include "layer/twins/units.h"
 #include "layer/twins/variants.h"
 #include "protocol/rewriter_client.h"

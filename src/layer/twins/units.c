@@ -1,12 +1,8 @@
 #include "layer/twins/units.h"
 
-#include "finding/kinds.h"
 #include "layer/twins/macros.h"
-#include "os/file.h"
 #include "protocol/rewriter_client.h"
 #include "protocol/rewriting.h"
-
-#include <stdlib.h>
 
 static bool includes_files(struct span order)
 {

@@ -1,9 +1,7 @@
 #include "layer/twins/variants.h"
 
-#include "finding/kinds.h"
 #include "protocol/rewriting.h"
 
-#include <stdlib.h>
 #include <utlist.h>
 
 /* Each costs a compilation. From the third on a variant has the shadows of all before it, and from

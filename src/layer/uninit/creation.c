@@ -1,5 +1,4 @@
 /* Gives new memory its state of unset bytes, and sees what puts that in doubt. */
-#include "finding/kinds.h"
 #include "layer/objects/devices.h"
 #include "layer/shadows/init_state.h"
 

@@ -1,6 +1,5 @@
 /* Follows the host's commands that write, copy and read buffers and SVM. Each is noted before the
  * driver has it, since another thread may depend on it from then on. */
-#include "finding/kinds.h"
 #include "layer/shadows/init_scans.h"
 
 /* A rectangle with more rows than this counts as written whole, once it is copied. */

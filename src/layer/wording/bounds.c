@@ -1,8 +1,6 @@
 /* Accesses that are outside their object, misaligned, or against its flags. */
 #include "layer/wording/checks.h"
 
-#include <string.h>
-
 /* "4 floats", "4 float4s", but "4 elements of type struct point". */
 static void label_element(json_t *finding, const struct fault *fault, long long index,
                           long long length)

@@ -1,8 +1,6 @@
 /* Image accesses that the specification leaves undefined. */
 #include "layer/wording/checks.h"
 
-#include <string.h>
-
 static const char *channel_type_name(cl_channel_type type)
 {
     static const char *const names[] = {

@@ -1,8 +1,6 @@
 /* Two accesses with no order between them. */
 #include "layer/wording/checks.h"
 
-#include <string.h>
-
 static const char *act_of(const struct site *site)
 {
     const unsigned how = site->detail, mode = site->mode;

@@ -1,7 +1,5 @@
 #include "layer/wording/checks.h"
 
-#include <string.h>
-
 static void add_value(struct text *out, uint64_t bits, enum value_type type)
 {
     /* A half's bits, moved into a float's, lack only a factor. */

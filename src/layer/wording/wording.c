@@ -1,7 +1,5 @@
 #include "layer/wording/checks.h"
 
-#include <string.h>
-
 const char *verb_of(const struct fault *fault)
 {
     const unsigned mode = fault->site->mode;

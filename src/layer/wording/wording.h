@@ -4,7 +4,6 @@
  * need nothing here. One that needs logic names a function in wording.c's table. */
 #pragma once
 #include "device/records.h"
-#include "finding/finding.h"
 #include "layer/objects/memory.h"
 #include "layer/objects/svm.h"
 #include "protocol/manifest.h"

@@ -1,5 +1,4 @@
 /* Starting children, and waiting for them and for signals. */
-#include "os/file.h"
 #include "os/linux/descriptors.h"
 #include "os/process.h"
 
@@ -7,8 +6,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>

@@ -5,8 +5,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 typedef void visitor(const char *entry, const char *library, const char *reason);
 

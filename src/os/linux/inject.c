@@ -4,8 +4,6 @@
 #include "os/linux/shim.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #define PRELOAD_FILE "libclsan-preload.so"

@@ -1,4 +1,3 @@
-#include "os/file.h"
 #include "os/linux/descriptors.h"
 
 #include <errno.h>

@@ -2,8 +2,6 @@
 
 #include "rewrite/analysis/pointers.h"
 
-#include <string.h>
-
 static bool is_swap(const struct node *node)
 {
     return calls_builtin(node, "atomic_cmpxchg atom_cmpxchg") ||

@@ -1,7 +1,5 @@
 #include "rewrite/analysis/flow.h"
 
-#include <string.h>
-
 bool is_plain_block(const struct node *node)
 {
     return is_form(node, FORM_BLOCK) && !is_form(node->parent, FORM_SWITCH);

@@ -1,7 +1,6 @@
 /* What the statements around a use of a variable say about its value there. */
 #pragma once
 #include "rewrite/tree/tree.h"
-#include "solver/claims.h"
 
 /* The variable, converted to the type of `other`, stands to it in one of these orders. */
 struct fact {

@@ -3,8 +3,6 @@
 
 #include "rewrite/analysis/flow.h"
 
-#include <string.h>
-
 /* Of assignments that each rest on the one before. */
 enum { LONGEST_CHAIN = 2000 };
 

@@ -1,10 +1,6 @@
 #include "rewrite/analysis/pointers.h"
 
-#include "device/shadows.h"
 #include "rewrite/analysis/dataflow.h"
-
-#include <limits.h>
-#include <string.h>
 
 /* No variable is larger, and sums and products of such numbers cannot overflow. */
 #define FAR (1LL << 30)

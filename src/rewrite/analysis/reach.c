@@ -3,8 +3,6 @@
 #include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/pointers.h"
 
-#include <string.h>
-
 /* The least alignment that the specification gives a buffer's start: that of the largest type of
  * the embedded profile. */
 enum { BUFFER_ALIGN = 64 };

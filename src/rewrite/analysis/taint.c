@@ -1,13 +1,10 @@
 #include "rewrite/analysis/taint.h"
 
-#include "device/shadows.h"
 #include "finding/kinds.h"
 #include "rewrite/analysis/dataflow.h"
 #include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/pointers.h"
 #include "rewrite/tree/cells.h"
-
-#include <string.h>
 
 #define ESCAPED (1UL << CLSAN_REGION_ESCAPED)
 

@@ -3,8 +3,6 @@
 #include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/reach.h"
 
-#include <string.h>
-
 size_t pool_add(struct pool *pool, const void *record, size_t size)
 {
     void **slot = map_slot(&pool->offsets, record, size);

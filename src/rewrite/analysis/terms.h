@@ -1,7 +1,6 @@
 /* Describes integer expressions as the terms of solver/claims.h. */
 #pragma once
 #include "rewrite/tree/tree.h"
-#include "solver/claims.h"
 
 /* Records end to end, no two of them with the same bytes. */
 struct pool {

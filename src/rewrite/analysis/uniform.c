@@ -1,9 +1,6 @@
 #include "rewrite/analysis/uniform.h"
 
-#include "device/shadows.h"
 #include "rewrite/analysis/dataflow.h"
-
-#include <string.h>
 
 bool is_group_call(const struct node *node)
 {

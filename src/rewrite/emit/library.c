@@ -2,9 +2,6 @@
 
 #include "rewrite/source/tokens.h"
 
-#include <ctype.h>
-#include <string.h>
-
 /* One branch of a conditional. */
 struct branch {
     const struct branch *outer;

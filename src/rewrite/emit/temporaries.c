@@ -2,8 +2,6 @@
  * much quicker if they share a few variables. */
 #include "rewrite/emit/print.h"
 
-#include <string.h>
-
 /* In statements, counted in the order of the text. */
 struct lifetime {
     struct ir *variable;

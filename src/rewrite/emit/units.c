@@ -6,8 +6,6 @@
 #include "rewrite/emit/print.h"
 #include "rewrite/lower/lower.h"
 
-#include <string.h>
-
 /* The headers of src/device and all the rewriter's .cl files, end to end. */
 extern const char device_code[];
 

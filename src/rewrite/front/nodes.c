@@ -1,8 +1,6 @@
 /* Turns libclang's cursors into nodes. */
 #include "rewrite/front/cursors.h"
 
-#include <string.h>
-
 struct reader {
     struct program *program;
     struct function *function;

@@ -2,9 +2,6 @@
 
 #include "rewrite/front/cursors.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 struct visit {
     const struct unit *unit;
     struct list *entities;

@@ -2,8 +2,6 @@
 
 #include "rewrite/front/cursors.h"
 
-#include <string.h>
-
 /* Clang's as_type() are macros, in whose arguments libclang misplaces the ends of expressions.
  * For the parse they are functions. */
 static struct span parsing_header(const struct dialect *dialect)

@@ -1,6 +1,5 @@
 /* Has libclang parse a unit, or a whole program. */
 #pragma once
-#include "rewrite/source/unit.h"
 #include "rewrite/tree/tree.h"
 
 /* `every_builtin` takes Clang's slow header, which also knows the vendors' functions. */

@@ -3,9 +3,6 @@
 #include "rewrite/front/parse.h"
 #include "rewrite/source/locate.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* Gives the definitions, in the order of the text. */
 static struct list link_declarations(struct program *program)
 {

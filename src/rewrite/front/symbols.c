@@ -1,8 +1,6 @@
 /* The functions and variables of a program, found by libclang's cursors. */
 #include "rewrite/front/cursors.h"
 
-#include <string.h>
-
 /* A function is first looked for in its caller's unit, and then, unless static, in any other. */
 static void **function_slot(struct program *program, const struct unit *unit, CXCursor cursor)
 {

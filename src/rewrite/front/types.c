@@ -1,8 +1,6 @@
 /* Turns libclang's types into the tree's. */
 #include "rewrite/front/cursors.h"
 
-#include <string.h>
-
 /* A struct whose fields are still to be listed. They wait until no type is half made, since a field
  * may lead back to one. */
 struct record {

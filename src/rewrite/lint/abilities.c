@@ -4,8 +4,6 @@
 #include "rewrite/front/outline.h"
 #include "rewrite/lint/lint.h"
 
-#include <string.h>
-
 #define SUB_GROUPS "cl_khr_subgroups __opencl_c_subgroups cl_intel_subgroups"
 #define DOUBLES "cl_khr_fp64 cl_amd_fp64"
 

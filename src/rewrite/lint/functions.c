@@ -3,8 +3,6 @@
 #include "rewrite/front/outline.h"
 #include "rewrite/lint/lint.h"
 
-#include <string.h>
-
 /* The token of one of `words` among the specifiers and attributes before a name, or -1. */
 static int specifier(const struct unit *unit, const struct entity *function, const char *words)
 {

@@ -1,8 +1,5 @@
 /* What a kernel's arguments point at, scalar by scalar, so that results can be compared by type. */
-#include "rewrite/front/parse.h"
 #include "rewrite/lint/lint.h"
-
-#include <string.h>
 
 enum { MOST_FIELDS = 256 };
 

@@ -7,8 +7,6 @@
 #include "rewrite/source/locate.h"
 #include "rewrite/source/preprocess.h"
 
-#include <string.h>
-
 enum { MOST_DIAGNOSTICS = 20 };
 
 json_t *add_remark(json_t *remarks, const char *topic, struct unit *unit, int token,

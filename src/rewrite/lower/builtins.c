@@ -4,9 +4,6 @@
 #include "rewrite/lower/access.h"
 #include "rewrite/lower/lower.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { MOST_ARGUMENTS = 8, UPDATE = CLSAN_READ | CLSAN_WRITE };
 
 static const struct atomic *atomic_named(const struct node *call)

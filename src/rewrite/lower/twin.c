@@ -4,8 +4,6 @@
 #include "protocol/rewriting.h"
 #include "rewrite/source/locate.h"
 
-#include <string.h>
-
 /* More than there will ever be passes. */
 enum { STAGES = 64 };
 

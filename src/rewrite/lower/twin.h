@@ -1,7 +1,6 @@
 /* A twin while it is made: the bodies of its functions, what its prelude must define, and the
  * tables that give its records their meaning. */
 #pragma once
-#include "protocol/manifest.h"
 #include "rewrite/analysis/reach.h"
 #include "rewrite/tree/builder.h"
 

@@ -3,9 +3,6 @@
 #include "base/options.h"
 #include "protocol/rewriting.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 struct dialect dialect_of(struct span macros, struct span order)
 {
     struct dialect dialect = {0};

@@ -2,8 +2,6 @@
 
 #include "protocol/rewriting.h"
 
-#include <string.h>
-
 enum { CONTEXT_BYTES = 100, CLIPPED_BYTES = 40, MATCHING_STEPS = 1 << 22 };
 
 struct run {

@@ -7,10 +7,6 @@
 #include "rewrite/source/dialect.h"
 #include "rewrite/source/tokens.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 /* Whether `value` is an integer expression, which #if may need and any compiler reads alike. */
 static bool is_integer(const char *value)
 {

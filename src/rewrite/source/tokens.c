@@ -3,8 +3,6 @@
 #include "capture/directives.h"
 #include "rewrite/util/arena.h"
 
-#include <string.h>
-
 struct tokens tokenize(struct span text)
 {
     struct scanner in = {without_byte_order_mark(text).bytes, text.bytes + text.length, 1};

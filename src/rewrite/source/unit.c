@@ -2,7 +2,6 @@
 
 #include "protocol/rewriting.h"
 
-#include <string.h>
 #include <xxhash.h>
 
 /* A tag for the struct or union whose brace is at `open`, so that the twin can name its type. It

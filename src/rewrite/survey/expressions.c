@@ -2,10 +2,6 @@
 #include "rewrite/analysis/terms.h"
 #include "rewrite/survey/walk.h"
 
-#include <limits.h>
-#include <stdlib.h>
-#include <string.h>
-
 enum { MOST_STEPS = 20000000 };
 
 static const struct value unknown, one = {.kind = VALUE_NUMBER, .number = 1};

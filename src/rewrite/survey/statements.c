@@ -1,8 +1,6 @@
 #include "rewrite/analysis/flow.h"
 #include "rewrite/survey/walk.h"
 
-#include <string.h>
-
 /* Enough for a counter that doubles to get through any range. */
 enum { DRY_PASSES = 70 };
 

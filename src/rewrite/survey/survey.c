@@ -5,7 +5,6 @@
 #include "rewrite/survey/walk.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { SMALLEST_STRUCT = 128, USUAL_GROUP = 64 };
 

@@ -1,7 +1,5 @@
 #include "rewrite/tree/builder.h"
 
-#include <string.h>
-
 struct body *body_new(struct twin *twin, struct function *function, bool is_launched)
 {
     return NEW_WITH(struct body, .twin = twin, .function = function, .is_launched = is_launched,

@@ -1,11 +1,5 @@
 #include "rewrite/tree/cells.h"
 
-#include "device/shadows.h"
-#include "rewrite/util/arena.h"
-
-#include <ctype.h>
-#include <string.h>
-
 bool can_be_unset(const struct type *type)
 {
     const enum type_kind kind = innermost(type)->kind;

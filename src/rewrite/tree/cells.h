@@ -2,8 +2,6 @@
 #pragma once
 #include "rewrite/tree/types.h"
 
-#include <stdint.h>
-
 /* Numbers, and vectors, structs and arrays of them. Pointers have their provenance instead. */
 bool can_be_unset(const struct type *type);
 

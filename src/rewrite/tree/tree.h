@@ -5,8 +5,6 @@
 #include "rewrite/source/unit.h"
 #include "rewrite/tree/types.h"
 
-#include <stdint.h>
-
 enum node_kind {
     NODE_OTHER,       /* an expression that needs nothing but its children's rewriting */
     NODE_STATEMENT,   /* the same for a statement */

@@ -2,10 +2,6 @@
 
 #include "base/files.h"
 
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
-
 enum { BLOCK_SIZE = 1 << 20, GRAIN = 16 };
 
 _Noreturn void give_up(const char *format, ...)

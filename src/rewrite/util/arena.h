@@ -3,8 +3,6 @@
 #pragma once
 #include "base/json.h"
 
-#include <string.h>
-
 /* Replies that there can be no twin, and why, and exits. */
 _Noreturn void give_up(const char *format, ...) PRINTF_LIKE(1);
 

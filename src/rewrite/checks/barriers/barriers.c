@@ -2,8 +2,6 @@
 #include "rewrite/checks/barriers/lockstep.h"
 #include "rewrite/checks/passes.h"
 
-#include <string.h>
-
 unsigned end_of(const struct node *node)
 {
     return 2 + 2 * node->order;

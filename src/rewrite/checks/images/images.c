@@ -3,8 +3,6 @@
 #include "rewrite/checks/passes.h"
 #include "rewrite/lower/pointers.h"
 
-#include <string.h>
-
 #define IMAGE_ERROR .kind = "image-access", .severity = SEVERITY_ERROR, .group = GROUP_BOUNDS
 #define WITH_SAMPLER(words)                                                             \
     IMAGE_ERROR, .key = "7", .text = "calls {operation} on image {object} with " words, \

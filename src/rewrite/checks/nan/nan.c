@@ -4,8 +4,6 @@
  * rounds it as it did. The check is made beside it, on the operands. */
 #include "rewrite/checks/passes.h"
 
-#include <string.h>
-
 enum { MOST_OPERANDS = 3 };
 
 static bool is_float(const struct type *type)

@@ -2,8 +2,6 @@
 
 #include "rewrite/analysis/taint.h"
 
-#include <string.h>
-
 struct ir *mask_of_lanes(struct ir *mask, struct lanes lanes, bool is_reversed)
 {
     struct ir *all = ir_binary(mask, "&", ir_prefix("~", ir_device("CLSAN_CELLS")));
