@@ -41,7 +41,11 @@ endfunction()
 add_subdirectory(os/linux)
 add_subdirectory(inject)
 add_folder(base LIBRARIES clsan-os PkgConfig::JANSSON PkgConfig::XXHASH)
-add_folder(finding LIBRARIES clsan-base)
+set(codes ${PROJECT_SOURCE_DIR}/docs/error-codes.md ${PROJECT_SOURCE_DIR}/cmake/error_codes.cmake)
+add_custom_command(OUTPUT error_codes.c DEPENDS ${codes} VERBATIM
+                   COMMAND ${CMAKE_COMMAND} -DPAGE=${PROJECT_SOURCE_DIR}/docs/error-codes.md
+                           -DOUTPUT=error_codes.c -P ${PROJECT_SOURCE_DIR}/cmake/error_codes.cmake)
+add_folder(finding SOURCES error_codes.c LIBRARIES clsan-base)
 add_folder(capture LIBRARIES clsan-base)
 file(GLOB profiles CONFIGURE_DEPENDS limits/shipped/*.txt)
 embed(shipped_profiles "${profiles}" -DAS_TABLE=ON)

@@ -1,6 +1,7 @@
 """Each page of docs/kinds is what `clsan explain` prints, and its examples do what it says."""
 
 import re
+from pathlib import Path
 
 import pytest
 from faulty_driver import use_faulty_driver
@@ -62,3 +63,12 @@ def test_explain_takes_a_code(run, given):
     assert run.clsan("explain", given).output.startswith(
         "CL_INVALID_ARG_INDEX (-49): the kernel has"
     )
+
+
+def test_codes_have_the_numbers_of_the_headers():
+    headers = "".join(Path("/usr/include/CL", name).read_text() for name in ("cl.h", "cl_ext.h"))
+    rows = re.findall(
+        r"^\| `(\w+)` \| (-\d+) \|", (DOCS / "error-codes.md").read_text(), re.MULTILINE
+    )
+    assert len(rows) > 60
+    assert set(rows) <= set(re.findall(r"#define (\w+) +(-\d+)", headers))

@@ -40,4 +40,6 @@ def test_kernel(run, seed):
         faulty = run.script(script(text), CHECKS)
         places = [(f["kind"], place["line"]) for f in faulty.findings for place in f["source"]]
         is_excused = kind == "barrier-divergence" and any(map(is_known_gap, faulty.findings))
-        assert is_excused or (kind, line) in places, f"{text.splitlines()[line - 1]}\n{faulty.errors}"
+        assert (
+            is_excused or (kind, line) in places
+        ), f"{text.splitlines()[line - 1]}\n{faulty.errors}"

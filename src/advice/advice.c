@@ -122,8 +122,7 @@ static void advise_on_builds(const struct times *times, json_t *advice)
     }
 }
 
-/* Drivers put off the work of allocating until the first use, so the bytes count besides the time.
- */
+/* Drivers put off the work of allocating until the first use, so the bytes count too. */
 static void advise_on_allocations(const struct times *times, json_t *advice)
 {
     const double freeing =

@@ -9,8 +9,7 @@ static const char usage[] =
     "Checks kernel files for errors, and for what not every device accepts. It needs no device.\n"
     "--as-device=NAME|FILE checks against one device too. The options for reports apply.\n";
 
-/* The shell has taken the quotes off a value with spaces. A word with several options needs none.
- */
+/* The shell has taken the quotes off a value with spaces. A word of several options needs none. */
 static void add_build_option(struct text *out, const char *word)
 {
     const bool is_one_value = strchr(word, ' ') && !strchr(word, '"') && !strstr(word, " -") &&

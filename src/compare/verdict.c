@@ -1,5 +1,4 @@
-/* Whose fault it is. A driver is blamed only when each other cause that can be tried is ruled out.
- */
+/* Whose fault it is. A driver is blamed only when every other testable cause is ruled out. */
 #include "compare/comparison.h"
 
 /* A run that has not ended is a hang only if the same device was this many times quicker. */

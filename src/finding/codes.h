@@ -1,4 +1,4 @@
-/* OpenCL's error codes, in words. */
+/* OpenCL's error codes, in words. The build takes them from docs/error-codes.md. */
 #pragma once
 
 struct code {

@@ -1,7 +1,6 @@
 /* The loader's way in, cl_loader_layers, and the order of the observers.
  *
- * The layer is a guest. It never exits or aborts, and never waits for a command of the program's.
- */
+ * The layer is a guest. It never exits or aborts, or waits for a command of the program's. */
 #include "layer/call/dispatch.h"
 #include "os/module.h"
 #include "os/thread.h"

@@ -13,8 +13,7 @@ struct footprint {
     bool may_race; /* two work-items may meet in it or an alias, and one of them write */
 };
 
-/* Fills in one for each argument. Where `given.wild` says so, or memory runs out, it is the whole.
- */
+/* Fills in one for each argument. Where `given.wild` says so, or memory is short, it is whole. */
 void find_footprints(const struct problem *problem, struct solution solution,
                      const struct range *range, const struct given *arguments, size_t count,
                      struct footprint *footprints);

@@ -1,5 +1,4 @@
-/* See os/linux/shim.h, and rtld-audit(7). It runs in a namespace of its own, in every process.
- */
+/* See os/linux/shim.h, and rtld-audit(7). It runs in every process, in its own namespace. */
 #include "inject/loader/inspect.h"
 #include "os/linux/shim.h"
 

@@ -85,8 +85,7 @@ void note_failure(const struct function *function, const char *cause);
  * NULL, where it was made and released. */
 bool add_history(json_t *finding, const void *handle);
 
-/* Says that the call is given that handle, with its history. `role` is what the message calls it.
- */
+/* Says that the call is given that handle, with its history. The message calls it `role`. */
 void describe_released(struct call *call, cl_int code, const char *role, const void *handle);
 
 /* Adds to a finding the last call that failed to make an object of that type, if any. */

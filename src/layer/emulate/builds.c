@@ -41,8 +41,7 @@ static json_t *refusal_of(const struct building *building, cl_device_id device)
     return NULL;
 }
 
-/* The driver itself fails a build that is refused, so that it has a log, a status and a callback.
- */
+/* The driver itself fails a refused build, so that it has a log, a status and a callback. */
 static void build(struct call *call)
 {
     SCOPED_BUILDING building = building_of(call);

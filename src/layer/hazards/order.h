@@ -3,8 +3,7 @@
  * A command that waits for a user event is *blocked*, because what the host learns before it sets
  * the event comes before the command too. Once nothing blocks it, it is *placed*: it gets the next
  * tick of a chain, and its vector clock. With no chain free it joins one that it is not ordered
- * with. So the graph may have an order that the program has not, and never lacks one that it has.
- */
+ * with. So the graph may have an order that the program lacks, but never the reverse. */
 #pragma once
 #include "layer/hazards/clock.h"
 #include "layer/objects/handles.h"

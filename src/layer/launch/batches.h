@@ -7,8 +7,7 @@
 #pragma once
 #include "layer/launch/fault_buffer.h"
 
-/* One with no records; or NULL. Nobody else can use its batch until it is launched or given back.
- */
+/* One with no records; or NULL. Its batch is reserved until it is launched or given back. */
 struct fault_buffer *fault_buffer_take(struct twin *twin, cl_command_queue queue,
                                        const struct fault_buffer_setup *setup);
 

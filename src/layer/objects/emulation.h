@@ -20,6 +20,5 @@ void add_prologue(cl_context context, struct text *source);
 /* Appends the names of the macros that the prologue takes away, with spaces. */
 void add_hidden_macros(cl_device_id device, struct text *names);
 
-/* Appends the program's options, which may be NULL, and those that choose the profile's language.
- */
+/* Appends the program's options, which may be NULL, and those for the profile's language. */
 void add_emulation_options(const char *given, struct text *options);

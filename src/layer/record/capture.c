@@ -1,5 +1,4 @@
-/* Captures launches. Whether one has an error is known only afterwards, so each is drafted first.
- */
+/* Captures launches. Whether one has an error shows only afterwards, so each is drafted first. */
 #include "capture/capture.h"
 #include "base/files.h"
 #include "layer/call/waiting.h"
@@ -159,8 +158,7 @@ static bool draft(struct recording *recording)
     return !recording->refusal.length;
 }
 
-/* False if the launch is not to be captured, or cannot be. It waits for what the launch waits for.
- */
+/* False if the launch is not captured. It waits for what the launch waits for. */
 static bool begin(struct recording *recording)
 {
     const struct launching *call = recording->launching;

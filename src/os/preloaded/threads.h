@@ -1,6 +1,5 @@
 /* The threads that are not the program's: those that were started inside an OpenCL call, or by
- * such a thread. The preloaded library counts them, and the layer finds the counts by this symbol.
- */
+ * such a thread. The preloaded library counts them, and the layer reads this symbol. */
 #pragma once
 #include <stdatomic.h>
 

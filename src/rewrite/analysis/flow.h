@@ -17,8 +17,7 @@ struct conditions {
     bool are_all; /* each work-item that meets them gets to the node */
 };
 
-/* With a variable, it gives only those of that variable which still hold, and `are_all` is false.
- */
+/* With a variable, it gives only those of it which still hold, and `are_all` is false. */
 struct conditions conditions_at(const struct node *node, const struct variable *variable);
 
 /* What a condition that came out as `holds` says of the variable. */

@@ -15,6 +15,5 @@ struct diagnostic {
 struct list unit_diagnostics(const struct unit *unit);
 
 /* Builds the trees of what a kernel reaches. `units` and `wanted` are the fields of a "rewrite"
- * request. Where the kernel uses a program-scope variable, every kernel that does so is an entry.
- */
+ * request. Where the kernel uses a program-scope variable, each that does is an entry. */
 struct program *program_open(struct span units, const char *wanted);
