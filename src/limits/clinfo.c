@@ -1,4 +1,4 @@
-#include "limits/clinfo.h"
+/* Reads what clinfo prints: Debian's as text, --raw or --json, and AMD's. */
 
 #include "base/json.h"
 #include "limits/listing.h"

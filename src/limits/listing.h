@@ -17,3 +17,7 @@ void listing_take(struct listing *listing, const char *line);
 
 /* Ends the device that is being read. */
 void listing_end_device(struct listing *listing);
+
+/* Appends a `struct profile` for each device that is listed in full. If there is none, or a value
+ * is not what clinfo would print, `problem` says why. */
+bool read_clinfo(struct span contents, struct text *profiles, struct text *problem);

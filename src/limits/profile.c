@@ -1,7 +1,7 @@
 #include "limits/profile.h"
 
 #include "base/files.h"
-#include "limits/clinfo.h"
+#include "limits/listing.h"
 
 enum { LARGEST_FILE = 4 << 20 };
 

@@ -23,8 +23,7 @@ static json_t *uri_of(const char *file)
 {
     json_auto_t *shown = *file == '/' ? shown_path(NULL, file) : NULL;
     const char *path = shown ? json_string_value(shown) : file;
-    SCOPED struct text uri = {0};
-    text_add(&uri, *path == '/' ? "file://" : "");
+    SCOPED struct text uri = text_new("%s", *path == '/' ? "file://" : "");
     for (const unsigned char *at = (const unsigned char *)path; *at; at++)
         text_format(&uri, isalnum(*at) || strchr("/-._~", *at) ? "%c" : "%%%02X", *at);
     return json_text(span_of(&uri));
@@ -114,8 +113,7 @@ static json_t *stacks_of(const json_t *finding)
 
 static json_t *words_of(const json_t *finding)
 {
-    SCOPED struct text text = {0};
-    text_add(&text, string_at(finding, "message"));
+    SCOPED struct text text = text_new("%s", string_at(finding, "message"));
     EACH_AT (place, finding, "source")
         if (!is_in_a_file(place))
             text_format(&text, "\nLine %lld of the kernel's source: `%s`",

@@ -1,7 +1,6 @@
 #include "solver/footprints.h"
 
 #include "device/records.h"
-#include "solver/guards.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -42,3 +42,9 @@ struct interval span_in(const struct form *form, const struct id_box *box);
 
 /* Lets a form cover `run` too. */
 void add_run(struct form *form, struct run run);
+
+/* Narrows the box to them, and says whether it then holds no others. */
+bool apply_guards(const struct problem *problem, const struct form *forms,
+                  const struct range *range, struct guard_list guards, struct id_box *box);
+
+bool is_empty_box(const struct id_box *box);

@@ -1,4 +1,5 @@
-#include "solver/guards.h"
+/* Which work-items may get past the comparisons in front of a site. */
+#include "solver/forms.h"
 
 static wide floor_of(wide above, wide below)
 {

@@ -1,7 +1,5 @@
 #include "solver/verdicts.h"
 
-#include "solver/guards.h"
-
 #include <string.h>
 
 /* How many terms a launch may work out again under guards. */

@@ -1,4 +1,5 @@
-#include "supervise/captures.h"
+/* The folder of --capture, before and after a run. */
+#include "supervise/supervise.h"
 
 #include "base/files.h"
 #include "capture/capture.h"

@@ -1,4 +1,5 @@
-#include "supervise/compilers.h"
+/* Compilers that crash or hang. Each is confirmed in a process of its own, with no clsan in it. */
+#include "supervise/supervise.h"
 
 #include "base/store.h"
 #include "capture/capture.h"

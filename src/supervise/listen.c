@@ -1,4 +1,5 @@
-#include "supervise/listen.h"
+/* What the command does with the messages of protocol/messages.h. run_add is here too. */
+#include "supervise/supervise.h"
 
 #include "report/print.h"
 #include "report/suppressions.h"

@@ -2,9 +2,6 @@
 
 #include "protocol/programs.h"
 #include "report/print.h"
-#include "supervise/captures.h"
-#include "supervise/compilers.h"
-#include "supervise/listen.h"
 #include "supervise/server.h"
 
 enum { QUIET_MS = 50, WATCH_MS = 250 };

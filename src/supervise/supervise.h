@@ -35,3 +35,23 @@ void run_add(struct run *run, json_t *finding);
 
 /* Adds notes on the launches that no finding accounts for, and sets `is_cut_short`. */
 void run_add_unchecked_notes(struct run *run);
+
+/* The rest are the steps of a run, for the files of this folder. */
+
+/* Deals with those that are waiting, and brings the report's coverage up to date. */
+void take_messages(struct run *run, int channel);
+
+/* Once the program has ended: adds the findings that were waiting for a later message. */
+void add_waiting_findings(struct run *run);
+
+/* To be called now and then while the program runs. Sets `is_hung` if one has taken too long. */
+void watch_compilers(struct run *run);
+
+/* Once it has ended: blames a compiler that it died in, or else says what it was doing. */
+void examine_ending(struct run *run);
+
+/* Makes the folder, and its path absolute. On failure it says why. */
+bool prepare_captures(struct settings *settings);
+
+/* Keeps the captures of launches that never finished, and says what was captured. */
+void finish_captures(const struct run *run);

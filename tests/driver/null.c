@@ -160,7 +160,7 @@ static const struct call_parameter *named(const struct call *call, const char *n
 #define NUMBER_NAMED(name) call_number(call, named(call, name))
 
 /* What an object does not answer, its parent may: a kernel has its program's devices. */
-static void answer_query(struct call *call, const struct handle *handle)
+static void answer_as_told(struct call *call, const struct handle *handle)
 {
     const cl_uint name = (cl_uint)NUMBER_NAMED("param_name");
     const struct answer *answer = find(&chosen, name);
@@ -401,7 +401,7 @@ struct outcome dispatch(enum level level, enum function_id id, void *args)
         if (function->makes)
             make_result(&call, first);
         else if (parameter_with(function, ROLE_QUERY))
-            answer_query(&call, first);
+            answer_as_told(&call, first);
         else if (function->releases)
             release(first);
         else if (first && function->retains)

@@ -2,8 +2,6 @@
 #include "layer/api/rules.h"
 #include "os/memory.h"
 
-enum { MOST_PLATFORMS = 32, MOST_DEVICES = 64 };
-
 static atomic_bool has_divided_a_device;
 
 static const char *name_of(enum handle_type type)
@@ -26,15 +24,12 @@ static bool read_word(const void *address, void **word)
 /* Every object of a driver's begins with the address of a dispatch table that has its functions. */
 static bool looks_like_object(const void *handle)
 {
-    cl_platform_id platforms[MOST_PLATFORMS];
-    cl_uint count = 0;
     void *table, *function;
     if (!read_word(handle, &table) ||
         !read_word((char *)table + offsetof(cl_icd_dispatch, clGetDeviceInfo), &function))
         return false;
-    driver.clGetPlatformIDs(MOST_PLATFORMS, platforms, &count);
-    for (cl_uint i = 0; i < count && i < MOST_PLATFORMS; i++)
-        if ((void *)(*(cl_icd_dispatch **)platforms[i])->clGetDeviceInfo == function)
+    EACH_PLATFORM (platform, driver)
+        if ((void *)(*(cl_icd_dispatch **)platform)->clGetDeviceInfo == function)
             return true;
     return false;
 }
@@ -42,16 +37,13 @@ static bool looks_like_object(const void *handle)
 /* Whether the object is listed as a platform, as a device, or as neither. */
 static enum handle_type listed_as(const void *handle)
 {
-    cl_platform_id platforms[MOST_PLATFORMS];
     cl_device_id devices[MOST_DEVICES];
-    cl_uint count = 0;
-    driver.clGetPlatformIDs(MOST_PLATFORMS, platforms, &count);
-    for (cl_uint i = 0; i < count && i < MOST_PLATFORMS; i++) {
+    EACH_PLATFORM (platform, driver) {
         cl_uint found = 0;
-        if ((void *)platforms[i] == handle)
+        if ((void *)platform == handle)
             return HANDLE_PLATFORM;
-        if (*(void *const *)platforms[i] == *(void *const *)handle)
-            driver.clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &found);
+        if (*(void *const *)platform == *(void *const *)handle)
+            driver.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &found);
         for (cl_uint j = 0; j < found && j < MOST_DEVICES; j++)
             if ((void *)devices[j] == handle)
                 return HANDLE_DEVICE;

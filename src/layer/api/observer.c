@@ -74,7 +74,7 @@ void observe_api(void)
         EACH_IN (const struct rule, rule, all_rules) {
             if (rule->applies(function)) {
                 text_add_bytes(&rules[function->id], rule, sizeof *rule);
-                is_checked |= rule->hook.takes_args;
+                is_checked |= rule->hook.takes != TAKES_CALL;
             }
         }
         if (is_checked)

@@ -1,4 +1,5 @@
-#include "layer/call/answer.h"
+/* For a hook that answers a clGet…Info itself. */
+#include "layer/call/call.h"
 
 void answer_query(struct call *call, struct span bytes)
 {

@@ -7,8 +7,8 @@
  *     void observe_sizes(void) { ON_SUCCESS(clCreateBuffer, note_size); }
  *
  * `args` has the specification's parameters. In `args->objects`, under the same names, it has the
- * live object of each handle, held until the call is over, or NULL. A hook that needs no `args`,
- * or serves many functions, takes only `call`.
+ * live object of each handle, held until the call is over, or NULL. A hook may take only one of
+ * the two, and one that serves many functions takes only `call`.
  *
  * Observers nest, the first listed outermost. Each runs its BEFORE hooks, then its AROUND hooks and
  * all that lies inside, then its other hooks; those of one sort run in the order of adding. */
@@ -63,6 +63,9 @@ enum phase { PHASE_BEFORE, PHASE_AROUND, PHASE_AFTER, PHASE_SUCCESS, PHASE_FAILU
 
 /* For a BEFORE hook: no further BEFORE hook, and nothing inside, gets the call. */
 void call_answer(struct call *call, cl_int status);
+
+/* Answers a clGet…Info with these bytes as the driver would, and sets the call's status. */
+void answer_query(struct call *call, struct span bytes);
 
 /* For an AROUND hook: runs all that lies inside, down to the driver. The second gives it a changed
  * copy of the arguments, the third another pointer for one, and the last another place for the
@@ -154,22 +157,27 @@ static inline struct wait_list call_wait_list(const struct call *call)
 /* What the macros above are made of. A hook of the wrong type does not compile. */
 struct hook {
     any_function *run;
-    bool takes_args;
+    enum { TAKES_CALL = 1, TAKES_ARGS = 2 } takes;
 };
 
 struct no_args;
-#define TAKES_ARGS(run, type) \
-    _Generic((run), void (*)(struct call *, const type *): true, void (*)(struct call *): false)
+#define TAKES(run, type)                     \
+    _Generic((run),                          \
+        void (*)(struct call *): TAKES_CALL, \
+        void (*)(const type *): TAKES_ARGS,  \
+        void (*)(struct call *, const type *): TAKES_CALL | TAKES_ARGS)
 #define HOOK(function, run) \
-    ((struct hook){(any_function *)(run), TAKES_ARGS(run, struct function##_args)})
-#define ANY_CALL_HOOK(run) ((struct hook){(any_function *)(run), TAKES_ARGS(run, struct no_args)})
+    ((struct hook){(any_function *)(run), TAKES(run, struct function##_args)})
+#define ANY_CALL_HOOK(run) ((struct hook){(any_function *)(run), TAKES(run, struct no_args)})
 #define ADD_HOOK(phase, function, run) add_step(phase, CALL_##function, HOOK(function, run))
 void add_step(enum phase phase, enum function_id id, struct hook hook);
 
 static inline void hook_run(const struct hook *hook, struct call *call)
 {
-    if (hook->takes_args)
-        ((void (*)(struct call *, const void *))hook->run)(call, call->args);
-    else
+    if (hook->takes == TAKES_CALL)
         ((void (*)(struct call *))hook->run)(call);
+    else if (hook->takes == TAKES_ARGS)
+        ((void (*)(const void *))hook->run)(call->args);
+    else
+        ((void (*)(struct call *, const void *))hook->run)(call, call->args);
 }

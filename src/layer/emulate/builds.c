@@ -1,7 +1,6 @@
 /* Builds programs as the device of --as-device would, and hides from queries what that adds to
  * their source and options. */
 #include "diagnostics/remarks.h"
-#include "layer/call/answer.h"
 #include "layer/call/building.h"
 #include "layer/objects/emulation.h"
 #include "layer/twins/units.h"

@@ -4,22 +4,20 @@
 #include "layer/objects/emulation.h"
 #include "os/thread.h"
 
-enum { MOST_PLATFORMS = 32, MOST_DEVICES = 64 };
-
 static cl_platform_id chosen_platform;
 static cl_device_id chosen_device;
 
 static void find_chosen(void)
 {
-    cl_platform_id platforms[MOST_PLATFORMS] = {0};
     unsigned left = session->settings.device - 1;
-    native_driver.clGetPlatformIDs(MOST_PLATFORMS, platforms, NULL);
-    for (int i = 0; i < MOST_PLATFORMS && platforms[i] && !chosen_device; i++) {
+    EACH_PLATFORM (platform, native_driver) {
+        if (chosen_device)
+            return;
         cl_device_id devices[MOST_DEVICES] = {0};
-        native_driver.clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, NULL);
+        native_driver.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, NULL);
         for (int j = 0; j < MOST_DEVICES && devices[j]; j++) {
             if (left-- == 0) {
-                chosen_platform = platforms[i];
+                chosen_platform = platform;
                 chosen_device = devices[j];
             }
         }

@@ -1,6 +1,6 @@
 /* Answers queries as the device of --as-device would, never above what the real one can do. This is
  * at LEVEL_DRIVER, so that the rules of calls judge by the same answers. */
-#include "layer/call/answer.h"
+#include "layer/call/call.h"
 #include "layer/objects/emulation.h"
 
 static void lower_number(struct text *value, size_t at, size_t size, enum limit limit)
@@ -162,9 +162,8 @@ static void query_platform(struct call *call, const struct clGetPlatformInfo_arg
         lower_version(&(struct text){.bytes = args->param_value}, version);
 }
 
-static void lower_group_size(struct call *call, const struct clGetKernelWorkGroupInfo_args *args)
+static void lower_group_size(const struct clGetKernelWorkGroupInfo_args *args)
 {
-    (void)call;
     if (args->param_value && (args->param_name == CL_KERNEL_WORK_GROUP_SIZE ||
                               args->param_name == CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE))
         lower_number(&(struct text){.bytes = args->param_value, .length = args->param_value_size},

@@ -1,4 +1,4 @@
-#include "layer/hazards/effects.h"
+/* What a command does to memory. */
 
 #include "layer/call/launching.h"
 #include "layer/hazards/host_ranges.h"

@@ -1,8 +1,6 @@
 #include "layer/hazards/host_ranges.h"
 
 #include "layer/hazards/findings.h"
-#include "layer/objects/blocks.h"
-#include "layer/objects/mappings.h"
 #include "layer/objects/svm.h"
 #include "layer/objects/unseen.h"
 

@@ -1,5 +1,4 @@
 /* Tells the order graph what each of the program's calls means for it. */
-#include "layer/hazards/effects.h"
 #include "layer/hazards/hangs.h"
 #include "layer/hazards/host_ranges.h"
 #include "layer/hazards/storage.h"

@@ -1,7 +1,7 @@
 /* What the commands that may still be running do to the bytes of one object. */
 #pragma once
+#include "layer/call/call.h"
 #include "layer/hazards/order.h"
-#include "layer/objects/box.h"
 
 /* A memory object that owns its bytes, an SVM allocation, or all other memory of the host. */
 struct storage {
@@ -39,3 +39,6 @@ void drop_uses(struct text *uses);
 
 /* Marks as complete each command that uses it. It takes NULL. */
 void mark_uses_complete(struct object *storage);
+
+/* Adds the command's uses and ranges, before the driver has the call. */
+void add_effects(struct call *call, struct command *command);

@@ -183,9 +183,8 @@ static void launch_kernel(struct call *call)
     }
 }
 
-static void count_recorded(struct call *call, const struct clCommandNDRangeKernelKHR_args *args)
+static void count_recorded(const struct clCommandNDRangeKernelKHR_args *args)
 {
-    (void)call;
     count_foreign_launch(args->kernel, "it was recorded in a command buffer");
 }
 

@@ -23,9 +23,8 @@ static void collect(struct call *call)
         collect_finished();
 }
 
-static void after_poll(struct call *call, const struct clGetEventInfo_args *args)
+static void after_poll(const struct clGetEventInfo_args *args)
 {
-    (void)call;
     if (args->param_name == CL_EVENT_COMMAND_EXECUTION_STATUS && args->param_value &&
         *(cl_int *)args->param_value <= CL_COMPLETE) {
         request_findings();

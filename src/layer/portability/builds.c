@@ -8,9 +8,8 @@
  * options for it. */
 static atomic_bool has_asked_abilities, has_asked_vendor;
 
-static void note_query(struct call *call, const struct clGetDeviceInfo_args *args)
+static void note_query(const struct clGetDeviceInfo_args *args)
 {
-    (void)call;
     const cl_device_info name = args->param_name;
     if (name == CL_DEVICE_EXTENSIONS || name == CL_DEVICE_EXTENSIONS_WITH_VERSION ||
         name == CL_DEVICE_OPENCL_C_FEATURES || name == CL_DEVICE_DOUBLE_FP_CONFIG ||

@@ -5,17 +5,15 @@
 
 static atomic_bool was_asked[LIMITS];
 
-static void note_device_query(struct call *call, const struct clGetDeviceInfo_args *args)
+static void note_device_query(const struct clGetDeviceInfo_args *args)
 {
-    (void)call;
     for (int i = 0; i < LIMITS; i++)
         if (limit_facts[i].query == args->param_name)
             was_asked[i] = true;
 }
 
-static void note_group_query(struct call *call, const struct clGetKernelWorkGroupInfo_args *args)
+static void note_group_query(const struct clGetKernelWorkGroupInfo_args *args)
 {
-    (void)call;
     if (args->param_name == CL_KERNEL_WORK_GROUP_SIZE)
         was_asked[LIMIT_GROUP] = true;
 }

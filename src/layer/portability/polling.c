@@ -50,9 +50,8 @@ static int count_poll(cl_event event)
     return polls;
 }
 
-static void judge_poll(struct call *call, const struct clGetEventInfo_args *args)
+static void judge_poll(const struct clGetEventInfo_args *args)
 {
-    (void)call;
     cl_int *state = args->param_value;
     if (args->param_name != CL_EVENT_COMMAND_EXECUTION_STATUS || !state ||
         QUERY(cl_command_type, clGetEventInfo, args->event, CL_EVENT_COMMAND_TYPE) ==

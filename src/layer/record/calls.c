@@ -75,9 +75,8 @@ static void after_queue_call(struct call *call)
         note_wait(call_queue(call));
 }
 
-static void after_events(struct call *call, const struct clWaitForEvents_args *args)
+static void after_events(const struct clWaitForEvents_args *args)
 {
-    (void)call;
     if (args->num_events)
         note_wait(
             QUERY(cl_command_queue, clGetEventInfo, args->event_list[0], CL_EVENT_COMMAND_QUEUE));

@@ -93,9 +93,8 @@ static void time_free(struct call *call)
 }
 
 /* An event that is not yet read would keep the context from being destroyed. */
-static void release_events(struct call *call, const struct clReleaseContext_args *args)
+static void release_events(const struct clReleaseContext_args *args)
 {
-    (void)call;
     if (args->objects.context && args->objects.context->object.references == 1)
         send_ended_spans();
 }

@@ -1,5 +1,5 @@
 /* Has every queue keep times, and hides that from a program which did not ask for them. */
-#include "layer/call/answer.h"
+#include "layer/call/call.h"
 #include "layer/timing/table.h"
 
 enum { MOST_PROPERTIES = 32 };

@@ -35,9 +35,8 @@ static struct build_inputs stored_inputs(struct span binary)
     return inputs;
 }
 
-static void binaries_given(struct call *call, const struct clGetProgramInfo_args *args)
+static void binaries_given(const struct clGetProgramInfo_args *args)
 {
-    (void)call;
     const char *const *binaries = (const char *const *)args->param_value;
     SCOPED struct text devices = {0}, sizes = {0};
     if (args->param_name != CL_PROGRAM_BINARIES || !binaries || !args->objects.program)

@@ -3,8 +3,6 @@
 #include "layer/call/call.h"
 #include "layer/objects/unseen.h"
 
-enum { MOST_PLATFORMS = 16 };
-
 static void note_unseen(const char *name)
 {
     if (strstr(name, "Create") || strstr(name, "Enqueue") || strstr(name, "Import"))
@@ -39,16 +37,13 @@ static void fetch_for_platform(struct call *call,
 /* The loader picks the platform by the name's suffix, and does not say which. */
 static void fetch(struct call *call, const struct clGetExtensionFunctionAddress_args *args)
 {
-    cl_platform_id platforms[MOST_PLATFORMS];
-    cl_uint count = 0;
     if (!call->result)
         return;
     note_unseen(args->func_name);
-    driver.clGetPlatformIDs(MOST_PLATFORMS, platforms, &count);
-    for (cl_uint i = 0; i < count && i < MOST_PLATFORMS; i++) {
-        void *own = driver.clGetExtensionFunctionAddressForPlatform(platforms[i], args->func_name);
+    EACH_PLATFORM (platform, driver) {
+        void *own = driver.clGetExtensionFunctionAddressForPlatform(platform, args->func_name);
         if (own == call->result) {
-            wrap_extension(call, platforms[i], args->func_name);
+            wrap_extension(call, platform, args->func_name);
             return;
         }
     }

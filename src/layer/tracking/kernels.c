@@ -51,9 +51,8 @@ static void foreign_pointer_set(struct call *call)
     pointer_set(call);
 }
 
-static void setting_made(struct call *call, const struct clSetKernelExecInfo_args *args)
+static void setting_made(const struct clSetKernelExecInfo_args *args)
 {
-    (void)call;
     const struct span value = {args->param_value, args->param_value ? args->param_value_size : 0};
     if (args->objects.kernel)
         note_kernel_setting(args->objects.kernel, args->param_name, value);

@@ -88,9 +88,8 @@ static void free_now(struct call *call)
 }
 
 /* A function of the program's frees with clSVMFree, or not at all. */
-static void free_later(struct call *call, const struct clEnqueueSVMFree_args *args)
+static void free_later(const struct clEnqueueSVMFree_args *args)
 {
-    (void)call;
     for (cl_uint i = 0; args->svm_pointers && !args->pfn_free_func && i < args->num_svm_pointers;
          i++)
         svm_forget(args->svm_pointers[i]);

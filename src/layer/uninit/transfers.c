@@ -114,9 +114,8 @@ static void set_whole(const struct memory *memory)
     init_set(whole.state, (struct byte_range){whole.offset, whole.offset + whole.size});
 }
 
-static void note_native_kernel(struct call *call, const struct clEnqueueNativeKernel_args *args)
+static void note_native_kernel(const struct clEnqueueNativeKernel_args *args)
 {
-    (void)call;
     for (cl_uint i = 0; args->mem_list && i < args->num_mem_objects; i++) {
         HELD struct memory *memory = object_find(&memory_class, args->mem_list[i]);
         set_whole(memory);
@@ -124,10 +123,8 @@ static void note_native_kernel(struct call *call, const struct clEnqueueNativeKe
 }
 
 /* The pixels of an image that an extension made have no known size. */
-static void note_unknown_image(struct call *call,
-                               const struct clEnqueueCopyImageToBuffer_args *args)
+static void note_unknown_image(const struct clEnqueueCopyImageToBuffer_args *args)
 {
-    (void)call;
     if (!args->objects.src_image)
         set_whole(args->objects.dst_buffer);
 }
