@@ -1,8 +1,24 @@
+import re
+
 import pytest
 
 pytest.register_assert_rewrite("support")
 
 from support import Runner  # noqa: E402
+
+# What `make check` runs: all that needs no kernel compiled, and a launch for each check.
+QUICK = re.compile(
+    r"test_(units|layout|manual|stored|command|endings|merging|sarif|suppressions|hazards)\.py"
+    r"|test_calls\.py::(?!.*(hostile|real_driver|crashes_on_it|launches_count|drivers_macros))"
+    r"|test_examples\[(out-of-bounds|data-race|uninitialized-read|barrier-divergence|arithmetic)"
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if QUICK.search(item.nodeid):
+            item.add_marker("quick")
 
 
 @pytest.fixture(name="run")

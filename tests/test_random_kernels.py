@@ -6,7 +6,7 @@ import os
 import pytest
 from random_kernels import Kernel, script
 
-FIRST, _, LAST = os.environ.get("CLSAN_KERNEL_SEEDS", "3").rpartition("-")
+FIRST, _, LAST = os.environ.get("CLSAN_KERNEL_SEEDS", "2-3").rpartition("-")
 CHECKS = ["--check=bounds,race,uninit,sync"]
 
 
