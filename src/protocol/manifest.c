@@ -80,7 +80,7 @@ static bool read_table(struct manifest *manifest, const struct table *table, str
         }
     }
     memcpy((char *)manifest + table->rows, (const void *)&rows.bytes, sizeof rows.bytes);
-    *(size_t *)((char *)manifest + table->count) = rows.length / table->size;
+    *(size_t *)((char *)manifest + table->count) = table->size ? rows.length / table->size : 0;
     return is_whole && !rows.failed;
 }
 

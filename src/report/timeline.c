@@ -37,14 +37,16 @@ static struct layout lay_out(const struct times *times)
     SCOPED struct text room = {0};
     struct row *rows =
         text_grow(&room, times->spans.length / sizeof(struct timed_span) * sizeof *rows);
-    text_add_bytes(&layout.spans, text_string(&times->spans), rows ? times->spans.length : 0);
+    if (!rows)
+        return layout;
+    text_add_bytes(&layout.spans, times->spans.bytes, times->spans.length);
     EACH_IN (struct timed_span, span, layout.spans)
         span->start += ((const struct track *)times->tracks.bytes)[span->track].shift;
     text_sort(&layout.spans, sizeof(struct timed_span), by_start);
-    const json_int_t first =
-        layout.spans.length ? ((struct timed_span *)layout.spans.bytes)->start : 0;
+    json_int_t first = 0;
     EACH_IN (struct timed_span, span, layout.spans) {
         const size_t used = json_array_size(layout.rows);
+        first = used ? first : span->start;
         span->start -= first;
         while (span->row < used &&
                (rows[span->row].track != span->track || rows[span->row].end > span->start))

@@ -157,7 +157,7 @@ static inline struct wait_list call_wait_list(const struct call *call)
 /* What the macros above are made of. A hook of the wrong type does not compile. */
 struct hook {
     any_function *run;
-    enum { TAKES_CALL = 1, TAKES_ARGS = 2 } takes;
+    enum { TAKES_CALL, TAKES_ARGS, TAKES_BOTH } takes;
 };
 
 struct no_args;
@@ -165,7 +165,7 @@ struct no_args;
     _Generic((run),                          \
         void (*)(struct call *): TAKES_CALL, \
         void (*)(const type *): TAKES_ARGS,  \
-        void (*)(struct call *, const type *): TAKES_CALL | TAKES_ARGS)
+        void (*)(struct call *, const type *): TAKES_BOTH)
 #define HOOK(function, run) \
     ((struct hook){(any_function *)(run), TAKES(run, struct function##_args)})
 #define ANY_CALL_HOOK(run) ((struct hook){(any_function *)(run), TAKES(run, struct no_args)})

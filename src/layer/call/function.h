@@ -44,12 +44,12 @@ struct function {
     enum function_id id;
     enum { RETURNS_STATUS, RETURNS_HANDLE, RETURNS_POINTER, RETURNS_NOTHING } returns;
     enum handle_type makes; /* that it returns */
-    bool enqueues;          /* a command, in the queue that is its first parameter */
     unsigned version;       /* of OpenCL that added it, such as 120; 0 for the first */
-    enum transfer_kind transfer;
     void (*name_sides)(const void *args, struct transfer *); /* fills what the program gave */
-    bool retains, releases;                                  /* the object that is its parameter */
     const struct call_parameter *parameters;
+    enum transfer_kind transfer;
+    bool enqueues;          /* a command, in the queue that is its first parameter */
+    bool retains, releases; /* the object that is its parameter */
     unsigned char parameter_count;
     unsigned char first_with[ROLE_COUNT]; /* see parameter_with */
     size_t args_size;

@@ -34,9 +34,10 @@ extern cl_icd_dispatch driver;
 enum { MOST_PLATFORMS = 32, MOST_DEVICES = 64 };
 
 /* Declares `platform`, and goes through those that the table lists. */
-#define EACH_PLATFORM(platform, table)                                      \
-    for (cl_platform_id all[MOST_PLATFORMS + 1] = {0}, *at = all, platform; \
-         (at > all || !table.clGetPlatformIDs(MOST_PLATFORMS, all, NULL)) && (platform = *at++);)
+#define EACH_PLATFORM(platform, table)                                                         \
+    for (cl_platform_id all[MOST_PLATFORMS + 1] = {0}, *at = all, platform;                    \
+         (at > all || !table.clGetPlatformIDs(MOST_PLATFORMS, all, NULL)) && (platform = *at); \
+         at++)
 
 /* A pointer to one is cast back to its real type before it is called. */
 typedef void any_function(void);

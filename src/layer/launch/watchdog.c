@@ -217,7 +217,7 @@ void judge_ending(struct launch *launch, cl_int status)
         const unsigned finished = launch->faults ? fault_buffer_finished(launch->faults) : 0;
         if (launch->faults && finished != (unsigned)items_in(&launch->plan.range))
             tell_aborted(launch, status, finished);
-        if (launch->is_untimed) {
+        if (launch->faults && launch->is_untimed) {
             judge_untimed(launch);
         } else {
             note_duration(launch, seconds);

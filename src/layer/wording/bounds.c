@@ -89,7 +89,7 @@ json_t *describe_outside(const struct fault *fault, struct subject *subject)
     if (finding)
         return finding;
     const char *name = text_string(&subject->name), *element = fault->site->type;
-    const long long first = (long long)(fault->record->where + fault->site->front);
+    const long long first = (int64_t)(fault->record->where + fault->site->front);
     const long long bytes = fault->site->bytes, size = (long long)fault->record->extent;
     const long long stride = fault->site->stride ? fault->site->stride : 1;
     const long long length = size / stride;

@@ -2,7 +2,7 @@
 
 bool is_plain_block(const struct node *node)
 {
-    return is_form(node, FORM_BLOCK) && !is_form(node->parent, FORM_SWITCH);
+    return node && is_form(node, FORM_BLOCK) && !is_form(node->parent, FORM_SWITCH);
 }
 
 bool has_certain_initial(const struct variable *variable)

@@ -51,7 +51,7 @@ static const struct branch *read_directive(struct library *library, const struct
     else if (token_in(word, "if ifdef ifndef"))
         *next = (struct branch){branch, arena_format("%s%s\n", branch->opening, line),
                                 arena_format("#endif\n%s", branch->closing), branch->pragmas};
-    else if (token_in(word, "else elif"))
+    else if (token_in(word, "else elif") && branch->outer)
         *next = (struct branch){branch->outer, arena_format("%s%s\n", branch->opening, line),
                                 branch->closing, branch->outer->pragmas};
     else if (token_is(word + 1, "OPENCL") && branch->outer)

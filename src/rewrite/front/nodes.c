@@ -374,7 +374,7 @@ static bool is_jump_target(const struct node *node)
     const struct node *outer = node->parent;
     return is_form(node, FORM_LABEL) ||
            (is_form(node, FORM_CASE) && !is_form(outer, FORM_CASE) &&
-            !(is_form(outer, FORM_BLOCK) && is_form(outer->parent, FORM_SWITCH)));
+            !(outer && is_form(outer, FORM_BLOCK) && is_form(outer->parent, FORM_SWITCH)));
 }
 
 static void note_uses(struct node *node)

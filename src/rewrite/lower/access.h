@@ -18,8 +18,7 @@ enum access_kind {
 /* What an atomic function stores, from the value V that was there and its arguments A and B. */
 struct atomic {
     const char *names;
-    unsigned mode;
-    int operands;
+    unsigned short mode, operands;
     enum {
         STORES_NOTHING,
         STORES_COMBINED, /* V sign A */
@@ -28,7 +27,7 @@ struct atomic {
         STORES_IF_EQUAL  /* V == A ? B : V */
     } stores;
     const char *sign;
-    int constant; /* A, if it has no operands */
+    int64_t constant; /* A, if it has no operands */
 };
 
 struct access {
@@ -65,7 +64,7 @@ struct access {
 /* Each gives NULL where only the node's children need lowering. */
 struct ir *lower_load(struct body *body, struct node *lvalue);
 struct ir *lower_update(struct body *body, struct node *node);
-struct ir *lower_builtin(struct body *body, struct node *call);
+struct ir *lower_builtin(struct body *body, struct node *node);
 
 /* The access's update, made on `lvalue`. */
 struct ir *update_on(const struct access *access, struct ir *lvalue);

@@ -26,4 +26,4 @@ struct ir *lower_value(struct body *body, struct ir *steps, struct node *node);
 
 /* Of one of the program's functions. One that returns a pointer puts its provenance in `result`,
  * unless that is NULL. */
-struct ir *lower_call(struct body *body, struct node *call, struct ir *result);
+struct ir *lower_call(struct body *body, struct node *node, struct ir *result);

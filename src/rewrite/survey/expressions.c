@@ -30,7 +30,7 @@ static struct value moved(struct value pointer, struct value index, long long st
     if (pointer.kind != VALUE_POINTER || index.kind != VALUE_NUMBER)
         return unknown;
     pointer.number =
-        (long long)((uint64_t)pointer.number + (uint64_t)index.number * (uint64_t)stride);
+        (int64_t)((uint64_t)pointer.number + (uint64_t)index.number * (uint64_t)stride);
     return pointer;
 }
 

@@ -30,7 +30,7 @@ static void a_block_of_any_size_is_found_from_inside(void **state)
     (void)state;
     char *start = address(3, 0) - 16;
     for (size_t power = 2; power < 1ULL << 35; power *= 2) {
-        for (size_t size = power - 3 + 2 * (power == 2); size <= power; size++) {
+        for (size_t size = power == 2 ? 1 : power - 3; size <= power; size++) {
             table_add(start, size);
             const struct block found = table_around(start + size - 1, 2);
             assert_ptr_equal(found.start, start);

@@ -129,7 +129,7 @@ static const struct node *run_of(const struct node *node)
     while (node->parent && !has_structure(node->parent))
         node = node->parent;
     const struct node *block = node->parent, *first = NULL;
-    if (!is_form(block, FORM_BLOCK))
+    if (!block || !is_form(block, FORM_BLOCK))
         return node;
     for (int i = 0; i == 0 || block->children[i - 1] != node; i++)
         if (!first || block->children[i]->has_group_call || has_structure(block->children[i - 1]))

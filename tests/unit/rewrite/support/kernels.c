@@ -120,7 +120,7 @@ const struct site *first_site(const struct made *twin, const char *kind)
 {
     const struct list sites = sites_with(&twin->manifest, kind);
     assert_true(sites.count);
-    return sites.items[0];
+    return sites.items ? sites.items[0] : NULL;
 }
 
 int count_in(const char *text, const char *part)
