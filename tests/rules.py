@@ -533,8 +533,6 @@ cl.GetKernelArgInfo(k, <<4 || 3>>, CL_KERNEL_ARG_NAME, 64, data, None)
     kernel-argument: about argument 4 of kernel `k`, which has 4
 set_arguments(k, b, 1, Local(<<1 << 30 || 64>>)); enqueue(k)
     device-limit: local memory
-cl.CreateProgramWithSource(context, 1, sizes(block(24)), <<None || sizes(24)>>, None)
-    host-memory: no NUL in the 24 bytes
 answer(CL_DEVICE_IL_VERSION, "SPIR-V_1.0"); cl.CreateProgramWithIL(context, b"12345678", <<0 || 8>>, None)
     api-error: is given a length of 0
 <<refuse("CreateProgramWithIL", CL_INVALID_OPERATION) || pass>>; cl.CreateProgramWithIL(context, b"12345678", 8, None)

@@ -79,15 +79,17 @@ def message_formats():
                 yield ".*".join(map(re.escape, re.split(r"%[#.*lzt]*[dusxp]", text)))
 
 
-# No script can reach this one: test_blocks.py has it.
-IN_C_ONLY = "on the stack"
+# These depend on the host's stack and on its allocator: test_blocks.py has them.
+IN_C_ONLY = ("on the stack", "with no NUL")
 
 
 def test_every_rule_has_an_example(broken):
     messages = {
         f["message"].split(" ", 1)[1] for outcome in broken.values() for f in outcome.findings
     }
-    formats = [text for text in message_formats() if re.escape(IN_C_ONLY) not in text]
+    formats = [
+        text for text in message_formats() if not any(re.escape(w) in text for w in IN_C_ONLY)
+    ]
     assert len(formats) > 150
     assert [text for text in formats if not any(re.fullmatch(text, m) for m in messages)] == []
 

@@ -258,7 +258,11 @@ static void make_memory(struct call *call, struct handle *memory)
 static void make_program(struct call *call, struct handle *program)
 {
     const char *const *strings = POINTER_NAMED("strings");
-    put_text(program, CL_PROGRAM_SOURCE, strings && NUMBER_NAMED("count") ? *strings : "");
+    const size_t *lengths = POINTER_NAMED("lengths");
+    const char *first = strings && NUMBER_NAMED("count") ? *strings : "";
+    char *text = strndup(first, lengths && *lengths ? *lengths : SIZE_MAX);
+    put_text(program, CL_PROGRAM_SOURCE, text);
+    free(text);
     put_text(program, CL_PROGRAM_BUILD_OPTIONS, "");
     put_text(program, CL_PROGRAM_BUILD_LOG, "");
     PUT(program, CL_PROGRAM_BUILD_STATUS, cl_build_status, CL_BUILD_NONE);
