@@ -6,6 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from apps_support import app, command, compute, error, noise, refused, thorough
+from faulty_driver import use_faulty_driver
 
 USUAL = [8, 2048, 131072]
 OTHERS = [2**bits for bits in range(1, 23) if 2**bits not in USUAL]
@@ -57,6 +58,17 @@ def test_the_passes_of_a_gpu(run, device, length, passes):
     outcome = run.program(*words, options=["--check=api,portability", f"--as-device={device}"])
     assert outcome.status == 0 and f"{length} points take {passes} pass" in outcome.errors
     assert error(np.load(run.folder / "out.npy"), np.fft.ifft(rows.astype(complex))) < 1e-5
+
+
+def test_a_cpu_without_vectors_takes_small_butterflies(run):
+    use_faulty_driver(run, "scalar")
+    rows = noise(3, 2048, dtype=np.complex64)
+    np.save(run.folder / "in.npy", rows)
+    words = command("fft", "--verbose", "in.npy", "out.npy")
+    outcome = run.program(*words)
+    outcome.assert_clean()
+    assert "2048 points take 2 passes" in outcome.errors
+    assert error(np.load(run.folder / "out.npy"), np.fft.fft(rows.astype(complex))) < 1e-5
 
 
 def test_real_rows_in_tiles(run):

@@ -112,6 +112,7 @@ static void read_limits(void)
     device.units = DEVICE_INFO(id, CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint);
     device.local_bytes = DEVICE_INFO(id, CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong);
     device.has_double = DEVICE_INFO(id, CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, cl_uint) > 0;
+    device.has_vectors = DEVICE_INFO(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, cl_uint) > 1;
 
     // A quarter is left to the driver and the display.
     device.memory = DEVICE_INFO(id, CL_DEVICE_GLOBAL_MEM_SIZE, cl_ulong) / 4 * 3;

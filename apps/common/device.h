@@ -17,6 +17,7 @@ extern struct device {
     cl_command_queue queue; // in order
     char name[256];
     bool is_cpu, has_double;
+    bool has_vectors; // whether one work-item can use vector instructions
     size_t units, largest_group, local_bytes;
     size_t memory;         // what the application may fill
     size_t largest_buffer; // at most 1 GiB, so that an `int` can index it

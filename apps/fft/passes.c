@@ -36,7 +36,15 @@ static int bits_of(size_t power)
 // The transforms that a work-item does side by side.
 static size_t bundle_width(void)
 {
-    return device.is_cpu ? 4 : 1;
+    return device.is_cpu && device.has_vectors ? 4 : 1;
+}
+
+// A CPU driver without vectors, such as llvmpipe, takes minutes to compile the large butterflies.
+static size_t most_points(void)
+{
+    if (!device.is_cpu)
+        return MOST_POINTS;
+    return device.has_vectors ? LARGEST_RADIX : 4;
 }
 
 static size_t points_for(size_t length, bool alone, struct limits limits)
@@ -143,7 +151,7 @@ struct passes passes_make(size_t length, bool native)
         device.local_bytes / ((LARGEST_RADIX + 2) * bundle_width() * sizeof(cl_float2));
     struct limits limits = {
         power_below(smaller(smaller(device.is_cpu ? 128 : 256, device.largest_group), by_memory)),
-        device.is_cpu ? LARGEST_RADIX : MOST_POINTS};
+        most_points()};
     while (!build_passes(&passes, &limits, native))
         passes_release(&passes);
     passes.roots = make_roots(native ? 1 : length);

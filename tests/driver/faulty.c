@@ -11,6 +11,7 @@
  *                   no-clock       a command's times are 0, 1, 2 and 3, as in Mesa 22's Rusticl
  *                   apart          the device has no fine-grained SVM, as most GPUs have none
  *                   gpu            the same, with NVIDIA's vendor id and a GPU compiler's macro
+ *                   scalar         the native vector of floats has one element, as in llvmpipe
  *                   miscompile     FAULTY_WORD is compiled as FAULTY_WRONG; neither has a space
  *   FAULTY_WORD     only programs whose source has this text are hit
  *   FAULTY_UNLESS   and only those that are built without this option
@@ -173,6 +174,9 @@ static cl_int tell_of_device(cl_device_id device, cl_device_info name, size_t ro
         *(cl_device_svm_capabilities *)value &= CL_DEVICE_SVM_COARSE_GRAIN_BUFFER;
     if (status == CL_SUCCESS && value && name == CL_DEVICE_VENDOR_ID && fault_is("gpu"))
         *(cl_uint *)value = 0x10de;
+    if (status == CL_SUCCESS && value && name == CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT &&
+        fault_is("scalar"))
+        *(cl_uint *)value = 1;
     return status;
 }
 
