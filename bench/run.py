@@ -144,6 +144,8 @@ def main() -> None:
         )
     if "oclgrind" in options.parts and shutil.which("oclgrind"):
         print_oclgrind(build, options.kernels)
+    elif "oclgrind" in options.parts:
+        print("\nOclgrind is not installed, and is left out.")
 
 
 if __name__ == "__main__":
