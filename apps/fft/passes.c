@@ -39,7 +39,7 @@ static size_t bundle_width(void)
     return device.is_cpu && device.has_vectors ? 4 : 1;
 }
 
-// A CPU driver without vectors, such as llvmpipe, takes minutes to compile the large butterflies.
+// A CPU driver without vectors, such as llvmpipe, is very slow to compile the large butterflies.
 static size_t most_points(void)
 {
     if (!device.is_cpu)
