@@ -10,11 +10,6 @@ FIRST, _, LAST = os.environ.get("CLSAN_KERNEL_SEEDS", "2-3").rpartition("-")
 CHECKS = ["--check=bounds,race,uninit,sync"]
 
 
-def is_known_gap(finding):
-    """Barriers among labels and `goto` are reported as not checked: see docs/kinds/unchecked.md."""
-    return finding["kind"] == "unchecked" and "parts at its barriers" in finding["message"]
-
-
 def driver_gets_it_wrong(run, text, native):
     """Whether the driver, with no clsan, crashes or gives other results when it does not optimise."""
     run.environment["KERNEL_OPTIONS"] = "-w -cl-opt-disable"
@@ -31,7 +26,7 @@ def test_kernel(run, seed):
         pytest.skip("the driver gets this kernel wrong without clsan")
     assert native.status == 0, native.errors
     assert checked.status == 0, checked.errors
-    assert [f["message"] for f in checked.findings if not is_known_gap(f)] == []
+    assert [f["message"] for f in checked.findings] == []
     assert checked.shown == native.shown
 
     if fault := kernel.with_fault(native.shown[0]):
@@ -39,7 +34,4 @@ def test_kernel(run, seed):
         (run.folder / "faulty.cl").write_text(text)
         faulty = run.script(script(text), CHECKS)
         places = [(f["kind"], place["line"]) for f in faulty.findings for place in f["source"]]
-        is_excused = kind == "barrier-divergence" and any(map(is_known_gap, faulty.findings))
-        assert (
-            is_excused or (kind, line) in places
-        ), f"{text.splitlines()[line - 1]}\n{faulty.errors}"
+        assert (kind, line) in places, f"{text.splitlines()[line - 1]}\n{faulty.errors}"

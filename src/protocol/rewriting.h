@@ -5,7 +5,7 @@
  *   "rewrite", kernel, units        gives  "ok", the fields of protocol/manifest.h
  *   any of them                     or     "no", reason
  *
- * kernel    its name, a space, and the groups to check as a number, perhaps with REWRITE_STOPPABLE
+ * kernel    its name, a space, and the groups to check as a number, with the REWRITE_ flags
  * macros    a line for each name that was probed: NAME=VALUE, or NAME alone if it is not defined
  * order     the ORDER_ fields
  * unit      the UNIT_ fields: one translation unit, complete in itself */
@@ -27,6 +27,7 @@
 
 /* Its loops end when the host asks. */
 #define REWRITE_STOPPABLE (1u << 16)
+#define REWRITE_FOR_CPU (1u << 17)
 
 #define SOURCE_LIMIT (16u << 20)
 #define MESSAGE_LIMIT (1u << 30)

@@ -34,7 +34,7 @@ static bool should_inline(const struct function *function)
             if (token_in(token, "noinline __noinline__ optnone"))
                 return false;
     }
-    return function->calls.count == 1 || function->has_group_call ||
+    return function->calls.count == 1 || function->collectives ||
            !is_larger_than(function, SMALL_FUNCTION);
 }
 

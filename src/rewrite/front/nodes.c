@@ -383,6 +383,8 @@ static void note_uses(struct node *node)
     node->has_effect |= writes || node->kind == NODE_ELEMENT || node->kind == NODE_LANE ||
                         node->kind == NODE_CALL || node->kind == NODE_STATEMENT;
     node->owner->has_jumps |= node->kind == NODE_ASSEMBLY || is_jump_target(node);
+    if (node->form == FORM_LABEL || node->form == FORM_GOTO)
+        list_add(node->form == FORM_LABEL ? &node->owner->labels : &node->owner->gotos, node);
     if (node->kind == NODE_VARIABLE) {
         list_add(&node->variable->uses, node);
         for (const struct node *outer = node; outer; outer = outer->parent)

@@ -18,6 +18,7 @@
 #else
 #pragma OPENCL EXTENSION cl_khr_global_int32_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_global_int32_extended_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_local_int32_extended_atomics : enable
 #define CLSAN_ATOMIC(name) atom_##name
 #endif
 
@@ -65,7 +66,7 @@ struct clsan_context {
     ulong began; /* when it first looked at the clock, or 0 */
     volatile __local uint *votes;
     uint turn;
-    uint inactive, branch; /* what it waits for, or 0; and the site that it took to get there */
+    uint is_guest, branch; /* in the function that it enters; and the site that made it one */
 };
 
 #define CLSAN_CONTEXT __private struct clsan_context *clsan_here

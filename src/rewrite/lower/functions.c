@@ -168,8 +168,7 @@ struct twin *lower_program(struct program *program)
     find_pointer_facts(program);
     find_taints(program);
     find_swaps_and_fences(program);
-    if (program->checks & (GROUP_SYNC | REWRITE_STOPPABLE))
-        find_uniformity(program);
+    find_uniformity(program);
     describe_regions(twin);
     LIST_EACH (const struct function, function, program->reached)
         if (function->is_entry)

@@ -1,3 +1,4 @@
+#include "rewrite/analysis/uniform.h"
 #include "rewrite/analysis/flow.h"
 #include "rewrite/survey/walk.h"
 
@@ -67,7 +68,7 @@ static void run_loop(struct walk *walk, const struct node *node)
     const size_t size = walk->value_count * sizeof *walk->values;
     walk_statement(walk, loop.start);
     struct value *before = memcpy(arena_array(1, size), walk->values, size);
-    walk->has_barrier = node->has_group_call;
+    walk->has_barrier = node->collectives & BY_GROUP;
     const double passes = run_dry(walk, node, &loop, DRY_PASSES);
     const double weight = walk->weight, rounds = walk->rounds;
     memcpy(walk->values, before, size);

@@ -73,6 +73,28 @@ struct ir *ir_bits(uint64_t bits)
     return ir_name(arena_format("%#" PRIx64 "ul", bits));
 }
 
+struct ir *ir_after(struct ir *first, const char *label, struct ir *statement)
+{
+    if (!label)
+        return ir_new(IR_IF_ELSE, NULL,
+                      OPERANDS(ir_sequence(first->operands[0], 0), ir_nothing(), statement));
+    return ir_new(IR_IF_ELSE, NULL,
+                  OPERANDS(1, ir_list(first, ir_goto(label)),
+                           ir_new(IR_JOINED, NULL,
+                                  OPERANDS(ir_label(label), statement))));
+}
+
+void take_in_pragmas(struct ir *statement, int index)
+{
+    struct node **slots = arena_array((size_t)statement->count, sizeof *slots);
+    memcpy(slots, statement->slots, (size_t)statement->count * sizeof *slots);
+    struct node *slot = slots[index] = COPY_OF(*slots[index]);
+    while (slot->unit->tokens.at[slot->first - 1].kind == TOKEN_DIRECTIVE)
+        slot->first--;
+    statement->operands[index] = ir_slice(statement, index, index + 1, slot->first, slot->last);
+    statement->slots = slots;
+}
+
 struct ir *ir_and(struct ir *left, struct ir *right)
 {
     return left ? ir_binary(left, "&&", right) : right;

@@ -36,6 +36,7 @@ enum ir_kind {
     IR_IF_ELSE,
     IR_JUMP, /* `text`, with a label or a value as its operand */
     IR_LABEL,
+    IR_JOINED, /* two parts of one statement, such as a label and what it labels */
 
     IR_ONLY_IF, /* #if: a condition, and a statement or a parameter */
     IR_DEFINE,  /* `text` as its operand */
@@ -126,6 +127,8 @@ struct node *written_as(const struct ir *ir, enum node_kind kind);
 #define ir_list(...) ir_new(IR_LIST, NULL, OPERANDS(__VA_ARGS__))
 #define ir_if(test, then) ir_new(IR_IF, NULL, OPERANDS(test, then))
 #define ir_jump(keyword, operand) ir_new(IR_JUMP, keyword, OPERANDS(operand))
+#define ir_label(name) ir_new(IR_LABEL, name, 0, NULL)
+#define ir_goto(name) ir_jump("goto", ir_name(name))
 #define ir_only_if(test, inner) ir_new(IR_ONLY_IF, NULL, OPERANDS(test, inner))
 
 /* These take a name as the .cl files spell it, such as "clsan_fits" or "CLSAN_CELLS". */
@@ -141,6 +144,14 @@ struct node *written_as(const struct ir *ir, enum node_kind kind);
 /* A pointer as a pointer to bytes in `space`, and as a number. */
 #define ir_bytes(space, pointer) ir_cast(pointer_into(space, named_type("uchar")), pointer)
 #define ir_address(pointer) ir_helper("CLSAN_ADDRESS", pointer)
+
+/* Runs a list of statements before `statement`. It can stand wherever that could, and ends as that
+ * does. `label` is a name for a label of its own, or NULL if `first` is one expression. */
+struct ir *ir_after(struct ir *first, const char *label, struct ir *statement);
+
+/* Widens the slot of a statement's operand over the pragmas before it, which must stay next to
+ * it. */
+void take_in_pragmas(struct ir *statement, int index);
 
 /* `left && right`, where `left` may be NULL. */
 struct ir *ir_and(struct ir *left, struct ir *right);

@@ -15,6 +15,13 @@ struct node *stripped(struct node *node)
     return node;
 }
 
+bool holds(const struct node *outer, const struct node *inner)
+{
+    while (inner && inner != outer)
+        inner = inner->parent;
+    return inner;
+}
+
 bool is_lvalue(const struct node *node)
 {
     switch (node->kind) {

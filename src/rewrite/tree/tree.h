@@ -51,6 +51,9 @@ enum node_form {
     FORM_STATEMENT_EXPRESSION
 };
 
+/* Among whom a value is certainly the same: see analysis/uniform.h. */
+enum variation { SAME_IN_GROUP, SAME_IN_SUB_GROUP, VARIES };
+
 struct node {
     enum node_kind kind;
     enum node_form form;
@@ -63,6 +66,7 @@ struct node {
     int count;
     bool is_implicit; /* a cast that is not written */
     bool is_postfix;
+    bool is_foreign; /* a call of a built-in that only the driver knows */
     bool has_effect; /* it or a part of it has an effect, reads through a pointer or divides */
     const char *operation;
     const char *name; /* of a member, of lanes, or of what is called */
@@ -80,7 +84,8 @@ struct node {
     bool has_term;
     unsigned term;                   /* see analysis/terms.h */
     uint64_t taint;                  /* see analysis/taint.h */
-    bool is_varying, has_group_call; /* see analysis/uniform.h */
+    enum variation variation; /* for these two, see analysis/uniform.h */
+    unsigned collectives;
 };
 
 /* What is known of a pointer, wherever it is used. See analysis/pointers.h. */
@@ -108,7 +113,7 @@ struct variable {
     uint64_t region;  /* what a pointer to it has; 0 for constant memory */
     int shadow_index; /* its place among the variables in local and global memory */
     uint64_t taint;
-    bool is_varying;
+    enum variation variation;
     bool is_in_assembly;
     struct list uses; /* the nodes that name it */
 };
@@ -138,7 +143,10 @@ struct function {
     bool has_jumps;     /* into a statement from outside; or assembly, which can assign too */
     struct pointer_facts returned;
     uint64_t taint;
-    bool is_varying, has_group_call, has_divergent_goto, is_in_lockstep;
+    enum variation variation; /* of its result */
+    unsigned collectives;
+    bool is_machine; /* see checks/barriers/machine.h */
+    struct list labels, gotos;
     struct body *called, *launched; /* see builder.h; NULL where it has none */
     struct list swaps;              /* its calls of compare-and-swap */
 };
@@ -157,13 +165,16 @@ struct program {
     struct list shadowed;     /* the variables in local and global memory */
     long long escaped_grain;  /* see taint.h */
     bool has_fences;
-    unsigned checks;         /* groups, and REWRITE_STOPPABLE */
+    unsigned checks;         /* groups, and the REWRITE_ flags */
     const char *parse_error; /* the first that matters */
 };
 
 /* Takes off parentheses and the casts that are not written. */
 struct node *stripped(struct node *node);
 struct node *unparenthesised(struct node *node);
+
+/* Whether `inner` is `outer`, or a part of it. */
+bool holds(const struct node *outer, const struct node *inner);
 
 bool is_lvalue(const struct node *node);
 bool is_null_pointer(struct node *node);

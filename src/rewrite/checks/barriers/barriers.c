@@ -1,62 +1,125 @@
-/* Group calls, such as barriers, that only some work-items of a group reach. */
-#include "rewrite/checks/barriers/lockstep.h"
+/* Collectives, such as barriers, that only some work-items reach.
+ *
+ * A function keeps its own control flow where none can be missed, and else becomes a state machine.
+ * On a CPU it also does where a barrier is under any condition but a loop's. The compilers there
+ * cut a kernel at its barriers, and go wrong when a check adds a branch where two such ways join. */
+#include "rewrite/analysis/uniform.h"
+#include "rewrite/checks/barriers/machine.h"
 #include "rewrite/checks/passes.h"
 
-unsigned end_of(const struct node *node)
+enum { VOTE_WORDS = 8 }; /* see barriers.cl */
+
+/* The collectives that a node makes itself, or by the function that it calls. */
+static unsigned made_by(const struct node *node)
 {
-    return 2 + 2 * node->order;
+    return node->kind == NODE_CALL && node->function ? node->function->collectives
+                                                     : collective_of(node);
 }
 
-struct ir *deactivating(struct body *body, unsigned until, const struct node *node, const char *way)
+static bool is_under_condition(const struct node *node)
 {
-    const char *cure =
-        strcmp(way, "return") == 0
-            ? "in place of returning, guard the accesses with the test"
-            : "branch on a value that the whole group shares, and guard the accesses with the rest";
-    const struct fault_message message = {
-        "barrier-divergence",
-        "9",
-        .severity = SEVERITY_ERROR,
-        .text = "reaches `{other}` with only some work-items of a group; the others left by the "
-                "{operation} at line {line}",
-        .label = "some go another way here",
-        .other_label = "while the others wait here",
-        .hint = arena_format("all of a group must make each call of `{other}`, or none; %s", cure)};
-    const unsigned site = add_site(body->twin, node, &message, 1, (struct site){.operation = way});
-    return ir_helper("clsan_deactivate", ir_here(), until, site);
+    for (; node->parent; node = node->parent)
+        if (!is_loop(node->parent) && condition_for(node->parent, node))
+            return true;
+    return false;
 }
 
-struct ir *reactivating(unsigned until)
+/* `checks` are those of the reasons above that count. */
+static bool needs_machine(const struct node *node, unsigned checks)
 {
-    return ir_helper("clsan_reactivate", ir_here(), until);
+    const bool is_checked = checks & (GROUP_SYNC | REWRITE_STOPPABLE),
+               is_on_cpu = checks & REWRITE_FOR_CPU;
+    if (made_by(node))
+        return (is_checked && splits(divergence_at(node, -1), made_by(node))) ||
+               (is_on_cpu && made_by(node) & BY_GROUP && is_under_condition(node));
+    if (node->kind != NODE_RETURN && !target_of_jump(node))
+        return false;
+    const enum variation variation = is_checked ? divergence_at(node, -1) : SAME_IN_GROUP;
+    LIST_EACH (const struct node, call, node->owner->nodes)
+        if (call->collectives && call->kind == NODE_CALL &&
+            (splits(variation, made_by(call)) || (is_on_cpu && made_by(call) & BY_GROUP)) &&
+            jumps_past(node, call))
+            return true;
+    return false;
 }
 
-/* One function that cannot be in lockstep takes all out of it. */
-static void begin(struct twin *twin)
+/* The index of the first statement of a function's own that must be in a machine; or, if there is
+ * none, their count. No `goto` may lead into a machine or out of it. */
+static int first_in_machine(const struct function *function, unsigned checks)
 {
-    bool is_needed = false;
+    const struct node *block = function->body;
+    int start = block->last, index = 0;
+    LIST_EACH (const struct node, node, function->nodes)
+        if (function->collectives && node->first < start && needs_machine(node, checks))
+            start = node->first;
+    LIST_EACH (const struct node, jump, function->gotos) {
+        const struct node *label = start < block->last ? target_of_jump(jump) : NULL;
+        start = label && label->first < start ? label->first : start;
+        start = label && jump->first < start ? jump->first : start;
+    }
+    while (index < block->count && block->children[index]->last < start)
+        index++;
+    return index;
+}
+
+/* A function that a machine calls may have guests. */
+static void mark_machine(struct function *function)
+{
+    if (function->is_machine || !(function->collectives & (BY_GROUP | BY_SUB_GROUP)))
+        return;
+    function->is_machine = true;
+    LIST_EACH (const struct node, node, function->nodes)
+        if (node->kind == NODE_CALL && node->function)
+            mark_machine(node->function);
+}
+
+/* One function that cannot be a machine keeps all as they are. */
+static bool has_obstacle(struct twin *twin, bool is_gap)
+{
     LIST_EACH (const struct node, node, twin->program->nodes) {
-        const char *obstacle = node->owner->is_in_lockstep ? obstacle_at(node) : NULL;
-        is_needed |= node->owner->is_in_lockstep;
-        if (obstacle) {
+        const char *obstacle = node->owner->is_machine ? obstacle_at(node) : NULL;
+        if (node->owner->is_machine && !dialect_macro(&node->unit->dialect, "__clang__"))
+            obstacle = "a compiler that is not Clang";
+        if (obstacle && is_gap)
             add_gap(twin, node,
                     arena_format("whether a group parts at its barriers, because of %s", obstacle));
-            LIST_EACH (struct function, function, twin->program->reached)
-                function->is_in_lockstep = false;
-            return;
-        }
+        if (obstacle)
+            return true;
     }
+    return false;
+}
+
+static void begin(struct twin *twin)
+{
+    const struct program *program = twin->program;
+    bool may_diverge = false;
+    LIST_EACH (struct function, function, program->reached) {
+        const int count = function->body->count;
+        may_diverge |= first_in_machine(function, program->checks & ~REWRITE_FOR_CPU) < count;
+        if (first_in_machine(function, program->checks) < count)
+            mark_machine(function);
+    }
+    if (has_obstacle(twin, may_diverge))
+        LIST_EACH (struct function, function, program->reached)
+            function->is_machine = false;
     LIST_EACH (struct body, body, twin->bodies) {
-        if (body->is_launched && is_needed) {
-            struct ir *votes =
-                add_variable(body, array_of(named_type("__local uint"), 4), NULL, NULL);
-            ir_add(body->start, ir_helper("clsan_begin_votes", ir_here(),
-                                          ir_cast(pointer_into(SPACE_LOCAL, &uint_type),
-                                                  ir_helper("CLSAN_HIDDEN", votes))));
-        }
-        if (body->function->is_in_lockstep)
-            put_in_lockstep(body);
+        const struct function *function = body->function;
+        const int from = body->is_launched ? first_in_machine(function, program->checks) : 0;
+        if (function->is_machine && from < function->body->count)
+            make_machine(body, from);
+        twin->has_votes |= function->is_machine && function->collectives & BY_GROUP;
     }
 }
 
-const struct pass barriers_pass = {GROUP_SYNC | REWRITE_STOPPABLE, .begin = begin};
+static void end_launch(struct body *body)
+{
+    ir_add(body->start, ir_assign(ir_in_context("is_guest"), 0));
+    if (!body->twin->has_votes)
+        return;
+    struct ir *votes = add_variable(body, array_of(named_type("__local uint"), VOTE_WORDS), NULL, NULL);
+    ir_add(body->start, ir_helper("clsan_begin_votes", ir_here(),
+                                  ir_cast(pointer_into(SPACE_LOCAL, &uint_type),
+                                          ir_helper("CLSAN_HIDDEN", votes))));
+}
+
+const struct pass barriers_pass = {.begin = begin, .end_launch = end_launch};

@@ -1,50 +1,68 @@
-/* The votes of a group in lockstep. */
+/* The votes of a state machine: see machine.h. */
 
 #define CLSAN_DIVERGED 0u /* at a branch; `where` is the site of the call that is missed */
 
-#define CLSAN_SOME_ACTIVE 1u
-#define CLSAN_SOME_INACTIVE 2u
+#define CLSAN_END (~0u)
+#define CLSAN_NOT_MISSED (~0u)
 
-/* Whether some work-items are active, and whether some are not. All of the group call it. Two pairs
- * of words take turns, so that one barrier is enough. See lockstep.h. */
-CLSAN_HOT uint clsan_vote(CLSAN_CONTEXT)
-{
-    const uint turn = ++clsan_here->turn;
-    volatile __local uint *votes = clsan_here->votes + (turn & 1) * 2;
-    votes[clsan_here->inactive != 0] = turn;
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    return (votes[0] == turn) * CLSAN_SOME_ACTIVE | (votes[1] == turn) * CLSAN_SOME_INACTIVE;
-}
-
+/* Three pairs of words take turns, so that one barrier is enough for a vote. A fourth is for
+ * clsan_agree. */
 CLSAN_HOT void clsan_begin_votes(CLSAN_CONTEXT, __local uint *votes)
 {
     clsan_here->votes = votes;
-    clsan_here->turn = clsan_here->inactive = clsan_here->branch = 0;
-    votes[0] = votes[1] = votes[2] = votes[3] = 0;
+    clsan_here->turn = clsan_here->branch = 0;
+    votes[0] = votes[1] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-CLSAN_HOT bool clsan_any_active(CLSAN_CONTEXT)
+/* The least `at` of the group, all of which calls this. Most work-items find their number
+ * there already. */
+CLSAN_HOT uint clsan_vote(CLSAN_CONTEXT, uint at, __private uint *is_split)
 {
-    return clsan_vote(clsan_here) & CLSAN_SOME_ACTIVE;
+    volatile __local uint *votes = clsan_here->votes + clsan_here->turn;
+    clsan_here->turn = clsan_here->turn == 4 ? 0 : clsan_here->turn + 2;
+    clsan_here->votes[clsan_here->turn] = clsan_here->votes[clsan_here->turn + 1] = 0;
+    if (votes[0] < ~at)
+        CLSAN_ATOMIC(max)(votes, ~at);
+    if (votes[1] < at)
+        CLSAN_ATOMIC(max)(votes + 1, at);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    const uint least = ~votes[0];
+    *is_split = least != votes[1];
+    return least;
 }
 
-/* The vote before a group-wide call. Those that would have missed the call say so. */
-CLSAN_HOT uint clsan_vote_at(CLSAN_CONTEXT, uint site)
-{
-    const uint votes = clsan_vote(clsan_here);
-    if (votes & CLSAN_SOME_ACTIVE && clsan_here->inactive)
-        clsan_fault(clsan_here, clsan_here->branch, CLSAN_DIVERGED, 0, site, 0);
-    return votes;
-}
+/* Were the first round known, the compiler would give the loop a second entry. */
+#define CLSAN_START(at, chosen, number, is_guest)          \
+    (chosen = (number) + clsan_here->faults->zeros[0], \
+     at = (is_guest) ? CLSAN_END : (number) + clsan_here->faults->zeros[1])
 
-CLSAN_HOT void clsan_deactivate(CLSAN_CONTEXT, uint until, uint branch)
-{
-    clsan_here->branch = clsan_here->inactive ? clsan_here->branch : branch;
-    clsan_here->inactive = clsan_here->inactive ? clsan_here->inactive : until;
-}
+#define CLSAN_SUB_GROUP_VOTE(at, chosen, is_split) \
+    (chosen = sub_group_reduce_min(at), is_split = chosen != sub_group_reduce_max(at))
 
-CLSAN_HOT void clsan_reactivate(CLSAN_CONTEXT, uint until)
+/* PoCL's compiler copies all that follows a barrier, once for each way out of the code that the
+ * barrier dominates, and then lets the first work-item choose the way for all. It also loses values
+ * that are made between a barrier and a branch to other barriers. One more barrier on each side of
+ * such a branch leaves it a single way, and no values. */
+#if CLSAN_ON_GPU
+#define CLSAN_REJOIN_GROUP ((void)0)
+#define CLSAN_REJOIN_SUB_GROUP ((void)0)
+#else
+#define CLSAN_REJOIN_GROUP barrier(CLK_LOCAL_MEM_FENCE)
+#define CLSAN_REJOIN_SUB_GROUP sub_group_barrier(CLK_LOCAL_MEM_FENCE)
+#endif
+
+/* For the same reasons it calls each other machine in every round, if only with guests. */
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define CLSAN_ALWAYS_CALLS 1
+#else
+#define CLSAN_ALWAYS_CALLS 0
+#endif
+
+/* A guest keeps the branch by which it came to be one. */
+CLSAN_HOT void clsan_stay_behind(CLSAN_CONTEXT, bool is_guest, uint branch, uint missed)
 {
-    clsan_here->inactive = clsan_here->inactive == until ? 0 : clsan_here->inactive;
+    clsan_here->branch = is_guest ? clsan_here->branch : branch;
+    if (missed != CLSAN_NOT_MISSED)
+        clsan_fault(clsan_here, clsan_here->branch, CLSAN_DIVERGED, 0, missed, 0);
 }

@@ -1,161 +1,189 @@
-/* Puts statements in lockstep. A *run* is a row of statements that inactive work-items jump over;
- * only its first may hold a group call. */
+/* Puts stops into statements, which otherwise stay as they were written. Stops are numbered in the
+ * order in which work-items come to them. */
 #include "rewrite/analysis/uniform.h"
-#include "rewrite/checks/barriers/lockstep.h"
+#include "rewrite/checks/barriers/machine.h"
 
-struct run {
-    struct body *body;
-    const char *exit;
+static struct ir *after(struct machine *machine, struct ir *first, struct ir *statement)
+{
+    return first->count ? ir_after(first, arena_format(OURS "next%u", machine->labels++), statement)
+                        : statement;
+}
+
+static void put_before(struct machine *machine, struct ir *first, struct node *statement)
+{
+    struct ir **held = marker_of(machine->body, statement, ROLE_NODE)->operands;
+    if (first->count && is_form(statement->parent, FORM_BLOCK))
+        *held = ir_list(first, *held);
+    else
+        *held = after(machine, first, *held);
+}
+
+/* Whether some who go round may pass a collective by that others stop at. They then wait for those
+ * before the next round, in which the stops have lower numbers again. */
+static bool may_skip(const struct node *node, const struct node *loop)
+{
+    const bool is_call = collective_of(node) || (node->kind == NODE_CALL && node->collectives);
+    const bool goes_round = is_form(node, FORM_CONTINUE) && target_of_jump(node) == loop;
+    if ((is_call || goes_round) && divergence_at(node, loop->first))
+        return true;
+    for (int i = 0; i < node->count; i++)
+        if (may_skip(node->children[i], loop))
+            return true;
+    return false;
+}
+
+/* Takes a loop's condition or step out of its head, where `left` takes its place. */
+static struct ir *taken_out(struct machine *machine, struct node *part, struct ir *left,
+                            struct ir *out)
+{
+    hoist(machine, part, out);
+    return exchange(marker_of(machine->body, part, ROLE_NODE), left);
+}
+
+static void add_test(struct machine *machine, struct node *condition, struct ir *left,
+                     struct ir *out)
+{
+    struct ir *test = taken_out(machine, condition, left, out);
+    ir_add(out, ir_if(ir_prefix("!", test), ir_name("break")));
+}
+
+/* A step or a condition that holds a collective moves to the start of the body. */
+static void add_loop(struct machine *machine, struct node *statement, struct ir *before)
+{
+    const struct loop loop = loop_of(statement);
+    const bool tests_last = statement->form == FORM_DO;
+    struct node *last = tests_last ? loop.condition : loop.step;
+    const bool moves_last = last && last->collectives;
+    struct ir *ir = marker_of(machine->body, statement, ROLE_NODE)->operands[0],
+              *start = ir_statements(IR_LIST), *test = ir_statements(IR_LIST);
+    if (loop.start)
+        hoist(machine, loop.start, before);
+    if (loop.condition)
+        note_branch(machine, loop.condition);
+    if (loop.condition && !tests_last && (loop.condition->collectives || moves_last))
+        add_test(machine, loop.condition, ir_int(1), test);
+    add_stops(machine, loop.body);
+    if (moves_last) {
+        struct ir *is_again = add_variable(machine->body, &int_type, NULL, ir_int(0)),
+                  *again = ir_list(ir_assign(is_again, 0));
+        if (tests_last)
+            add_test(machine, last, ir_assign(is_again, 1), again);
+        else
+            ir_add(again, taken_out(machine, last, ir_assign(is_again, 1), again));
+        ir_add(start, ir_if(is_again, again));
+    }
+    if (may_skip(statement, statement))
+        add_stop(machine, statement->collectives, NULL, NULL, start);
+    if (test->count)
+        ir_add(start, test);
+    const int index = tests_last ? 0 : ir->count - 1;
+    take_in_pragmas(ir, index);
+    ir->operands[index] = after(machine, start, ir->operands[index]);
+}
+
+/* The token after the specifiers that all the declarators of a declaration share. */
+static int end_of_specifiers(const struct node *declarations)
+{
+    const struct token *tokens = declarations->unit->tokens.at;
+    int end = declarations->first;
+    while (end < declarations->children[0]->first && !token_in(&tokens[end], "* ( {"))
+        end++;
+    return end;
+}
+
+struct splitting {
+    struct machine *machine;
+    const struct node *declarations;
 };
 
-static void add_statement(struct body *body, struct node *statement, struct ir *list);
-
-/* Whether all of a group go through its parts. */
-static bool has_structure(const struct node *statement)
+/* `int a = f(), b = f(a)` becomes two declarations, with the second call between them. */
+static struct ir *split_declarations(void *state, struct ir *ir)
 {
-    return statement->has_group_call && statement->kind == NODE_STATEMENT &&
-           statement->form != FORM_DECLARATIONS;
-}
-
-static struct ir *result_of(struct body *body)
-{
-    return body->function->result->kind == TYPE_VOID
-               ? NULL
-               : zeroed(body, "result", body->function->result);
-}
-
-/* A jump out of the run makes its work-item inactive instead. */
-static struct ir *visit_jump(void *state, struct ir *ir)
-{
-    const struct run *run = state;
-    const struct node *jump = ir->source,
-                      *target = ir->kind == IR_SOURCE ? target_of_jump(jump) : NULL;
-    if (target ? !target->has_group_call : !written_as(ir, NODE_RETURN))
+    const struct splitting *splitting = state;
+    const struct node *node = splitting->declarations;
+    if (written_as(ir, NODE_STATEMENT) != node)
         return ir;
-    struct ir *all = ir_statements(IR_ONCE);
-    if (ir->count)
-        ir_add(all, result_of(run->body) ? ir_assign(result_of(run->body), ir->operands[0])
-                                         : ir->operands[0]);
-    const unsigned until =
-        end_of(target ? target : run->body->function->body) + (jump->form == FORM_CONTINUE);
-    ir_add(all,
-           deactivating(run->body, until, jump, token_string(&jump->unit->tokens.at[jump->first])));
-    ir_add(all, ir_jump("goto", ir_name(run->exit)));
+    const struct token *tokens = node->unit->tokens.at;
+    struct ir *all = ir_statements(IR_LIST);
+    for (int i = 0, first = end_of_specifiers(node), end; i < node->count; i++, first = end + 1) {
+        for (end = node->children[i]->last + 1;
+             tokens[end].depth > tokens[node->first].depth || !token_in(&tokens[end], ", ;");)
+            end++;
+        hoist(splitting->machine, node->children[i], all);
+        struct ir *specifiers = ir_slice(ir, 0, 0, node->first, end_of_specifiers(node) - 1);
+        ir_add(all,
+               ir_new(IR_JOINED, NULL, OPERANDS(specifiers, ir_slice(ir, i, i + 1, first, end - 1))));
+    }
     return all;
 }
 
-/* The jump may pass declarations, which so keep their scope. */
-static void add_run(struct body *body, struct node *const *statements, int count, struct ir *out)
+static bool needs_splitting(const struct node *node)
 {
-    struct run run = {body, arena_format(OURS "skip%u", statements[0]->order)};
-    hoist(body, statements[0], out);
-    ir_add(out, ir_if(ir_in_context("inactive"), ir_jump("goto", ir_name(run.exit))));
-    for (int i = 0; i < count; i++)
-        ir_add(out, ir_rewrite(marker_of(body, statements[i], ROLE_NODE), visit_jump, &run));
-    ir_add(out, ir_new(IR_LABEL, run.exit, 0, NULL));
+    for (int i = 1; is_form(node, FORM_DECLARATIONS) && i < node->count; i++)
+        if (node->children[i]->collectives)
+            return true;
+    return false;
 }
 
-static void add_block(struct body *body, const struct node *block, int from, struct ir *out)
+/* A `goto` that leads back is the end of a round. */
+static void add_goto(struct machine *machine, struct node *jump, struct ir *before)
 {
-    for (int i = from, end; i < block->count; i = end) {
-        end = i + 1;
-        if (has_structure(block->children[i])) {
-            add_statement(body, block->children[i], out);
-            continue;
+    const struct node *label = target_of_jump(jump);
+    LIST_EACH (const struct node, call, jump->owner->nodes) {
+        if (label && label->first < jump->first && call->kind == NODE_CALL && call->collectives &&
+            jumps_past(jump, call) && divergence_at(call, label->first)) {
+            add_stop(machine, machine->collectives, NULL, NULL, before);
+            return;
         }
-        while (end < block->count && !block->children[end]->has_group_call)
-            end++;
-        add_run(body, block->children + i, end - i, out);
     }
 }
 
-static void add_loop(struct body *body, struct node *statement, struct ir *out)
+void add_stops(struct machine *machine, struct node *statement)
 {
-    const struct loop loop = loop_of(statement);
-    struct ir *round = ir_statements(IR_FOREVER), *test = ir_statements(IR_LIST);
-    if (loop.start)
-        add_run(body, &loop.start, 1, out);
-    if (loop.condition)
-        add_branch(body, loop.condition, true, end_of(statement), test);
-    ir_add(test, ir_if(ir_prefix("!", ir_helper("clsan_any_active", ir_here())), ir_name("break")));
-    if (statement->form != FORM_DO)
-        ir_add(round, test);
-    add_statement(body, loop.body, round);
-    ir_add(round, reactivating(end_of(statement) + 1));
-    if (loop.step)
-        add_statement(body, loop.step, round);
-    if (statement->form == FORM_DO)
-        ir_add(round, test);
-    ir_add(out, round);
-    ir_add(out, reactivating(end_of(statement)));
+    struct ir *before = ir_statements(IR_LIST);
+    if (statement->kind != NODE_STATEMENT) {
+        hoist(machine, statement, before);
+    } else if (needs_splitting(statement)) {
+        ir_rewrite(marker_of(machine->body, statement, ROLE_NODE), split_declarations,
+                   &(struct splitting){machine, statement});
+    } else if (statement->form == FORM_DECLARATIONS) {
+        hoist(machine, statement, before);
+    } else if (statement->form == FORM_GOTO) {
+        add_goto(machine, statement, before);
+    } else if (is_loop(statement) && statement->collectives) {
+        add_loop(machine, statement, before);
+    } else {
+        const bool branches = statement->form == FORM_IF || statement->form == FORM_SWITCH;
+        if (branches && statement->collectives) {
+            hoist(machine, statement->children[0], before);
+            note_branch(machine, statement->children[0]);
+        }
+        for (int i = branches; i < statement->count; i++)
+            add_stops(machine, statement->children[i]);
+    }
+    if (before->count)
+        put_before(machine, before, statement);
 }
 
-static void add_statement(struct body *body, struct node *statement, struct ir *list)
+static bool is_used_in_initializer(const struct node *declaration)
 {
-    struct ir *out = ir_statements(IR_BLOCK);
-    if (!has_structure(statement))
-        add_run(body, &statement, 1, out);
-    else if (statement->form == FORM_IF)
-        add_choice(body, statement, add_statement, out);
-    else if (is_loop(statement))
-        add_loop(body, statement, out);
-    else
-        add_block(body, statement, 0, out);
-    ir_add(list, out);
-}
-
-/* Nobody is inactive in a kernel before its first branch that can split the group. */
-void put_in_lockstep(struct body *body)
-{
-    const struct node *block = body->function->body;
-    struct ir *out = ir_statements(IR_LIST);
-    int plain = 0;
-    index_markers(body);
-    while (body->is_launched && plain < block->count && !may_diverge(block->children[plain]))
-        plain++;
-    if (plain)
-        ir_add(out, ir_slice(body->statements->operands[0], 0, plain, body->first,
-                             block->children[plain - 1]->last));
-    add_block(body, block, plain, out);
-    ir_add(out, reactivating(end_of(block)));
-    if (result_of(body))
-        ir_add(out, ir_jump("return", result_of(body)));
-    body->statements = out;
-}
-
-/* The first of the run that a node is in. */
-static const struct node *run_of(const struct node *node)
-{
-    while (node->parent && !has_structure(node->parent))
-        node = node->parent;
-    const struct node *block = node->parent, *first = NULL;
-    if (!block || !is_form(block, FORM_BLOCK))
-        return node;
-    for (int i = 0; i == 0 || block->children[i - 1] != node; i++)
-        if (!first || block->children[i]->has_group_call || has_structure(block->children[i - 1]))
-            first = block->children[i];
-    return first;
+    const struct list uses = declaration->variable->uses;
+    return uses.count && holds(declaration, uses.items[0]);
 }
 
 const char *obstacle_at(const struct node *node)
 {
-    const struct token *tokens = node->unit->tokens.at;
-    if (node->form == FORM_GOTO) {
-        LIST_EACH (const struct node, label, node->owner->nodes)
-            if (label->form == FORM_LABEL &&
-                tokens_equal(&tokens[label->first], &tokens[node->first + 1]) &&
-                run_of(label) != run_of(node))
-                return "a `goto`";
-    }
-    if (!node->has_group_call)
+    if (!node->collectives)
         return NULL;
-    if (node->form == FORM_SWITCH || node->form == FORM_LABEL)
-        return "a label";
-    if ((node->kind == NODE_DECLARATION && node != node->parent->children[0]) ||
-        node->type->kind == TYPE_POINTER ||
-        (node->kind == NODE_CHOICE &&
-         (node->count != 3 || node->children[0]->type->kind == TYPE_VECTOR)) ||
-        node->form == FORM_STATEMENT_EXPRESSION || node->kind == NODE_ASSEMBLY)
+    const struct token *tokens = node->unit->tokens.at;
+    const bool is_start = is_form(node->parent, FORM_FOR) && loop_of(node->parent).start == node;
+    if ((needs_splitting(node) && (is_start || token_in(&tokens[end_of_specifiers(node)], "( {"))) ||
+        (is_start && tokens[node->parent->first - 1].kind == TOKEN_DIRECTIVE) ||
+        (node->kind == NODE_DECLARATION && is_used_in_initializer(node)))
+        return "such a declaration";
+    if ((node->kind == NODE_CHOICE && node->count != 3) ||
+        node->form == FORM_STATEMENT_EXPRESSION || node->kind == NODE_ASSEMBLY ||
+        (collective_of(node) && node->type->is_local))
         return "such an expression";
     return NULL;
 }

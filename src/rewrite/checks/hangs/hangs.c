@@ -1,4 +1,5 @@
 /* Launches that do not end, and work-items that do not. The layer puts both into words. */
+#include "rewrite/analysis/uniform.h"
 #include "rewrite/checks/passes.h"
 
 static const struct fault_message messages[] = {{.kind = "kernel-hang", .wording = "loop"}};
@@ -14,18 +15,6 @@ static void restart_loops(struct body *body, const struct node *node, struct ir 
         ir_add(steps, ir_assign(trips_of(body, node), 0));
     for (int i = 0; i < node->count && node->kind == NODE_STATEMENT && !is_loop(node); i++)
         restart_loops(body, node->children[i], steps);
-}
-
-/* Widens the slot of a loop's body over the pragmas before it, which must stay next to it. */
-static void take_in_pragmas(struct ir *loop, int index)
-{
-    struct node **slots = arena_array((size_t)loop->count, sizeof *slots);
-    memcpy(slots, loop->slots, (size_t)loop->count * sizeof *slots);
-    struct node *slot = slots[index] = COPY_OF(*slots[index]);
-    while (slot->unit->tokens.at[slot->first - 1].kind == TOKEN_DIRECTIVE)
-        slot->first--;
-    loop->operands[index] = ir_slice(loop, index, index + 1, slot->first, slot->last);
-    loop->slots = slots;
 }
 
 /* A loop in a function with a barrier is named, and not left: its work-items would see the order to
@@ -45,7 +34,7 @@ static struct ir *visit_loop(struct body *body, struct ir *ir)
             ir_helper("clsan_is_stopped", ir_here(), ADD_SITE(body, &head, messages, 0),
                       ir_prefix("&", trips_of(body, loop)));
         struct ir *test =
-            ir_and(ir_then(steps, is_stopped), ir_int(!body->function->has_group_call));
+            ir_and(ir_then(steps, is_stopped), ir_int(!(body->function->collectives & BY_GROUP)));
         ir->operands[i] =
             ir_new(IR_IF_ELSE, NULL, OPERANDS(test, ir_name("break"), ir->operands[i]));
     }

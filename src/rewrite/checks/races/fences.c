@@ -8,11 +8,12 @@
 static void describe_barrier(struct twin *twin, const struct node *call)
 {
     struct twin_facts *facts = &twin->manifest.facts;
+    const bool is_of_group = collective_of(call) == BY_GROUP;
     long long fences = FENCE_LOCAL | FENCE_GLOBAL;
     constant_value(call->children[0], &fences);
-    facts->has_sub_groups |= !is_group_call(call);
-    facts->has_global_phases |= !is_group_call(call) || fences & FENCE_GLOBAL;
-    if (is_group_call(call)) {
+    facts->has_sub_groups |= !is_of_group;
+    facts->has_global_phases |= !is_of_group || fences & FENCE_GLOBAL;
+    if (is_of_group) {
         const struct barrier barrier = {add_place(twin, call, call->name), (uint32_t)fences};
         ADD_ROW(twin->manifest.barriers, &barrier);
     }
@@ -26,7 +27,7 @@ static struct ir *visit(struct body *body, struct ir *ir)
         calls_builtin(call, "barrier work_group_barrier sub_group_barrier")) {
         struct ir *steps = ir_steps(), *fences = evaluate(steps, ir->operands[0]);
         describe_barrier(body->twin, call);
-        ir->operands[0] = ir_then(steps, ir_helper("CLSAN_FENCES", fences, is_group_call(call)));
+        ir->operands[0] = ir_then(steps, ir_helper("CLSAN_FENCES", fences, collective_of(call) == BY_GROUP));
     } else if (is_marker(ir, ROLE_ACCESS) && access->kind == ACCESS_WAIT) {
         ir->operands[0] = ir_sequence(ir->operands[0], ir_helper("clsan_end_wait", ir_here()));
     }

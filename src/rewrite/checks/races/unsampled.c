@@ -31,7 +31,7 @@ static size_t size_of(const struct ir *ir)
 
 static void add_path(struct body *body)
 {
-    if (body->function->is_in_lockstep || !body->twin->program->regions[SPACE_LOCAL])
+    if (body->function->is_machine || !body->twin->program->regions[SPACE_LOCAL])
         return;
     const struct ir *all = body->statements->operands[0];
     int once = all->count;

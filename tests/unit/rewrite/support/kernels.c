@@ -20,7 +20,7 @@ static struct span unit_of(const char *source)
     struct span unit;
     for (size_t i = 0; i < ORDER_FIELDS; i++)
         fields_add_string(&order, fields[i]);
-    if (!try_preprocess(span_from("__OPENCL_C_VERSION__=200\ncl_khr_fp64=1\n"), arena_keep(&order),
+    if (!try_preprocess(span_from("__OPENCL_C_VERSION__=200\ncl_khr_fp64=1\n__clang__=1\n"), arena_keep(&order),
                         span_from(""), &unit))
         fail_msg("%s", unit.bytes);
     return unit;
