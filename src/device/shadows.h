@@ -16,11 +16,14 @@
 #define CLSAN_REGIONS 64
 #define CLSAN_PRIVATE_REGIONS ((clsan_u64)3 << CLSAN_REGION_ESCAPED)
 
-/* An *init mask* goes with a value that is copied: a bit for each of its cells that is unset, below
- * the number of the object that they came from. A cell is a lane, or the smallest member of a
- * struct. */
-#define CLSAN_MOST_CELLS 48
+/* An *init mask* goes with a value: a bit for each of its cells that is unset. A cell is a lane, or
+ * the smallest member of a struct. Above those is one origin for them all: the site that read them,
+ * whether they have been computed with and not only copied, and the object that they came from. */
+#define CLSAN_MOST_CELLS 32
 #define CLSAN_CELLS (((clsan_u64)1 << CLSAN_MOST_CELLS) - 1)
+#define CLSAN_MOST_ORIGINS 0x7fffu
+#define CLSAN_COMPUTED ((clsan_u64)1 << 47)
+#define CLSAN_SOURCE_SHIFT 48
 
 /* How a site touches memory. Two kinds conflict where together they have both of the low bits, so
  * an atomic load has neither. The site's number among those that touch shared memory is above. */
@@ -46,6 +49,7 @@
 #define CLSAN_MANY_GROUPS (1u << 10)     /* in the launch */
 #define CLSAN_AGREED_IN_SLICE (1u << 11) /* on one value */
 #define CLSAN_AGREED_IN_LAUNCH (1u << 12)
+#define CLSAN_IS_COMPUTED CLSAN_AGREED_IN_LAUNCH /* from an unset value, in local memory */
 #define CLSAN_IS_SET (1u << 13)    /* local memory has no init shadow */
 #define CLSAN_IN_FLIGHT (1u << 14) /* then `time` counts the waits before the copy */
 #define CLSAN_EPOCH_SHIFT 15

@@ -51,16 +51,24 @@ static void want_bitmap(struct shadows *shadows, const struct plan *plan, uintpt
     }
 }
 
+/* The region of the variables whose address is taken, if unset values of `sources` can get there. */
+static uint64_t escapes_for(const struct twin_facts *facts, uint64_t sources)
+{
+    return facts->escaped_taint & sources && !facts->regions[CLSAN_REGION_ESCAPED].is_opaque
+               ? region_bit(CLSAN_REGION_ESCAPED)
+               : 0;
+}
+
 /* A buffer needs its bitmap if the launch may read unset bytes of it, write into those
  * unforeseeably, or copy unset values into it. */
 void plan_init_shadows(struct shadows *shadows, const struct plan *plan)
 {
     const struct twin_facts *facts = &plan->twin->manifest.facts;
+    /* The check of divisions needs this one too. */
+    shadows->init_regions |= region_bit(CLSAN_REGION_PRIVATE);
     if (!(session->settings.checks & GROUP_UNINIT))
         return;
-    shadows->init_regions |= region_bit(CLSAN_REGION_PRIVATE);
-    if (facts->has_escapes && !facts->regions[CLSAN_REGION_ESCAPED].is_opaque)
-        shadows->init_regions |= region_bit(CLSAN_REGION_ESCAPED);
+    shadows->init_regions |= escapes_for(facts, shadows->init_regions | region_bit(CLSAN_REGION_ESCAPED));
     const uint64_t own_sources = shadows->init_regions;
     uint64_t buffer_sources = 0;
     /* To follow the kernel's own unset values into a buffer that is set would cost most launches a
@@ -77,6 +85,8 @@ void plan_init_shadows(struct shadows *shadows, const struct plan *plan)
             buffer_sources |= region_bit(region_of_argument(i));
         }
     }
+    buffer_sources |= escapes_for(facts, buffer_sources);
+    shadows->init_regions |= buffer_sources;
     for (cl_uint i = 0; i < plan->kernel->count; i++) {
         const struct launch_argument *argument = &plan->arguments[i];
         const struct extent written = argument->footprint.written;

@@ -109,10 +109,13 @@ static struct variant *variant_new(struct twin *twin, const struct needs *needs,
 static void widen_for_all(const struct twin *twin, struct needs *needs)
 {
     const unsigned checks = session->settings.checks;
-    const uint64_t own = needs->init_regions & CLSAN_PRIVATE_REGIONS;
+    const struct twin_facts *facts = &twin->manifest.facts;
+    const bool has_escapes = checks & GROUP_UNINIT && facts->escaped_taint &&
+                             !facts->regions[CLSAN_REGION_ESCAPED].is_opaque;
+    const uint64_t own = has_escapes ? CLSAN_PRIVATE_REGIONS : region_bit(CLSAN_REGION_PRIVATE);
     needs->race_regions =
         checks & (GROUP_RACE | GROUP_UNINIT) && twin->has_wide_atomics ? ~CLSAN_PRIVATE_REGIONS : 0;
-    needs->init_regions = checks & GROUP_UNINIT ? ~CLSAN_PRIVATE_REGIONS | own : 0;
+    needs->init_regions = checks & GROUP_UNINIT ? ~CLSAN_PRIVATE_REGIONS | own : own;
     needs->is_large = needs->has_required_size = false;
 }
 

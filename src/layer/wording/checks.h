@@ -25,6 +25,9 @@ void add_map(json_t *finding, const struct fault *fault, const struct subject *s
 /* Of the fault's kind and severity. Its message begins with the kernel's name. */
 json_t *kernel_finding(const struct fault *fault, const char *format, ...) PRINTF_LIKE(2);
 
+/* The site whose number is the record's first value. */
+const struct site *other_site(const struct fault *fault);
+
 /* "reads", "writes" or "updates". */
 const char *verb_of(const struct fault *fault);
 

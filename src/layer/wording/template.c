@@ -20,7 +20,7 @@ static void add_value(struct text *out, uint64_t bits, enum value_type type)
                                           : narrow * 0x1p112);
 }
 
-static const struct site *other_site(const struct fault *fault)
+const struct site *other_site(const struct fault *fault)
 {
     const uint64_t number = fault->record->where;
     return number < fault->manifest->sites.count ? &fault->manifest->sites.rows[number]

@@ -14,17 +14,24 @@ static const char *cure_for(enum space space)
 
 json_t *describe_unset(const struct fault *fault, struct subject *subject)
 {
-    const uint64_t unset = fault->record->where;
+    const uint64_t unset = fault->record->extent;
+    const struct site *read = fault->site, *use = other_site(fault);
     /* In each of these cases a write may be missing from the shadows. */
     if (fault->buffer->lost_count || fault->buffer->has_faulty_local_write || fault->buffer->stop)
         return NULL;
     json_t *finding = kernel_finding(fault, "uses a value from %s that nothing has written",
                                      text_string(&subject->name));
-    if (unset && (unsigned)__builtin_popcountll(unset) < fault->site->lanes)
-        add_site_source(finding, fault->site, "lane %d of `%s` is unset", __builtin_ctzll(unset),
-                        fault->site->operand);
+    const bool is_one_place = read->place.line == use->place.line &&
+                              read->place.column == use->place.column &&
+                              strcmp(read->operand, use->operand) == 0;
+    if (!is_one_place)
+        add_site_source(finding, read, "unset here");
+    if (unset && (unsigned)__builtin_popcountll(unset) < use->lanes)
+        add_site_source(finding, use, "it is in lane %d, and %s here", __builtin_ctzll(unset),
+                        use->operation);
     else
-        add_site_source(finding, fault->site, "unset here");
+        add_site_source(finding, use, is_one_place ? "unset, and it %s" : "it %s here",
+                        use->operation);
     finding_set(finding, "hint", "%s", cure_for(subject->space));
     return finding;
 }

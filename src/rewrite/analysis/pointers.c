@@ -199,6 +199,40 @@ uint64_t regions_of_lvalue(const struct program *program, struct node *lvalue)
     return is_lvalue(root) ? regions_of(program, root->children[0]) : 0;
 }
 
+static bool shares_bytes_with_pointer(const struct type *type)
+{
+    type = innermost(type);
+    for (size_t i = 0; type->kind == TYPE_RECORD && i < type->fields->count; i++) {
+        const struct field *field = type->fields->items[i];
+        if ((i && !field->offset && holds_pointer(type)) || shares_bytes_with_pointer(field->type))
+            return true;
+    }
+    return false;
+}
+
+/* A pointer that is only ever stored as one, in the kernel's own memory, came from one of its
+ * objects. */
+static bool may_import_pointer(struct node *node)
+{
+    const struct type *type = node->type;
+    if (node->kind == NODE_CAST && type->kind == TYPE_POINTER && !is_null_pointer(node)) {
+        const struct type *from = node->children[0]->type;
+        return from->kind != TYPE_POINTER ||
+               (!node->is_implicit && holds_pointer(from->element) != holds_pointer(type->element)) ||
+               (from->element->kind == TYPE_VOID) != (type->element->kind == TYPE_VOID);
+    }
+    if (node->kind == NODE_ASSEMBLY)
+        return true;
+    if (!is_expression(node) || !holds_pointer(type))
+        return false;
+    if (node->kind == NODE_CALL)
+        return !node->function && !passes_pointer_on(node);
+    if (node->kind == NODE_VARIABLE && node->variable->is_parameter && node->owner->is_entry)
+        return type->kind != TYPE_POINTER;
+    return shares_bytes_with_pointer(type) ||
+           (is_lvalue(node) && type->space != SPACE_PRIVATE && type->space != SPACE_LOCAL);
+}
+
 void find_pointer_facts(struct program *program)
 {
     number_variables(program);
@@ -212,4 +246,6 @@ void find_pointer_facts(struct program *program)
         if (node->type->kind == TYPE_POINTER && is_expression(node) &&
             pointer_facts_of(node).may_be_lost)
             program->lost_spaces |= 1U << node->type->element->space;
+    LIST_EACH (struct node, node, program->nodes)
+        program->imports_pointers |= program->lost_spaces && may_import_pointer(node);
 }

@@ -2,6 +2,7 @@
 
 #include "finding/kinds.h"
 #include "rewrite/analysis/dataflow.h"
+#include "rewrite/analysis/derivation.h"
 #include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/pointers.h"
 #include "rewrite/tree/cells.h"
@@ -15,88 +16,119 @@ uint64_t shadowed_among(const struct program *program, uint64_t regions)
                : 0;
 }
 
+bool has_own_mask(const struct variable *variable)
+{
+    return variable->taint && variable->region >> CLSAN_REGION_PRIVATE &&
+           (variable->type->kind == TYPE_INTEGER || variable->type->kind == TYPE_FLOAT);
+}
+
 uint64_t shadowed_regions_of(const struct program *program, struct node *lvalue)
 {
     const struct node *root = root_of(lvalue);
     if (root->kind == NODE_VARIABLE && root->variable->region & CLSAN_PRIVATE_REGIONS)
-        return root->variable->taint;
+        return has_own_mask(root->variable) ? 0 : root->variable->taint;
     return shadowed_among(program, regions_of_lvalue(program, lvalue));
 }
 
-struct node *literal_parts(struct node *node)
-{
-    return node->kind == NODE_UNNAMED && node->type->kind == TYPE_VECTOR && node->count == 1 &&
-                   node->children[0]->form == FORM_INITIALIZERS
-               ? node->children[0]
-               : NULL;
-}
-
-bool keeps_cells(const struct node *node)
-{
-    if (node->count != 1 || (node->kind != NODE_CAST && !calls_family(node, "as_")))
-        return false;
-    const struct type *from = node->children[0]->type;
-    return can_be_unset(from) && can_be_unset(node->type) &&
-           (cells_of(from) == cells_of(node->type) ||
-            (node->kind == NODE_CAST && cells_of(from) == 1));
-}
-
-static uint64_t taint_of(const struct program *program, struct node *node)
-{
-    uint64_t taint = 0;
-    if (!can_be_unset(node->type) || node->type->kind == TYPE_ARRAY || !is_expression(node))
-        return 0;
-    if (node->kind == NODE_PARENTHESES || keeps_cells(node) ||
-        (node->kind == NODE_LANES && !is_lvalue(node)))
-        return node->children[0]->taint;
-    if (is_lvalue(node))
-        return shadowed_regions_of(program, node);
-    if ((node->kind == NODE_ASSIGN && !*node->operation) ||
-        (node->kind == NODE_BINARY && *node->operation == ','))
-        return node->children[1]->taint;
-    if (node->kind == NODE_CHOICE && node->count == 3 &&
-        node->children[0]->type->kind != TYPE_VECTOR)
-        return node->children[1]->taint | node->children[2]->taint;
-    if (calls_family(node, "vload") && !strstr(node->name, "half") && node->count == 2 &&
-        node->children[1]->type->kind == TYPE_POINTER)
-        return shadowed_among(program, regions_of(program, node->children[1]));
-    for (int i = 0; literal_parts(node) && i < literal_parts(node)->count; i++)
-        taint |= literal_parts(node)->children[i]->taint;
-    return node->kind == NODE_CALL && node->function ? node->function->taint : taint;
-}
-
-static bool add(uint64_t *into, uint64_t taint)
+static bool add(uint64_t *into, uint64_t regions)
 {
     const uint64_t before = *into;
-    *into |= taint;
+    *into |= regions;
     return *into != before;
 }
 
 /* A pointer of lost provenance could lead to the bits of a variable that is gone. */
-static bool taint_variable(struct program *program, struct variable *variable, uint64_t taint)
+static bool taint_variable(struct program *program, struct variable *variable, uint64_t taint,
+                           uint64_t copied)
 {
     if (!taint || !(variable->region & CLSAN_PRIVATE_REGIONS) || !can_be_unset(variable->type) ||
         variable->is_in_assembly)
         return false;
     if (variable->region != ESCAPED)
-        return add(&variable->taint, taint);
+        return add(&variable->taint, taint) + add(&variable->copied, copied);
     if (program->lost_spaces & (1U << SPACE_PRIVATE | 1U << SPACE_GENERIC))
         return false;
     const long long grain = grain_of(variable->type);
     if (!program->escaped_grain || grain < program->escaped_grain)
         program->escaped_grain = grain;
+    variable->copied = ESCAPED;
+    program->escaped_taint |= taint & ~ESCAPED;
     return add(&variable->taint, ESCAPED);
 }
 
 static bool at_copy(struct program *program, struct variable *variable, struct node *value)
 {
-    return variable ? taint_variable(program, variable, value->taint)
-                    : add(&value->owner->taint, value->taint);
+    if (variable)
+        return taint_variable(program, variable, value->taint, value->copied);
+    return add(&value->owner->taint, value->taint) + add(&value->owner->copied, value->copied);
+}
+
+/* A store through a private pointer may reach any variable whose address is taken. */
+static bool taint_pointee(struct program *program, uint64_t regions, uint64_t taint)
+{
+    bool changed = false;
+    if (regions & ESCAPED && taint & ~(program->has_tainted_escapes ? program->escaped_taint | ESCAPED : 0))
+        LIST_EACH (struct variable, variable, program->variables)
+            changed |= variable->region == ESCAPED && taint_variable(program, variable, taint, 0);
+    program->has_tainted_escapes |= regions & ESCAPED && taint;
+    return changed;
+}
+
+static bool take_from(struct node *node, const struct node *operand, bool is_copy)
+{
+    return add(&node->taint, operand->taint) + add(&node->copied, is_copy ? operand->copied : 0);
+}
+
+static bool at_load(const struct program *program, struct node *node)
+{
+    const struct variable *variable = is_lvalue(node) ? root_of(node)->variable : NULL;
+    const struct node *image = calls_family(node, "read_image") ? node->children[0] : NULL;
+    uint64_t regions = 0;
+    if (variable && variable->region & CLSAN_PRIVATE_REGIONS)
+        return add(&node->taint, variable->taint) + add(&node->copied, variable->copied);
+    if (is_lvalue(node))
+        regions = shadowed_regions_of(program, node);
+    else if (image)
+        regions = image->handle ? image->handle->points_to.regions : 0;
+    else if (node->count == 2 && node->children[1]->type->kind == TYPE_POINTER)
+        regions = shadowed_among(program, regions_of(program, node->children[1]));
+    return add(&node->taint, regions) + add(&node->copied, regions);
+}
+
+static bool at_value(const struct program *program, struct node *node)
+{
+    const enum derivation derivation = derivation_of(node);
+    const struct node *list = derivation == FROM_PARTS ? literal_parts(node) : node;
+    bool changed = may_spoil_lanes(node) && add(&node->taint, 1UL << CLSAN_REGION_PRIVATE);
+    if (derivation == FROM_MEMORY)
+        return at_load(program, node);
+    if (derivation == FROM_FUNCTION)
+        return add(&node->taint, node->function->taint) + add(&node->copied, node->function->copied);
+    for (int i = 0; i < list->count; i++) {
+        const struct node *operand = list->children[i];
+        const bool is_source = derivation == FROM_LAST ? i == list->count - 1
+                               : derivation == FROM_ARM || derivation == FROM_RIGHT
+                                   ? i > 0
+                                   : derivation || (operand->taint && initialised_by(operand).type);
+        changed |= is_source && take_from(node, operand, derivation < FROM_UPDATE);
+    }
+    return changed;
 }
 
 static bool at_node(struct program *program, struct node *node)
 {
-    return add(&node->taint, taint_of(program, node));
+    bool changed = at_value(program, node);
+    if (calls_family(node, "vstore") && node->count == 3 &&
+        node->children[2]->type->kind == TYPE_POINTER)
+        changed |= taint_pointee(program, regions_of(program, node->children[2]),
+                                 node->children[0]->taint);
+    if ((node->kind != NODE_ASSIGN && node->kind != NODE_STEP) || !node->taint)
+        return changed;
+    struct variable *variable = root_of(node->children[0])->variable;
+    return (variable ? taint_variable(program, variable, node->taint, node->copied)
+                     : taint_pointee(program, regions_of_lvalue(program, node->children[0]),
+                                     node->taint)) ||
+           changed;
 }
 
 /* Whether each use comes after an assignment to the whole of it, in a block around the use. */
@@ -118,19 +150,33 @@ static bool is_set_first(const struct variable *variable)
     return !variable->function->has_jumps;
 }
 
+static bool starts_unset(const struct variable *variable)
+{
+    if (!variable->function || variable->is_parameter || variable->is_static)
+        return false;
+    if (!variable->initial)
+        return !is_set_first(variable);
+    return variable->initial->form != FORM_INITIALIZERS && variable->type->kind != TYPE_ARRAY &&
+           variable->uses.count && holds(variable->initial, variable->uses.items[0]);
+}
+
 void find_taints(struct program *program)
 {
-    const bool is_wanted = program->checks & GROUP_UNINIT;
-    LIST_EACH (struct variable, variable, program->variables)
-        if (is_wanted && variable->function && !variable->is_parameter && !variable->initial &&
-            !variable->is_static && !is_set_first(variable))
-            taint_variable(program, variable, variable->region);
-    if (is_wanted)
+    /* The lanes that a division spoils are followed as unset ones are. */
+    LIST_EACH (const struct node, node, program->nodes)
+        program->checks |= program->checks & GROUP_BOUNDS && may_spoil_lanes(node) ? GROUP_UNINIT : 0;
+    if (program->checks & GROUP_UNINIT) {
+        LIST_EACH (struct variable, variable, program->variables) {
+            variable->starts_unset = starts_unset(variable) &&
+                                     taint_variable(program, variable, variable->region, variable->region);
+            program->escaped_taint |= variable->starts_unset ? variable->region & ESCAPED : 0;
+        }
         solve_dataflow(program, (struct dataflow){at_node, at_copy});
+    }
     /* A variable is read only where its value is taken, and so has an effect only there. */
     LIST_EACH (struct node, use, program->nodes)
         if (use->kind == NODE_VARIABLE && use->type->kind != TYPE_ARRAY &&
-            shadowed_regions_of(program, use))
+            (use->variable->taint || shadowed_regions_of(program, use)))
             for (struct node *node = use; node && !node->has_effect; node = node->parent)
                 node->has_effect = true;
 }

@@ -24,6 +24,8 @@ static void find_object(struct body *body, struct ir *steps, struct access *acce
     struct ir *found = add_provenance(body, ir_device("CLSAN_LOST"));
     struct ir *may_be = ir_binary(may_be_svm ? ir_device("CLSAN_MAY_BE_SVM") : ir_int(0), "|",
                                   may_be_unlisted ? ir_device("CLSAN_MAY_BE_UNLISTED") : ir_int(0));
+    if (program->imports_pointers)
+        may_be = ir_binary(may_be, "|", ir_device("CLSAN_MAY_BE_IMPORTED"));
     body->twin->manifest.facts.needs_svm_ranges |= may_be_svm;
     ir_add(steps,
            ir_helper("clsan_find", ir_here(), found, access->pointer.provenance, access->space,

@@ -144,7 +144,7 @@ static void describe_regions(struct twin *twin)
     const uint64_t global = program->regions[SPACE_GLOBAL] | program->regions[SPACE_CONSTANT];
     facts->buffers = global & ((UINT64_C(1) << CLSAN_REGION_FIRST_VARIABLE) - 1);
     facts->shares_variables = program->shares_variables;
-    facts->has_escapes = program->escaped_grain != 0;
+    facts->escaped_taint = program->escaped_grain ? program->escaped_taint : 0;
     for (size_t i = 0; i < CLSAN_REGIONS; i++)
         facts->regions[i].shift = CLSAN_LARGEST_GRANULE;
     LIST_EACH (const struct variable, variable, program->shadowed) {

@@ -133,6 +133,7 @@ CLSAN_HOT ulong clsan_distance(ulong base, ulong size, uint flags, ulong address
 /* What else an address that is in no known object might be. */
 #define CLSAN_MAY_BE_SVM 1u
 #define CLSAN_MAY_BE_UNLISTED 2u
+#define CLSAN_MAY_BE_IMPORTED 4u /* from the host, if the device can reach all its memory */
 /* An object further than this from a faulty address is not named in the finding. */
 #define CLSAN_NEAR 65536u
 
@@ -176,7 +177,7 @@ CLSAN_STATIC __attribute__((noinline)) void clsan_search(__private struct clsan_
 #endif
             }
         }
-        may_be_valid |= faults->system_svm && !in_margin;
+        may_be_valid |= may_be & CLSAN_MAY_BE_IMPORTED && faults->system_svm && !in_margin;
     }
     if (least > 1 && may_be_valid && address >= 4096) {
         clsan_set(best, 0, 0, 1, CLSAN_LOST);

@@ -83,7 +83,7 @@ struct node {
 
     bool has_term;
     unsigned term;                   /* see analysis/terms.h */
-    uint64_t taint;                  /* see analysis/taint.h */
+    uint64_t taint, copied; /* see analysis/taint.h */
     enum variation variation; /* for these two, see analysis/uniform.h */
     unsigned collectives;
 };
@@ -112,7 +112,8 @@ struct variable {
     struct pointer_facts points_to;
     uint64_t region;  /* what a pointer to it has; 0 for constant memory */
     int shadow_index; /* its place among the variables in local and global memory */
-    uint64_t taint;
+    uint64_t taint, copied;
+    bool starts_unset;
     enum variation variation;
     bool is_in_assembly;
     struct list uses; /* the nodes that name it */
@@ -142,7 +143,7 @@ struct function {
     bool is_entry;      /* a kernel that the twin can launch */
     bool has_jumps;     /* into a statement from outside; or assembly, which can assign too */
     struct pointer_facts returned;
-    uint64_t taint;
+    uint64_t taint, copied;
     enum variation variation; /* of its result */
     unsigned collectives;
     bool is_machine; /* see checks/barriers/machine.h */
@@ -160,10 +161,13 @@ struct program {
     struct map functions, variables_by_cursor;
     bool shares_variables;    /* a reached function uses a variable that outlasts the launch */
     bool has_static_pointers; /* a static variable's initial value may hold an address */
+    bool imports_pointers;    /* it may follow a pointer that none of its own objects gave */
     unsigned lost_spaces;     /* a bit for each space in which a pointer can lose its provenance */
     uint64_t regions[SPACES]; /* all that there are in each */
     struct list shadowed;     /* the variables in local and global memory */
-    long long escaped_grain;  /* see taint.h */
+    long long escaped_grain; /* for these two, see taint.h */
+    uint64_t escaped_taint;
+    bool has_tainted_escapes; /* all of those variables have a taint */
     bool has_fences;
     unsigned checks;         /* groups, and the REWRITE_ flags */
     const char *parse_error; /* the first that matters */

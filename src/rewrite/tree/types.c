@@ -71,3 +71,12 @@ const char *spell(const struct type *type, const char *declarator)
                                 : arena_format("(%s)[]", inner);
     return spell(element, arena_format("%s %s", qualifiers, inner));
 }
+
+bool holds_pointer(const struct type *type)
+{
+    type = innermost(type);
+    for (size_t i = 0; type->kind == TYPE_RECORD && i < type->fields->count; i++)
+        if (holds_pointer(((const struct field *)type->fields->items[i])->type))
+            return true;
+    return type->kind == TYPE_POINTER;
+}

@@ -18,18 +18,35 @@ static void put_before(struct machine *machine, struct ir *first, struct node *s
         *held = after(machine, first, *held);
 }
 
-/* Whether some who go round may pass a collective by that others stop at. They then wait for those
- * before the next round, in which the stops have lower numbers again. */
-static bool may_skip(const struct node *node, const struct node *loop)
+static bool is_collective(const struct node *node)
 {
-    const bool is_call = collective_of(node) || (node->kind == NODE_CALL && node->collectives);
-    const bool goes_round = is_form(node, FORM_CONTINUE) && target_of_jump(node) == loop;
-    if ((is_call || goes_round) && divergence_at(node, loop->first))
-        return true;
-    for (int i = 0; i < node->count; i++)
-        if (may_skip(node->children[i], loop))
+    return collective_of(node) || (node->kind == NODE_CALL && node->function && node->function->collectives);
+}
+
+static bool is_certain_in(const struct node *node, const struct node *loop)
+{
+    for (; node->parent != loop; node = node->parent)
+        if (is_loop(node->parent) || condition_for(node->parent, node))
+            return false;
+    return node != loop_of(loop).start;
+}
+
+/* Each round of a loop must have a stop. Else those who pass a collective by would come to stops
+ * with lower numbers while others wait at it; and the loop would still be one, but with several
+ * entries, which compilers get wrong. */
+static bool needs_round_stop(const struct node *loop)
+{
+    bool has_any = false;
+    LIST_EACH (const struct node, node, loop->owner->nodes) {
+        if (node->first < loop->first || node->last > loop->last)
+            continue;
+        if ((is_form(node, FORM_CONTINUE) && target_of_jump(node) == loop) ||
+            is_form(node, FORM_GOTO) || is_form(node, FORM_LABEL) ||
+            (is_collective(node) && divergence_at(node, loop->first)))
             return true;
-    return false;
+        has_any |= is_collective(node) && is_certain_in(node, loop);
+    }
+    return !has_any;
 }
 
 /* Takes a loop's condition or step out of its head, where `left` takes its place. */
@@ -72,7 +89,7 @@ static void add_loop(struct machine *machine, struct node *statement, struct ir 
             ir_add(again, taken_out(machine, last, ir_assign(is_again, 1), again));
         ir_add(start, ir_if(is_again, again));
     }
-    if (may_skip(statement, statement))
+    if (needs_round_stop(statement))
         add_stop(machine, statement->collectives, NULL, NULL, start);
     if (test->count)
         ir_add(start, test);
@@ -130,8 +147,7 @@ static void add_goto(struct machine *machine, struct node *jump, struct ir *befo
 {
     const struct node *label = target_of_jump(jump);
     LIST_EACH (const struct node, call, jump->owner->nodes) {
-        if (label && label->first < jump->first && call->kind == NODE_CALL && call->collectives &&
-            jumps_past(jump, call) && divergence_at(call, label->first)) {
+        if (label && label->first < jump->first && is_collective(call) && jumps_past(jump, call)) {
             add_stop(machine, machine->collectives, NULL, NULL, before);
             return;
         }

@@ -1,17 +1,47 @@
-/* Integer division and remainder by zero. */
+/* Integer division and remainder by zero, and of the least integer by -1. */
+#include "rewrite/checks/division/division.h"
+
+#include "rewrite/analysis/derivation.h"
 #include "rewrite/checks/passes.h"
 
-static bool may_divide_by_zero(const struct node *node)
+static struct fault_message message_for(const struct node *node, bool overflows)
 {
-    long long divisor;
-    const struct node *right = node->children[1];
-    if (!word_in(node->operation, "/ %") || !is_made_of(right->type, TYPE_INTEGER))
-        return false;
-    /* A constant that is spread over a vector. */
-    while (right->type->kind == TYPE_VECTOR && right->kind == NODE_CAST &&
-           right->children[0]->type->size <= right->type->element->size)
-        right = right->children[0];
-    return !constant_value(right, &divisor) || !divisor;
+    const bool is_quotient = *node->operation == '/', has_lanes = may_spoil_lanes(node);
+    const char *text = is_quotient ? "divides an integer by zero"
+                                   : "takes an integer's remainder on division by zero";
+    if (overflows)
+        text = is_quotient ? "divides the least `{type}` by -1"
+                           : "takes the remainder of the least `{type}` on division by -1";
+    return (struct fault_message){
+        "arithmetic",
+        overflows ? "16" : "4",
+        .severity = SEVERITY_ERROR,
+        .group = GROUP_BOUNDS,
+        .text = text,
+        .label = arena_format("%s`{operand}` is %s", has_lanes ? "a lane of " : "",
+                              overflows ? "-1" : "zero"),
+        .other_label = has_lanes ? "and that lane of the result is used here" : NULL,
+        .hint = overflows ? "the quotient does not fit in `{type}`, and some devices trap; use a "
+                            "wider type, or keep the dividend above the least value"
+                          : "the result is undefined; test `{operand}` before dividing by it"};
+}
+
+static unsigned site_for(struct body *body, const struct node *node,
+                         const struct fault_message *messages, size_t count)
+{
+    return add_site(body->twin, node, messages, count,
+                    (struct site){.operation = node->operation,
+                                  .operand = shown_text(node->children[1]),
+                                  .type = lane_type(node->children[1]->type)->plain->name});
+}
+
+unsigned add_lane_sites(struct body *body, const struct node *division)
+{
+    const struct fault_message messages[] = {message_for(division, false),
+                                             message_for(division, true)};
+    const unsigned first = site_for(body, division, messages, 1);
+    site_for(body, division, messages + 1, 1);
+    return first;
 }
 
 /* The right operand has been converted to the type that the operation is made in. */
@@ -19,24 +49,19 @@ static struct ir *divided(struct body *body, const struct node *node, struct ir 
                           struct ir *right)
 {
     struct node *divisor = node->children[1];
-    const struct type *type = divisor->type->plain;
-    const bool is_quotient = *node->operation == '/';
-    const char *helper = name_for_type(is_quotient ? "clsan_quotient" : "clsan_remainder", type);
-    const struct site facts = {.operation = node->operation, .operand = shown_text(divisor)};
-    const struct fault_message message = {
-        "arithmetic",
-        "4",
-        .severity = SEVERITY_ERROR,
-        .group = GROUP_BOUNDS,
-        .text = is_quotient ? "divides an integer by zero"
-                            : "takes an integer's remainder on division by zero",
-        .label = "`{operand}` is zero",
-        .hint = "the result is undefined; test `{operand}` before dividing by it"};
-    const unsigned site = add_site(body->twin, node, &message, 1, facts);
-    INSTANTIATE(body->twin,
-                type->kind == TYPE_VECTOR ? "CLSAN_DIVIDE_VECTORS" : "CLSAN_DIVIDE_SCALARS", helper,
-                ir_type(type), ir_name(node->operation));
-    return ir_helper(helper, ir_here(), site,
+    const struct type *type = divisor->type->plain, *lane = lane_type(type);
+    const char *helper =
+        name_for_type(*node->operation == '/' ? "clsan_quotient" : "clsan_remainder", type);
+    struct ir *least = ir_cast(lane, ir_bits(lane->is_signed ? UINT64_MAX << (8 * lane->size - 1) : 0));
+    if (type->kind == TYPE_VECTOR) {
+        INSTANTIATE(body->twin, "CLSAN_DIVIDE_VECTORS", helper, ir_type(type), ir_type(lane),
+                    type->length, ir_name(node->operation), least);
+        return ir_helper(helper, ir_here(), ir_cast(type, left), ir_cast(type, right));
+    }
+    const struct fault_message messages[] = {message_for(node, false), message_for(node, true)};
+    INSTANTIATE(body->twin, "CLSAN_DIVIDE_SCALARS", helper, ir_type(type), ir_name(node->operation),
+                least);
+    return ir_helper(helper, ir_here(), site_for(body, node, messages, COUNT_OF(messages)),
                      ir_proved(claim_not_zero(&body->twin->proofs, divisor)), ir_cast(type, left),
                      ir_cast(type, right));
 }
@@ -44,7 +69,7 @@ static struct ir *divided(struct body *body, const struct node *node, struct ir 
 static struct ir *visit(struct body *body, struct ir *ir)
 {
     if ((!written_as(ir, NODE_BINARY) && !written_as(ir, NODE_ASSIGN)) ||
-        !may_divide_by_zero(ir->source))
+        !may_divide_badly(ir->source))
         return ir;
     struct ir *left = ir->operands[0], *right = ir->operands[1], *steps = ir_steps();
     if (ir->source->kind == NODE_BINARY)

@@ -1,24 +1,36 @@
-/* Integer division and remainder, which give zero where the divisor is zero. */
+/* Integer division and remainder. A divisor of zero gives zero, and a quotient that overflows wraps
+ * round. `least` is the type's least value, or 0 if it has no sign. */
 
 #define CLSAN_BY_ZERO 0u
+#define CLSAN_LEAST_BY_MINUS_ONE 1u
 
-#define CLSAN_DIVIDE_SCALARS(name, type, sign)                                           \
-    CLSAN_HOT type name(CLSAN_CONTEXT, uint site, bool is_proved, type left, type right) \
-    {                                                                                    \
-        if (is_proved || CLSAN_LIKELY(right))                                            \
-            return left sign right;                                                      \
-        clsan_fault(clsan_here, site, CLSAN_BY_ZERO, 0, 0, 0);                           \
-        return 0;                                                                        \
+#define CLSAN_DIVIDE_SCALARS(name, type, sign, least)                                       \
+    CLSAN_HOT type name(CLSAN_CONTEXT, uint site, bool is_proved, type left, type right)    \
+    {                                                                                       \
+        if (CLSAN_LIKELY((is_proved || right) && !(least && right == -1 && left == least))) \
+            return left sign right;                                                         \
+        clsan_fault(clsan_here, site, right ? CLSAN_LEAST_BY_MINUS_ONE : CLSAN_BY_ZERO, 0, 0, 0); \
+        return right ? left sign 1 : 0;                                                     \
     }
 
-#define CLSAN_DIVIDE_VECTORS(name, type, sign)                                           \
-    CLSAN_HOT type name(CLSAN_CONTEXT, uint site, bool is_proved, type left, type right) \
-    {                                                                                    \
-        const type zero = (type)(0);                                                     \
-        if (!is_proved && !CLSAN_LIKELY(all(right != zero))) {                           \
-            clsan_fault(clsan_here, site, CLSAN_BY_ZERO, 0, 0, 0);                       \
-            left = select(left, zero, right == zero);                                    \
-            right = select(right, (type)(1), right == zero);                             \
-        }                                                                                \
-        return left sign right;                                                          \
+/* Leaves a bit for each lane of the first fault in the context, and above those of the second. */
+#define CLSAN_DIVIDE_VECTORS(name, type, lane, lanes, sign, least)                          \
+    CLSAN_HOT type name(CLSAN_CONTEXT, type left, type right)                               \
+    {                                                                                       \
+        const type zero = (type)(0), ones = ~zero;                                          \
+        const type is_zero = select(zero, ones, right == zero);                             \
+        const type overflows =                                                              \
+            least ? select(zero, ones, (right == ones) & (left == (type)(least))) : zero;   \
+        clsan_here->spoilt = 0;                                                             \
+        if (!CLSAN_LIKELY(all((is_zero | overflows) == zero))) {                            \
+            union {                                                                         \
+                type whole;                                                                 \
+                lane one[lanes == 3 ? 4 : lanes];                                           \
+            } first = {is_zero}, second = {overflows};                                      \
+            for (uint i = 0; i < lanes; i++)                                                \
+                clsan_here->spoilt |= (first.one[i] & 1u) << i | (second.one[i] & 1u) << (16 + i); \
+            left &= ~is_zero;                                                               \
+            right = bitselect(right, (type)(1), is_zero | overflows);                       \
+        }                                                                                   \
+        return left sign right;                                                             \
     }

@@ -229,6 +229,15 @@ CLSAN_HOT void clsan_stamp(CLSAN_CONTEXT, __private const struct clsan_race_stat
                              : 0;
 }
 
+/* A word of local memory also says what a store has left there. `init_mask` is 0 if that is set. */
+CLSAN_HOT ulong clsan_with_init_flags(ulong word, ulong before, uint kind, ulong init_mask)
+{
+    const ulong both = CLSAN_IS_SET | CLSAN_IS_COMPUTED;
+    const ulong stored =
+        init_mask ? (init_mask & CLSAN_COMPUTED ? CLSAN_IS_COMPUTED : 0) : CLSAN_IS_SET;
+    return (word & ~both) | (kind & CLSAN_CHANGES ? stored : before & both);
+}
+
 /* Makes an access of the cells in `select`, and gives those that were unset. `form` has the
  * object's number above the layout's flags, and `how` the digest of a stored value in its
  * top byte. */
@@ -256,6 +265,9 @@ CLSAN_HOT ulong clsan_add_access(__private const struct clsan_race_state *who,
     }
     const uint cell_shift = 31 - clz(cell);
     ulong unset = select;
+    bool is_computed = false;
+    if (in_local && init_mask & select && init_mask & CLSAN_COMPUTED)
+        who->faults->origin = init_mask >> CLSAN_MOST_CELLS;
     for (uint at = 0; at < bytes; at += 1u << shift) {
         const uint last = (at + (1u << shift) - 1) >> cell_shift;
         const ulong cells = select &
@@ -274,18 +286,21 @@ CLSAN_HOT ulong clsan_add_access(__private const struct clsan_race_state *who,
                             offset + at);
                 next = clsan_pack(&summary, widths, epoch);
             }
-            if (in_local && kind & CLSAN_CHANGES)
-                next = (init_mask & cells) == cells ? next & ~(ulong)CLSAN_IS_SET
-                                                    : next | CLSAN_IS_SET;
+            if (in_local)
+                next = clsan_with_init_flags(next, is_current ? seen : 0, kind,
+                                             (init_mask & cells) == cells ? init_mask : 0);
             const ulong found = next == seen ? seen : atom_cmpxchg(word, seen, next);
             if (found == seen) {
                 unset &= is_current && seen & CLSAN_IS_SET ? ~cells : ~0ul;
+                is_computed |= is_current && seen & CLSAN_IS_COMPUTED;
                 break;
             }
             seen = found;
         }
     }
-    return in_local ? unset : 0;
+    if (!in_local)
+        return 0;
+    return unset && is_computed ? unset | (ulong)who->faults->origin << CLSAN_MOST_CELLS : unset;
 }
 #endif
 

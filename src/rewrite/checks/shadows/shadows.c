@@ -18,7 +18,7 @@ struct touch *touch_new(unsigned how, const struct type *type, long long count)
     return NEW_WITH(struct touch, how, .offset = ir_int(0), .bytes = type->size * count,
                     .cell = cell_of(type), .select = select, .call = slot_of(0),
                     .how_and_site = slot_of(how), .init_mask = slot_of(0), .digest = slot_of(0),
-                    .after = ir_sequence(ir_nothing()));
+                    .before = ir_sequence(ir_nothing()), .after = ir_sequence(ir_nothing()));
 }
 
 void note_carried(struct twin *twin, uint64_t regions, uint64_t from)
@@ -70,22 +70,31 @@ static struct ir *shadows_of_variable(struct body *body, const struct variable *
     return *slot;
 }
 
-/* A private variable that is reached by name is left to the check of unset values. */
-static void add_call(struct body *body, const struct access *access, bool is_whole)
+static struct ir *call_for(struct body *body, const struct access *access, const struct touch *touch,
+                           uint64_t regions)
 {
-    const struct touch *touch = access->touch;
-    const struct variable *variable = access->variable;
     struct ir *provenance = access->pointer.provenance, *offset = touch->offset;
-    if (variable && variable->taint)
-        return;
-    if (variable)
-        provenance = shadows_of_variable(body, variable);
+    if (access->variable)
+        provenance = shadows_of_variable(body, access->variable);
     else
         offset = ir_binary(ir_helper("CLSAN_OFFSET", provenance, ir_address(access->pointer.value)),
                            "+", offset);
-    touch->call->operands[0] =
-        ir_helper("CLSAN_TOUCH", provenance, access->regions, touch->how_and_site, offset,
-                  touch->bytes, touch->cell, touch->select, touch->init_mask, touch->digest);
+    return ir_helper("CLSAN_TOUCH", provenance, regions, touch->how_and_site, offset, touch->bytes,
+                     touch->cell, touch->select, touch->init_mask, touch->digest);
+}
+
+struct ir *touching_again(struct body *body, const struct access *access, const struct touch *touch)
+{
+    return call_for(body, access, touch,
+                    access->regions & ~body->twin->program->regions[SPACE_GLOBAL]);
+}
+
+/* A private variable that is reached by name is left to the check of unset values. */
+static void add_call(struct body *body, const struct access *access, bool is_whole)
+{
+    if (access->variable && access->variable->taint)
+        return;
+    access->touch->call->operands[0] = call_for(body, access, access->touch, access->regions);
     describe(body, access, is_whole);
 }
 
@@ -150,12 +159,12 @@ static struct ir *touched(struct body *body, struct access *access, struct ir *o
     if (access->update && access->mode == CLSAN_WRITE) {
         struct ir *steps = ir_steps();
         touch->stored = keep(steps, access->node->type, operation);
-        ir_add(steps, touch->call);
+        ir_add(steps, ir_sequence(touch->before, touch->call));
         return ir_then(steps, touch->stored);
     }
     if (access->mode == CLSAN_WRITE && access->kind != ACCESS_ATOMIC)
         touch->stored = access->call->operands[0];
-    return ir_sequence(touch->call, touch->after, operation);
+    return ir_sequence(touch->before, touch->call, touch->after, operation);
 }
 
 static bool may_have_init_shadow(const struct variable *parameter)

@@ -58,7 +58,7 @@ CLSAN_HOT ulong clsan_touch(CLSAN_CONTEXT, CLSAN_PROVENANCE provenance, ulong re
         return clsan_touch_own(provenance->own, CLSAN_ESCAPED_GRAIN, how, (uint)offset, bytes, cell,
                                select, init_mask);
 #endif
-    return unset | (ulong)object << CLSAN_MOST_CELLS;
+    return unset & CLSAN_COMPUTED ? unset : unset | (ulong)object << CLSAN_SOURCE_SHIFT;
 }
 
 #define CLSAN_TOUCH(provenance, regions, how, offset, bytes, cell, select, init_mask, digest) \

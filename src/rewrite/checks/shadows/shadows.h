@@ -15,11 +15,14 @@ struct touch {
     struct ir *call; /* gives the init mask of the cells as they were */
     struct ir *how_and_site, *init_mask, *digest;
 
-    struct ir *after; /* steps that follow the call */
+    struct ir *before, *after; /* steps around the call */
 };
 
 /* The touch of a whole value of that type, with no call yet. */
 struct touch *touch_new(unsigned how, const struct type *type, long long count);
+
+/* Another call, for a touch of the same bytes as the access has, outside global memory. */
+struct ir *touching_again(struct body *body, const struct access *access, const struct touch *touch);
 
 /* Notes that values which may be unset in `from` are stored in `regions`. */
 void note_carried(struct twin *twin, uint64_t regions, uint64_t from);

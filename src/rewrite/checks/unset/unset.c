@@ -1,21 +1,25 @@
 /* Uses of values that nothing has written. An init mask goes with each value that may be unset,
- * through loads, stores, variables and calls, and is tested where the value is used. */
+ * through loads, stores, variables, calls and arithmetic. It is tested where the value decides a
+ * branch or an address, and where something computed from it is stored in global memory. */
 #include "rewrite/analysis/taint.h"
+#include "rewrite/checks/division/division.h"
 #include "rewrite/checks/passes.h"
-#include "rewrite/checks/shadows/shadows.h"
 #include "rewrite/checks/unset/masks.h"
+#include "rewrite/checks/unset/variables.h"
 #include "rewrite/lower/lower.h"
 
-static const struct fault_message messages[] = {
-    {.kind = "uninitialized-read", .key = "8", .severity = SEVERITY_ERROR, .wording = "unset"}};
+static const char stored_use[] = "goes into what is stored";
 
 /* It may not evaluate the mask. */
-static struct ir *using(struct body *body, const struct node *node, uint64_t taint, struct ir *mask)
+static struct ir *using(struct body *body, const struct node *node, const char *use, uint64_t taint,
+                        struct ir *mask)
 {
-    const unsigned site =
-        ADD_SITE(body, node, messages, .operand = shown_text(node),
-                 .lanes = node->type->kind == TYPE_VECTOR ? (uint32_t)node->type->length : 1);
-    return ir_helper("CLSAN_USE", taint, site, mask);
+    return ir_helper("CLSAN_USE", taint, add_unset_site(body, node, use), mask);
+}
+
+static struct ir *set_mask(uint64_t taint, struct ir *variable, struct ir *mask)
+{
+    return ir_helper("CLSAN_SET_MASK", taint, variable, mask);
 }
 
 /* Evaluates `value`, then `step`, and gives the first. */
@@ -26,102 +30,130 @@ static struct ir *followed_by(const struct type *type, struct ir *value, struct 
     return ir_then(steps, kept);
 }
 
-static long long grain_in(const struct body *body, const struct variable *variable)
+static struct field whole_of(const struct variable *variable)
 {
-    return variable->region >> CLSAN_REGION_PRIVATE ? grain_of(variable->type)
-                                                    : body->twin->program->escaped_grain;
+    return (struct field){"", 0, variable->type};
 }
 
-/* Gives a private variable's bits the state that it is declared with. */
-static struct ir *declaring(struct body *body, const struct variable *variable, struct ir *bits)
+static bool is_global(const struct body *body, const struct access *access)
 {
-    const unsigned object =
-        variable->uses.count ? object_number(body->twin, variable->uses.items[0]) : 0;
-    return ir_helper("CLSAN_DECLARE", variable->taint, bits, bits->type->length, object,
-                     !variable->initial && !variable->is_parameter);
+    return access->space == SPACE_GLOBAL ||
+           (access->space == SPACE_GENERIC && access->regions &&
+            !(access->regions & ~body->twin->program->regions[SPACE_GLOBAL]));
 }
 
-static struct ir *bits_of(struct body *body, const struct variable *variable)
+/* Follows a division, which has left the lanes that it spoilt in the context. */
+static struct ir *noting_spoilt(struct body *body, const struct node *node)
 {
-    struct ir **slot = body_slot(body, "init bits", variable);
-    if (!*slot) {
-        *slot = add_variable(
-            body,
-            array_of(&uint_type, 1 + (variable->type->size / grain_in(body, variable) + 31) / 32),
-            NULL, NULL);
-        ir_add(body->prologue, declaring(body, variable, *slot));
-    }
-    return *slot;
+    if (!may_spoil_lanes(node))
+        return ir_nothing();
+    const unsigned site = add_lane_sites(body, node);
+    return ir_assign(spoilt_lanes(body, node),
+                     ir_helper("clsan_spoilt_mask", ir_here(), origin_of(site), origin_of(site + 1)));
 }
 
-static struct ir *touching_variable(struct body *body, const struct variable *variable,
-                                    const struct touch *touch)
-{
-    return ir_helper("CLSAN_IF_UNSET", variable->taint,
-                     ir_helper("clsan_touch_own", bits_of(body, variable), grain_in(body, variable),
-                               touch->how, touch->offset, touch->bytes, touch->cell, touch->select,
-                               touch->init_mask));
-}
-
-static struct ir *initialising(struct body *body, const struct variable *variable, struct ir *mask)
-{
-    struct touch *touch = touch_new(CLSAN_KIND, variable->type, 1);
-    touch->init_mask->operands[0] = mask;
-    return touching_variable(body, variable, touch);
-}
-
-/* A store only copies. */
-static void follow_store(struct body *body, const struct access *access)
+/* The mask for the memory that a value is stored in, from that of the value. */
+static struct ir *placed(const struct access *access, struct ir *mask)
 {
     const struct place *place = &access->place;
-    const bool is_vstore = access->kind == ACCESS_VECTOR;
-    struct node *stored = is_vstore ? stripped(access->node->children[0]) : access->update;
-    if (!stored || !stored->taint || (is_vstore && is_used(stored)))
-        return;
-    struct ir *mask = mask_of(body, stored);
-    if (!place->lane || !place->chosen.count)
-        access->touch->init_mask->operands[0] =
-            place->chosen.count ? mask_of_lanes(mask, place->chosen, true) : mask;
-    if (!access->variable || !access->variable->taint)
-        note_carried(body->twin, access->regions, stored->taint);
+    if (!place->chosen.count)
+        return mask;
+    return place->lane ? ir_bits(0) : mask_of_lanes(mask, place->chosen, true);
 }
 
-/* A plain load gives its value a mask. Any other uses what it reads, but for an exchange. */
+static void follow_store(struct body *body, const struct access *access)
+{
+    const bool is_vstore = access->kind == ACCESS_VECTOR;
+    struct node *stored = is_vstore ? stripped(access->node->children[0]) : access->update;
+    if (!stored || !stored->taint)
+        return;
+    struct ir *mask = mask_of(body, stored);
+    const bool converts = is_vstore && strstr(access->node->name, "half");
+    if (converts)
+        mask = ir_binary(mask, "|", ir_device("CLSAN_COMPUTED"));
+    if (is_global(body, access)) {
+        const unsigned site = add_unset_site(body, access->node, stored_use);
+        struct ir *left = temporary(&ulong_type);
+        ir_add(access->touch->before,
+               ir_assign(left, ir_helper("CLSAN_STORE", stored->taint, site, mask)));
+        mask = left;
+    } else {
+        mask = ir_helper("CLSAN_IF_UNSET", stored->taint, mask);
+    }
+    access->touch->init_mask->operands[0] = placed(access, mask);
+    if (!access->variable || !access->variable->taint)
+        note_carried(body->twin, access->regions, converts ? 0 : stored->copied);
+}
+
+/* Has the touch leave the mask of what it reads in a variable. */
+static void take_mask(struct body *body, const struct access *access, uint64_t taint,
+                      struct ir *mask)
+{
+    const struct place *place = &access->place;
+    const struct touch *touch = access->touch;
+    touch->call->operands[0] = ir_assign(mask, touch->call->operands[0]);
+    struct ir *read = mask;
+    if (place->chosen.count)
+        read = place->lane ? ir_bits(0) : mask_of_lanes(mask, place->chosen, false);
+    ir_add(touch->after, set_mask(taint, mask, read_at(body, access->node, read)));
+}
+
+/* The touch has marked the memory as set. A result that is unset, and not yet used, undoes that. */
+static struct ir *follow_update(struct body *body, const struct access *access, struct ir *marker)
+{
+    struct node *update = access->update;
+    struct ir *mask = mask_of(body, update), *steps = ir_sequence(noting_spoilt(body, update));
+    take_mask(body, access, update->taint, mask);
+    ir_add(steps, set_mask(update->taint, mask, mask_after_update(body, update, mask)));
+    struct touch *again = COPY_OF(*access->touch);
+    again->how = CLSAN_KIND;
+    again->init_mask = placed(access, mask);
+    if (is_global(body, access))
+        ir_add(steps, ir_sequence(using(body, access->node, stored_use, update->taint, mask),
+                                  ir_assign(mask, 0)));
+    else
+        ir_add(steps, ir_helper("CLSAN_WHERE_UNSET", update->taint, mask,
+                                access->variable && access->variable->taint
+                                    ? touching_variable(body, access->variable, again)
+                                    : touching_again(body, access, again)));
+    marker->operands[0] = followed_by(update->type, marker->operands[0], steps);
+    return ir_sequence(ir_assign(mask, 0), marker);
+}
+
+/* A load gives its value a mask. An atomic function uses what it reads, but for an exchange. */
 static struct ir *follow_load(struct body *body, const struct access *access, struct ir *marker)
 {
     struct node *node = access->node;
-    const struct place *place = &access->place;
-    const struct touch *touch = access->touch;
-    const bool copies = node->taint && !access->update;
-    const bool exchanges =
-        access->atomic && access->atomic->stores == STORES_GIVEN && access->atomic->operands;
-    if (access->call ? exchanges : !node->taint)
-        return marker;
-    struct ir *mask = copies ? mask_of(body, node) : temporary(&ulong_type);
-    touch->call->operands[0] = ir_assign(mask, touch->call->operands[0]);
-    if (place->chosen.count)
-        ir_add(
-            touch->after,
-            ir_assign(mask, place->lane ? ir_int(0) : mask_of_lanes(mask, place->chosen, false)));
-    if (!copies)
-        ir_add(touch->after, using(body, node, access->call ? access->regions : node->taint, mask));
-    return copies ? ir_sequence(ir_assign(mask, 0), marker) : marker;
+    if (access->atomic && (access->atomic->stores != STORES_GIVEN || !access->atomic->operands)) {
+        struct ir *mask = temporary(&ulong_type);
+        access->touch->call->operands[0] = ir_assign(mask, access->touch->call->operands[0]);
+        ir_add(access->touch->after,
+               using(body, node, arena_format("goes to `%s`", node->name), access->regions, mask));
+    } else if (node->taint && derivation_of(node) == FROM_MEMORY) {
+        take_mask(body, access, node->taint, mask_of(body, node));
+        return ir_sequence(ir_assign(mask_of(body, node), 0), marker);
+    }
+    return marker;
 }
 
 static struct ir *follow_access(struct body *body, const struct access *access, struct ir *marker)
 {
     const struct variable *variable = access->variable;
+    struct node *value = access->update ? access->update : access->node;
+    const enum derivation derivation = value->taint ? derivation_of(value) : FROM_NOTHING;
     /* An argument may point into fewer regions than its converted form. */
     if (!access->touch)
-        return access->node->taint && !access->update
-                   ? ir_sequence(ir_assign(mask_of(body, access->node), 0), marker)
+        return derivation == FROM_MEMORY || derivation == FROM_UPDATE
+                   ? ir_sequence(ir_assign(mask_of(body, value), 0), marker)
                    : marker;
-    if (access->kind == ACCESS_COPY)
+    if (access->kind == ACCESS_COPY || access->kind == ACCESS_BYTES)
         return marker;
     if (variable && variable->taint)
         access->touch->call->operands[0] = touching_variable(body, variable, access->touch);
+    if (derivation == FROM_UPDATE)
+        return follow_update(body, access, marker);
     if (access->mode & CLSAN_READ)
-        return follow_load(body, access, marker);
+        return access->update ? marker : follow_load(body, access, marker);
     follow_store(body, access);
     return marker;
 }
@@ -129,10 +161,16 @@ static struct ir *follow_access(struct body *body, const struct access *access, 
 static void follow_call(struct body *body, struct ir *marker)
 {
     struct node *node = marker->source;
-    LIST_EACH (const struct variable, parameter, node->function->parameters)
-        if (parameter->taint)
-            ir_add(marker->details,
-                   ir_cast(&ulong_type, mask_of(body, node->children[parameter_index])));
+    struct ir *call = marker->details;
+    LIST_EACH (const struct variable, parameter, node->function->parameters) {
+        struct node *argument = node->children[parameter_index];
+        if (!parameter->taint)
+            continue;
+        struct ir *mask = argument->taint
+                              ? ir_helper("CLSAN_IF_UNSET", argument->taint, mask_of(body, argument))
+                              : ir_bits(0);
+        ir_add(call, ir_cast(&ulong_type, mask));
+    }
     if (node->taint)
         marker->operands[0] =
             followed_by(node->type, marker->operands[0],
@@ -146,8 +184,8 @@ static struct ir *follow_literal(struct body *body, struct ir *ir)
     for (int i = 0, lane = 0; i < parts->count; i++) {
         struct node *part = parts->children[i];
         if (part->taint)
-            ir_add(steps,
-                   ir_assign(mask, ir_helper("CLSAN_JOINED", mask, mask_of(body, part), lane)));
+            ir_add(steps, set_mask(part->taint, mask,
+                                   ir_helper("clsan_join_part", mask, mask_of(body, part), lane)));
         lane += __builtin_popcountll(cells_of(part->type));
     }
     return followed_by(ir->type, ir, steps);
@@ -160,10 +198,13 @@ static struct ir *follow_declarations(struct body *body, struct ir *ir)
     struct ir *all = ir_statements(IR_LIST);
     while (loop && !is_loop(loop))
         loop = loop->parent;
-    for (int i = 0; loop && node->parent->form == FORM_BLOCK && i < node->count; i++) {
+    for (int i = 0; (loop || node->owner->gotos.count) && node->parent->form == FORM_BLOCK &&
+                    i < node->count;
+         i++) {
         const struct variable *variable = node->children[i]->variable;
-        if (variable && variable->taint)
-            ir_add(all, declaring(body, variable, bits_of(body, variable)));
+        if (variable && variable->taint && (variable->starts_unset || !has_own_mask(variable) ||
+                                            is_form(variable->initial, FORM_INITIALIZERS)))
+            ir_add(all, declaring(body, variable));
     }
     ir_add(all, ir);
     return all->count > 1 ? all : ir;
@@ -175,38 +216,97 @@ static void after_operand(struct ir *ir, int index, struct ir *step)
     ir->operands[index] = followed_by(ir->source->children[index]->type, ir->operands[index], step);
 }
 
-static struct ir *follow_source(struct body *body, struct ir *ir)
+static void follow_initial_values(struct body *body, struct ir *ir)
 {
-    struct node *node = ir->source, *first = node->children[0];
-    if (node->form == FORM_DECLARATIONS)
-        return follow_declarations(body, ir);
-    if (node->taint && literal_parts(node))
-        return follow_literal(body, ir);
-    for (int i = 1; node->kind == NODE_CHOICE && node->taint && i < node->count; i++)
-        after_operand(ir, i, ir_assign(mask_of(body, node), mask_of(body, node->children[i])));
-    if (node->kind == NODE_RETURN && body->function->taint)
-        after_operand(ir, 0, ir_assign(ir_in_context("init_mask"), mask_of(body, first)));
-    if (node->kind == NODE_DECLARATION && node->variable->taint && node->type->kind != TYPE_ARRAY &&
-        first->form != FORM_INITIALIZERS)
-        after_operand(ir, 0, initialising(body, node->variable, mask_of(body, first)));
+    const struct node *node = ir->source;
+    const bool is_list = node->form == FORM_INITIALIZERS;
+    const struct variable *variable = is_list ? node->parent->variable : node->variable;
+    for (int i = 0; variable && variable->taint && i < node->count; i++) {
+        struct node *value = node->children[i];
+        const struct field part = is_list ? initialised_by(value) : whole_of(variable);
+        if (part.type && part.type->kind != TYPE_ARRAY && value->form != FORM_INITIALIZERS &&
+            (value->taint || !is_list))
+            after_operand(ir, i, setting(body, variable, part, mask_of(body, value)));
+    }
+}
+
+static struct ir *follow_own_mask(struct body *body, struct ir *ir)
+{
+    struct node *node = ir->source;
+    const struct variable *variable = masked_variable(node);
+    struct ir *mask = derivation_of(node) == FROM_UPDATE
+                          ? mask_after_update(body, node, mask_of(body, node->children[0]))
+                          : mask_of(body, node->children[1]);
+    struct ir *set = setting(body, variable, whole_of(variable), mask);
+    return is_discarded(node) ? ir_sequence(ir, set) : followed_by(node->type, ir, set);
+}
+
+/* Its mask is that of the operand which has run. */
+static struct ir *follow_branches(struct body *body, struct ir *ir)
+{
+    struct node *node = ir->source;
+    struct ir *mask = mask_of(body, node);
+    for (int i = 1; i < node->count; i++) {
+        struct ir *own = mask_of(body, node->children[i]);
+        if (node->kind == NODE_BINARY)
+            own = ir_binary(own, "|", ir_device("CLSAN_COMPUTED"));
+        if (node->children[i]->taint)
+            after_operand(ir, i, set_mask(node->taint, mask, own));
+    }
+    ir->operands[0] = ir_sequence(ir_assign(mask, 0), ir->operands[0]);
     return ir;
 }
 
-/* The test goes on the outermost of the nodes that have the same cells. */
+static struct ir *follow_source(struct body *body, struct ir *ir)
+{
+    struct node *node = ir->source;
+    const enum derivation derivation = node->taint ? derivation_of(node) : FROM_NOTHING;
+    if (node->form == FORM_DECLARATIONS)
+        return follow_declarations(body, ir);
+    if (masked_variable(node))
+        return follow_own_mask(body, ir);
+    if (derivation == FROM_PARTS)
+        return follow_literal(body, ir);
+    if (derivation == FROM_ARM || derivation == FROM_RIGHT)
+        return follow_branches(body, ir);
+    for (int i = 0; derivation && i < node->count; i++)
+        if (kept_value(body, node->children[i]))
+            ir->operands[i] = ir_assign(kept_value(body, node->children[i]), ir->operands[i]);
+    if (node->kind == NODE_BINARY && may_spoil_lanes(node))
+        return followed_by(node->type, ir, noting_spoilt(body, node));
+    if (node->kind == NODE_RETURN && body->function->taint)
+        after_operand(ir, 0,
+                      ir_assign(ir_in_context("init_mask"),
+                                ir_helper("CLSAN_IF_UNSET", body->function->taint,
+                                          mask_of(body, node->children[0]))));
+    if (node->kind == NODE_DECLARATION ||
+        (node->form == FORM_INITIALIZERS && node->parent->kind == NODE_DECLARATION))
+        follow_initial_values(body, ir);
+    return ir;
+}
+
+/* The test goes on the outermost of the nodes that only wrap or convert the value. */
 static void check_use(struct body *body, struct ir *marker)
 {
     struct node *node = marker->source, *user = node->parent;
     const bool is_passed_on =
-        (user->kind == NODE_PARENTHESES || keeps_cells(user)) && marker_of(body, user, ROLE_NODE);
-    if (!is_passed_on && is_used(node))
-        marker->operands[0] = followed_by(node->type, marker->operands[0],
-                                          using(body, node, node->taint, mask_of(body, node)));
+        (user->kind == NODE_PARENTHESES || (user->kind == NODE_CAST && derivation_of(user))) &&
+        marker_of(body, user, ROLE_NODE);
+    const bool is_texel =
+        calls_family(user, "write_image") && node == user->children[user->count - 1];
+    const char *use = is_passed_on || node->form == FORM_INITIALIZERS ? NULL : use_of(node);
+    if (use || is_texel)
+        marker->operands[0] =
+            followed_by(node->type, marker->operands[0],
+                        use ? using(body, node, use, node->taint, mask_of(body, node))
+                            : ir_helper("CLSAN_STORE", node->taint,
+                                        add_unset_site(body, user, stored_use), mask_of(body, node)));
 }
 
 static struct ir *visit(struct body *body, struct ir *ir)
 {
     const struct object *object = ir->details;
-    if (ir->kind == IR_SOURCE && ir->count)
+    if (ir->kind == IR_SOURCE && ir->count && ir->count == ir->source->count)
         return follow_source(body, ir);
     if (is_marker(ir, ROLE_ACCESS))
         return follow_access(body, ir->details, ir);
@@ -228,10 +328,14 @@ static void take_masks(struct body *body)
         if (!parameter->taint)
             continue;
         ir_add(body->parameters, declared(&ulong_type, companion_name(parameter_index)));
-        ir_add(body->prologue,
-               initialising(body, parameter, ir_name(companion_name(parameter_index))));
+        ir_add(body->prologue, setting(body, parameter, whole_of(parameter),
+                                       ir_name(companion_name(parameter_index))));
     }
 }
 
-const struct pass unset_pass = {GROUP_UNINIT, .begin_launch = index_markers, take_masks,
-                                .visit = visit};
+static void begin(struct twin *twin)
+{
+    define_macro(twin, "CLSAN_FIRST_UNSET_SITE", ir_int((long long)twin->manifest.sites.count));
+}
+
+const struct pass unset_pass = {GROUP_UNINIT, begin, index_markers, take_masks, .visit = visit};

@@ -1,7 +1,7 @@
 /* Which bytes have no value. A bit is 1 while they are unset. A cell counts as unset only where all
  * of it is, so a doubt never becomes a finding. */
 
-#define CLSAN_UNSET_USE 0u /* `where` has the unset cells */
+#define CLSAN_UNSET_USE 0u /* at the read; `where` is the site of the use, `extent` its unset cells */
 
 #define CLSAN_LOW(count) ((count) >= 32 ? ~0u : (1u << (count)) - 1)
 
@@ -37,11 +37,11 @@ CLSAN_HOT bool clsan_is_set(__global const uint *init_shadow, ulong offset, uint
 }
 #endif
 
-/* A private variable has an array: the number of the object that its last unset value came from,
+/* A private variable has an array: the origin of the last unset value that it was given,
  * and then a bit for each `grain` bytes. With constant offsets it all stays in registers. */
 CLSAN_HOT void clsan_declare(__private uint *own, uint words, uint object, uint bits)
 {
-    own[0] = object;
+    own[0] = object << (CLSAN_SOURCE_SHIFT - CLSAN_MOST_CELLS);
     for (uint i = 1; i < words; i++)
         own[i] = bits;
 }
@@ -85,11 +85,36 @@ CLSAN_HOT ulong clsan_touch_own(__private uint *own, uint grain, uint how, uint 
     return source | (is_one ? found == bits : found);
 }
 
+/* Sites past the last that a mask can name get 0, and a finding then points at the use. */
+#define CLSAN_ORIGIN(site)                                                      \
+    ((site) - CLSAN_FIRST_UNSET_SITE < CLSAN_MOST_ORIGINS                       \
+         ? (ulong)((site) - CLSAN_FIRST_UNSET_SITE + 1) << CLSAN_MOST_CELLS \
+         : 0)
+
+CLSAN_HOT ulong clsan_read_at(ulong init_mask, ulong origin)
+{
+    return init_mask >> CLSAN_MOST_CELLS & CLSAN_MOST_ORIGINS ? init_mask : init_mask | origin;
+}
+
 CLSAN_HOT void clsan_use(CLSAN_CONTEXT, uint site, ulong init_mask)
 {
+    const uint origin = init_mask >> CLSAN_MOST_CELLS & CLSAN_MOST_ORIGINS;
     if (!CLSAN_LIKELY(!(init_mask & CLSAN_CELLS)))
-        clsan_fault(clsan_here, site, CLSAN_UNSET_USE, (uint)(init_mask >> CLSAN_MOST_CELLS),
-                    init_mask & CLSAN_CELLS, 0);
+        clsan_fault(clsan_here, origin ? CLSAN_FIRST_UNSET_SITE + origin - 1 : site, CLSAN_UNSET_USE,
+                    (uint)(init_mask >> CLSAN_SOURCE_SHIFT), site, init_mask & CLSAN_CELLS);
+}
+
+/* For a store in global memory. It gives what stays unset there: a copy, which is no use. */
+CLSAN_HOT ulong clsan_store(CLSAN_CONTEXT, uint site, ulong init_mask)
+{
+    clsan_use(clsan_here, site, init_mask & CLSAN_COMPUTED ? init_mask : 0);
+    return init_mask & CLSAN_COMPUTED ? 0 : init_mask;
+}
+
+CLSAN_HOT ulong clsan_spoilt_mask(CLSAN_CONTEXT, ulong by_zero, ulong by_minus_one)
+{
+    const uint lanes = clsan_here->spoilt;
+    return (lanes & 0xffff ? by_zero : by_minus_one) | ((lanes | lanes >> 16) & 0xffff);
 }
 
 /* What is guarded by a set of regions is left out where the launch needs none of their shadows. */
@@ -100,11 +125,13 @@ CLSAN_HOT void clsan_use(CLSAN_CONTEXT, uint site, ulong init_mask)
 #define CLSAN_USE(regions, site, init_mask) \
     (CLSAN_INIT_SHADOWS & (regions) ? clsan_use(clsan_here, site, init_mask) : (void)0)
 
-/* Adds the init mask of a part of a vector, from `lane` on. */
-#define CLSAN_JOINED(init_mask, part, lane)                                         \
-    ((part) & CLSAN_CELLS ? ((init_mask) & CLSAN_CELLS) | ((part) & ~CLSAN_CELLS) | \
-                                ((part) & CLSAN_CELLS) << (lane)                    \
-                          : (init_mask))
+#define CLSAN_STORE(regions, site, init_mask) \
+    CLSAN_IF_UNSET(regions, clsan_store(clsan_here, site, init_mask))
+#define CLSAN_SET_MASK(regions, variable, init_mask) \
+    (CLSAN_INIT_SHADOWS & (regions) ? (void)(variable = (init_mask)) : (void)0)
+#define CLSAN_WHERE_UNSET(regions, init_mask, step)                                            \
+    (CLSAN_INIT_SHADOWS & (regions) && !CLSAN_LIKELY(!((init_mask) & CLSAN_CELLS)) ? (void)(step) \
+                                                                                   : (void)0)
 
 #if CLSAN_ESCAPES
 #define CLSAN_GIVE_OWN(provenance, bits) ((provenance)->own = (bits))
