@@ -22,3 +22,7 @@ void *const *stack_begin_at(void *const *frame);
 /* How many of the bytes come before the first of this thread's return addresses among them. It is
  * `size` if there is none, as there is none in any variable. */
 size_t stack_room(const void *start, size_t size);
+
+/* The return address into the function whose frame holds `address`, or NULL. `offset` gets where
+ * that is from the frame's canonical address, and so is negative. */
+void *stack_frame_of(const void *address, ptrdiff_t *offset);

@@ -109,9 +109,15 @@ void send_call_returned(void)
     send_json(MESSAGE_CALL_RETURNED, os_thread_id(), 0, NULL);
 }
 
-void send_retry_succeeded(const char *key)
+void send_retry_succeeded(const char *key, bool was_probe)
 {
-    send((struct message_head){.kind = MESSAGE_RETRY_SUCCEEDED}, (struct span){key, strlen(key)});
+    send((struct message_head){.kind = MESSAGE_RETRY_SUCCEEDED, .value = was_probe},
+         (struct span){key, strlen(key)});
+}
+
+void send_range_to_check(json_t *finding)
+{
+    send_json(MESSAGE_RANGE_TO_CHECK, 0, 0, finding);
 }
 
 void send_activity(json_t *description)
@@ -145,8 +151,8 @@ bool receive_message(int channel, struct received_message *message)
         const uint32_t kind = whole.head.kind;
         if ((size_t)got < sizeof whole.head || kind >= MESSAGE_KINDS)
             continue;
-        const bool needs_json =
-            kind == MESSAGE_FINDING || kind == MESSAGE_RISKY_CALL || kind == MESSAGE_ACTIVITY;
+        const bool needs_json = kind == MESSAGE_FINDING || kind == MESSAGE_RISKY_CALL ||
+                                kind == MESSAGE_RANGE_TO_CHECK || kind == MESSAGE_ACTIVITY;
         *message =
             (struct received_message){whole.head, {whole.body, got - sizeof whole.head}, NULL};
         whole.body[message->body.length] = '\0';

@@ -15,6 +15,7 @@ enum message_kind {
     MESSAGE_RISKY_CALL,
     MESSAGE_CALL_RETURNED,
     MESSAGE_RETRY_SUCCEEDED,
+    MESSAGE_RANGE_TO_CHECK,
     MESSAGE_BREAK, /* `value` says whether there is a debugger; the body may be a finding */
     MESSAGE_ACTIVITY,
     MESSAGE_NATIVE_TIME,
@@ -43,8 +44,13 @@ void send_notice(const char *format, ...) PRINTF_LIKE(1);
 void send_risky_call(json_t *finding);
 void send_call_returned(void);
 
-/* The findings that have this as their "retry_key" become notes. */
-void send_retry_succeeded(const char *key);
+/* The findings that have this as their "retry_key" become notes. `was_probe` says that the program
+ * did not try again, since it was measuring the free memory. */
+void send_retry_succeeded(const char *key, bool was_probe);
+
+/* A finding that holds only if its "range" runs past the end of a variable, which the command looks
+ * up: see report/variables.h. It takes the finding. */
+void send_range_to_check(json_t *finding);
 
 /* See timing.h. The first takes the description. */
 void send_activity(json_t *description);

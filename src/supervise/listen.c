@@ -3,6 +3,7 @@
 
 #include "report/print.h"
 #include "report/suppressions.h"
+#include "report/variables.h"
 
 enum { MESSAGES_AT_ONCE = 1024, MOST_RETRIED = 4096 };
 
@@ -21,7 +22,7 @@ static void add_now(struct run *run, json_t *finding)
 }
 
 /* Ends the wait of the findings that have this key, which become notes; or of all, as they are. */
-static void end_retries(struct run *run, const char *key)
+static void end_retries(struct run *run, const char *key, bool was_probe)
 {
     for (size_t i = 0; i < json_array_size(run->retried);) {
         json_t *finding = json_array_get(run->retried, i);
@@ -31,7 +32,11 @@ static void end_retries(struct run *run, const char *key)
         }
         if (key) {
             finding_set(finding, "severity", "%s", severity_name(SEVERITY_NOTE));
-            finding_add_note(finding, NULL, "the program then tried again, with success");
+            finding_add_note(finding, NULL,
+                             was_probe
+                                 ? "the program allocated until that failed, and then gave the "
+                                   "memory back unused, as one does that measures what is free"
+                                 : "the program then tried again, with success");
         }
         add_now(run, json_incref(finding));
         json_array_remove(run->retried, i);
@@ -47,7 +52,7 @@ void run_add(struct run *run, json_t *finding)
     }
     if (is_error(finding)) {
         run->is_hung |= strcmp(string_at(finding, "kind"), "kernel-hang") == 0;
-        end_retries(run, NULL);
+        end_retries(run, NULL, false);
     }
     add_now(run, finding);
 }
@@ -107,7 +112,11 @@ static void take(struct run *run, const struct received_message *message)
         note_risky_call(run, message);
         break;
     case MESSAGE_RETRY_SUCCEEDED:
-        end_retries(run, message->body.bytes);
+        end_retries(run, message->body.bytes, message->head.value);
+        break;
+    case MESSAGE_RANGE_TO_CHECK:
+        if (describe_overrun(message->json))
+            run_add(run, json_incref(message->json));
         break;
     case MESSAGE_BREAK:
         answer_break(run, message->head.value, message->json);
@@ -133,7 +142,7 @@ void take_messages(struct run *run, int channel)
 
 void add_waiting_findings(struct run *run)
 {
-    end_retries(run, NULL);
+    end_retries(run, NULL, false);
     EACH_MEMBER (thread, finding, run->risky)
         add_now(run, json_incref(finding));
 }

@@ -123,6 +123,20 @@ static bool takes_no_pointer(struct kernel *kernel, size_t index)
     return parameter && (parameter->kind != PARAMETER_POINTER || parameter->space == SPACE_LOCAL);
 }
 
+/* The size may suit the parameter, and not what it is read from. */
+static void check_holder(struct call *call, const struct clSetKernelArg_args *args)
+{
+    const struct host_fault fault = host_fault_of(args->arg_value, args->arg_size);
+    if (fault.kind == HOST_SHORT || fault.kind == HOST_PAST_FRAME)
+        violation(call, "kernel-argument", 0,
+                  "give the host's variable the cl_ type of the parameter, and pass its sizeof",
+                  "reads %zu bytes for argument %u, where only %zu are left in %s", args->arg_size,
+                  args->arg_index, fault.size - fault.offset,
+                  fault.kind == HOST_SHORT ? "the variable or the block" : "the function's frame");
+    else
+        check_variable(call, "kernel-argument", args->arg_value, args->arg_size);
+}
+
 /* A finding may rest on a wrong guess at the driver's macros, so the parameters are confirmed. */
 static void check_bytes(struct call *call, const struct clSetKernelArg_args *args)
 {
@@ -143,6 +157,8 @@ static void check_bytes(struct call *call, const struct clSetKernelArg_args *arg
         WITHHOLD(call, "kernel-argument", CL_INVALID_ARG_SIZE, "pass the size of the value",
                  "gives %zu bytes for argument %u, which run into unmapped memory", args->arg_size,
                  args->arg_index);
+    if (value && !call->verdict->finding)
+        check_holder(call, args);
 }
 
 /* Whether the kernel is known, and has such an argument. */

@@ -83,6 +83,29 @@ static void check_local_memory(struct call *call, const struct queue *queue, str
         withhold(call, CL_OUT_OF_RESOURCES, NULL);
 }
 
+static bool is_constant(struct kernel *kernel, cl_uint index)
+{
+    const struct parameter *parameter = parameter_of(kernel, index);
+    return parameter && parameter->space == SPACE_CONSTANT;
+}
+
+/* Some drivers refuse a larger buffer, some read wrong values from it, and some let it pass. */
+static void check_constant(struct call *call, const struct queue *queue, struct kernel *kernel,
+                           cl_uint index)
+{
+    const struct memory *memory = kernel->arguments[index].memory;
+    const cl_ulong limit = queue->largest_constant;
+    if (!memory || !limit || memory->facts.size <= limit || !is_constant(kernel, index) ||
+        !(confirm_parameters(kernel) || is_constant(kernel, index)))
+        return;
+    finding_add_note(PAST_LIMIT(CL_OUT_OF_RESOURCES, "declare the parameter as `global const`",
+                                "gives %zu bytes for the constant argument `%s`, and "
+                                "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE allows %llu",
+                                memory->facts.size, parameter_of(kernel, index)->name,
+                                (unsigned long long)limit),
+                     &memory->object.made, "the buffer was made at");
+}
+
 static size_t product_of(const size_t *sizes, size_t count)
 {
     size_t product = 1;
@@ -224,6 +247,8 @@ SHARED_RULE(CHECKS, IS_LAUNCH, check_launch)
     os_lock(&kernel->lock);
     for (cl_uint i = 0; i < kernel->count && !call->verdict->is_withheld; i++)
         check_set(call, kernel, i);
+    for (cl_uint i = 0; i < kernel->count && !call->verdict->finding; i++)
+        check_constant(call, launch.queue, kernel, i);
     if (!call->verdict->is_withheld)
         check_local_memory(call, launch.queue, kernel);
     os_unlock(&kernel->lock);
@@ -234,23 +259,6 @@ SHARED_RULE(CHECKS, IS_LAUNCH, check_launch)
     check_group(call, &launch);
     if (call->verdict->finding)
         finding_set(call->verdict->finding, "kernel", "%s", text_string(&kernel->name));
-}
-
-static void explain_constants(struct call *call, cl_device_id device, struct kernel *kernel)
-{
-    const cl_ulong limit =
-        QUERY(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
-    OS_HOLD(&kernel->lock);
-    for (cl_uint i = 0; i < kernel->count; i++) {
-        const struct parameter *parameter = parameter_of(kernel, i);
-        const struct memory *memory = kernel->arguments[i].memory;
-        if (memory && limit && memory->facts.size > limit && parameter &&
-            parameter->space == SPACE_CONSTANT)
-            PAST_LIMIT(
-                call->status, "declare the parameter as `global const`",
-                "gives %zu bytes for `%s`, and CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE allows %llu",
-                memory->facts.size, parameter->name, (unsigned long long)limit);
-    }
 }
 
 SHARED_RULE(EXPLAINS, IS_LAUNCH, explain_launch)
@@ -267,8 +275,6 @@ SHARED_RULE(EXPLAINS, IS_LAUNCH, explain_launch)
         check_group(call, &launch);
     if (call->status == CL_OUT_OF_RESOURCES && launch.range.local[0])
         check_group_limits(call, &launch);
-    if (call->status == CL_OUT_OF_RESOURCES)
-        explain_constants(call, launch.queue->device, kernel);
     if (call->status == CL_INVALID_PROGRAM_EXECUTABLE)
         MISTAKE(call->status, "list the queue's device in clBuildProgram, or list none",
                 "launches kernel `%s`, whose program was not built for the queue's device",

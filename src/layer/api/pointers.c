@@ -73,10 +73,15 @@ static void describe_host_fault(struct call *call, struct host_fault fault, cl_i
                   fault.length, fault.size);
     } else {
         SCOPED struct text from = text_new(" from byte %zu", fault.offset);
-        violation(call, "host-memory", code,
-                  "allocate as many bytes as the call is told of; both sizes count bytes",
-                  "is given %zu bytes of host memory%s, in %s %zu", fault.length,
-                  fault.offset ? text_string(&from) : "", fault.holder, fault.size);
+        const struct mapping mapping = mapping_around(fault.start);
+        json_t *finding = violation(
+            call, "host-memory", code,
+            mapping.owner ? "map as many bytes as the call is told of; both sizes count bytes"
+                          : "allocate as many bytes as the call is told of; both sizes count bytes",
+            "is given %zu bytes of host memory%s, in %s %zu", fault.length,
+            fault.offset ? text_string(&from) : "", fault.holder, fault.size);
+        if (mapping.owner)
+            finding_add_note(finding, &mapping.made, "it was mapped at");
     }
 }
 
@@ -84,8 +89,10 @@ void check_host_fault(struct call *call, struct host_fault fault, bool is_writte
 {
     const cl_int code =
         call->function->makes == HANDLE_MEMORY ? CL_INVALID_HOST_PTR : CL_INVALID_VALUE;
-    if (fault.kind == HOST_SOUND)
+    if (fault.kind == HOST_SOUND) {
+        check_variable(call, "host-memory", fault.start, fault.length);
         return;
+    }
     describe_host_fault(call, fault, code);
     if (fault.kind == HOST_PAST_SVM || fault.kind == HOST_FREED_SVM ||
         (is_written && !fault.is_in_slack) || !is_mapped(fault.start, fault.length))

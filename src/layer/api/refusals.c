@@ -1,5 +1,6 @@
 /* Refusals that any call may meet. */
 #include "layer/api/rules.h"
+#include "layer/objects/usage.h"
 
 SHARED_RULE(EXPLAINS, true, explain_no_compiler)
 {
@@ -45,35 +46,14 @@ SHARED_RULE(EXPLAINS, true, explain_released)
     }
 }
 
-struct memory_in_use {
-    const struct object *context;
-    size_t count, bytes, largest;
-    struct stack made; /* of the largest, and of those the last */
-};
-
-static void add_memory(const struct object *object, void *data)
-{
-    struct memory_in_use *all = data;
-    if (object->class != &memory_class || object->parent != all->context)
-        return;
-    const size_t size = ((const struct memory *)object)->facts.size;
-    all->count++;
-    all->bytes += size;
-    if (size >= all->largest) {
-        all->largest = size;
-        all->made = object->made;
-    }
-}
-
 /* Drivers allocate at an object's first use, so the call that fails is seldom the cause. */
 SHARED_RULE(EXPLAINS, true, explain_exhaustion)
 {
-    struct memory_in_use all = {.context = context_of(call_first_object(call))};
-    if (!all.context || call->status != CL_MEM_OBJECT_ALLOCATION_FAILURE)
+    const struct context *context = context_of_call(call);
+    if (!context || call->status != CL_MEM_OBJECT_ALLOCATION_FAILURE)
         return;
-    objects_each(add_memory, &all);
-    const cl_ulong room =
-        largest_answer((const struct context *)all.context, CL_DEVICE_GLOBAL_MEM_SIZE);
+    const struct usage all = usage_of(&context->object);
+    const cl_ulong room = largest_answer(context, CL_DEVICE_GLOBAL_MEM_SIZE);
     json_t *finding =
         PAST_LIMIT(call->status,
                    "release what is no longer needed, or work in pieces; other programs and "

@@ -77,6 +77,9 @@ bool announce_finding(const struct call *call);
 /* Sends the finding of a call that is over, if it has one or has failed. */
 void conclude_call(struct call *call);
 
+/* Makes notes of the function's failures that are waiting for a second try. */
+void excuse_probe(const struct function *function);
+
 /* These remember where an object was last released, and where a call failed to make one. */
 void note_release(const struct object *object);
 void note_failure(const struct function *function, const char *cause);
@@ -104,6 +107,10 @@ bool check_array(struct call *call, const void *start, size_t count, size_t size
 /* The host must have those bytes, for the driver to read or to write. */
 void check_host(struct call *call, const void *host, size_t size, bool is_written);
 void check_host_fault(struct call *call, struct host_fault fault, bool is_written);
+
+/* Has the command make a finding of that kind if the bytes begin in a local or static variable, and
+ * end outside it. That comes too late to withhold the call. */
+void check_variable(struct call *call, const char *kind, const void *start, size_t size);
 
 /* The host's memory that the object was made on must not have been freed. */
 void check_backing(struct call *call, struct memory *memory);

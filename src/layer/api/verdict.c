@@ -40,6 +40,7 @@ static bool may_be_retried(const struct call *call)
                                       CL_INVALID_WORK_GROUP_SIZE,
                                       CL_INVALID_WORK_ITEM_SIZE,
                                       CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                                      CL_OUT_OF_HOST_MEMORY,
                                       CL_DEVICE_NOT_AVAILABLE};
     for (size_t i = 0; i < COUNT_OF(statuses); i++)
         if (call->status == statuses[i])
@@ -55,12 +56,23 @@ static enum function_id retried_function(const struct call *call)
                                                                 : call->function->id;
 }
 
+static json_t *key_of(const struct function *function, void *kernel)
+{
+    return json_textf("%d %s %p", os_process_id(), function->name, kernel);
+}
+
 static json_t *retry_key(const struct call *call)
 {
     const struct clEnqueueNDRangeKernel_args *launch =
         call->function->id == CALL_clEnqueueNDRangeKernel ? call->args : NULL;
-    return json_textf("%d %s %p", os_process_id(), functions[retried_function(call)].name,
-                      launch ? (void *)launch->kernel : NULL);
+    return key_of(&functions[retried_function(call)], launch ? launch->kernel : NULL);
+}
+
+void excuse_probe(const struct function *function)
+{
+    json_auto_t *key = key_of(function, NULL);
+    if (key)
+        send_retry_succeeded(json_string_value(key), true);
 }
 
 static void explain_by_code(struct call *call)
@@ -133,7 +145,7 @@ void conclude_call(struct call *call)
         retries_to_send[call->function->id]--;
         json_auto_t *key = retry_key(call);
         if (key)
-            send_retry_succeeded(json_string_value(key));
+            send_retry_succeeded(json_string_value(key), false);
     }
     if (!verdict->finding)
         return;

@@ -1,7 +1,10 @@
 /* Fails a call as the device of --as-device would, and launches within that device's limits. */
 #include "layer/call/findings.h"
 #include "layer/call/launching.h"
+#include "layer/objects/context.h"
 #include "layer/objects/emulation.h"
+#include "layer/objects/svm.h"
+#include "layer/objects/usage.h"
 #include "layer/plan/requirements.h"
 
 /* clSVMAlloc has no status that the refusal could explain. */
@@ -19,6 +22,38 @@ static void enforce(struct call *call)
     } else {
         call->refusal = found.refusal;
     }
+}
+
+/* Each device of a context has the profile's memory. */
+static bool is_overfull(struct context *context, size_t added)
+{
+    const size_t devices = context->devices.length / sizeof(cl_device_id);
+    if (!devices ||
+        !profile_lacks(emulated_profile(), LIMIT_GLOBAL, (context->most_bytes += added) / devices))
+        return false;
+    const struct usage usage = usage_of(&context->object);
+    context->most_bytes = usage.bytes - usage.on_host;
+    return profile_lacks(emulated_profile(), LIMIT_GLOBAL, context->most_bytes / devices);
+}
+
+/* Only the driver knows an image's size, so what does not fit is made and then taken back. */
+static void limit_total(struct call *call)
+{
+    HELD struct context *context = object_find(&context_class, call_pointer_named(call, "context"));
+    HELD struct memory *memory =
+        call->function->makes ? object_find(&memory_class, call->result) : NULL;
+    if (!context ||
+        !is_overfull(context, memory ? memory->facts.size : call_number_named(call, "size")))
+        return;
+    if (call->function->makes) {
+        object_release(&memory_class, call->result);
+        driver.clReleaseMemObject(call->result);
+    } else {
+        svm_forget(call->result);
+        driver.clSVMFree(context->object.handle, call->result);
+    }
+    call->result = NULL;
+    call->status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
 }
 
 /* False where the driver has no choice to make. */
@@ -59,5 +94,8 @@ void observe_emulated_limits(void)
     if (!emulated_profile())
         return;
     hook_requirements(enforce);
+    HOOK_EACH(PHASE_SUCCESS,
+              !function->extension_entry && (function->makes == HANDLE_MEMORY || IS(clSVMAlloc)),
+              limit_total);
     AROUND(clEnqueueNDRangeKernel, launch_within_limits);
 }

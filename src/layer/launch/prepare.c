@@ -4,6 +4,7 @@
 #include "layer/launch/batches.h"
 #include "layer/launch/launch.h"
 #include "layer/objects/context.h"
+#include "layer/plan/declared.h"
 
 enum { LARGE_LAUNCH = 1 << 16 };
 
@@ -25,6 +26,8 @@ static struct fault_buffer *take_fault_buffer(const struct launch *launch, cl_co
         needs_ranges |= flags_of(&plan->arguments[i]) & CLSAN_INTERIOR;
     if (needs_ranges)
         svm_list(plan->twin->on.context, &ranges);
+    if (searches && session->settings.checks & GROUP_API)
+        mark_undeclared(plan->kernel, &ranges);
     add_svm_shadows(&launch->shadows, &ranges);
     const struct fault_buffer_setup setup =
         fault_buffer_setup_for(plan->twin, span_of(&ranges), searches && reaches_anything(plan));

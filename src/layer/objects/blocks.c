@@ -1,5 +1,6 @@
 #include "layer/objects/blocks.h"
 
+#include "layer/objects/mappings.h"
 #include "layer/objects/svm.h"
 #include "os/memory.h"
 #include "os/module.h"
@@ -115,6 +116,23 @@ struct allocation *allocation_around(const void *address)
     return found && (uintptr_t)address - found->base < found->size ? object_hold(found) : NULL;
 }
 
+/* No allocator may know of the driver's memory. Mappings of one buffer that touch count as one. */
+static struct host_fault fault_in_mapping(const char *start, size_t size)
+{
+    const struct mapping first = mapping_around(start);
+    if (!first.room)
+        return (struct host_fault){.kind = HOST_SOUND};
+    const size_t offset = (size_t)(start - first.start);
+    size_t length = first.size;
+    for (struct mapping next; size > length - offset;
+         length = (size_t)(next.start - first.start) + next.size)
+        if ((next = mapping_around(first.start + length)).whole != first.whole)
+            return (struct host_fault){HOST_PAST_MAPPING, "a mapping of", offset, length,
+                                       .is_in_slack =
+                                           size + offset <= first.room && size <= first.room};
+    return (struct host_fault){.kind = HOST_SOUND};
+}
+
 /* An SVM allocation may be out of the host's reach until it is mapped. A driver may keep the pages
  * of one that is freed; an allocator that is seen tells whether they are another's by now. */
 struct host_fault host_or_svm_fault_of(const void *start, size_t size)
@@ -125,7 +143,7 @@ struct host_fault host_or_svm_fault_of(const void *start, size_t size)
     struct freed_allocation freed;
     if (allocation && size > allocation->size - offset) {
         fault = (struct host_fault){HOST_PAST_SVM, .offset = offset, .size = allocation->size};
-    } else if (!allocation && size) {
+    } else if (!allocation && size && !(fault = fault_in_mapping(start, size)).kind) {
         fault = host_fault_of(start, size);
         if (svm_freed_count() && svm_find_freed((uintptr_t)start, &freed) &&
             (fault.kind == HOST_UNMAPPED || fault.kind == HOST_FREED ||

@@ -19,6 +19,7 @@ struct host_fault {
         HOST_FREED,
         HOST_SHORT,
         HOST_PAST_FRAME,
+        HOST_PAST_MAPPING,
         HOST_PAST_SVM,
         HOST_FREED_SVM
     } kind;
@@ -35,7 +36,7 @@ struct host_fault host_fault_of(const void *start, size_t size);
 /* The SVM allocation that has that byte, held; or NULL. */
 struct allocation *allocation_around(const void *address);
 
-/* The same as host_fault_of, for a range that may be in an SVM allocation. */
+/* The same as host_fault_of, for a range that may be in an SVM allocation or a mapping. */
 struct host_fault host_or_svm_fault_of(const void *start, size_t size);
 
 /* A block that memory objects were made on with CL_MEM_USE_HOST_PTR. */

@@ -7,6 +7,7 @@ struct context {
     atomic_bool has_foreign_memory; /* an extension has made memory that kernels can reach */
     struct text devices;            /* an array */
     unsigned version;               /* the platform's */
+    atomic_size_t most_bytes;       /* that it may have now: see emulate/limits.c */
 };
 
 extern const struct object_class context_class;

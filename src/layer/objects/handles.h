@@ -8,7 +8,7 @@ struct queue {
     cl_device_id device;
     _Atomic(cl_command_queue_properties) properties;
     unsigned version; /* the device's: see api_version */
-    cl_ulong local_memory;
+    cl_ulong local_memory, largest_constant;
     size_t largest_group;
     struct queue_order *order; /* held, or NULL: see hazards/order.h */
 };

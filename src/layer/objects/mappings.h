@@ -9,6 +9,7 @@ struct mapping {
     struct box box;    /* in `whole` */
     char *start;       /* on the host */
     size_t size;       /* on the host */
+    size_t room;       /* from `start` to the end of a buffer in the driver's memory; else 0 */
     size_t count;
     bool writes;
     struct stack made;

@@ -21,6 +21,8 @@ static void track_queue(struct call *call)
     queue->properties = properties_of(call->result);
     queue->version = api_version(text_string(&version));
     queue->local_memory = QUERY(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE);
+    queue->largest_constant =
+        QUERY(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
     queue->largest_group = QUERY(size_t, clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
     object_publish(queue, call->result);
 }
@@ -83,6 +85,8 @@ static void open_mapping(struct call *call)
     mapping->start = side->kind == SIDE_HOST ? side->host : call->result;
     mapping->size =
         side->kind == SIDE_IMAGE ? size_of_mapped_pixels(side, call->args) : mapping->box.width;
+    const struct memory *buffer = side->kind == SIDE_BUFFER ? mapping->whole : NULL;
+    mapping->room = buffer && !buffer->host ? buffer->facts.size - mapping->box.start : 0;
     mapping->count = 1;
     stack_capture(&mapping->made);
     mapping_open(mapping);

@@ -76,6 +76,20 @@ static bool reads_back(const struct transfer *transfer)
     return !destination;
 }
 
+/* To get pinned memory, programs map a new CL_MEM_ALLOC_HOST_PTR buffer, with any flags. */
+static bool fetches_pinned_memory(const struct transfer *transfer, const struct rows *rows)
+{
+    const struct init_state *state = rows->state;
+    SCOPED struct text unset = {0};
+    if (transfer->kind != TRANSFER_MAP || !transfer->from.memory || state->writer.length ||
+        state->generation ||
+        !(whole_of(transfer->from.memory, &(size_t){0})->facts.flags & CL_MEM_ALLOC_HOST_PTR))
+        return false;
+    const struct byte_range mapped = {rows->box.start, box_end(&rows->box)};
+    byte_set_within(&state->unset, mapped, &unset);
+    return unset.length && memcmp(unset.bytes, &mapped, sizeof mapped) == 0;
+}
+
 /* Gives the scan of what the host reads, if there is one. */
 static struct scan *note_transfer(struct call *call)
 {
@@ -87,7 +101,9 @@ static struct scan *note_transfer(struct call *call)
         return NULL;
     OS_HOLD(&init_lock);
     if (reads_back(transfer))
-        return scan_begin(call->function->name, from.state, &from.box, &order);
+        return fetches_pinned_memory(transfer, &from)
+                   ? NULL
+                   : scan_begin(call->function->name, from.state, &from.box, &order);
     if (transfer->kind == TRANSFER_MAP)
         note_write(&from);
     else

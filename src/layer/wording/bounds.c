@@ -1,4 +1,5 @@
 /* Accesses that are outside their object, misaligned, or against its flags. */
+#include "layer/plan/declared.h"
 #include "layer/wording/checks.h"
 
 /* "4 floats", "4 float4s", but "4 elements of type struct point". */
@@ -142,8 +143,34 @@ json_t *describe_misaligned(const struct fault *fault, struct subject *subject)
     return finding;
 }
 
+static bool is_in_undeclared_svm(const struct fault *fault)
+{
+    const struct clsan_record *records = (const struct clsan_record *)(fault->buffer + 1);
+    const struct clsan_range *ranges = (const void *)(records + fault->buffer->capacity);
+    for (size_t i = 0; i < fault->buffer->ranges; i++)
+        if (fault->record->base - ranges[i].base < ranges[i].size)
+            return ranges[i].flags == RANGE_UNDECLARED;
+    return false;
+}
+
+static json_t *describe_undeclared(const struct fault *fault)
+{
+    json_t *finding = kernel_finding(fault,
+                                     "%s an SVM allocation that is not one of its arguments, and "
+                                     "was not declared with clSetKernelExecInfo",
+                                     verb_of(fault));
+    finding_set(finding, "kind", "kernel-argument");
+    add_site_source(finding, fault->site, "a driver need not bring this memory to the device");
+    finding_set(finding, "hint",
+                "list a pointer to each such allocation under CL_KERNEL_EXEC_INFO_SVM_PTRS, all in "
+                "one call, since each call replaces the list");
+    return finding;
+}
+
 json_t *describe_forbidden(const struct fault *fault, struct subject *subject)
 {
+    if ((fault->record->object & CLSAN_OBJECT_MASK) == CLSAN_SVM && is_in_undeclared_svm(fault))
+        return describe_undeclared(fault);
     subject->size = (int64_t)fault->argument.facts.size;
     const bool writes = fault->record->extent & CLSAN_WRITE;
     const char *flag = writes ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY";

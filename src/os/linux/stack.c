@@ -114,3 +114,18 @@ __attribute__((noinline)) size_t stack_room(const void *start, size_t size)
     unwind(&walk);
     return room_in(&walk, (uintptr_t)start, size);
 }
+
+__attribute__((noinline)) void *stack_frame_of(const void *address, ptrdiff_t *offset)
+{
+    struct stack stack;
+    struct walk walk = {.first = beginning ? beginning : STACK_FRAME, .stack = &stack};
+    unwind(&walk);
+    for (int i = 0; i + 1 < stack.count && walk.slots[i] && walk.slots[i + 1]; i++) {
+        if ((uintptr_t)walk.slots[i] < (uintptr_t)address &&
+            (uintptr_t)address < (uintptr_t)walk.slots[i + 1]) {
+            *offset = (intptr_t)address - (intptr_t)(walk.slots[i + 1] + 1);
+            return stack.frames[i];
+        }
+    }
+    return NULL;
+}
