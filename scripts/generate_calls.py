@@ -10,7 +10,7 @@ import argparse
 import re
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parents[1] / "src" / "layer" / "call"
@@ -29,7 +29,16 @@ HANDLES = {
     "cl_program": ("PROGRAM", "program"),
     "cl_kernel": ("KERNEL", "kernel"),
     "cl_event": ("EVENT", "event"),
+    "cl_command_buffer_khr": ("COMMAND_BUFFER", "command_buffer"),
 }
+
+# What a function that records a command takes before and after that command's own parameters.
+RECORDING = (
+    "cl_command_buffer_khr command_buffer, cl_command_queue command_queue,"
+    "const cl_properties *properties",
+    "cl_uint num_sync_points_in_wait_list, const cl_uint *sync_point_wait_list,"
+    "cl_uint *sync_point, void **mutable_handle",
+)
 
 # The roles that a parameter has by its name, wherever it occurs.
 NAMED_ROLES = {
@@ -41,7 +50,7 @@ NAMED_ROLES = {
 
 # The kinds of transfer, by the function's name.
 TRANSFERS = dict(
-    READ="Read", WRITE="Write", COPY="Copy|Memcpy", FILL="Fill", MAP="Map", UNMAP="Unmap"
+    READ="Read", WRITE="Write", COPY="Copy|Memcpy", FILL="Fill|Memset", MAP="Map", UNMAP="Unmap"
 )
 
 
@@ -68,15 +77,34 @@ class Function:
     parameters: list[Parameter]
     marks: dict[str, list[str]]  # from functions.txt
     version: int  # of OpenCL that added it, such as 120; 0 for the first, or for an extension
+    alias_of: str = ""  # the function whose arguments and hooks it has
+
+    @property
+    def base(self) -> str:
+        return self.alias_of or self.name
+
+    @property
+    def enumerator(self) -> str:
+        return f"{'ALIAS' if self.alias_of else 'CALL'}_{self.name}"
 
     @property
     def is_extension(self) -> bool:
-        return "extension" in self.marks
+        return bool(self.marks.keys() & {"extension", "as", "records"})
+
+    @property
+    def enqueues(self) -> bool:
+        return self.base.startswith("clEnqueue") and self.parameters[0].type == "cl_command_queue"
 
     @property
     def transfer(self) -> str | None:
-        kinds = (kind for kind, word in TRANSFERS.items() if re.search(word, self.name))
-        return next(kinds, None) if self.name.startswith("clEnqueue") else None
+        kinds = (kind for kind, word in TRANSFERS.items() if re.search(word, self.base))
+        return next(kinds, None) if self.enqueues else None
+
+    @property
+    def passed(self) -> list[Parameter]:
+        """Those of its parameters that the program and the driver know of."""
+        lacking = "properties" if self.name.endswith("_early") else ""
+        return [p for p in self.parameters if p.name != lacking]
 
     def role(self, parameter: Parameter) -> str:
         for role in ("required", "data"):
@@ -103,7 +131,7 @@ class Function:
         return [(name, struct) for name, struct in handles if struct]
 
     def declarations(self) -> str:
-        return ", ".join(p.declaration for p in self.parameters)
+        return ", ".join(p.declaration for p in self.passed)
 
 
 def without_comments(code: str) -> str:
@@ -145,6 +173,7 @@ def read_headers(folder: Path) -> Prototypes:
     aliases = {
         name: "void *" if "*" in meaning else meaning
         for meaning, name in re.findall(r"typedef\s+([\w\s]+?[\s*]+)(cl_\w+)\s*;", extensions)
+        if name not in HANDLES
     }
     declarations = ";".join(re.findall(r"extern CL_API_ENTRY[^;]*", extensions)) + ";"
     while (
@@ -167,6 +196,19 @@ def read_versions(folder: Path) -> dict[str, int]:
     return versions
 
 
+def derive(name: str, marks: dict[str, list[str]], base: Function) -> list[Function]:
+    """An alias of `base`; or what records it, and the early form of that if there is one."""
+    marks = base.marks | marks
+    if "as" in marks:
+        [result] = marks.get("returns", [base.result])
+        return [Function(name, result, base.parameters, marks, 0, base.name)]
+    before, after = map(parse_parameters, RECORDING)
+    own = [p for p in base.parameters[1:-3] if base.role(p) != "BLOCKING"]
+    recorder = Function(name, "cl_int", before + own + after, marks, 0)
+    early = replace(recorder, name=f"{name}_early", alias_of=name)
+    return [recorder] if "NDRange" in name else [recorder, early]
+
+
 def read_functions(
     prototypes: Prototypes, versions: dict[str, int], folder: Path
 ) -> list[Function]:
@@ -174,13 +216,16 @@ def read_functions(
     prototypes = prototypes | find_prototypes(
         "".join(re.findall(r"^extern [^;]*;", listing, flags=re.M)), r"(cl[A-Z]\w+)"
     )
-    functions = []
+    functions: list[Function] = []
     for name, *words in map(str.split, re.findall(r"^cl.*", listing, flags=re.M)):
         if words == ["unhooked"]:
             continue
+        marks = {key: names.split(",") for key, _, names in (w.partition("=") for w in words)}
+        if bases := [f for f in functions if [f.name] == marks.get("as", marks.get("records"))]:
+            functions += derive(name, marks, bases[0])
+            continue
         if name not in prototypes:
             sys.exit(f"{name} has no prototype: run scripts/generate_calls.py, or give it one")
-        marks = {key: names.split(",") for key, _, names in (w.partition("=") for w in words)}
         result, parameters = prototypes[name]
         function = Function(
             name, result, parse_parameters(parameters), marks, versions.get(name, 0)
@@ -190,7 +235,7 @@ def read_functions(
             if key not in ("required", "data", "extension") or not known.issuperset(names):
                 sys.exit(f"{name}: `{key}` is no mark, or names what is not a parameter")
         functions.append(function)
-    return functions
+    return sorted(functions, key=lambda f: bool(f.alias_of))
 
 
 def committed_functions(folder: Path = FOLDER) -> list[Function]:
@@ -206,18 +251,23 @@ def header(functions: list[Function]) -> str:
     structs = sorted({struct for _, struct in HANDLES.values() if struct})
     lines = [BANNER + "#pragma once\n#include <CL/cl_icd.h>\n"]
     lines += [f"struct {struct};" for struct in structs]
+    lines.append("typedef struct _cl_command_buffer_khr *cl_command_buffer_khr;")
     types = "".join(f"HANDLE_{name}, " for name, _ in HANDLES.values())
     lines.append(f"\nenum handle_type {{ HANDLE_NONE, {types}HANDLE_TYPE_COUNT }};")
+    first, *others = (f.enumerator for f in functions if f.alias_of)
     lines += [
         "\nenum function_id {",
         *(
             f"CALL_{f.name}," + (f" /* since {f.version} */" if f.version else "")
             for f in functions
+            if not f.alias_of
         ),
-        "FUNCTION_COUNT};",
+        f"FUNCTION_COUNT, {first} = FUNCTION_COUNT, {', '.join(others)}, ROW_COUNT}};",
     ]
     for f in functions:
         lines.append(f"\ntypedef {f.result} {f.name}_function({f.declarations()});")
+        if f.alias_of:
+            continue
         lines += [f"struct {f.name}_args {{", *(f"{p.declaration};" for p in f.parameters)]
         if f.tracked():
             lines += [
@@ -230,26 +280,24 @@ def header(functions: list[Function]) -> str:
 
 
 def entry_point(f: Function, prefix: str, level: str) -> str:
-    values = ", ".join(f".{p.name} = {p.name}" for p in f.parameters)
-    dispatch = f"dispatch({level}, CALL_{f.name}, &given)"
+    values = ", ".join(f".{p.name} = {p.name}" for p in f.passed)
+    dispatch = f"dispatch({level}, {f.enumerator}, &given)"
     ending = {"void": f"{dispatch};", "cl_int": f"return {dispatch}.status;"}
     return (
         f"static {f.result} {prefix}_{f.name}({f.declarations()}) {{\n"
-        f"struct {f.name}_args given = {{{values}}};\n"
+        f"struct {f.base}_args given = {{{values}}};\n"
         f"{ending.get(f.result, f'return {dispatch}.result;')}\n}}\n"
     )
 
 
 def pass_on(f: Function) -> str:
-    values = (
-        "&call->status" if f.role(p) == "ERRCODE" else f"args->{p.name}" for p in f.parameters
-    )
+    values = ("&call->status" if f.role(p) == "ERRCODE" else f"args->{p.name}" for p in f.passed)
     target = {"void": "", "cl_int": "call->status = "}.get(f.result, "call->result = ")
     failure = "if (!call->result) call->status = CL_MEM_OBJECT_ALLOCATION_FAILURE;\n"
     allocates = f.result == "void *" and "Alloc" in f.name and "errcode_ret" not in f.declarations()
     return (
         f"static void pass_{f.name}(struct call *call) {{\n"
-        f"const struct {f.name}_args *args = call->args;\n"
+        f"const struct {f.base}_args *args = call->args;\n"
         f"{target}(({f.name}_function *)call->callee)({', '.join(values)});\n"
         f"{failure if allocates else ''}}}\n"
     )
@@ -283,7 +331,7 @@ def side(f: Function, prefixes: list[str], may_be: str) -> str:
 
 
 def name_sides(f: Function) -> str:
-    device, host = side(f, ["buffer_"], "either"), side(f, ["host_", "input_"], "host")
+    device, host = side(f, ["buffer_", "dst_"], "either"), side(f, ["host_", "input_"], "host")
     members = {
         "READ": {"from": device, "to": host},
         "WRITE": {"from": host, "to": device},
@@ -318,22 +366,26 @@ def parameter_table(f: Function) -> str:
 def function_row(f: Function) -> str:
     result = {"void": "NOTHING", "cl_int": "STATUS", "void *": "POINTER"}.get(f.result, "HANDLE")
     fields = {
-        "name": f'"{f.name}"',
-        "id": f"CALL_{f.name}",
+        "name": f'"{f.name.removesuffix("_early")}"',
+        "id": f"CALL_{f.base}",
         "returns": f"RETURNS_{result}",
-        "parameters": f"parameters_{f.name}",
+        "parameters": f"parameters_{f.base}",
         "parameter_count": str(len(f.parameters)),
-        "args_size": f"sizeof(struct {f.name}_args)",
+        "args_size": f"sizeof(struct {f.base}_args)",
         "pass_on": f"pass_{f.name}",
     }
     if f.version:
         fields["version"] = str(f.version)
     if f.transfer:
-        fields |= {"transfer": f"TRANSFER_{f.transfer}", "name_sides": f"name_sides_{f.name}"}
+        fields |= {"transfer": f"TRANSFER_{f.transfer}", "name_sides": f"name_sides_{f.base}"}
     if f.result in HANDLES:
         fields["makes"] = f"HANDLE_{HANDLES[f.result][0]}"
-    if f.name.startswith("clEnqueue"):
+    if f.enqueues:
         fields["enqueues"] = "true"
+    if "records" in f.marks:
+        fields["records"] = f"&functions[CALL_{f.marks['records'][0]}]"
+    if f.name.endswith("_early"):
+        fields["is_early"] = "true"
     if (verb := re.match(r"cl(Retain|Release)", f.name)) and f.tracked():
         fields[f"{verb[1].lower()}s"] = "true"
     if f.is_extension:
@@ -351,13 +403,15 @@ def source(functions: list[Function]) -> str:
     core = [f for f in functions if not f.is_extension]
     parts = [BANNER + '#include "layer/call/dispatch.h"\n', "static const size_t no_origin[3];\n"]
     for f in functions:
-        parts += [parameter_table(f), pass_on(f), entry_point(f, "enter", "LEVEL_PROGRAM")]
-        if f.transfer:
+        if not f.alias_of:
+            parts.append(parameter_table(f))
+        parts += [pass_on(f), entry_point(f, "enter", "LEVEL_PROGRAM")]
+        if f.transfer and not f.alias_of:
             parts.append(name_sides(f))
         if not f.is_extension:
             parts.append(entry_point(f, "enter_below", "LEVEL_DRIVER"))
     rows = "".join(map(function_row, functions))
-    parts.append(f"const struct function functions[FUNCTION_COUNT] = {{\n{rows}}};\n")
+    parts.append(f"const struct function functions[ROW_COUNT] = {{\n{rows}}};\n")
     tables = "".join(
         f"[{level}] = {{\n" + "".join(f".{f.name} = {prefix}_{f.name},\n" for f in core) + "},\n"
         for level, prefix in (("LEVEL_PROGRAM", "enter"), ("LEVEL_DRIVER", "enter_below"))
@@ -368,7 +422,7 @@ def source(functions: list[Function]) -> str:
 
 def exported_names(folder: Path) -> list[str]:
     rows = re.findall(r"^(cl\w+)([^#\n]*)", (folder / "functions.txt").read_text(), flags=re.M)
-    return sorted(name for name, marks in rows if "extension" not in marks.split())
+    return sorted(name for name, marks in rows if not re.search("extension|as=|records=", marks))
 
 
 def exports(names: list[str]) -> str:

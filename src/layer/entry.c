@@ -37,7 +37,7 @@ observer observe_api, observe_hazards, observe_leaks, observe_handles, observe_e
     observe_emulated_queries, observe_emulated_limits, observe_emulated_builds,
     observe_portable_limits, observe_portable_builds, observe_polling, observe_launch_times,
     observe_transfer_times, observe_allocation_times, observe_build_times, observe_queue_profiling,
-    observe_queue_queries;
+    observe_queue_queries, observe_allocations, observe_recording, observe_replays;
 
 static void attach(const cl_icd_dispatch *target, size_t bytes)
 {
@@ -45,6 +45,8 @@ static void attach(const cl_icd_dispatch *target, size_t bytes)
     static observer *const observers[] = {
         /* No other gets a call that is withheld. */
         observe_api,
+        /* It makes calls in the program's name, which all observers see from the first on. */
+        observe_replays,
         /* These see the program's own events, and the answers that it gets. */
         observe_hazards, observe_handles, observe_leaks,
         /* Their times include all that the observers below do. */
@@ -60,8 +62,8 @@ static void attach(const cl_icd_dispatch *target, size_t bytes)
         /* It makes the launch itself, so no observer below sees one. */
         observe_launches,
         /* A new object is known by the time that the observers above see it. */
-        observe_extensions, observe_objects, observe_binaries, observe_kernels,
-        observe_queue_profiling, observe_build_times};
+        observe_extensions, observe_recording, observe_allocations, observe_objects,
+        observe_binaries, observe_kernels, observe_queue_profiling, observe_build_times};
     static observer *const of_driver[] = {observe_device_lists, observe_emulated_queries,
                                           observe_queue_queries};
     memcpy(&native_driver, target, bytes);

@@ -431,7 +431,7 @@ static void *address_for(cl_platform_id platform, const char *name)
 {
     (void)platform;
     if (strcmp(name, "clCreateProgramWithILKHR") == 0)
-        return (void *)functions[CALL_clCreateProgramWithILKHR].extension_entry;
+        return (void *)functions[ALIAS_clCreateProgramWithILKHR].extension_entry;
     return strcmp(name, "clEnqueueMemcpyINTEL") == 0 ? (void *)abort : NULL;
 }
 

@@ -54,6 +54,8 @@ static enum handle_type listed_as(const void *handle)
 /* An extension, a layer below or clCreateSubDevices can make objects that were never published. */
 static bool could_be_unseen(enum handle_type type, const void *handle)
 {
+    if (type == HANDLE_COMMAND_BUFFER && makes_objects_unseen)
+        return is_mapped(handle, 1) && !is_in_quarantine(handle);
     if (!looks_like_object(handle) || is_in_quarantine(handle))
         return false;
     const enum handle_type listed = listed_as(handle);
@@ -72,9 +74,13 @@ static bool is_platform_or_device(enum handle_type type, void *handle)
     return true;
 }
 
-/* Where a query is about a kernel, its only device need not be named. */
+/* Where a query is about a kernel, its only device need not be named. Nor need a command buffer's
+ * only queue. */
 static bool may_be_null(const struct function *function, enum handle_type type)
 {
+    if ((type == HANDLE_QUEUE && function->records) ||
+        (type == HANDLE_DEVICE && IS(clSharedMemAllocINTEL)))
+        return true;
     return type == HANDLE_PLATFORM
                ? function->id != CALL_clUnloadPlatformCompiler
                : type == HANDLE_DEVICE && function->parameters->handle == HANDLE_KERNEL;
@@ -145,7 +151,8 @@ static bool needs_entries(const struct function *function, enum handle_type type
 {
     return IS(clCreateContext) || IS(clCreateProgramWithBinary) ||
            IS(clCreateProgramWithBuiltInKernels) || IS(clWaitForEvents) ||
-           IS(clEnqueueWaitForEvents) || (IS(clLinkProgram) && type == HANDLE_PROGRAM) ||
+           IS(clCreateCommandBufferKHR) || IS(clEnqueueWaitForEvents) ||
+           (IS(clLinkProgram) && type == HANDLE_PROGRAM) ||
            (IS(clEnqueueMigrateMemObjects) && type == HANDLE_MEMORY);
 }
 

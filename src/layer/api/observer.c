@@ -62,22 +62,16 @@ static int by_place(const void *a, const void *b)
     return (place_of(a) > place_of(b)) - (place_of(a) < place_of(b));
 }
 
-/* An extension's function is checked only once it has a RULE of its own. */
 void observe_api(void)
 {
     if (!(session->settings.checks & GROUP_API))
         return;
     text_sort(&all_rules, sizeof(struct rule), by_place);
     EACH_FUNCTION (function) {
-        bool is_checked =
-            !function->extension_entry && !starts_with(function->name, "clGetExtension");
-        EACH_IN (const struct rule, rule, all_rules) {
-            if (rule->applies(function)) {
+        EACH_IN (const struct rule, rule, all_rules)
+            if (rule->applies(function))
                 text_add_bytes(&rules[function->id], rule, sizeof *rule);
-                is_checked |= rule->hook.takes != TAKES_CALL;
-            }
-        }
-        if (is_checked)
+        if (!starts_with(function->name, "clGetExtension"))
             add_hook(PHASE_AROUND, function->id, check_call);
     }
 }

@@ -19,7 +19,9 @@ static bool is_at_site(const struct stack *stack)
                   sizeof stack->frames) == 0;
 }
 
-#define ALLOCATES ((function->makes == HANDLE_MEMORY && !IS(clCreateSubBuffer)) || IS(clSVMAlloc))
+#define ALLOCATES                                                                      \
+    ((function->makes == HANDLE_MEMORY && !IS(clCreateSubBuffer)) || IS(clSVMAlloc) || \
+     IS_USM_ALLOCATION)
 
 SHARED_RULE(FOLLOWS, ALLOCATES, count_allocation)
 {

@@ -11,6 +11,10 @@ static void check_context(struct call *call, const void *pointer)
 {
     HELD struct allocation *allocation = allocation_around(pointer);
     const struct context *context = context_of_call(call);
+    /* To a transfer, another context's unified memory may be the host's like any other. */
+    if (allocation && allocation->kind == ALLOCATION_UNIFIED && call->function->transfer &&
+        allocation->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER)
+        return;
     if (allocation && context && (void *)allocation->context != context->object.handle)
         finding_add_note(violation(call, "invalid-handle", 0,
                                    "an allocation works only in the context that it was made in",
@@ -150,7 +154,8 @@ RULE(CHECKS, clSetKernelExecInfo, check_setting)
 SHARED_RULE(EXPLAINS, strstr(function->name, "SVM") || IS(clSetKernelExecInfo), explain_no_svm)
 {
     const struct context *context = context_of_call(call);
-    if (context && !largest_answer(context, CL_DEVICE_SVM_CAPABILITIES))
+    if (context && !call->function->extension_entry &&
+        !largest_answer(context, CL_DEVICE_SVM_CAPABILITIES))
         PAST_LIMIT(CL_INVALID_OPERATION, "see CL_DEVICE_SVM_CAPABILITIES",
                    "needs a device that has shared virtual memory");
 }

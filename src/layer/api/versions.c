@@ -30,7 +30,7 @@ SHARED_RULE(CHECKS, function->parameters->role == ROLE_HANDLE && !function->exte
             check_version)
 {
     void *handle = call_pointer(call, call->function->parameters);
-    if (!handle)
+    if (!handle || call->function->extension_entry)
         return;
     const unsigned needed = call->function->version,
                    version = needed ? version_for_call(call, handle) : 0;

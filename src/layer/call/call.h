@@ -77,6 +77,10 @@ void call_continue_with_pointer(struct call *call, const struct call_parameter *
 #define call_continue_with_event(call, event) \
     call_continue_with_pointer(call, parameter_with((call)->function, ROLE_EVENT), event)
 
+/* Takes another call through all observers, as if the program had made it where it made this one.
+ * `args` is that function's struct. */
+cl_int call_for_program(enum function_id id, void *args);
+
 /* An argument that is a pointer or a handle, one that is a number, and a handle's object. Each
  * gives zero if `parameter` is NULL. */
 static inline void *call_pointer(const struct call *call, const struct call_parameter *parameter)
@@ -134,6 +138,12 @@ static inline cl_command_queue call_queue(const struct call *call)
 static inline bool call_blocks(const struct call *call)
 {
     return call_number(call, parameter_with(call->function, ROLE_BLOCKING));
+}
+
+/* Whether it waits for the commands that use the memory which it frees. */
+static inline bool is_blocking_free(const struct call *call)
+{
+    return row_of(call->function) == ALIAS_clMemBlockingFreeINTEL;
 }
 
 /* Where the program wants the command's event, or NULL. */

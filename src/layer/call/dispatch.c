@@ -1,6 +1,6 @@
 #include "layer/call/dispatch.h"
 
-_Static_assert((int)FUNCTION_COUNT <= (int)EXTENSION_KEYS, "a function's id is its key");
+_Static_assert((int)ROW_COUNT <= (int)EXTENSION_KEYS, "a function's row is its key");
 
 struct step {
     struct hook hook;
@@ -106,18 +106,34 @@ void call_continue_with_pointer(struct call *call, const struct call_parameter *
     call_replace(call, parameter, (const void *)&given);
 }
 
-/* The last handle tells whose function is meant, since a command buffer's queue may be NULL. */
+/* A handle that begins with its driver's table, as a command buffer need not; or NULL. */
+static const void *handle_of_driver(const struct call *call)
+{
+    EACH_PARAMETER (parameter, call->function) {
+        const struct object *object = call_object(call, parameter);
+        void *const *given = parameter->handle ? call_pointer(call, parameter) : NULL;
+        if (object && parameter->handle == HANDLE_COMMAND_BUFFER)
+            return object->parent ? object->parent->handle : NULL;
+        if (!given || !is_mapped((const void *)given, sizeof *given))
+            continue;
+        if (parameter->role == ROLE_HANDLE)
+            return (const void *)given;
+        if (is_mapped(*given, sizeof *given))
+            return *given;
+    }
+    return NULL;
+}
+
 static void call_extension(struct call *call)
 {
-    const struct call_parameter *handle = NULL;
-    EACH_PARAMETER (parameter, call->function)
-        if (parameter->role == ROLE_HANDLE)
-            handle = parameter;
-    call->callee = driver_extension(call_pointer(call, handle), call->function->id);
+    const enum function_id row = row_of(call->function);
+    call->callee = driver_extension(NULL, row);
+    if (!call->callee)
+        call->callee = driver_extension(handle_of_driver(call), row);
     if (call->callee)
         call_continue(call);
     else
-        call->status = handle_types[handle ? handle->handle : HANDLE_NONE].invalid;
+        call->status = handle_types[call->function->parameters->handle].invalid;
 }
 
 static void run(enum level level, struct call *call)
@@ -135,12 +151,10 @@ static void run(enum level level, struct call *call)
     }
 }
 
-/* The quarantine leaves out what clsan and the driver free, which would push out the program's. */
 static void run_for_program(struct call *call, char *args)
 {
     void *held[MOST_PARAMETERS];
     size_t count = 0;
-    quarantine_frees(false);
     EACH_PARAMETER (parameter, call->function) {
         if (parameter->object_offset) {
             held[count] =
@@ -151,19 +165,35 @@ static void run_for_program(struct call *call, char *args)
     run(LEVEL_PROGRAM, call);
     while (count)
         object_drop(held[--count]);
-    quarantine_frees(true);
 }
 
+/* The transfer is large, and is filled only if it is asked for. */
+static void begin_call(struct call *call, enum function_id id, const void *args)
+{
+    memset(call, 0, offsetof(struct call, transfer));
+    call->function = &functions[id];
+    call->args = args;
+}
+
+cl_int call_for_program(enum function_id id, void *args)
+{
+    struct call call;
+    begin_call(&call, id, args);
+    run_for_program(&call, args);
+    json_decref(call.refusal);
+    return call.status;
+}
+
+/* The quarantine leaves out what clsan and the driver free, which would push out the program's. */
 struct outcome dispatch(enum level level, enum function_id id, void *args)
 {
-    /* The transfer is large, and is filled only if it is asked for. */
     struct call call;
-    memset(&call, 0, offsetof(struct call, transfer));
-    call.function = &functions[id];
-    call.args = args;
+    begin_call(&call, id, args);
     if (level == LEVEL_PROGRAM) {
         void *const *outer = stack_begin_at(STACK_FRAME);
+        quarantine_frees(false);
         run_for_program(&call, args);
+        quarantine_frees(true);
         stack_begin_at(outer);
     } else {
         run(level, &call);

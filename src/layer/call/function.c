@@ -1,5 +1,6 @@
 #include "layer/call/function.h"
 
+#include "layer/objects/command_buffer.h"
 #include "layer/objects/context.h"
 #include "layer/objects/handles.h"
 #include "layer/objects/kernel.h"
@@ -14,7 +15,8 @@ const struct handle_facts handle_types[HANDLE_TYPE_COUNT] = {
     [HANDLE_SAMPLER] = {&sampler_class, CL_INVALID_SAMPLER},
     [HANDLE_PROGRAM] = {&program_class, CL_INVALID_PROGRAM},
     [HANDLE_KERNEL] = {&kernel_class, CL_INVALID_KERNEL},
-    [HANDLE_EVENT] = {&event_class, CL_INVALID_EVENT}};
+    [HANDLE_EVENT] = {&event_class, CL_INVALID_EVENT},
+    [HANDLE_COMMAND_BUFFER] = {&command_buffer_class, INVALID_COMMAND_BUFFER}};
 
 const struct call_parameter *parameter_named(const struct function *function, const char *name)
 {

@@ -41,15 +41,17 @@ struct call_parameter {
 
 struct function {
     const char *name;
-    enum function_id id;
+    enum function_id id; /* for an alias, that of the function whose arguments and hooks it has */
     enum { RETURNS_STATUS, RETURNS_HANDLE, RETURNS_POINTER, RETURNS_NOTHING } returns;
     enum handle_type makes; /* that it returns */
     unsigned version;       /* of OpenCL that added it, such as 120; 0 for the first */
     void (*name_sides)(const void *args, struct transfer *); /* fills what the program gave */
     const struct call_parameter *parameters;
     enum transfer_kind transfer;
-    bool enqueues;          /* a command, in the queue that is its first parameter */
-    bool retains, releases; /* the object that is its parameter */
+    bool enqueues;                  /* a command, in the queue that is its first parameter */
+    bool retains, releases;         /* the object that is its parameter */
+    const struct function *records; /* the command that it adds to a command buffer, or NULL */
+    bool is_early; /* it is the form that cl_khr_command_buffer has before revision 0.9.5 */
     unsigned char parameter_count;
     unsigned char first_with[ROLE_COUNT]; /* see parameter_with */
     size_t args_size;
@@ -58,7 +60,11 @@ struct function {
     void (*pass_on)(struct call *); /* calls the call's `callee` with its arguments */
 };
 
-extern const struct function functions[FUNCTION_COUNT];
+/* The aliases come after the first FUNCTION_COUNT. A call has the row that the program called. */
+extern const struct function functions[ROW_COUNT];
+
+#define EACH_ROW(at) for (const struct function *at = functions; at < functions + ROW_COUNT; at++)
+#define row_of(function) ((enum function_id)((function) - functions))
 
 #define EACH_FUNCTION(at) \
     for (const struct function *at = functions; at < functions + FUNCTION_COUNT; at++)
@@ -66,6 +72,8 @@ extern const struct function functions[FUNCTION_COUNT];
 /* In a condition on a `function`. */
 #define IS(name) (function->id == CALL_##name)
 #define IS_LAUNCH (IS(clEnqueueNDRangeKernel) || IS(clEnqueueTask))
+#define IS_USM_ALLOCATION \
+    (IS(clHostMemAllocINTEL) || IS(clDeviceMemAllocINTEL) || IS(clSharedMemAllocINTEL))
 #define IS_BUILD (IS(clBuildProgram) || IS(clCompileProgram))
 
 #define EACH_PARAMETER(at, function)                               \

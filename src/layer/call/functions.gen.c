@@ -5936,36 +5936,976 @@ static void *enter_below_clGetExtensionFunctionAddressForPlatform(cl_platform_id
     return dispatch(LEVEL_DRIVER, CALL_clGetExtensionFunctionAddressForPlatform, &given).result;
 }
 
-static const struct call_parameter parameters_clCreateProgramWithILKHR[] = {
+static const struct call_parameter parameters_clHostMemAllocINTEL[] = {
     {"context", "cl_context", ROLE_HANDLE, HANDLE_CONTEXT, sizeof(cl_context),
-     offsetof(struct clCreateProgramWithILKHR_args, context),
-     offsetof(struct clCreateProgramWithILKHR_args, objects.context)},
-    {"il", "const void *", ROLE_REQUIRED, HANDLE_NONE, sizeof(const void *),
-     offsetof(struct clCreateProgramWithILKHR_args, il), 0},
-    {"length", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
-     offsetof(struct clCreateProgramWithILKHR_args, length), 0},
+     offsetof(struct clHostMemAllocINTEL_args, context),
+     offsetof(struct clHostMemAllocINTEL_args, objects.context)},
+    {"properties", "const cl_properties *", ROLE_OPTIONAL, HANDLE_NONE,
+     sizeof(const cl_properties *), offsetof(struct clHostMemAllocINTEL_args, properties), 0},
+    {"size", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clHostMemAllocINTEL_args, size), 0},
+    {"alignment", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clHostMemAllocINTEL_args, alignment), 0},
     {"errcode_ret", "cl_int *", ROLE_ERRCODE, HANDLE_NONE, sizeof(cl_int *),
-     offsetof(struct clCreateProgramWithILKHR_args, errcode_ret), 0},
+     offsetof(struct clHostMemAllocINTEL_args, errcode_ret), 0},
 };
 
-static void pass_clCreateProgramWithILKHR(struct call *call)
+static void pass_clHostMemAllocINTEL(struct call *call)
 {
-    const struct clCreateProgramWithILKHR_args *args = call->args;
-    call->result = ((clCreateProgramWithILKHR_function *)call->callee)(args->context, args->il,
-                                                                       args->length, &call->status);
+    const struct clHostMemAllocINTEL_args *args = call->args;
+    call->result = ((clHostMemAllocINTEL_function *)call->callee)(
+        args->context, args->properties, args->size, args->alignment, &call->status);
 }
 
-static cl_program enter_clCreateProgramWithILKHR(cl_context context, const void *il, size_t length,
-                                                 cl_int *errcode_ret)
+static void *enter_clHostMemAllocINTEL(cl_context context, const cl_properties *properties,
+                                       size_t size, cl_uint alignment, cl_int *errcode_ret)
 {
-    struct clCreateProgramWithILKHR_args given = {
-        .context = context, .il = il, .length = length, .errcode_ret = errcode_ret};
-    return dispatch(LEVEL_PROGRAM, CALL_clCreateProgramWithILKHR, &given).result;
+    struct clHostMemAllocINTEL_args given = {.context = context,
+                                             .properties = properties,
+                                             .size = size,
+                                             .alignment = alignment,
+                                             .errcode_ret = errcode_ret};
+    return dispatch(LEVEL_PROGRAM, CALL_clHostMemAllocINTEL, &given).result;
+}
+
+static const struct call_parameter parameters_clDeviceMemAllocINTEL[] = {
+    {"context", "cl_context", ROLE_HANDLE, HANDLE_CONTEXT, sizeof(cl_context),
+     offsetof(struct clDeviceMemAllocINTEL_args, context),
+     offsetof(struct clDeviceMemAllocINTEL_args, objects.context)},
+    {"device", "cl_device_id", ROLE_HANDLE, HANDLE_DEVICE, sizeof(cl_device_id),
+     offsetof(struct clDeviceMemAllocINTEL_args, device), 0},
+    {"properties", "const cl_properties *", ROLE_OPTIONAL, HANDLE_NONE,
+     sizeof(const cl_properties *), offsetof(struct clDeviceMemAllocINTEL_args, properties), 0},
+    {"size", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clDeviceMemAllocINTEL_args, size), 0},
+    {"alignment", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clDeviceMemAllocINTEL_args, alignment), 0},
+    {"errcode_ret", "cl_int *", ROLE_ERRCODE, HANDLE_NONE, sizeof(cl_int *),
+     offsetof(struct clDeviceMemAllocINTEL_args, errcode_ret), 0},
+};
+
+static void pass_clDeviceMemAllocINTEL(struct call *call)
+{
+    const struct clDeviceMemAllocINTEL_args *args = call->args;
+    call->result = ((clDeviceMemAllocINTEL_function *)call->callee)(
+        args->context, args->device, args->properties, args->size, args->alignment, &call->status);
+}
+
+static void *enter_clDeviceMemAllocINTEL(cl_context context, cl_device_id device,
+                                         const cl_properties *properties, size_t size,
+                                         cl_uint alignment, cl_int *errcode_ret)
+{
+    struct clDeviceMemAllocINTEL_args given = {.context = context,
+                                               .device = device,
+                                               .properties = properties,
+                                               .size = size,
+                                               .alignment = alignment,
+                                               .errcode_ret = errcode_ret};
+    return dispatch(LEVEL_PROGRAM, CALL_clDeviceMemAllocINTEL, &given).result;
+}
+
+static const struct call_parameter parameters_clSharedMemAllocINTEL[] = {
+    {"context", "cl_context", ROLE_HANDLE, HANDLE_CONTEXT, sizeof(cl_context),
+     offsetof(struct clSharedMemAllocINTEL_args, context),
+     offsetof(struct clSharedMemAllocINTEL_args, objects.context)},
+    {"device", "cl_device_id", ROLE_HANDLE, HANDLE_DEVICE, sizeof(cl_device_id),
+     offsetof(struct clSharedMemAllocINTEL_args, device), 0},
+    {"properties", "const cl_properties *", ROLE_OPTIONAL, HANDLE_NONE,
+     sizeof(const cl_properties *), offsetof(struct clSharedMemAllocINTEL_args, properties), 0},
+    {"size", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clSharedMemAllocINTEL_args, size), 0},
+    {"alignment", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clSharedMemAllocINTEL_args, alignment), 0},
+    {"errcode_ret", "cl_int *", ROLE_ERRCODE, HANDLE_NONE, sizeof(cl_int *),
+     offsetof(struct clSharedMemAllocINTEL_args, errcode_ret), 0},
+};
+
+static void pass_clSharedMemAllocINTEL(struct call *call)
+{
+    const struct clSharedMemAllocINTEL_args *args = call->args;
+    call->result = ((clSharedMemAllocINTEL_function *)call->callee)(
+        args->context, args->device, args->properties, args->size, args->alignment, &call->status);
+}
+
+static void *enter_clSharedMemAllocINTEL(cl_context context, cl_device_id device,
+                                         const cl_properties *properties, size_t size,
+                                         cl_uint alignment, cl_int *errcode_ret)
+{
+    struct clSharedMemAllocINTEL_args given = {.context = context,
+                                               .device = device,
+                                               .properties = properties,
+                                               .size = size,
+                                               .alignment = alignment,
+                                               .errcode_ret = errcode_ret};
+    return dispatch(LEVEL_PROGRAM, CALL_clSharedMemAllocINTEL, &given).result;
+}
+
+static const struct call_parameter parameters_clGetMemAllocInfoINTEL[] = {
+    {"context", "cl_context", ROLE_HANDLE, HANDLE_CONTEXT, sizeof(cl_context),
+     offsetof(struct clGetMemAllocInfoINTEL_args, context),
+     offsetof(struct clGetMemAllocInfoINTEL_args, objects.context)},
+    {"ptr", "const void *", ROLE_DATA, HANDLE_NONE, sizeof(const void *),
+     offsetof(struct clGetMemAllocInfoINTEL_args, ptr), 0},
+    {"param_name", "cl_uint", ROLE_QUERY, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clGetMemAllocInfoINTEL_args, param_name), 0},
+    {"param_value_size", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clGetMemAllocInfoINTEL_args, param_value_size), 0},
+    {"param_value", "void *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(void *),
+     offsetof(struct clGetMemAllocInfoINTEL_args, param_value), 0},
+    {"param_value_size_ret", "size_t *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(size_t *),
+     offsetof(struct clGetMemAllocInfoINTEL_args, param_value_size_ret), 0},
+};
+
+static void pass_clGetMemAllocInfoINTEL(struct call *call)
+{
+    const struct clGetMemAllocInfoINTEL_args *args = call->args;
+    call->status = ((clGetMemAllocInfoINTEL_function *)call->callee)(
+        args->context, args->ptr, args->param_name, args->param_value_size, args->param_value,
+        args->param_value_size_ret);
+}
+
+static cl_int enter_clGetMemAllocInfoINTEL(cl_context context, const void *ptr, cl_uint param_name,
+                                           size_t param_value_size, void *param_value,
+                                           size_t *param_value_size_ret)
+{
+    struct clGetMemAllocInfoINTEL_args given = {.context = context,
+                                                .ptr = ptr,
+                                                .param_name = param_name,
+                                                .param_value_size = param_value_size,
+                                                .param_value = param_value,
+                                                .param_value_size_ret = param_value_size_ret};
+    return dispatch(LEVEL_PROGRAM, CALL_clGetMemAllocInfoINTEL, &given).status;
+}
+
+static const struct call_parameter parameters_clEnqueueMemsetINTEL[] = {
+    {"command_queue", "cl_command_queue", ROLE_HANDLE, HANDLE_QUEUE, sizeof(cl_command_queue),
+     offsetof(struct clEnqueueMemsetINTEL_args, command_queue),
+     offsetof(struct clEnqueueMemsetINTEL_args, objects.command_queue)},
+    {"dst_ptr", "void *", ROLE_DATA, HANDLE_NONE, sizeof(void *),
+     offsetof(struct clEnqueueMemsetINTEL_args, dst_ptr), 0},
+    {"value", "cl_int", ROLE_VALUE, HANDLE_NONE, sizeof(cl_int),
+     offsetof(struct clEnqueueMemsetINTEL_args, value), 0},
+    {"size", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clEnqueueMemsetINTEL_args, size), 0},
+    {"num_events_in_wait_list", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clEnqueueMemsetINTEL_args, num_events_in_wait_list), 0},
+    {"event_wait_list", "const cl_event *", ROLE_WAIT_LIST, HANDLE_EVENT, sizeof(const cl_event *),
+     offsetof(struct clEnqueueMemsetINTEL_args, event_wait_list), 0},
+    {"event", "cl_event *", ROLE_EVENT, HANDLE_NONE, sizeof(cl_event *),
+     offsetof(struct clEnqueueMemsetINTEL_args, event), 0},
+};
+
+static void pass_clEnqueueMemsetINTEL(struct call *call)
+{
+    const struct clEnqueueMemsetINTEL_args *args = call->args;
+    call->status = ((clEnqueueMemsetINTEL_function *)call->callee)(
+        args->command_queue, args->dst_ptr, args->value, args->size, args->num_events_in_wait_list,
+        args->event_wait_list, args->event);
+}
+
+static cl_int enter_clEnqueueMemsetINTEL(cl_command_queue command_queue, void *dst_ptr,
+                                         cl_int value, size_t size, cl_uint num_events_in_wait_list,
+                                         const cl_event *event_wait_list, cl_event *event)
+{
+    struct clEnqueueMemsetINTEL_args given = {.command_queue = command_queue,
+                                              .dst_ptr = dst_ptr,
+                                              .value = value,
+                                              .size = size,
+                                              .num_events_in_wait_list = num_events_in_wait_list,
+                                              .event_wait_list = event_wait_list,
+                                              .event = event};
+    return dispatch(LEVEL_PROGRAM, CALL_clEnqueueMemsetINTEL, &given).status;
+}
+
+static void name_sides_clEnqueueMemsetINTEL(const void *given, struct transfer *transfer)
+{
+    const struct clEnqueueMemsetINTEL_args *args = given;
+    transfer->to =
+        (struct side){.kind = SIDE_HOST, .size = args->size, .host = (char *)args->dst_ptr};
+}
+
+static const struct call_parameter parameters_clEnqueueMemAdviseINTEL[] = {
+    {"command_queue", "cl_command_queue", ROLE_HANDLE, HANDLE_QUEUE, sizeof(cl_command_queue),
+     offsetof(struct clEnqueueMemAdviseINTEL_args, command_queue),
+     offsetof(struct clEnqueueMemAdviseINTEL_args, objects.command_queue)},
+    {"ptr", "const void *", ROLE_DATA, HANDLE_NONE, sizeof(const void *),
+     offsetof(struct clEnqueueMemAdviseINTEL_args, ptr), 0},
+    {"size", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clEnqueueMemAdviseINTEL_args, size), 0},
+    {"advice", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clEnqueueMemAdviseINTEL_args, advice), 0},
+    {"num_events_in_wait_list", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clEnqueueMemAdviseINTEL_args, num_events_in_wait_list), 0},
+    {"event_wait_list", "const cl_event *", ROLE_WAIT_LIST, HANDLE_EVENT, sizeof(const cl_event *),
+     offsetof(struct clEnqueueMemAdviseINTEL_args, event_wait_list), 0},
+    {"event", "cl_event *", ROLE_EVENT, HANDLE_NONE, sizeof(cl_event *),
+     offsetof(struct clEnqueueMemAdviseINTEL_args, event), 0},
+};
+
+static void pass_clEnqueueMemAdviseINTEL(struct call *call)
+{
+    const struct clEnqueueMemAdviseINTEL_args *args = call->args;
+    call->status = ((clEnqueueMemAdviseINTEL_function *)call->callee)(
+        args->command_queue, args->ptr, args->size, args->advice, args->num_events_in_wait_list,
+        args->event_wait_list, args->event);
+}
+
+static cl_int enter_clEnqueueMemAdviseINTEL(cl_command_queue command_queue, const void *ptr,
+                                            size_t size, cl_uint advice,
+                                            cl_uint num_events_in_wait_list,
+                                            const cl_event *event_wait_list, cl_event *event)
+{
+    struct clEnqueueMemAdviseINTEL_args given = {.command_queue = command_queue,
+                                                 .ptr = ptr,
+                                                 .size = size,
+                                                 .advice = advice,
+                                                 .num_events_in_wait_list = num_events_in_wait_list,
+                                                 .event_wait_list = event_wait_list,
+                                                 .event = event};
+    return dispatch(LEVEL_PROGRAM, CALL_clEnqueueMemAdviseINTEL, &given).status;
+}
+
+static const struct call_parameter parameters_clEnqueueMigrateMemINTEL[] = {
+    {"command_queue", "cl_command_queue", ROLE_HANDLE, HANDLE_QUEUE, sizeof(cl_command_queue),
+     offsetof(struct clEnqueueMigrateMemINTEL_args, command_queue),
+     offsetof(struct clEnqueueMigrateMemINTEL_args, objects.command_queue)},
+    {"ptr", "const void *", ROLE_DATA, HANDLE_NONE, sizeof(const void *),
+     offsetof(struct clEnqueueMigrateMemINTEL_args, ptr), 0},
+    {"size", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clEnqueueMigrateMemINTEL_args, size), 0},
+    {"flags", "cl_mem_migration_flags", ROLE_VALUE, HANDLE_NONE, sizeof(cl_mem_migration_flags),
+     offsetof(struct clEnqueueMigrateMemINTEL_args, flags), 0},
+    {"num_events_in_wait_list", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clEnqueueMigrateMemINTEL_args, num_events_in_wait_list), 0},
+    {"event_wait_list", "const cl_event *", ROLE_WAIT_LIST, HANDLE_EVENT, sizeof(const cl_event *),
+     offsetof(struct clEnqueueMigrateMemINTEL_args, event_wait_list), 0},
+    {"event", "cl_event *", ROLE_EVENT, HANDLE_NONE, sizeof(cl_event *),
+     offsetof(struct clEnqueueMigrateMemINTEL_args, event), 0},
+};
+
+static void pass_clEnqueueMigrateMemINTEL(struct call *call)
+{
+    const struct clEnqueueMigrateMemINTEL_args *args = call->args;
+    call->status = ((clEnqueueMigrateMemINTEL_function *)call->callee)(
+        args->command_queue, args->ptr, args->size, args->flags, args->num_events_in_wait_list,
+        args->event_wait_list, args->event);
+}
+
+static cl_int enter_clEnqueueMigrateMemINTEL(cl_command_queue command_queue, const void *ptr,
+                                             size_t size, cl_mem_migration_flags flags,
+                                             cl_uint num_events_in_wait_list,
+                                             const cl_event *event_wait_list, cl_event *event)
+{
+    struct clEnqueueMigrateMemINTEL_args given = {.command_queue = command_queue,
+                                                  .ptr = ptr,
+                                                  .size = size,
+                                                  .flags = flags,
+                                                  .num_events_in_wait_list =
+                                                      num_events_in_wait_list,
+                                                  .event_wait_list = event_wait_list,
+                                                  .event = event};
+    return dispatch(LEVEL_PROGRAM, CALL_clEnqueueMigrateMemINTEL, &given).status;
+}
+
+static const struct call_parameter parameters_clCreateCommandBufferKHR[] = {
+    {"num_queues", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clCreateCommandBufferKHR_args, num_queues), 0},
+    {"queues", "const cl_command_queue *", ROLE_LIST, HANDLE_QUEUE,
+     sizeof(const cl_command_queue *), offsetof(struct clCreateCommandBufferKHR_args, queues), 0},
+    {"properties", "const cl_properties *", ROLE_OPTIONAL, HANDLE_NONE,
+     sizeof(const cl_properties *), offsetof(struct clCreateCommandBufferKHR_args, properties), 0},
+    {"errcode_ret", "cl_int *", ROLE_ERRCODE, HANDLE_NONE, sizeof(cl_int *),
+     offsetof(struct clCreateCommandBufferKHR_args, errcode_ret), 0},
+};
+
+static void pass_clCreateCommandBufferKHR(struct call *call)
+{
+    const struct clCreateCommandBufferKHR_args *args = call->args;
+    call->result = ((clCreateCommandBufferKHR_function *)call->callee)(
+        args->num_queues, args->queues, args->properties, &call->status);
+}
+
+static cl_command_buffer_khr enter_clCreateCommandBufferKHR(cl_uint num_queues,
+                                                            const cl_command_queue *queues,
+                                                            const cl_properties *properties,
+                                                            cl_int *errcode_ret)
+{
+    struct clCreateCommandBufferKHR_args given = {.num_queues = num_queues,
+                                                  .queues = queues,
+                                                  .properties = properties,
+                                                  .errcode_ret = errcode_ret};
+    return dispatch(LEVEL_PROGRAM, CALL_clCreateCommandBufferKHR, &given).result;
+}
+
+static const struct call_parameter parameters_clRetainCommandBufferKHR[] = {
+    {"command_buffer", "cl_command_buffer_khr", ROLE_HANDLE, HANDLE_COMMAND_BUFFER,
+     sizeof(cl_command_buffer_khr), offsetof(struct clRetainCommandBufferKHR_args, command_buffer),
+     offsetof(struct clRetainCommandBufferKHR_args, objects.command_buffer)},
+};
+
+static void pass_clRetainCommandBufferKHR(struct call *call)
+{
+    const struct clRetainCommandBufferKHR_args *args = call->args;
+    call->status = ((clRetainCommandBufferKHR_function *)call->callee)(args->command_buffer);
+}
+
+static cl_int enter_clRetainCommandBufferKHR(cl_command_buffer_khr command_buffer)
+{
+    struct clRetainCommandBufferKHR_args given = {.command_buffer = command_buffer};
+    return dispatch(LEVEL_PROGRAM, CALL_clRetainCommandBufferKHR, &given).status;
+}
+
+static const struct call_parameter parameters_clReleaseCommandBufferKHR[] = {
+    {"command_buffer", "cl_command_buffer_khr", ROLE_HANDLE, HANDLE_COMMAND_BUFFER,
+     sizeof(cl_command_buffer_khr), offsetof(struct clReleaseCommandBufferKHR_args, command_buffer),
+     offsetof(struct clReleaseCommandBufferKHR_args, objects.command_buffer)},
+};
+
+static void pass_clReleaseCommandBufferKHR(struct call *call)
+{
+    const struct clReleaseCommandBufferKHR_args *args = call->args;
+    call->status = ((clReleaseCommandBufferKHR_function *)call->callee)(args->command_buffer);
+}
+
+static cl_int enter_clReleaseCommandBufferKHR(cl_command_buffer_khr command_buffer)
+{
+    struct clReleaseCommandBufferKHR_args given = {.command_buffer = command_buffer};
+    return dispatch(LEVEL_PROGRAM, CALL_clReleaseCommandBufferKHR, &given).status;
+}
+
+static const struct call_parameter parameters_clGetCommandBufferInfoKHR[] = {
+    {"command_buffer", "cl_command_buffer_khr", ROLE_HANDLE, HANDLE_COMMAND_BUFFER,
+     sizeof(cl_command_buffer_khr), offsetof(struct clGetCommandBufferInfoKHR_args, command_buffer),
+     offsetof(struct clGetCommandBufferInfoKHR_args, objects.command_buffer)},
+    {"param_name", "cl_uint", ROLE_QUERY, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clGetCommandBufferInfoKHR_args, param_name), 0},
+    {"param_value_size", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clGetCommandBufferInfoKHR_args, param_value_size), 0},
+    {"param_value", "void *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(void *),
+     offsetof(struct clGetCommandBufferInfoKHR_args, param_value), 0},
+    {"param_value_size_ret", "size_t *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(size_t *),
+     offsetof(struct clGetCommandBufferInfoKHR_args, param_value_size_ret), 0},
+};
+
+static void pass_clGetCommandBufferInfoKHR(struct call *call)
+{
+    const struct clGetCommandBufferInfoKHR_args *args = call->args;
+    call->status = ((clGetCommandBufferInfoKHR_function *)call->callee)(
+        args->command_buffer, args->param_name, args->param_value_size, args->param_value,
+        args->param_value_size_ret);
+}
+
+static cl_int enter_clGetCommandBufferInfoKHR(cl_command_buffer_khr command_buffer,
+                                              cl_uint param_name, size_t param_value_size,
+                                              void *param_value, size_t *param_value_size_ret)
+{
+    struct clGetCommandBufferInfoKHR_args given = {.command_buffer = command_buffer,
+                                                   .param_name = param_name,
+                                                   .param_value_size = param_value_size,
+                                                   .param_value = param_value,
+                                                   .param_value_size_ret = param_value_size_ret};
+    return dispatch(LEVEL_PROGRAM, CALL_clGetCommandBufferInfoKHR, &given).status;
+}
+
+static const struct call_parameter parameters_clFinalizeCommandBufferKHR[] = {
+    {"command_buffer", "cl_command_buffer_khr", ROLE_HANDLE, HANDLE_COMMAND_BUFFER,
+     sizeof(cl_command_buffer_khr),
+     offsetof(struct clFinalizeCommandBufferKHR_args, command_buffer),
+     offsetof(struct clFinalizeCommandBufferKHR_args, objects.command_buffer)},
+};
+
+static void pass_clFinalizeCommandBufferKHR(struct call *call)
+{
+    const struct clFinalizeCommandBufferKHR_args *args = call->args;
+    call->status = ((clFinalizeCommandBufferKHR_function *)call->callee)(args->command_buffer);
+}
+
+static cl_int enter_clFinalizeCommandBufferKHR(cl_command_buffer_khr command_buffer)
+{
+    struct clFinalizeCommandBufferKHR_args given = {.command_buffer = command_buffer};
+    return dispatch(LEVEL_PROGRAM, CALL_clFinalizeCommandBufferKHR, &given).status;
+}
+
+static const struct call_parameter parameters_clEnqueueCommandBufferKHR[] = {
+    {"num_queues", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clEnqueueCommandBufferKHR_args, num_queues), 0},
+    {"queues", "const cl_command_queue *", ROLE_LIST, HANDLE_QUEUE,
+     sizeof(const cl_command_queue *), offsetof(struct clEnqueueCommandBufferKHR_args, queues), 0},
+    {"command_buffer", "cl_command_buffer_khr", ROLE_HANDLE, HANDLE_COMMAND_BUFFER,
+     sizeof(cl_command_buffer_khr), offsetof(struct clEnqueueCommandBufferKHR_args, command_buffer),
+     offsetof(struct clEnqueueCommandBufferKHR_args, objects.command_buffer)},
+    {"num_events_in_wait_list", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clEnqueueCommandBufferKHR_args, num_events_in_wait_list), 0},
+    {"event_wait_list", "const cl_event *", ROLE_WAIT_LIST, HANDLE_EVENT, sizeof(const cl_event *),
+     offsetof(struct clEnqueueCommandBufferKHR_args, event_wait_list), 0},
+    {"event", "cl_event *", ROLE_EVENT, HANDLE_NONE, sizeof(cl_event *),
+     offsetof(struct clEnqueueCommandBufferKHR_args, event), 0},
+};
+
+static void pass_clEnqueueCommandBufferKHR(struct call *call)
+{
+    const struct clEnqueueCommandBufferKHR_args *args = call->args;
+    call->status = ((clEnqueueCommandBufferKHR_function *)call->callee)(
+        args->num_queues, args->queues, args->command_buffer, args->num_events_in_wait_list,
+        args->event_wait_list, args->event);
+}
+
+static cl_int enter_clEnqueueCommandBufferKHR(cl_uint num_queues, const cl_command_queue *queues,
+                                              cl_command_buffer_khr command_buffer,
+                                              cl_uint num_events_in_wait_list,
+                                              const cl_event *event_wait_list, cl_event *event)
+{
+    struct clEnqueueCommandBufferKHR_args given = {.num_queues = num_queues,
+                                                   .queues = queues,
+                                                   .command_buffer = command_buffer,
+                                                   .num_events_in_wait_list =
+                                                       num_events_in_wait_list,
+                                                   .event_wait_list = event_wait_list,
+                                                   .event = event};
+    return dispatch(LEVEL_PROGRAM, CALL_clEnqueueCommandBufferKHR, &given).status;
+}
+
+static const struct call_parameter parameters_clUpdateMutableCommandsKHR[] = {
+    {"command_buffer", "cl_command_buffer_khr", ROLE_HANDLE, HANDLE_COMMAND_BUFFER,
+     sizeof(cl_command_buffer_khr),
+     offsetof(struct clUpdateMutableCommandsKHR_args, command_buffer),
+     offsetof(struct clUpdateMutableCommandsKHR_args, objects.command_buffer)},
+    {"num_configs", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clUpdateMutableCommandsKHR_args, num_configs), 0},
+    {"config_types", "const cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(const cl_uint *),
+     offsetof(struct clUpdateMutableCommandsKHR_args, config_types), 0},
+    {"configs", "const void **", ROLE_OPTIONAL, HANDLE_NONE, sizeof(const void **),
+     offsetof(struct clUpdateMutableCommandsKHR_args, configs), 0},
+};
+
+static void pass_clUpdateMutableCommandsKHR(struct call *call)
+{
+    const struct clUpdateMutableCommandsKHR_args *args = call->args;
+    call->status = ((clUpdateMutableCommandsKHR_function *)call->callee)(
+        args->command_buffer, args->num_configs, args->config_types, args->configs);
+}
+
+static cl_int enter_clUpdateMutableCommandsKHR(cl_command_buffer_khr command_buffer,
+                                               cl_uint num_configs, const cl_uint *config_types,
+                                               const void **configs)
+{
+    struct clUpdateMutableCommandsKHR_args given = {.command_buffer = command_buffer,
+                                                    .num_configs = num_configs,
+                                                    .config_types = config_types,
+                                                    .configs = configs};
+    return dispatch(LEVEL_PROGRAM, CALL_clUpdateMutableCommandsKHR, &given).status;
+}
+
+static const struct call_parameter parameters_clCommandBarrierWithWaitListKHR[] = {
+    {"command_buffer", "cl_command_buffer_khr", ROLE_HANDLE, HANDLE_COMMAND_BUFFER,
+     sizeof(cl_command_buffer_khr),
+     offsetof(struct clCommandBarrierWithWaitListKHR_args, command_buffer),
+     offsetof(struct clCommandBarrierWithWaitListKHR_args, objects.command_buffer)},
+    {"command_queue", "cl_command_queue", ROLE_HANDLE, HANDLE_QUEUE, sizeof(cl_command_queue),
+     offsetof(struct clCommandBarrierWithWaitListKHR_args, command_queue),
+     offsetof(struct clCommandBarrierWithWaitListKHR_args, objects.command_queue)},
+    {"properties", "const cl_properties *", ROLE_OPTIONAL, HANDLE_NONE,
+     sizeof(const cl_properties *),
+     offsetof(struct clCommandBarrierWithWaitListKHR_args, properties), 0},
+    {"num_sync_points_in_wait_list", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clCommandBarrierWithWaitListKHR_args, num_sync_points_in_wait_list), 0},
+    {"sync_point_wait_list", "const cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(const cl_uint *),
+     offsetof(struct clCommandBarrierWithWaitListKHR_args, sync_point_wait_list), 0},
+    {"sync_point", "cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(cl_uint *),
+     offsetof(struct clCommandBarrierWithWaitListKHR_args, sync_point), 0},
+    {"mutable_handle", "void **", ROLE_OPTIONAL, HANDLE_NONE, sizeof(void **),
+     offsetof(struct clCommandBarrierWithWaitListKHR_args, mutable_handle), 0},
+};
+
+static void pass_clCommandBarrierWithWaitListKHR(struct call *call)
+{
+    const struct clCommandBarrierWithWaitListKHR_args *args = call->args;
+    call->status = ((clCommandBarrierWithWaitListKHR_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->properties,
+        args->num_sync_points_in_wait_list, args->sync_point_wait_list, args->sync_point,
+        args->mutable_handle);
+}
+
+static cl_int enter_clCommandBarrierWithWaitListKHR(cl_command_buffer_khr command_buffer,
+                                                    cl_command_queue command_queue,
+                                                    const cl_properties *properties,
+                                                    cl_uint num_sync_points_in_wait_list,
+                                                    const cl_uint *sync_point_wait_list,
+                                                    cl_uint *sync_point, void **mutable_handle)
+{
+    struct clCommandBarrierWithWaitListKHR_args given = {
+        .command_buffer = command_buffer,
+        .command_queue = command_queue,
+        .properties = properties,
+        .num_sync_points_in_wait_list = num_sync_points_in_wait_list,
+        .sync_point_wait_list = sync_point_wait_list,
+        .sync_point = sync_point,
+        .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, CALL_clCommandBarrierWithWaitListKHR, &given).status;
+}
+
+static const struct call_parameter parameters_clCommandCopyBufferKHR[] = {
+    {"command_buffer", "cl_command_buffer_khr", ROLE_HANDLE, HANDLE_COMMAND_BUFFER,
+     sizeof(cl_command_buffer_khr), offsetof(struct clCommandCopyBufferKHR_args, command_buffer),
+     offsetof(struct clCommandCopyBufferKHR_args, objects.command_buffer)},
+    {"command_queue", "cl_command_queue", ROLE_HANDLE, HANDLE_QUEUE, sizeof(cl_command_queue),
+     offsetof(struct clCommandCopyBufferKHR_args, command_queue),
+     offsetof(struct clCommandCopyBufferKHR_args, objects.command_queue)},
+    {"properties", "const cl_properties *", ROLE_OPTIONAL, HANDLE_NONE,
+     sizeof(const cl_properties *), offsetof(struct clCommandCopyBufferKHR_args, properties), 0},
+    {"src_buffer", "cl_mem", ROLE_HANDLE, HANDLE_MEMORY, sizeof(cl_mem),
+     offsetof(struct clCommandCopyBufferKHR_args, src_buffer),
+     offsetof(struct clCommandCopyBufferKHR_args, objects.src_buffer)},
+    {"dst_buffer", "cl_mem", ROLE_HANDLE, HANDLE_MEMORY, sizeof(cl_mem),
+     offsetof(struct clCommandCopyBufferKHR_args, dst_buffer),
+     offsetof(struct clCommandCopyBufferKHR_args, objects.dst_buffer)},
+    {"src_offset", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clCommandCopyBufferKHR_args, src_offset), 0},
+    {"dst_offset", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clCommandCopyBufferKHR_args, dst_offset), 0},
+    {"size", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clCommandCopyBufferKHR_args, size), 0},
+    {"num_sync_points_in_wait_list", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clCommandCopyBufferKHR_args, num_sync_points_in_wait_list), 0},
+    {"sync_point_wait_list", "const cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(const cl_uint *),
+     offsetof(struct clCommandCopyBufferKHR_args, sync_point_wait_list), 0},
+    {"sync_point", "cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(cl_uint *),
+     offsetof(struct clCommandCopyBufferKHR_args, sync_point), 0},
+    {"mutable_handle", "void **", ROLE_OPTIONAL, HANDLE_NONE, sizeof(void **),
+     offsetof(struct clCommandCopyBufferKHR_args, mutable_handle), 0},
+};
+
+static void pass_clCommandCopyBufferKHR(struct call *call)
+{
+    const struct clCommandCopyBufferKHR_args *args = call->args;
+    call->status = ((clCommandCopyBufferKHR_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->properties, args->src_buffer,
+        args->dst_buffer, args->src_offset, args->dst_offset, args->size,
+        args->num_sync_points_in_wait_list, args->sync_point_wait_list, args->sync_point,
+        args->mutable_handle);
+}
+
+static cl_int enter_clCommandCopyBufferKHR(cl_command_buffer_khr command_buffer,
+                                           cl_command_queue command_queue,
+                                           const cl_properties *properties, cl_mem src_buffer,
+                                           cl_mem dst_buffer, size_t src_offset, size_t dst_offset,
+                                           size_t size, cl_uint num_sync_points_in_wait_list,
+                                           const cl_uint *sync_point_wait_list, cl_uint *sync_point,
+                                           void **mutable_handle)
+{
+    struct clCommandCopyBufferKHR_args given = {.command_buffer = command_buffer,
+                                                .command_queue = command_queue,
+                                                .properties = properties,
+                                                .src_buffer = src_buffer,
+                                                .dst_buffer = dst_buffer,
+                                                .src_offset = src_offset,
+                                                .dst_offset = dst_offset,
+                                                .size = size,
+                                                .num_sync_points_in_wait_list =
+                                                    num_sync_points_in_wait_list,
+                                                .sync_point_wait_list = sync_point_wait_list,
+                                                .sync_point = sync_point,
+                                                .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, CALL_clCommandCopyBufferKHR, &given).status;
+}
+
+static const struct call_parameter parameters_clCommandCopyBufferRectKHR[] = {
+    {"command_buffer", "cl_command_buffer_khr", ROLE_HANDLE, HANDLE_COMMAND_BUFFER,
+     sizeof(cl_command_buffer_khr),
+     offsetof(struct clCommandCopyBufferRectKHR_args, command_buffer),
+     offsetof(struct clCommandCopyBufferRectKHR_args, objects.command_buffer)},
+    {"command_queue", "cl_command_queue", ROLE_HANDLE, HANDLE_QUEUE, sizeof(cl_command_queue),
+     offsetof(struct clCommandCopyBufferRectKHR_args, command_queue),
+     offsetof(struct clCommandCopyBufferRectKHR_args, objects.command_queue)},
+    {"properties", "const cl_properties *", ROLE_OPTIONAL, HANDLE_NONE,
+     sizeof(const cl_properties *), offsetof(struct clCommandCopyBufferRectKHR_args, properties),
+     0},
+    {"src_buffer", "cl_mem", ROLE_HANDLE, HANDLE_MEMORY, sizeof(cl_mem),
+     offsetof(struct clCommandCopyBufferRectKHR_args, src_buffer),
+     offsetof(struct clCommandCopyBufferRectKHR_args, objects.src_buffer)},
+    {"dst_buffer", "cl_mem", ROLE_HANDLE, HANDLE_MEMORY, sizeof(cl_mem),
+     offsetof(struct clCommandCopyBufferRectKHR_args, dst_buffer),
+     offsetof(struct clCommandCopyBufferRectKHR_args, objects.dst_buffer)},
+    {"src_origin", "const size_t *", ROLE_TRIPLE, HANDLE_NONE, sizeof(const size_t *),
+     offsetof(struct clCommandCopyBufferRectKHR_args, src_origin), 0},
+    {"dst_origin", "const size_t *", ROLE_TRIPLE, HANDLE_NONE, sizeof(const size_t *),
+     offsetof(struct clCommandCopyBufferRectKHR_args, dst_origin), 0},
+    {"region", "const size_t *", ROLE_TRIPLE, HANDLE_NONE, sizeof(const size_t *),
+     offsetof(struct clCommandCopyBufferRectKHR_args, region), 0},
+    {"src_row_pitch", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clCommandCopyBufferRectKHR_args, src_row_pitch), 0},
+    {"src_slice_pitch", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clCommandCopyBufferRectKHR_args, src_slice_pitch), 0},
+    {"dst_row_pitch", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clCommandCopyBufferRectKHR_args, dst_row_pitch), 0},
+    {"dst_slice_pitch", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clCommandCopyBufferRectKHR_args, dst_slice_pitch), 0},
+    {"num_sync_points_in_wait_list", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clCommandCopyBufferRectKHR_args, num_sync_points_in_wait_list), 0},
+    {"sync_point_wait_list", "const cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(const cl_uint *),
+     offsetof(struct clCommandCopyBufferRectKHR_args, sync_point_wait_list), 0},
+    {"sync_point", "cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(cl_uint *),
+     offsetof(struct clCommandCopyBufferRectKHR_args, sync_point), 0},
+    {"mutable_handle", "void **", ROLE_OPTIONAL, HANDLE_NONE, sizeof(void **),
+     offsetof(struct clCommandCopyBufferRectKHR_args, mutable_handle), 0},
+};
+
+static void pass_clCommandCopyBufferRectKHR(struct call *call)
+{
+    const struct clCommandCopyBufferRectKHR_args *args = call->args;
+    call->status = ((clCommandCopyBufferRectKHR_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->properties, args->src_buffer,
+        args->dst_buffer, args->src_origin, args->dst_origin, args->region, args->src_row_pitch,
+        args->src_slice_pitch, args->dst_row_pitch, args->dst_slice_pitch,
+        args->num_sync_points_in_wait_list, args->sync_point_wait_list, args->sync_point,
+        args->mutable_handle);
+}
+
+static cl_int enter_clCommandCopyBufferRectKHR(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue,
+    const cl_properties *properties, cl_mem src_buffer, cl_mem dst_buffer, const size_t *src_origin,
+    const size_t *dst_origin, const size_t *region, size_t src_row_pitch, size_t src_slice_pitch,
+    size_t dst_row_pitch, size_t dst_slice_pitch, cl_uint num_sync_points_in_wait_list,
+    const cl_uint *sync_point_wait_list, cl_uint *sync_point, void **mutable_handle)
+{
+    struct clCommandCopyBufferRectKHR_args given = {.command_buffer = command_buffer,
+                                                    .command_queue = command_queue,
+                                                    .properties = properties,
+                                                    .src_buffer = src_buffer,
+                                                    .dst_buffer = dst_buffer,
+                                                    .src_origin = src_origin,
+                                                    .dst_origin = dst_origin,
+                                                    .region = region,
+                                                    .src_row_pitch = src_row_pitch,
+                                                    .src_slice_pitch = src_slice_pitch,
+                                                    .dst_row_pitch = dst_row_pitch,
+                                                    .dst_slice_pitch = dst_slice_pitch,
+                                                    .num_sync_points_in_wait_list =
+                                                        num_sync_points_in_wait_list,
+                                                    .sync_point_wait_list = sync_point_wait_list,
+                                                    .sync_point = sync_point,
+                                                    .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, CALL_clCommandCopyBufferRectKHR, &given).status;
+}
+
+static const struct call_parameter parameters_clCommandCopyBufferToImageKHR[] = {
+    {"command_buffer", "cl_command_buffer_khr", ROLE_HANDLE, HANDLE_COMMAND_BUFFER,
+     sizeof(cl_command_buffer_khr),
+     offsetof(struct clCommandCopyBufferToImageKHR_args, command_buffer),
+     offsetof(struct clCommandCopyBufferToImageKHR_args, objects.command_buffer)},
+    {"command_queue", "cl_command_queue", ROLE_HANDLE, HANDLE_QUEUE, sizeof(cl_command_queue),
+     offsetof(struct clCommandCopyBufferToImageKHR_args, command_queue),
+     offsetof(struct clCommandCopyBufferToImageKHR_args, objects.command_queue)},
+    {"properties", "const cl_properties *", ROLE_OPTIONAL, HANDLE_NONE,
+     sizeof(const cl_properties *), offsetof(struct clCommandCopyBufferToImageKHR_args, properties),
+     0},
+    {"src_buffer", "cl_mem", ROLE_HANDLE, HANDLE_MEMORY, sizeof(cl_mem),
+     offsetof(struct clCommandCopyBufferToImageKHR_args, src_buffer),
+     offsetof(struct clCommandCopyBufferToImageKHR_args, objects.src_buffer)},
+    {"dst_image", "cl_mem", ROLE_HANDLE, HANDLE_MEMORY, sizeof(cl_mem),
+     offsetof(struct clCommandCopyBufferToImageKHR_args, dst_image),
+     offsetof(struct clCommandCopyBufferToImageKHR_args, objects.dst_image)},
+    {"src_offset", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clCommandCopyBufferToImageKHR_args, src_offset), 0},
+    {"dst_origin", "const size_t *", ROLE_TRIPLE, HANDLE_NONE, sizeof(const size_t *),
+     offsetof(struct clCommandCopyBufferToImageKHR_args, dst_origin), 0},
+    {"region", "const size_t *", ROLE_TRIPLE, HANDLE_NONE, sizeof(const size_t *),
+     offsetof(struct clCommandCopyBufferToImageKHR_args, region), 0},
+    {"num_sync_points_in_wait_list", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clCommandCopyBufferToImageKHR_args, num_sync_points_in_wait_list), 0},
+    {"sync_point_wait_list", "const cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(const cl_uint *),
+     offsetof(struct clCommandCopyBufferToImageKHR_args, sync_point_wait_list), 0},
+    {"sync_point", "cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(cl_uint *),
+     offsetof(struct clCommandCopyBufferToImageKHR_args, sync_point), 0},
+    {"mutable_handle", "void **", ROLE_OPTIONAL, HANDLE_NONE, sizeof(void **),
+     offsetof(struct clCommandCopyBufferToImageKHR_args, mutable_handle), 0},
+};
+
+static void pass_clCommandCopyBufferToImageKHR(struct call *call)
+{
+    const struct clCommandCopyBufferToImageKHR_args *args = call->args;
+    call->status = ((clCommandCopyBufferToImageKHR_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->properties, args->src_buffer,
+        args->dst_image, args->src_offset, args->dst_origin, args->region,
+        args->num_sync_points_in_wait_list, args->sync_point_wait_list, args->sync_point,
+        args->mutable_handle);
+}
+
+static cl_int enter_clCommandCopyBufferToImageKHR(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue,
+    const cl_properties *properties, cl_mem src_buffer, cl_mem dst_image, size_t src_offset,
+    const size_t *dst_origin, const size_t *region, cl_uint num_sync_points_in_wait_list,
+    const cl_uint *sync_point_wait_list, cl_uint *sync_point, void **mutable_handle)
+{
+    struct clCommandCopyBufferToImageKHR_args given = {.command_buffer = command_buffer,
+                                                       .command_queue = command_queue,
+                                                       .properties = properties,
+                                                       .src_buffer = src_buffer,
+                                                       .dst_image = dst_image,
+                                                       .src_offset = src_offset,
+                                                       .dst_origin = dst_origin,
+                                                       .region = region,
+                                                       .num_sync_points_in_wait_list =
+                                                           num_sync_points_in_wait_list,
+                                                       .sync_point_wait_list = sync_point_wait_list,
+                                                       .sync_point = sync_point,
+                                                       .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, CALL_clCommandCopyBufferToImageKHR, &given).status;
+}
+
+static const struct call_parameter parameters_clCommandCopyImageKHR[] = {
+    {"command_buffer", "cl_command_buffer_khr", ROLE_HANDLE, HANDLE_COMMAND_BUFFER,
+     sizeof(cl_command_buffer_khr), offsetof(struct clCommandCopyImageKHR_args, command_buffer),
+     offsetof(struct clCommandCopyImageKHR_args, objects.command_buffer)},
+    {"command_queue", "cl_command_queue", ROLE_HANDLE, HANDLE_QUEUE, sizeof(cl_command_queue),
+     offsetof(struct clCommandCopyImageKHR_args, command_queue),
+     offsetof(struct clCommandCopyImageKHR_args, objects.command_queue)},
+    {"properties", "const cl_properties *", ROLE_OPTIONAL, HANDLE_NONE,
+     sizeof(const cl_properties *), offsetof(struct clCommandCopyImageKHR_args, properties), 0},
+    {"src_image", "cl_mem", ROLE_HANDLE, HANDLE_MEMORY, sizeof(cl_mem),
+     offsetof(struct clCommandCopyImageKHR_args, src_image),
+     offsetof(struct clCommandCopyImageKHR_args, objects.src_image)},
+    {"dst_image", "cl_mem", ROLE_HANDLE, HANDLE_MEMORY, sizeof(cl_mem),
+     offsetof(struct clCommandCopyImageKHR_args, dst_image),
+     offsetof(struct clCommandCopyImageKHR_args, objects.dst_image)},
+    {"src_origin", "const size_t *", ROLE_TRIPLE, HANDLE_NONE, sizeof(const size_t *),
+     offsetof(struct clCommandCopyImageKHR_args, src_origin), 0},
+    {"dst_origin", "const size_t *", ROLE_TRIPLE, HANDLE_NONE, sizeof(const size_t *),
+     offsetof(struct clCommandCopyImageKHR_args, dst_origin), 0},
+    {"region", "const size_t *", ROLE_TRIPLE, HANDLE_NONE, sizeof(const size_t *),
+     offsetof(struct clCommandCopyImageKHR_args, region), 0},
+    {"num_sync_points_in_wait_list", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clCommandCopyImageKHR_args, num_sync_points_in_wait_list), 0},
+    {"sync_point_wait_list", "const cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(const cl_uint *),
+     offsetof(struct clCommandCopyImageKHR_args, sync_point_wait_list), 0},
+    {"sync_point", "cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(cl_uint *),
+     offsetof(struct clCommandCopyImageKHR_args, sync_point), 0},
+    {"mutable_handle", "void **", ROLE_OPTIONAL, HANDLE_NONE, sizeof(void **),
+     offsetof(struct clCommandCopyImageKHR_args, mutable_handle), 0},
+};
+
+static void pass_clCommandCopyImageKHR(struct call *call)
+{
+    const struct clCommandCopyImageKHR_args *args = call->args;
+    call->status = ((clCommandCopyImageKHR_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->properties, args->src_image,
+        args->dst_image, args->src_origin, args->dst_origin, args->region,
+        args->num_sync_points_in_wait_list, args->sync_point_wait_list, args->sync_point,
+        args->mutable_handle);
+}
+
+static cl_int enter_clCommandCopyImageKHR(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue,
+    const cl_properties *properties, cl_mem src_image, cl_mem dst_image, const size_t *src_origin,
+    const size_t *dst_origin, const size_t *region, cl_uint num_sync_points_in_wait_list,
+    const cl_uint *sync_point_wait_list, cl_uint *sync_point, void **mutable_handle)
+{
+    struct clCommandCopyImageKHR_args given = {.command_buffer = command_buffer,
+                                               .command_queue = command_queue,
+                                               .properties = properties,
+                                               .src_image = src_image,
+                                               .dst_image = dst_image,
+                                               .src_origin = src_origin,
+                                               .dst_origin = dst_origin,
+                                               .region = region,
+                                               .num_sync_points_in_wait_list =
+                                                   num_sync_points_in_wait_list,
+                                               .sync_point_wait_list = sync_point_wait_list,
+                                               .sync_point = sync_point,
+                                               .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, CALL_clCommandCopyImageKHR, &given).status;
+}
+
+static const struct call_parameter parameters_clCommandCopyImageToBufferKHR[] = {
+    {"command_buffer", "cl_command_buffer_khr", ROLE_HANDLE, HANDLE_COMMAND_BUFFER,
+     sizeof(cl_command_buffer_khr),
+     offsetof(struct clCommandCopyImageToBufferKHR_args, command_buffer),
+     offsetof(struct clCommandCopyImageToBufferKHR_args, objects.command_buffer)},
+    {"command_queue", "cl_command_queue", ROLE_HANDLE, HANDLE_QUEUE, sizeof(cl_command_queue),
+     offsetof(struct clCommandCopyImageToBufferKHR_args, command_queue),
+     offsetof(struct clCommandCopyImageToBufferKHR_args, objects.command_queue)},
+    {"properties", "const cl_properties *", ROLE_OPTIONAL, HANDLE_NONE,
+     sizeof(const cl_properties *), offsetof(struct clCommandCopyImageToBufferKHR_args, properties),
+     0},
+    {"src_image", "cl_mem", ROLE_HANDLE, HANDLE_MEMORY, sizeof(cl_mem),
+     offsetof(struct clCommandCopyImageToBufferKHR_args, src_image),
+     offsetof(struct clCommandCopyImageToBufferKHR_args, objects.src_image)},
+    {"dst_buffer", "cl_mem", ROLE_HANDLE, HANDLE_MEMORY, sizeof(cl_mem),
+     offsetof(struct clCommandCopyImageToBufferKHR_args, dst_buffer),
+     offsetof(struct clCommandCopyImageToBufferKHR_args, objects.dst_buffer)},
+    {"src_origin", "const size_t *", ROLE_TRIPLE, HANDLE_NONE, sizeof(const size_t *),
+     offsetof(struct clCommandCopyImageToBufferKHR_args, src_origin), 0},
+    {"region", "const size_t *", ROLE_TRIPLE, HANDLE_NONE, sizeof(const size_t *),
+     offsetof(struct clCommandCopyImageToBufferKHR_args, region), 0},
+    {"dst_offset", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clCommandCopyImageToBufferKHR_args, dst_offset), 0},
+    {"num_sync_points_in_wait_list", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clCommandCopyImageToBufferKHR_args, num_sync_points_in_wait_list), 0},
+    {"sync_point_wait_list", "const cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(const cl_uint *),
+     offsetof(struct clCommandCopyImageToBufferKHR_args, sync_point_wait_list), 0},
+    {"sync_point", "cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(cl_uint *),
+     offsetof(struct clCommandCopyImageToBufferKHR_args, sync_point), 0},
+    {"mutable_handle", "void **", ROLE_OPTIONAL, HANDLE_NONE, sizeof(void **),
+     offsetof(struct clCommandCopyImageToBufferKHR_args, mutable_handle), 0},
+};
+
+static void pass_clCommandCopyImageToBufferKHR(struct call *call)
+{
+    const struct clCommandCopyImageToBufferKHR_args *args = call->args;
+    call->status = ((clCommandCopyImageToBufferKHR_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->properties, args->src_image,
+        args->dst_buffer, args->src_origin, args->region, args->dst_offset,
+        args->num_sync_points_in_wait_list, args->sync_point_wait_list, args->sync_point,
+        args->mutable_handle);
+}
+
+static cl_int enter_clCommandCopyImageToBufferKHR(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue,
+    const cl_properties *properties, cl_mem src_image, cl_mem dst_buffer, const size_t *src_origin,
+    const size_t *region, size_t dst_offset, cl_uint num_sync_points_in_wait_list,
+    const cl_uint *sync_point_wait_list, cl_uint *sync_point, void **mutable_handle)
+{
+    struct clCommandCopyImageToBufferKHR_args given = {.command_buffer = command_buffer,
+                                                       .command_queue = command_queue,
+                                                       .properties = properties,
+                                                       .src_image = src_image,
+                                                       .dst_buffer = dst_buffer,
+                                                       .src_origin = src_origin,
+                                                       .region = region,
+                                                       .dst_offset = dst_offset,
+                                                       .num_sync_points_in_wait_list =
+                                                           num_sync_points_in_wait_list,
+                                                       .sync_point_wait_list = sync_point_wait_list,
+                                                       .sync_point = sync_point,
+                                                       .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, CALL_clCommandCopyImageToBufferKHR, &given).status;
+}
+
+static const struct call_parameter parameters_clCommandFillBufferKHR[] = {
+    {"command_buffer", "cl_command_buffer_khr", ROLE_HANDLE, HANDLE_COMMAND_BUFFER,
+     sizeof(cl_command_buffer_khr), offsetof(struct clCommandFillBufferKHR_args, command_buffer),
+     offsetof(struct clCommandFillBufferKHR_args, objects.command_buffer)},
+    {"command_queue", "cl_command_queue", ROLE_HANDLE, HANDLE_QUEUE, sizeof(cl_command_queue),
+     offsetof(struct clCommandFillBufferKHR_args, command_queue),
+     offsetof(struct clCommandFillBufferKHR_args, objects.command_queue)},
+    {"properties", "const cl_properties *", ROLE_OPTIONAL, HANDLE_NONE,
+     sizeof(const cl_properties *), offsetof(struct clCommandFillBufferKHR_args, properties), 0},
+    {"buffer", "cl_mem", ROLE_HANDLE, HANDLE_MEMORY, sizeof(cl_mem),
+     offsetof(struct clCommandFillBufferKHR_args, buffer),
+     offsetof(struct clCommandFillBufferKHR_args, objects.buffer)},
+    {"pattern", "const void *", ROLE_REQUIRED, HANDLE_NONE, sizeof(const void *),
+     offsetof(struct clCommandFillBufferKHR_args, pattern), 0},
+    {"pattern_size", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clCommandFillBufferKHR_args, pattern_size), 0},
+    {"offset", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clCommandFillBufferKHR_args, offset), 0},
+    {"size", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clCommandFillBufferKHR_args, size), 0},
+    {"num_sync_points_in_wait_list", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clCommandFillBufferKHR_args, num_sync_points_in_wait_list), 0},
+    {"sync_point_wait_list", "const cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(const cl_uint *),
+     offsetof(struct clCommandFillBufferKHR_args, sync_point_wait_list), 0},
+    {"sync_point", "cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(cl_uint *),
+     offsetof(struct clCommandFillBufferKHR_args, sync_point), 0},
+    {"mutable_handle", "void **", ROLE_OPTIONAL, HANDLE_NONE, sizeof(void **),
+     offsetof(struct clCommandFillBufferKHR_args, mutable_handle), 0},
+};
+
+static void pass_clCommandFillBufferKHR(struct call *call)
+{
+    const struct clCommandFillBufferKHR_args *args = call->args;
+    call->status = ((clCommandFillBufferKHR_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->properties, args->buffer, args->pattern,
+        args->pattern_size, args->offset, args->size, args->num_sync_points_in_wait_list,
+        args->sync_point_wait_list, args->sync_point, args->mutable_handle);
+}
+
+static cl_int enter_clCommandFillBufferKHR(cl_command_buffer_khr command_buffer,
+                                           cl_command_queue command_queue,
+                                           const cl_properties *properties, cl_mem buffer,
+                                           const void *pattern, size_t pattern_size, size_t offset,
+                                           size_t size, cl_uint num_sync_points_in_wait_list,
+                                           const cl_uint *sync_point_wait_list, cl_uint *sync_point,
+                                           void **mutable_handle)
+{
+    struct clCommandFillBufferKHR_args given = {.command_buffer = command_buffer,
+                                                .command_queue = command_queue,
+                                                .properties = properties,
+                                                .buffer = buffer,
+                                                .pattern = pattern,
+                                                .pattern_size = pattern_size,
+                                                .offset = offset,
+                                                .size = size,
+                                                .num_sync_points_in_wait_list =
+                                                    num_sync_points_in_wait_list,
+                                                .sync_point_wait_list = sync_point_wait_list,
+                                                .sync_point = sync_point,
+                                                .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, CALL_clCommandFillBufferKHR, &given).status;
+}
+
+static const struct call_parameter parameters_clCommandFillImageKHR[] = {
+    {"command_buffer", "cl_command_buffer_khr", ROLE_HANDLE, HANDLE_COMMAND_BUFFER,
+     sizeof(cl_command_buffer_khr), offsetof(struct clCommandFillImageKHR_args, command_buffer),
+     offsetof(struct clCommandFillImageKHR_args, objects.command_buffer)},
+    {"command_queue", "cl_command_queue", ROLE_HANDLE, HANDLE_QUEUE, sizeof(cl_command_queue),
+     offsetof(struct clCommandFillImageKHR_args, command_queue),
+     offsetof(struct clCommandFillImageKHR_args, objects.command_queue)},
+    {"properties", "const cl_properties *", ROLE_OPTIONAL, HANDLE_NONE,
+     sizeof(const cl_properties *), offsetof(struct clCommandFillImageKHR_args, properties), 0},
+    {"image", "cl_mem", ROLE_HANDLE, HANDLE_MEMORY, sizeof(cl_mem),
+     offsetof(struct clCommandFillImageKHR_args, image),
+     offsetof(struct clCommandFillImageKHR_args, objects.image)},
+    {"fill_color", "const void *", ROLE_REQUIRED, HANDLE_NONE, sizeof(const void *),
+     offsetof(struct clCommandFillImageKHR_args, fill_color), 0},
+    {"origin", "const size_t *", ROLE_TRIPLE, HANDLE_NONE, sizeof(const size_t *),
+     offsetof(struct clCommandFillImageKHR_args, origin), 0},
+    {"region", "const size_t *", ROLE_TRIPLE, HANDLE_NONE, sizeof(const size_t *),
+     offsetof(struct clCommandFillImageKHR_args, region), 0},
+    {"num_sync_points_in_wait_list", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clCommandFillImageKHR_args, num_sync_points_in_wait_list), 0},
+    {"sync_point_wait_list", "const cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(const cl_uint *),
+     offsetof(struct clCommandFillImageKHR_args, sync_point_wait_list), 0},
+    {"sync_point", "cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(cl_uint *),
+     offsetof(struct clCommandFillImageKHR_args, sync_point), 0},
+    {"mutable_handle", "void **", ROLE_OPTIONAL, HANDLE_NONE, sizeof(void **),
+     offsetof(struct clCommandFillImageKHR_args, mutable_handle), 0},
+};
+
+static void pass_clCommandFillImageKHR(struct call *call)
+{
+    const struct clCommandFillImageKHR_args *args = call->args;
+    call->status = ((clCommandFillImageKHR_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->properties, args->image, args->fill_color,
+        args->origin, args->region, args->num_sync_points_in_wait_list, args->sync_point_wait_list,
+        args->sync_point, args->mutable_handle);
+}
+
+static cl_int enter_clCommandFillImageKHR(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue,
+    const cl_properties *properties, cl_mem image, const void *fill_color, const size_t *origin,
+    const size_t *region, cl_uint num_sync_points_in_wait_list, const cl_uint *sync_point_wait_list,
+    cl_uint *sync_point, void **mutable_handle)
+{
+    struct clCommandFillImageKHR_args given = {.command_buffer = command_buffer,
+                                               .command_queue = command_queue,
+                                               .properties = properties,
+                                               .image = image,
+                                               .fill_color = fill_color,
+                                               .origin = origin,
+                                               .region = region,
+                                               .num_sync_points_in_wait_list =
+                                                   num_sync_points_in_wait_list,
+                                               .sync_point_wait_list = sync_point_wait_list,
+                                               .sync_point = sync_point,
+                                               .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, CALL_clCommandFillImageKHR, &given).status;
 }
 
 static const struct call_parameter parameters_clCommandNDRangeKernelKHR[] = {
-    {"command_buffer", "void *", ROLE_DATA, HANDLE_NONE, sizeof(void *),
-     offsetof(struct clCommandNDRangeKernelKHR_args, command_buffer), 0},
+    {"command_buffer", "cl_command_buffer_khr", ROLE_HANDLE, HANDLE_COMMAND_BUFFER,
+     sizeof(cl_command_buffer_khr), offsetof(struct clCommandNDRangeKernelKHR_args, command_buffer),
+     offsetof(struct clCommandNDRangeKernelKHR_args, objects.command_buffer)},
     {"command_queue", "cl_command_queue", ROLE_HANDLE, HANDLE_QUEUE, sizeof(cl_command_queue),
      offsetof(struct clCommandNDRangeKernelKHR_args, command_queue),
      offsetof(struct clCommandNDRangeKernelKHR_args, objects.command_queue)},
@@ -6002,14 +6942,12 @@ static void pass_clCommandNDRangeKernelKHR(struct call *call)
         args->mutable_handle);
 }
 
-static cl_int enter_clCommandNDRangeKernelKHR(void *command_buffer, cl_command_queue command_queue,
-                                              const cl_properties *properties, cl_kernel kernel,
-                                              cl_uint work_dim, const size_t *global_work_offset,
-                                              const size_t *global_work_size,
-                                              const size_t *local_work_size,
-                                              cl_uint num_sync_points_in_wait_list,
-                                              const cl_uint *sync_point_wait_list,
-                                              cl_uint *sync_point, void **mutable_handle)
+static cl_int enter_clCommandNDRangeKernelKHR(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue,
+    const cl_properties *properties, cl_kernel kernel, cl_uint work_dim,
+    const size_t *global_work_offset, const size_t *global_work_size, const size_t *local_work_size,
+    cl_uint num_sync_points_in_wait_list, const cl_uint *sync_point_wait_list, cl_uint *sync_point,
+    void **mutable_handle)
 {
     struct clCommandNDRangeKernelKHR_args given = {.command_buffer = command_buffer,
                                                    .command_queue = command_queue,
@@ -6027,44 +6965,173 @@ static cl_int enter_clCommandNDRangeKernelKHR(void *command_buffer, cl_command_q
     return dispatch(LEVEL_PROGRAM, CALL_clCommandNDRangeKernelKHR, &given).status;
 }
 
-static const struct call_parameter parameters_clSetKernelArgMemPointerINTEL[] = {
-    {"kernel", "cl_kernel", ROLE_HANDLE, HANDLE_KERNEL, sizeof(cl_kernel),
-     offsetof(struct clSetKernelArgMemPointerINTEL_args, kernel),
-     offsetof(struct clSetKernelArgMemPointerINTEL_args, objects.kernel)},
-    {"arg_index", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
-     offsetof(struct clSetKernelArgMemPointerINTEL_args, arg_index), 0},
-    {"arg_value", "const void *", ROLE_DATA, HANDLE_NONE, sizeof(const void *),
-     offsetof(struct clSetKernelArgMemPointerINTEL_args, arg_value), 0},
+static const struct call_parameter parameters_clCommandSVMMemcpyKHR[] = {
+    {"command_buffer", "cl_command_buffer_khr", ROLE_HANDLE, HANDLE_COMMAND_BUFFER,
+     sizeof(cl_command_buffer_khr), offsetof(struct clCommandSVMMemcpyKHR_args, command_buffer),
+     offsetof(struct clCommandSVMMemcpyKHR_args, objects.command_buffer)},
+    {"command_queue", "cl_command_queue", ROLE_HANDLE, HANDLE_QUEUE, sizeof(cl_command_queue),
+     offsetof(struct clCommandSVMMemcpyKHR_args, command_queue),
+     offsetof(struct clCommandSVMMemcpyKHR_args, objects.command_queue)},
+    {"properties", "const cl_properties *", ROLE_OPTIONAL, HANDLE_NONE,
+     sizeof(const cl_properties *), offsetof(struct clCommandSVMMemcpyKHR_args, properties), 0},
+    {"dst_ptr", "void *", ROLE_DATA, HANDLE_NONE, sizeof(void *),
+     offsetof(struct clCommandSVMMemcpyKHR_args, dst_ptr), 0},
+    {"src_ptr", "const void *", ROLE_DATA, HANDLE_NONE, sizeof(const void *),
+     offsetof(struct clCommandSVMMemcpyKHR_args, src_ptr), 0},
+    {"size", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clCommandSVMMemcpyKHR_args, size), 0},
+    {"num_sync_points_in_wait_list", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clCommandSVMMemcpyKHR_args, num_sync_points_in_wait_list), 0},
+    {"sync_point_wait_list", "const cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(const cl_uint *),
+     offsetof(struct clCommandSVMMemcpyKHR_args, sync_point_wait_list), 0},
+    {"sync_point", "cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(cl_uint *),
+     offsetof(struct clCommandSVMMemcpyKHR_args, sync_point), 0},
+    {"mutable_handle", "void **", ROLE_OPTIONAL, HANDLE_NONE, sizeof(void **),
+     offsetof(struct clCommandSVMMemcpyKHR_args, mutable_handle), 0},
 };
 
-static void pass_clSetKernelArgMemPointerINTEL(struct call *call)
+static void pass_clCommandSVMMemcpyKHR(struct call *call)
 {
-    const struct clSetKernelArgMemPointerINTEL_args *args = call->args;
-    call->status = ((clSetKernelArgMemPointerINTEL_function *)call->callee)(
-        args->kernel, args->arg_index, args->arg_value);
+    const struct clCommandSVMMemcpyKHR_args *args = call->args;
+    call->status = ((clCommandSVMMemcpyKHR_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->properties, args->dst_ptr, args->src_ptr,
+        args->size, args->num_sync_points_in_wait_list, args->sync_point_wait_list,
+        args->sync_point, args->mutable_handle);
 }
 
-static cl_int enter_clSetKernelArgMemPointerINTEL(cl_kernel kernel, cl_uint arg_index,
-                                                  const void *arg_value)
+static cl_int enter_clCommandSVMMemcpyKHR(cl_command_buffer_khr command_buffer,
+                                          cl_command_queue command_queue,
+                                          const cl_properties *properties, void *dst_ptr,
+                                          const void *src_ptr, size_t size,
+                                          cl_uint num_sync_points_in_wait_list,
+                                          const cl_uint *sync_point_wait_list, cl_uint *sync_point,
+                                          void **mutable_handle)
 {
-    struct clSetKernelArgMemPointerINTEL_args given = {
-        .kernel = kernel, .arg_index = arg_index, .arg_value = arg_value};
-    return dispatch(LEVEL_PROGRAM, CALL_clSetKernelArgMemPointerINTEL, &given).status;
+    struct clCommandSVMMemcpyKHR_args given = {.command_buffer = command_buffer,
+                                               .command_queue = command_queue,
+                                               .properties = properties,
+                                               .dst_ptr = dst_ptr,
+                                               .src_ptr = src_ptr,
+                                               .size = size,
+                                               .num_sync_points_in_wait_list =
+                                                   num_sync_points_in_wait_list,
+                                               .sync_point_wait_list = sync_point_wait_list,
+                                               .sync_point = sync_point,
+                                               .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, CALL_clCommandSVMMemcpyKHR, &given).status;
 }
 
-static const struct call_parameter parameters_clSetKernelArgSVMPointerARM[] = {
-    {"kernel", "cl_kernel", ROLE_HANDLE, HANDLE_KERNEL, sizeof(cl_kernel),
-     offsetof(struct clSetKernelArgSVMPointerARM_args, kernel),
-     offsetof(struct clSetKernelArgSVMPointerARM_args, objects.kernel)},
-    {"arg_index", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
-     offsetof(struct clSetKernelArgSVMPointerARM_args, arg_index), 0},
-    {"arg_value", "const void *", ROLE_DATA, HANDLE_NONE, sizeof(const void *),
-     offsetof(struct clSetKernelArgSVMPointerARM_args, arg_value), 0},
+static const struct call_parameter parameters_clCommandSVMMemFillKHR[] = {
+    {"command_buffer", "cl_command_buffer_khr", ROLE_HANDLE, HANDLE_COMMAND_BUFFER,
+     sizeof(cl_command_buffer_khr), offsetof(struct clCommandSVMMemFillKHR_args, command_buffer),
+     offsetof(struct clCommandSVMMemFillKHR_args, objects.command_buffer)},
+    {"command_queue", "cl_command_queue", ROLE_HANDLE, HANDLE_QUEUE, sizeof(cl_command_queue),
+     offsetof(struct clCommandSVMMemFillKHR_args, command_queue),
+     offsetof(struct clCommandSVMMemFillKHR_args, objects.command_queue)},
+    {"properties", "const cl_properties *", ROLE_OPTIONAL, HANDLE_NONE,
+     sizeof(const cl_properties *), offsetof(struct clCommandSVMMemFillKHR_args, properties), 0},
+    {"svm_ptr", "void *", ROLE_DATA, HANDLE_NONE, sizeof(void *),
+     offsetof(struct clCommandSVMMemFillKHR_args, svm_ptr), 0},
+    {"pattern", "const void *", ROLE_REQUIRED, HANDLE_NONE, sizeof(const void *),
+     offsetof(struct clCommandSVMMemFillKHR_args, pattern), 0},
+    {"pattern_size", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clCommandSVMMemFillKHR_args, pattern_size), 0},
+    {"size", "size_t", ROLE_VALUE, HANDLE_NONE, sizeof(size_t),
+     offsetof(struct clCommandSVMMemFillKHR_args, size), 0},
+    {"num_sync_points_in_wait_list", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clCommandSVMMemFillKHR_args, num_sync_points_in_wait_list), 0},
+    {"sync_point_wait_list", "const cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(const cl_uint *),
+     offsetof(struct clCommandSVMMemFillKHR_args, sync_point_wait_list), 0},
+    {"sync_point", "cl_uint *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(cl_uint *),
+     offsetof(struct clCommandSVMMemFillKHR_args, sync_point), 0},
+    {"mutable_handle", "void **", ROLE_OPTIONAL, HANDLE_NONE, sizeof(void **),
+     offsetof(struct clCommandSVMMemFillKHR_args, mutable_handle), 0},
 };
+
+static void pass_clCommandSVMMemFillKHR(struct call *call)
+{
+    const struct clCommandSVMMemFillKHR_args *args = call->args;
+    call->status = ((clCommandSVMMemFillKHR_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->properties, args->svm_ptr, args->pattern,
+        args->pattern_size, args->size, args->num_sync_points_in_wait_list,
+        args->sync_point_wait_list, args->sync_point, args->mutable_handle);
+}
+
+static cl_int enter_clCommandSVMMemFillKHR(cl_command_buffer_khr command_buffer,
+                                           cl_command_queue command_queue,
+                                           const cl_properties *properties, void *svm_ptr,
+                                           const void *pattern, size_t pattern_size, size_t size,
+                                           cl_uint num_sync_points_in_wait_list,
+                                           const cl_uint *sync_point_wait_list, cl_uint *sync_point,
+                                           void **mutable_handle)
+{
+    struct clCommandSVMMemFillKHR_args given = {.command_buffer = command_buffer,
+                                                .command_queue = command_queue,
+                                                .properties = properties,
+                                                .svm_ptr = svm_ptr,
+                                                .pattern = pattern,
+                                                .pattern_size = pattern_size,
+                                                .size = size,
+                                                .num_sync_points_in_wait_list =
+                                                    num_sync_points_in_wait_list,
+                                                .sync_point_wait_list = sync_point_wait_list,
+                                                .sync_point = sync_point,
+                                                .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, CALL_clCommandSVMMemFillKHR, &given).status;
+}
+
+static void pass_clCreateProgramWithILKHR(struct call *call)
+{
+    const struct clCreateProgramWithIL_args *args = call->args;
+    call->result = ((clCreateProgramWithILKHR_function *)call->callee)(args->context, args->il,
+                                                                       args->length, &call->status);
+}
+
+static cl_program enter_clCreateProgramWithILKHR(cl_context context, const void *il, size_t length,
+                                                 cl_int *errcode_ret)
+{
+    struct clCreateProgramWithIL_args given = {
+        .context = context, .il = il, .length = length, .errcode_ret = errcode_ret};
+    return dispatch(LEVEL_PROGRAM, ALIAS_clCreateProgramWithILKHR, &given).result;
+}
+
+static void pass_clCreateCommandQueueWithPropertiesKHR(struct call *call)
+{
+    const struct clCreateCommandQueueWithProperties_args *args = call->args;
+    call->result = ((clCreateCommandQueueWithPropertiesKHR_function *)call->callee)(
+        args->context, args->device, args->properties, &call->status);
+}
+
+static cl_command_queue
+enter_clCreateCommandQueueWithPropertiesKHR(cl_context context, cl_device_id device,
+                                            const cl_queue_properties *properties,
+                                            cl_int *errcode_ret)
+{
+    struct clCreateCommandQueueWithProperties_args given = {
+        .context = context, .device = device, .properties = properties, .errcode_ret = errcode_ret};
+    return dispatch(LEVEL_PROGRAM, ALIAS_clCreateCommandQueueWithPropertiesKHR, &given).result;
+}
+
+static void pass_clCreateCommandQueueWithPropertiesINTEL(struct call *call)
+{
+    const struct clCreateCommandQueueWithProperties_args *args = call->args;
+    call->result = ((clCreateCommandQueueWithPropertiesINTEL_function *)call->callee)(
+        args->context, args->device, args->properties, &call->status);
+}
+
+static cl_command_queue
+enter_clCreateCommandQueueWithPropertiesINTEL(cl_context context, cl_device_id device,
+                                              const cl_queue_properties *properties,
+                                              cl_int *errcode_ret)
+{
+    struct clCreateCommandQueueWithProperties_args given = {
+        .context = context, .device = device, .properties = properties, .errcode_ret = errcode_ret};
+    return dispatch(LEVEL_PROGRAM, ALIAS_clCreateCommandQueueWithPropertiesINTEL, &given).result;
+}
 
 static void pass_clSetKernelArgSVMPointerARM(struct call *call)
 {
-    const struct clSetKernelArgSVMPointerARM_args *args = call->args;
+    const struct clSetKernelArgSVMPointer_args *args = call->args;
     call->status = ((clSetKernelArgSVMPointerARM_function *)call->callee)(
         args->kernel, args->arg_index, args->arg_value);
 }
@@ -6072,24 +7139,14 @@ static void pass_clSetKernelArgSVMPointerARM(struct call *call)
 static cl_int enter_clSetKernelArgSVMPointerARM(cl_kernel kernel, cl_uint arg_index,
                                                 const void *arg_value)
 {
-    struct clSetKernelArgSVMPointerARM_args given = {
+    struct clSetKernelArgSVMPointer_args given = {
         .kernel = kernel, .arg_index = arg_index, .arg_value = arg_value};
-    return dispatch(LEVEL_PROGRAM, CALL_clSetKernelArgSVMPointerARM, &given).status;
+    return dispatch(LEVEL_PROGRAM, ALIAS_clSetKernelArgSVMPointerARM, &given).status;
 }
-
-static const struct call_parameter parameters_clSetKernelArgDevicePointerEXT[] = {
-    {"kernel", "cl_kernel", ROLE_HANDLE, HANDLE_KERNEL, sizeof(cl_kernel),
-     offsetof(struct clSetKernelArgDevicePointerEXT_args, kernel),
-     offsetof(struct clSetKernelArgDevicePointerEXT_args, objects.kernel)},
-    {"arg_index", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
-     offsetof(struct clSetKernelArgDevicePointerEXT_args, arg_index), 0},
-    {"arg_value", "const void *", ROLE_DATA, HANDLE_NONE, sizeof(const void *),
-     offsetof(struct clSetKernelArgDevicePointerEXT_args, arg_value), 0},
-};
 
 static void pass_clSetKernelArgDevicePointerEXT(struct call *call)
 {
-    const struct clSetKernelArgDevicePointerEXT_args *args = call->args;
+    const struct clSetKernelArgSVMPointer_args *args = call->args;
     call->status = ((clSetKernelArgDevicePointerEXT_function *)call->callee)(
         args->kernel, args->arg_index, args->arg_value);
 }
@@ -6097,12 +7154,408 @@ static void pass_clSetKernelArgDevicePointerEXT(struct call *call)
 static cl_int enter_clSetKernelArgDevicePointerEXT(cl_kernel kernel, cl_uint arg_index,
                                                    const void *arg_value)
 {
-    struct clSetKernelArgDevicePointerEXT_args given = {
+    struct clSetKernelArgSVMPointer_args given = {
         .kernel = kernel, .arg_index = arg_index, .arg_value = arg_value};
-    return dispatch(LEVEL_PROGRAM, CALL_clSetKernelArgDevicePointerEXT, &given).status;
+    return dispatch(LEVEL_PROGRAM, ALIAS_clSetKernelArgDevicePointerEXT, &given).status;
 }
 
-const struct function functions[FUNCTION_COUNT] = {
+static void pass_clMemFreeINTEL(struct call *call)
+{
+    const struct clSVMFree_args *args = call->args;
+    call->status = ((clMemFreeINTEL_function *)call->callee)(args->context, args->svm_pointer);
+}
+
+static cl_int enter_clMemFreeINTEL(cl_context context, void *svm_pointer)
+{
+    struct clSVMFree_args given = {.context = context, .svm_pointer = svm_pointer};
+    return dispatch(LEVEL_PROGRAM, ALIAS_clMemFreeINTEL, &given).status;
+}
+
+static void pass_clMemBlockingFreeINTEL(struct call *call)
+{
+    const struct clSVMFree_args *args = call->args;
+    call->status =
+        ((clMemBlockingFreeINTEL_function *)call->callee)(args->context, args->svm_pointer);
+}
+
+static cl_int enter_clMemBlockingFreeINTEL(cl_context context, void *svm_pointer)
+{
+    struct clSVMFree_args given = {.context = context, .svm_pointer = svm_pointer};
+    return dispatch(LEVEL_PROGRAM, ALIAS_clMemBlockingFreeINTEL, &given).status;
+}
+
+static void pass_clSetKernelArgMemPointerINTEL(struct call *call)
+{
+    const struct clSetKernelArgSVMPointer_args *args = call->args;
+    call->status = ((clSetKernelArgMemPointerINTEL_function *)call->callee)(
+        args->kernel, args->arg_index, args->arg_value);
+}
+
+static cl_int enter_clSetKernelArgMemPointerINTEL(cl_kernel kernel, cl_uint arg_index,
+                                                  const void *arg_value)
+{
+    struct clSetKernelArgSVMPointer_args given = {
+        .kernel = kernel, .arg_index = arg_index, .arg_value = arg_value};
+    return dispatch(LEVEL_PROGRAM, ALIAS_clSetKernelArgMemPointerINTEL, &given).status;
+}
+
+static void pass_clEnqueueMemcpyINTEL(struct call *call)
+{
+    const struct clEnqueueSVMMemcpy_args *args = call->args;
+    call->status = ((clEnqueueMemcpyINTEL_function *)call->callee)(
+        args->command_queue, args->blocking_copy, args->dst_ptr, args->src_ptr, args->size,
+        args->num_events_in_wait_list, args->event_wait_list, args->event);
+}
+
+static cl_int enter_clEnqueueMemcpyINTEL(cl_command_queue command_queue, cl_bool blocking_copy,
+                                         void *dst_ptr, const void *src_ptr, size_t size,
+                                         cl_uint num_events_in_wait_list,
+                                         const cl_event *event_wait_list, cl_event *event)
+{
+    struct clEnqueueSVMMemcpy_args given = {.command_queue = command_queue,
+                                            .blocking_copy = blocking_copy,
+                                            .dst_ptr = dst_ptr,
+                                            .src_ptr = src_ptr,
+                                            .size = size,
+                                            .num_events_in_wait_list = num_events_in_wait_list,
+                                            .event_wait_list = event_wait_list,
+                                            .event = event};
+    return dispatch(LEVEL_PROGRAM, ALIAS_clEnqueueMemcpyINTEL, &given).status;
+}
+
+static void pass_clEnqueueMemFillINTEL(struct call *call)
+{
+    const struct clEnqueueSVMMemFill_args *args = call->args;
+    call->status = ((clEnqueueMemFillINTEL_function *)call->callee)(
+        args->command_queue, args->svm_ptr, args->pattern, args->pattern_size, args->size,
+        args->num_events_in_wait_list, args->event_wait_list, args->event);
+}
+
+static cl_int enter_clEnqueueMemFillINTEL(cl_command_queue command_queue, void *svm_ptr,
+                                          const void *pattern, size_t pattern_size, size_t size,
+                                          cl_uint num_events_in_wait_list,
+                                          const cl_event *event_wait_list, cl_event *event)
+{
+    struct clEnqueueSVMMemFill_args given = {.command_queue = command_queue,
+                                             .svm_ptr = svm_ptr,
+                                             .pattern = pattern,
+                                             .pattern_size = pattern_size,
+                                             .size = size,
+                                             .num_events_in_wait_list = num_events_in_wait_list,
+                                             .event_wait_list = event_wait_list,
+                                             .event = event};
+    return dispatch(LEVEL_PROGRAM, ALIAS_clEnqueueMemFillINTEL, &given).status;
+}
+
+static void pass_clCommandBarrierWithWaitListKHR_early(struct call *call)
+{
+    const struct clCommandBarrierWithWaitListKHR_args *args = call->args;
+    call->status = ((clCommandBarrierWithWaitListKHR_early_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->num_sync_points_in_wait_list,
+        args->sync_point_wait_list, args->sync_point, args->mutable_handle);
+}
+
+static cl_int enter_clCommandBarrierWithWaitListKHR_early(cl_command_buffer_khr command_buffer,
+                                                          cl_command_queue command_queue,
+                                                          cl_uint num_sync_points_in_wait_list,
+                                                          const cl_uint *sync_point_wait_list,
+                                                          cl_uint *sync_point,
+                                                          void **mutable_handle)
+{
+    struct clCommandBarrierWithWaitListKHR_args given = {
+        .command_buffer = command_buffer,
+        .command_queue = command_queue,
+        .num_sync_points_in_wait_list = num_sync_points_in_wait_list,
+        .sync_point_wait_list = sync_point_wait_list,
+        .sync_point = sync_point,
+        .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, ALIAS_clCommandBarrierWithWaitListKHR_early, &given).status;
+}
+
+static void pass_clCommandCopyBufferKHR_early(struct call *call)
+{
+    const struct clCommandCopyBufferKHR_args *args = call->args;
+    call->status = ((clCommandCopyBufferKHR_early_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->src_buffer, args->dst_buffer,
+        args->src_offset, args->dst_offset, args->size, args->num_sync_points_in_wait_list,
+        args->sync_point_wait_list, args->sync_point, args->mutable_handle);
+}
+
+static cl_int enter_clCommandCopyBufferKHR_early(cl_command_buffer_khr command_buffer,
+                                                 cl_command_queue command_queue, cl_mem src_buffer,
+                                                 cl_mem dst_buffer, size_t src_offset,
+                                                 size_t dst_offset, size_t size,
+                                                 cl_uint num_sync_points_in_wait_list,
+                                                 const cl_uint *sync_point_wait_list,
+                                                 cl_uint *sync_point, void **mutable_handle)
+{
+    struct clCommandCopyBufferKHR_args given = {.command_buffer = command_buffer,
+                                                .command_queue = command_queue,
+                                                .src_buffer = src_buffer,
+                                                .dst_buffer = dst_buffer,
+                                                .src_offset = src_offset,
+                                                .dst_offset = dst_offset,
+                                                .size = size,
+                                                .num_sync_points_in_wait_list =
+                                                    num_sync_points_in_wait_list,
+                                                .sync_point_wait_list = sync_point_wait_list,
+                                                .sync_point = sync_point,
+                                                .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, ALIAS_clCommandCopyBufferKHR_early, &given).status;
+}
+
+static void pass_clCommandCopyBufferRectKHR_early(struct call *call)
+{
+    const struct clCommandCopyBufferRectKHR_args *args = call->args;
+    call->status = ((clCommandCopyBufferRectKHR_early_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->src_buffer, args->dst_buffer,
+        args->src_origin, args->dst_origin, args->region, args->src_row_pitch,
+        args->src_slice_pitch, args->dst_row_pitch, args->dst_slice_pitch,
+        args->num_sync_points_in_wait_list, args->sync_point_wait_list, args->sync_point,
+        args->mutable_handle);
+}
+
+static cl_int enter_clCommandCopyBufferRectKHR_early(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue, cl_mem src_buffer,
+    cl_mem dst_buffer, const size_t *src_origin, const size_t *dst_origin, const size_t *region,
+    size_t src_row_pitch, size_t src_slice_pitch, size_t dst_row_pitch, size_t dst_slice_pitch,
+    cl_uint num_sync_points_in_wait_list, const cl_uint *sync_point_wait_list, cl_uint *sync_point,
+    void **mutable_handle)
+{
+    struct clCommandCopyBufferRectKHR_args given = {.command_buffer = command_buffer,
+                                                    .command_queue = command_queue,
+                                                    .src_buffer = src_buffer,
+                                                    .dst_buffer = dst_buffer,
+                                                    .src_origin = src_origin,
+                                                    .dst_origin = dst_origin,
+                                                    .region = region,
+                                                    .src_row_pitch = src_row_pitch,
+                                                    .src_slice_pitch = src_slice_pitch,
+                                                    .dst_row_pitch = dst_row_pitch,
+                                                    .dst_slice_pitch = dst_slice_pitch,
+                                                    .num_sync_points_in_wait_list =
+                                                        num_sync_points_in_wait_list,
+                                                    .sync_point_wait_list = sync_point_wait_list,
+                                                    .sync_point = sync_point,
+                                                    .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, ALIAS_clCommandCopyBufferRectKHR_early, &given).status;
+}
+
+static void pass_clCommandCopyBufferToImageKHR_early(struct call *call)
+{
+    const struct clCommandCopyBufferToImageKHR_args *args = call->args;
+    call->status = ((clCommandCopyBufferToImageKHR_early_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->src_buffer, args->dst_image,
+        args->src_offset, args->dst_origin, args->region, args->num_sync_points_in_wait_list,
+        args->sync_point_wait_list, args->sync_point, args->mutable_handle);
+}
+
+static cl_int enter_clCommandCopyBufferToImageKHR_early(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue, cl_mem src_buffer,
+    cl_mem dst_image, size_t src_offset, const size_t *dst_origin, const size_t *region,
+    cl_uint num_sync_points_in_wait_list, const cl_uint *sync_point_wait_list, cl_uint *sync_point,
+    void **mutable_handle)
+{
+    struct clCommandCopyBufferToImageKHR_args given = {.command_buffer = command_buffer,
+                                                       .command_queue = command_queue,
+                                                       .src_buffer = src_buffer,
+                                                       .dst_image = dst_image,
+                                                       .src_offset = src_offset,
+                                                       .dst_origin = dst_origin,
+                                                       .region = region,
+                                                       .num_sync_points_in_wait_list =
+                                                           num_sync_points_in_wait_list,
+                                                       .sync_point_wait_list = sync_point_wait_list,
+                                                       .sync_point = sync_point,
+                                                       .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, ALIAS_clCommandCopyBufferToImageKHR_early, &given).status;
+}
+
+static void pass_clCommandCopyImageKHR_early(struct call *call)
+{
+    const struct clCommandCopyImageKHR_args *args = call->args;
+    call->status = ((clCommandCopyImageKHR_early_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->src_image, args->dst_image,
+        args->src_origin, args->dst_origin, args->region, args->num_sync_points_in_wait_list,
+        args->sync_point_wait_list, args->sync_point, args->mutable_handle);
+}
+
+static cl_int enter_clCommandCopyImageKHR_early(cl_command_buffer_khr command_buffer,
+                                                cl_command_queue command_queue, cl_mem src_image,
+                                                cl_mem dst_image, const size_t *src_origin,
+                                                const size_t *dst_origin, const size_t *region,
+                                                cl_uint num_sync_points_in_wait_list,
+                                                const cl_uint *sync_point_wait_list,
+                                                cl_uint *sync_point, void **mutable_handle)
+{
+    struct clCommandCopyImageKHR_args given = {.command_buffer = command_buffer,
+                                               .command_queue = command_queue,
+                                               .src_image = src_image,
+                                               .dst_image = dst_image,
+                                               .src_origin = src_origin,
+                                               .dst_origin = dst_origin,
+                                               .region = region,
+                                               .num_sync_points_in_wait_list =
+                                                   num_sync_points_in_wait_list,
+                                               .sync_point_wait_list = sync_point_wait_list,
+                                               .sync_point = sync_point,
+                                               .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, ALIAS_clCommandCopyImageKHR_early, &given).status;
+}
+
+static void pass_clCommandCopyImageToBufferKHR_early(struct call *call)
+{
+    const struct clCommandCopyImageToBufferKHR_args *args = call->args;
+    call->status = ((clCommandCopyImageToBufferKHR_early_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->src_image, args->dst_buffer,
+        args->src_origin, args->region, args->dst_offset, args->num_sync_points_in_wait_list,
+        args->sync_point_wait_list, args->sync_point, args->mutable_handle);
+}
+
+static cl_int enter_clCommandCopyImageToBufferKHR_early(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue, cl_mem src_image,
+    cl_mem dst_buffer, const size_t *src_origin, const size_t *region, size_t dst_offset,
+    cl_uint num_sync_points_in_wait_list, const cl_uint *sync_point_wait_list, cl_uint *sync_point,
+    void **mutable_handle)
+{
+    struct clCommandCopyImageToBufferKHR_args given = {.command_buffer = command_buffer,
+                                                       .command_queue = command_queue,
+                                                       .src_image = src_image,
+                                                       .dst_buffer = dst_buffer,
+                                                       .src_origin = src_origin,
+                                                       .region = region,
+                                                       .dst_offset = dst_offset,
+                                                       .num_sync_points_in_wait_list =
+                                                           num_sync_points_in_wait_list,
+                                                       .sync_point_wait_list = sync_point_wait_list,
+                                                       .sync_point = sync_point,
+                                                       .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, ALIAS_clCommandCopyImageToBufferKHR_early, &given).status;
+}
+
+static void pass_clCommandFillBufferKHR_early(struct call *call)
+{
+    const struct clCommandFillBufferKHR_args *args = call->args;
+    call->status = ((clCommandFillBufferKHR_early_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->buffer, args->pattern, args->pattern_size,
+        args->offset, args->size, args->num_sync_points_in_wait_list, args->sync_point_wait_list,
+        args->sync_point, args->mutable_handle);
+}
+
+static cl_int enter_clCommandFillBufferKHR_early(cl_command_buffer_khr command_buffer,
+                                                 cl_command_queue command_queue, cl_mem buffer,
+                                                 const void *pattern, size_t pattern_size,
+                                                 size_t offset, size_t size,
+                                                 cl_uint num_sync_points_in_wait_list,
+                                                 const cl_uint *sync_point_wait_list,
+                                                 cl_uint *sync_point, void **mutable_handle)
+{
+    struct clCommandFillBufferKHR_args given = {.command_buffer = command_buffer,
+                                                .command_queue = command_queue,
+                                                .buffer = buffer,
+                                                .pattern = pattern,
+                                                .pattern_size = pattern_size,
+                                                .offset = offset,
+                                                .size = size,
+                                                .num_sync_points_in_wait_list =
+                                                    num_sync_points_in_wait_list,
+                                                .sync_point_wait_list = sync_point_wait_list,
+                                                .sync_point = sync_point,
+                                                .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, ALIAS_clCommandFillBufferKHR_early, &given).status;
+}
+
+static void pass_clCommandFillImageKHR_early(struct call *call)
+{
+    const struct clCommandFillImageKHR_args *args = call->args;
+    call->status = ((clCommandFillImageKHR_early_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->image, args->fill_color, args->origin,
+        args->region, args->num_sync_points_in_wait_list, args->sync_point_wait_list,
+        args->sync_point, args->mutable_handle);
+}
+
+static cl_int enter_clCommandFillImageKHR_early(cl_command_buffer_khr command_buffer,
+                                                cl_command_queue command_queue, cl_mem image,
+                                                const void *fill_color, const size_t *origin,
+                                                const size_t *region,
+                                                cl_uint num_sync_points_in_wait_list,
+                                                const cl_uint *sync_point_wait_list,
+                                                cl_uint *sync_point, void **mutable_handle)
+{
+    struct clCommandFillImageKHR_args given = {.command_buffer = command_buffer,
+                                               .command_queue = command_queue,
+                                               .image = image,
+                                               .fill_color = fill_color,
+                                               .origin = origin,
+                                               .region = region,
+                                               .num_sync_points_in_wait_list =
+                                                   num_sync_points_in_wait_list,
+                                               .sync_point_wait_list = sync_point_wait_list,
+                                               .sync_point = sync_point,
+                                               .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, ALIAS_clCommandFillImageKHR_early, &given).status;
+}
+
+static void pass_clCommandSVMMemcpyKHR_early(struct call *call)
+{
+    const struct clCommandSVMMemcpyKHR_args *args = call->args;
+    call->status = ((clCommandSVMMemcpyKHR_early_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->dst_ptr, args->src_ptr, args->size,
+        args->num_sync_points_in_wait_list, args->sync_point_wait_list, args->sync_point,
+        args->mutable_handle);
+}
+
+static cl_int enter_clCommandSVMMemcpyKHR_early(cl_command_buffer_khr command_buffer,
+                                                cl_command_queue command_queue, void *dst_ptr,
+                                                const void *src_ptr, size_t size,
+                                                cl_uint num_sync_points_in_wait_list,
+                                                const cl_uint *sync_point_wait_list,
+                                                cl_uint *sync_point, void **mutable_handle)
+{
+    struct clCommandSVMMemcpyKHR_args given = {.command_buffer = command_buffer,
+                                               .command_queue = command_queue,
+                                               .dst_ptr = dst_ptr,
+                                               .src_ptr = src_ptr,
+                                               .size = size,
+                                               .num_sync_points_in_wait_list =
+                                                   num_sync_points_in_wait_list,
+                                               .sync_point_wait_list = sync_point_wait_list,
+                                               .sync_point = sync_point,
+                                               .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, ALIAS_clCommandSVMMemcpyKHR_early, &given).status;
+}
+
+static void pass_clCommandSVMMemFillKHR_early(struct call *call)
+{
+    const struct clCommandSVMMemFillKHR_args *args = call->args;
+    call->status = ((clCommandSVMMemFillKHR_early_function *)call->callee)(
+        args->command_buffer, args->command_queue, args->svm_ptr, args->pattern, args->pattern_size,
+        args->size, args->num_sync_points_in_wait_list, args->sync_point_wait_list,
+        args->sync_point, args->mutable_handle);
+}
+
+static cl_int enter_clCommandSVMMemFillKHR_early(cl_command_buffer_khr command_buffer,
+                                                 cl_command_queue command_queue, void *svm_ptr,
+                                                 const void *pattern, size_t pattern_size,
+                                                 size_t size, cl_uint num_sync_points_in_wait_list,
+                                                 const cl_uint *sync_point_wait_list,
+                                                 cl_uint *sync_point, void **mutable_handle)
+{
+    struct clCommandSVMMemFillKHR_args given = {.command_buffer = command_buffer,
+                                                .command_queue = command_queue,
+                                                .svm_ptr = svm_ptr,
+                                                .pattern = pattern,
+                                                .pattern_size = pattern_size,
+                                                .size = size,
+                                                .num_sync_points_in_wait_list =
+                                                    num_sync_points_in_wait_list,
+                                                .sync_point_wait_list = sync_point_wait_list,
+                                                .sync_point = sync_point,
+                                                .mutable_handle = mutable_handle};
+    return dispatch(LEVEL_PROGRAM, ALIAS_clCommandSVMMemFillKHR_early, &given).status;
+}
+
+const struct function functions[ROW_COUNT] = {
     {
         .name = "clGetPlatformIDs",
         .id = CALL_clGetPlatformIDs,
@@ -7846,17 +9299,290 @@ const struct function functions[FUNCTION_COUNT] = {
         .first_with = {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 2},
     },
     {
-        .name = "clCreateProgramWithILKHR",
-        .id = CALL_clCreateProgramWithILKHR,
-        .returns = RETURNS_HANDLE,
-        .parameters = parameters_clCreateProgramWithILKHR,
-        .parameter_count = 4,
-        .args_size = sizeof(struct clCreateProgramWithILKHR_args),
-        .pass_on = pass_clCreateProgramWithILKHR,
-        .makes = HANDLE_PROGRAM,
-        .extension_entry = (any_function *)enter_clCreateProgramWithILKHR,
+        .name = "clHostMemAllocINTEL",
+        .id = CALL_clHostMemAllocINTEL,
+        .returns = RETURNS_POINTER,
+        .parameters = parameters_clHostMemAllocINTEL,
+        .parameter_count = 5,
+        .args_size = sizeof(struct clHostMemAllocINTEL_args),
+        .pass_on = pass_clHostMemAllocINTEL,
+        .extension_entry = (any_function *)enter_clHostMemAllocINTEL,
         .first_with =
-            {[ROLE_HANDLE] = 1, [ROLE_REQUIRED] = 2, [ROLE_VALUE] = 3, [ROLE_ERRCODE] = 4},
+            {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 2, [ROLE_VALUE] = 3, [ROLE_ERRCODE] = 5},
+    },
+    {
+        .name = "clDeviceMemAllocINTEL",
+        .id = CALL_clDeviceMemAllocINTEL,
+        .returns = RETURNS_POINTER,
+        .parameters = parameters_clDeviceMemAllocINTEL,
+        .parameter_count = 6,
+        .args_size = sizeof(struct clDeviceMemAllocINTEL_args),
+        .pass_on = pass_clDeviceMemAllocINTEL,
+        .extension_entry = (any_function *)enter_clDeviceMemAllocINTEL,
+        .first_with =
+            {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_VALUE] = 4, [ROLE_ERRCODE] = 6},
+    },
+    {
+        .name = "clSharedMemAllocINTEL",
+        .id = CALL_clSharedMemAllocINTEL,
+        .returns = RETURNS_POINTER,
+        .parameters = parameters_clSharedMemAllocINTEL,
+        .parameter_count = 6,
+        .args_size = sizeof(struct clSharedMemAllocINTEL_args),
+        .pass_on = pass_clSharedMemAllocINTEL,
+        .extension_entry = (any_function *)enter_clSharedMemAllocINTEL,
+        .first_with =
+            {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_VALUE] = 4, [ROLE_ERRCODE] = 6},
+    },
+    {
+        .name = "clGetMemAllocInfoINTEL",
+        .id = CALL_clGetMemAllocInfoINTEL,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clGetMemAllocInfoINTEL,
+        .parameter_count = 6,
+        .args_size = sizeof(struct clGetMemAllocInfoINTEL_args),
+        .pass_on = pass_clGetMemAllocInfoINTEL,
+        .extension_entry = (any_function *)enter_clGetMemAllocInfoINTEL,
+        .first_with = {[ROLE_HANDLE] = 1,
+                       [ROLE_DATA] = 2,
+                       [ROLE_QUERY] = 3,
+                       [ROLE_VALUE] = 4,
+                       [ROLE_OPTIONAL] = 5},
+    },
+    {
+        .name = "clEnqueueMemsetINTEL",
+        .id = CALL_clEnqueueMemsetINTEL,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clEnqueueMemsetINTEL,
+        .parameter_count = 7,
+        .args_size = sizeof(struct clEnqueueMemsetINTEL_args),
+        .pass_on = pass_clEnqueueMemsetINTEL,
+        .transfer = TRANSFER_FILL,
+        .name_sides = name_sides_clEnqueueMemsetINTEL,
+        .enqueues = true,
+        .extension_entry = (any_function *)enter_clEnqueueMemsetINTEL,
+        .first_with = {[ROLE_HANDLE] = 1,
+                       [ROLE_DATA] = 2,
+                       [ROLE_VALUE] = 3,
+                       [ROLE_WAIT_LIST] = 6,
+                       [ROLE_EVENT] = 7},
+    },
+    {
+        .name = "clEnqueueMemAdviseINTEL",
+        .id = CALL_clEnqueueMemAdviseINTEL,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clEnqueueMemAdviseINTEL,
+        .parameter_count = 7,
+        .args_size = sizeof(struct clEnqueueMemAdviseINTEL_args),
+        .pass_on = pass_clEnqueueMemAdviseINTEL,
+        .enqueues = true,
+        .extension_entry = (any_function *)enter_clEnqueueMemAdviseINTEL,
+        .first_with = {[ROLE_HANDLE] = 1,
+                       [ROLE_DATA] = 2,
+                       [ROLE_VALUE] = 3,
+                       [ROLE_WAIT_LIST] = 6,
+                       [ROLE_EVENT] = 7},
+    },
+    {
+        .name = "clEnqueueMigrateMemINTEL",
+        .id = CALL_clEnqueueMigrateMemINTEL,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clEnqueueMigrateMemINTEL,
+        .parameter_count = 7,
+        .args_size = sizeof(struct clEnqueueMigrateMemINTEL_args),
+        .pass_on = pass_clEnqueueMigrateMemINTEL,
+        .enqueues = true,
+        .extension_entry = (any_function *)enter_clEnqueueMigrateMemINTEL,
+        .first_with = {[ROLE_HANDLE] = 1,
+                       [ROLE_DATA] = 2,
+                       [ROLE_VALUE] = 3,
+                       [ROLE_WAIT_LIST] = 6,
+                       [ROLE_EVENT] = 7},
+    },
+    {
+        .name = "clCreateCommandBufferKHR",
+        .id = CALL_clCreateCommandBufferKHR,
+        .returns = RETURNS_HANDLE,
+        .parameters = parameters_clCreateCommandBufferKHR,
+        .parameter_count = 4,
+        .args_size = sizeof(struct clCreateCommandBufferKHR_args),
+        .pass_on = pass_clCreateCommandBufferKHR,
+        .makes = HANDLE_COMMAND_BUFFER,
+        .extension_entry = (any_function *)enter_clCreateCommandBufferKHR,
+        .first_with = {[ROLE_VALUE] = 1, [ROLE_LIST] = 2, [ROLE_OPTIONAL] = 3, [ROLE_ERRCODE] = 4},
+    },
+    {
+        .name = "clRetainCommandBufferKHR",
+        .id = CALL_clRetainCommandBufferKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clRetainCommandBufferKHR,
+        .parameter_count = 1,
+        .args_size = sizeof(struct clRetainCommandBufferKHR_args),
+        .pass_on = pass_clRetainCommandBufferKHR,
+        .retains = true,
+        .extension_entry = (any_function *)enter_clRetainCommandBufferKHR,
+        .first_with = {[ROLE_HANDLE] = 1},
+    },
+    {
+        .name = "clReleaseCommandBufferKHR",
+        .id = CALL_clReleaseCommandBufferKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clReleaseCommandBufferKHR,
+        .parameter_count = 1,
+        .args_size = sizeof(struct clReleaseCommandBufferKHR_args),
+        .pass_on = pass_clReleaseCommandBufferKHR,
+        .releases = true,
+        .extension_entry = (any_function *)enter_clReleaseCommandBufferKHR,
+        .first_with = {[ROLE_HANDLE] = 1},
+    },
+    {
+        .name = "clGetCommandBufferInfoKHR",
+        .id = CALL_clGetCommandBufferInfoKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clGetCommandBufferInfoKHR,
+        .parameter_count = 5,
+        .args_size = sizeof(struct clGetCommandBufferInfoKHR_args),
+        .pass_on = pass_clGetCommandBufferInfoKHR,
+        .extension_entry = (any_function *)enter_clGetCommandBufferInfoKHR,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_QUERY] = 2, [ROLE_VALUE] = 3, [ROLE_OPTIONAL] = 4},
+    },
+    {
+        .name = "clFinalizeCommandBufferKHR",
+        .id = CALL_clFinalizeCommandBufferKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clFinalizeCommandBufferKHR,
+        .parameter_count = 1,
+        .args_size = sizeof(struct clFinalizeCommandBufferKHR_args),
+        .pass_on = pass_clFinalizeCommandBufferKHR,
+        .extension_entry = (any_function *)enter_clFinalizeCommandBufferKHR,
+        .first_with = {[ROLE_HANDLE] = 1},
+    },
+    {
+        .name = "clEnqueueCommandBufferKHR",
+        .id = CALL_clEnqueueCommandBufferKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clEnqueueCommandBufferKHR,
+        .parameter_count = 6,
+        .args_size = sizeof(struct clEnqueueCommandBufferKHR_args),
+        .pass_on = pass_clEnqueueCommandBufferKHR,
+        .extension_entry = (any_function *)enter_clEnqueueCommandBufferKHR,
+        .first_with = {[ROLE_VALUE] = 1,
+                       [ROLE_LIST] = 2,
+                       [ROLE_HANDLE] = 3,
+                       [ROLE_WAIT_LIST] = 5,
+                       [ROLE_EVENT] = 6},
+    },
+    {
+        .name = "clUpdateMutableCommandsKHR",
+        .id = CALL_clUpdateMutableCommandsKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clUpdateMutableCommandsKHR,
+        .parameter_count = 4,
+        .args_size = sizeof(struct clUpdateMutableCommandsKHR_args),
+        .pass_on = pass_clUpdateMutableCommandsKHR,
+        .extension_entry = (any_function *)enter_clUpdateMutableCommandsKHR,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_VALUE] = 2, [ROLE_OPTIONAL] = 3},
+    },
+    {
+        .name = "clCommandBarrierWithWaitListKHR",
+        .id = CALL_clCommandBarrierWithWaitListKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clCommandBarrierWithWaitListKHR,
+        .parameter_count = 7,
+        .args_size = sizeof(struct clCommandBarrierWithWaitListKHR_args),
+        .pass_on = pass_clCommandBarrierWithWaitListKHR,
+        .records = &functions[CALL_clEnqueueMarkerWithWaitList],
+        .extension_entry = (any_function *)enter_clCommandBarrierWithWaitListKHR,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_VALUE] = 4},
+    },
+    {
+        .name = "clCommandCopyBufferKHR",
+        .id = CALL_clCommandCopyBufferKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clCommandCopyBufferKHR,
+        .parameter_count = 12,
+        .args_size = sizeof(struct clCommandCopyBufferKHR_args),
+        .pass_on = pass_clCommandCopyBufferKHR,
+        .records = &functions[CALL_clEnqueueCopyBuffer],
+        .extension_entry = (any_function *)enter_clCommandCopyBufferKHR,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_VALUE] = 6},
+    },
+    {
+        .name = "clCommandCopyBufferRectKHR",
+        .id = CALL_clCommandCopyBufferRectKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clCommandCopyBufferRectKHR,
+        .parameter_count = 16,
+        .args_size = sizeof(struct clCommandCopyBufferRectKHR_args),
+        .pass_on = pass_clCommandCopyBufferRectKHR,
+        .records = &functions[CALL_clEnqueueCopyBufferRect],
+        .extension_entry = (any_function *)enter_clCommandCopyBufferRectKHR,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_TRIPLE] = 6, [ROLE_VALUE] = 9},
+    },
+    {
+        .name = "clCommandCopyBufferToImageKHR",
+        .id = CALL_clCommandCopyBufferToImageKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clCommandCopyBufferToImageKHR,
+        .parameter_count = 12,
+        .args_size = sizeof(struct clCommandCopyBufferToImageKHR_args),
+        .pass_on = pass_clCommandCopyBufferToImageKHR,
+        .records = &functions[CALL_clEnqueueCopyBufferToImage],
+        .extension_entry = (any_function *)enter_clCommandCopyBufferToImageKHR,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_VALUE] = 6, [ROLE_TRIPLE] = 7},
+    },
+    {
+        .name = "clCommandCopyImageKHR",
+        .id = CALL_clCommandCopyImageKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clCommandCopyImageKHR,
+        .parameter_count = 12,
+        .args_size = sizeof(struct clCommandCopyImageKHR_args),
+        .pass_on = pass_clCommandCopyImageKHR,
+        .records = &functions[CALL_clEnqueueCopyImage],
+        .extension_entry = (any_function *)enter_clCommandCopyImageKHR,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_TRIPLE] = 6, [ROLE_VALUE] = 9},
+    },
+    {
+        .name = "clCommandCopyImageToBufferKHR",
+        .id = CALL_clCommandCopyImageToBufferKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clCommandCopyImageToBufferKHR,
+        .parameter_count = 12,
+        .args_size = sizeof(struct clCommandCopyImageToBufferKHR_args),
+        .pass_on = pass_clCommandCopyImageToBufferKHR,
+        .records = &functions[CALL_clEnqueueCopyImageToBuffer],
+        .extension_entry = (any_function *)enter_clCommandCopyImageToBufferKHR,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_TRIPLE] = 6, [ROLE_VALUE] = 8},
+    },
+    {
+        .name = "clCommandFillBufferKHR",
+        .id = CALL_clCommandFillBufferKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clCommandFillBufferKHR,
+        .parameter_count = 12,
+        .args_size = sizeof(struct clCommandFillBufferKHR_args),
+        .pass_on = pass_clCommandFillBufferKHR,
+        .records = &functions[CALL_clEnqueueFillBuffer],
+        .extension_entry = (any_function *)enter_clCommandFillBufferKHR,
+        .first_with =
+            {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_REQUIRED] = 5, [ROLE_VALUE] = 6},
+    },
+    {
+        .name = "clCommandFillImageKHR",
+        .id = CALL_clCommandFillImageKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clCommandFillImageKHR,
+        .parameter_count = 11,
+        .args_size = sizeof(struct clCommandFillImageKHR_args),
+        .pass_on = pass_clCommandFillImageKHR,
+        .records = &functions[CALL_clEnqueueFillImage],
+        .extension_entry = (any_function *)enter_clCommandFillImageKHR,
+        .first_with = {[ROLE_HANDLE] = 1,
+                       [ROLE_OPTIONAL] = 3,
+                       [ROLE_REQUIRED] = 5,
+                       [ROLE_TRIPLE] = 6,
+                       [ROLE_VALUE] = 8},
     },
     {
         .name = "clCommandNDRangeKernelKHR",
@@ -7866,41 +9592,306 @@ const struct function functions[FUNCTION_COUNT] = {
         .parameter_count = 12,
         .args_size = sizeof(struct clCommandNDRangeKernelKHR_args),
         .pass_on = pass_clCommandNDRangeKernelKHR,
+        .records = &functions[CALL_clEnqueueNDRangeKernel],
         .extension_entry = (any_function *)enter_clCommandNDRangeKernelKHR,
-        .first_with = {[ROLE_DATA] = 1, [ROLE_HANDLE] = 2, [ROLE_OPTIONAL] = 3, [ROLE_VALUE] = 5},
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_VALUE] = 5},
     },
     {
-        .name = "clSetKernelArgMemPointerINTEL",
-        .id = CALL_clSetKernelArgMemPointerINTEL,
+        .name = "clCommandSVMMemcpyKHR",
+        .id = CALL_clCommandSVMMemcpyKHR,
         .returns = RETURNS_STATUS,
-        .parameters = parameters_clSetKernelArgMemPointerINTEL,
-        .parameter_count = 3,
-        .args_size = sizeof(struct clSetKernelArgMemPointerINTEL_args),
-        .pass_on = pass_clSetKernelArgMemPointerINTEL,
-        .extension_entry = (any_function *)enter_clSetKernelArgMemPointerINTEL,
-        .first_with = {[ROLE_HANDLE] = 1, [ROLE_VALUE] = 2, [ROLE_DATA] = 3},
+        .parameters = parameters_clCommandSVMMemcpyKHR,
+        .parameter_count = 10,
+        .args_size = sizeof(struct clCommandSVMMemcpyKHR_args),
+        .pass_on = pass_clCommandSVMMemcpyKHR,
+        .records = &functions[CALL_clEnqueueSVMMemcpy],
+        .extension_entry = (any_function *)enter_clCommandSVMMemcpyKHR,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_DATA] = 4, [ROLE_VALUE] = 6},
+    },
+    {
+        .name = "clCommandSVMMemFillKHR",
+        .id = CALL_clCommandSVMMemFillKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clCommandSVMMemFillKHR,
+        .parameter_count = 11,
+        .args_size = sizeof(struct clCommandSVMMemFillKHR_args),
+        .pass_on = pass_clCommandSVMMemFillKHR,
+        .records = &functions[CALL_clEnqueueSVMMemFill],
+        .extension_entry = (any_function *)enter_clCommandSVMMemFillKHR,
+        .first_with = {[ROLE_HANDLE] = 1,
+                       [ROLE_OPTIONAL] = 3,
+                       [ROLE_DATA] = 4,
+                       [ROLE_REQUIRED] = 5,
+                       [ROLE_VALUE] = 6},
+    },
+    {
+        .name = "clCreateProgramWithILKHR",
+        .id = CALL_clCreateProgramWithIL,
+        .returns = RETURNS_HANDLE,
+        .parameters = parameters_clCreateProgramWithIL,
+        .parameter_count = 4,
+        .args_size = sizeof(struct clCreateProgramWithIL_args),
+        .pass_on = pass_clCreateProgramWithILKHR,
+        .makes = HANDLE_PROGRAM,
+        .extension_entry = (any_function *)enter_clCreateProgramWithILKHR,
+        .first_with =
+            {[ROLE_HANDLE] = 1, [ROLE_REQUIRED] = 2, [ROLE_VALUE] = 3, [ROLE_ERRCODE] = 4},
+    },
+    {
+        .name = "clCreateCommandQueueWithPropertiesKHR",
+        .id = CALL_clCreateCommandQueueWithProperties,
+        .returns = RETURNS_HANDLE,
+        .parameters = parameters_clCreateCommandQueueWithProperties,
+        .parameter_count = 4,
+        .args_size = sizeof(struct clCreateCommandQueueWithProperties_args),
+        .pass_on = pass_clCreateCommandQueueWithPropertiesKHR,
+        .makes = HANDLE_QUEUE,
+        .extension_entry = (any_function *)enter_clCreateCommandQueueWithPropertiesKHR,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_ERRCODE] = 4},
+    },
+    {
+        .name = "clCreateCommandQueueWithPropertiesINTEL",
+        .id = CALL_clCreateCommandQueueWithProperties,
+        .returns = RETURNS_HANDLE,
+        .parameters = parameters_clCreateCommandQueueWithProperties,
+        .parameter_count = 4,
+        .args_size = sizeof(struct clCreateCommandQueueWithProperties_args),
+        .pass_on = pass_clCreateCommandQueueWithPropertiesINTEL,
+        .makes = HANDLE_QUEUE,
+        .extension_entry = (any_function *)enter_clCreateCommandQueueWithPropertiesINTEL,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_ERRCODE] = 4},
     },
     {
         .name = "clSetKernelArgSVMPointerARM",
-        .id = CALL_clSetKernelArgSVMPointerARM,
+        .id = CALL_clSetKernelArgSVMPointer,
         .returns = RETURNS_STATUS,
-        .parameters = parameters_clSetKernelArgSVMPointerARM,
+        .parameters = parameters_clSetKernelArgSVMPointer,
         .parameter_count = 3,
-        .args_size = sizeof(struct clSetKernelArgSVMPointerARM_args),
+        .args_size = sizeof(struct clSetKernelArgSVMPointer_args),
         .pass_on = pass_clSetKernelArgSVMPointerARM,
         .extension_entry = (any_function *)enter_clSetKernelArgSVMPointerARM,
         .first_with = {[ROLE_HANDLE] = 1, [ROLE_VALUE] = 2, [ROLE_DATA] = 3},
     },
     {
         .name = "clSetKernelArgDevicePointerEXT",
-        .id = CALL_clSetKernelArgDevicePointerEXT,
+        .id = CALL_clSetKernelArgSVMPointer,
         .returns = RETURNS_STATUS,
-        .parameters = parameters_clSetKernelArgDevicePointerEXT,
+        .parameters = parameters_clSetKernelArgSVMPointer,
         .parameter_count = 3,
-        .args_size = sizeof(struct clSetKernelArgDevicePointerEXT_args),
+        .args_size = sizeof(struct clSetKernelArgSVMPointer_args),
         .pass_on = pass_clSetKernelArgDevicePointerEXT,
         .extension_entry = (any_function *)enter_clSetKernelArgDevicePointerEXT,
         .first_with = {[ROLE_HANDLE] = 1, [ROLE_VALUE] = 2, [ROLE_DATA] = 3},
+    },
+    {
+        .name = "clMemFreeINTEL",
+        .id = CALL_clSVMFree,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clSVMFree,
+        .parameter_count = 2,
+        .args_size = sizeof(struct clSVMFree_args),
+        .pass_on = pass_clMemFreeINTEL,
+        .extension_entry = (any_function *)enter_clMemFreeINTEL,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_DATA] = 2},
+    },
+    {
+        .name = "clMemBlockingFreeINTEL",
+        .id = CALL_clSVMFree,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clSVMFree,
+        .parameter_count = 2,
+        .args_size = sizeof(struct clSVMFree_args),
+        .pass_on = pass_clMemBlockingFreeINTEL,
+        .extension_entry = (any_function *)enter_clMemBlockingFreeINTEL,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_DATA] = 2},
+    },
+    {
+        .name = "clSetKernelArgMemPointerINTEL",
+        .id = CALL_clSetKernelArgSVMPointer,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clSetKernelArgSVMPointer,
+        .parameter_count = 3,
+        .args_size = sizeof(struct clSetKernelArgSVMPointer_args),
+        .pass_on = pass_clSetKernelArgMemPointerINTEL,
+        .extension_entry = (any_function *)enter_clSetKernelArgMemPointerINTEL,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_VALUE] = 2, [ROLE_DATA] = 3},
+    },
+    {
+        .name = "clEnqueueMemcpyINTEL",
+        .id = CALL_clEnqueueSVMMemcpy,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clEnqueueSVMMemcpy,
+        .parameter_count = 8,
+        .args_size = sizeof(struct clEnqueueSVMMemcpy_args),
+        .pass_on = pass_clEnqueueMemcpyINTEL,
+        .transfer = TRANSFER_COPY,
+        .name_sides = name_sides_clEnqueueSVMMemcpy,
+        .enqueues = true,
+        .extension_entry = (any_function *)enter_clEnqueueMemcpyINTEL,
+        .first_with = {[ROLE_HANDLE] = 1,
+                       [ROLE_BLOCKING] = 2,
+                       [ROLE_DATA] = 3,
+                       [ROLE_VALUE] = 5,
+                       [ROLE_WAIT_LIST] = 7,
+                       [ROLE_EVENT] = 8},
+    },
+    {
+        .name = "clEnqueueMemFillINTEL",
+        .id = CALL_clEnqueueSVMMemFill,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clEnqueueSVMMemFill,
+        .parameter_count = 8,
+        .args_size = sizeof(struct clEnqueueSVMMemFill_args),
+        .pass_on = pass_clEnqueueMemFillINTEL,
+        .transfer = TRANSFER_FILL,
+        .name_sides = name_sides_clEnqueueSVMMemFill,
+        .enqueues = true,
+        .extension_entry = (any_function *)enter_clEnqueueMemFillINTEL,
+        .first_with = {[ROLE_HANDLE] = 1,
+                       [ROLE_DATA] = 2,
+                       [ROLE_REQUIRED] = 3,
+                       [ROLE_VALUE] = 4,
+                       [ROLE_WAIT_LIST] = 7,
+                       [ROLE_EVENT] = 8},
+    },
+    {
+        .name = "clCommandBarrierWithWaitListKHR",
+        .id = CALL_clCommandBarrierWithWaitListKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clCommandBarrierWithWaitListKHR,
+        .parameter_count = 7,
+        .args_size = sizeof(struct clCommandBarrierWithWaitListKHR_args),
+        .pass_on = pass_clCommandBarrierWithWaitListKHR_early,
+        .records = &functions[CALL_clEnqueueMarkerWithWaitList],
+        .is_early = true,
+        .extension_entry = (any_function *)enter_clCommandBarrierWithWaitListKHR_early,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_VALUE] = 4},
+    },
+    {
+        .name = "clCommandCopyBufferKHR",
+        .id = CALL_clCommandCopyBufferKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clCommandCopyBufferKHR,
+        .parameter_count = 12,
+        .args_size = sizeof(struct clCommandCopyBufferKHR_args),
+        .pass_on = pass_clCommandCopyBufferKHR_early,
+        .records = &functions[CALL_clEnqueueCopyBuffer],
+        .is_early = true,
+        .extension_entry = (any_function *)enter_clCommandCopyBufferKHR_early,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_VALUE] = 6},
+    },
+    {
+        .name = "clCommandCopyBufferRectKHR",
+        .id = CALL_clCommandCopyBufferRectKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clCommandCopyBufferRectKHR,
+        .parameter_count = 16,
+        .args_size = sizeof(struct clCommandCopyBufferRectKHR_args),
+        .pass_on = pass_clCommandCopyBufferRectKHR_early,
+        .records = &functions[CALL_clEnqueueCopyBufferRect],
+        .is_early = true,
+        .extension_entry = (any_function *)enter_clCommandCopyBufferRectKHR_early,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_TRIPLE] = 6, [ROLE_VALUE] = 9},
+    },
+    {
+        .name = "clCommandCopyBufferToImageKHR",
+        .id = CALL_clCommandCopyBufferToImageKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clCommandCopyBufferToImageKHR,
+        .parameter_count = 12,
+        .args_size = sizeof(struct clCommandCopyBufferToImageKHR_args),
+        .pass_on = pass_clCommandCopyBufferToImageKHR_early,
+        .records = &functions[CALL_clEnqueueCopyBufferToImage],
+        .is_early = true,
+        .extension_entry = (any_function *)enter_clCommandCopyBufferToImageKHR_early,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_VALUE] = 6, [ROLE_TRIPLE] = 7},
+    },
+    {
+        .name = "clCommandCopyImageKHR",
+        .id = CALL_clCommandCopyImageKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clCommandCopyImageKHR,
+        .parameter_count = 12,
+        .args_size = sizeof(struct clCommandCopyImageKHR_args),
+        .pass_on = pass_clCommandCopyImageKHR_early,
+        .records = &functions[CALL_clEnqueueCopyImage],
+        .is_early = true,
+        .extension_entry = (any_function *)enter_clCommandCopyImageKHR_early,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_TRIPLE] = 6, [ROLE_VALUE] = 9},
+    },
+    {
+        .name = "clCommandCopyImageToBufferKHR",
+        .id = CALL_clCommandCopyImageToBufferKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clCommandCopyImageToBufferKHR,
+        .parameter_count = 12,
+        .args_size = sizeof(struct clCommandCopyImageToBufferKHR_args),
+        .pass_on = pass_clCommandCopyImageToBufferKHR_early,
+        .records = &functions[CALL_clEnqueueCopyImageToBuffer],
+        .is_early = true,
+        .extension_entry = (any_function *)enter_clCommandCopyImageToBufferKHR_early,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_TRIPLE] = 6, [ROLE_VALUE] = 8},
+    },
+    {
+        .name = "clCommandFillBufferKHR",
+        .id = CALL_clCommandFillBufferKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clCommandFillBufferKHR,
+        .parameter_count = 12,
+        .args_size = sizeof(struct clCommandFillBufferKHR_args),
+        .pass_on = pass_clCommandFillBufferKHR_early,
+        .records = &functions[CALL_clEnqueueFillBuffer],
+        .is_early = true,
+        .extension_entry = (any_function *)enter_clCommandFillBufferKHR_early,
+        .first_with =
+            {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_REQUIRED] = 5, [ROLE_VALUE] = 6},
+    },
+    {
+        .name = "clCommandFillImageKHR",
+        .id = CALL_clCommandFillImageKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clCommandFillImageKHR,
+        .parameter_count = 11,
+        .args_size = sizeof(struct clCommandFillImageKHR_args),
+        .pass_on = pass_clCommandFillImageKHR_early,
+        .records = &functions[CALL_clEnqueueFillImage],
+        .is_early = true,
+        .extension_entry = (any_function *)enter_clCommandFillImageKHR_early,
+        .first_with = {[ROLE_HANDLE] = 1,
+                       [ROLE_OPTIONAL] = 3,
+                       [ROLE_REQUIRED] = 5,
+                       [ROLE_TRIPLE] = 6,
+                       [ROLE_VALUE] = 8},
+    },
+    {
+        .name = "clCommandSVMMemcpyKHR",
+        .id = CALL_clCommandSVMMemcpyKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clCommandSVMMemcpyKHR,
+        .parameter_count = 10,
+        .args_size = sizeof(struct clCommandSVMMemcpyKHR_args),
+        .pass_on = pass_clCommandSVMMemcpyKHR_early,
+        .records = &functions[CALL_clEnqueueSVMMemcpy],
+        .is_early = true,
+        .extension_entry = (any_function *)enter_clCommandSVMMemcpyKHR_early,
+        .first_with = {[ROLE_HANDLE] = 1, [ROLE_OPTIONAL] = 3, [ROLE_DATA] = 4, [ROLE_VALUE] = 6},
+    },
+    {
+        .name = "clCommandSVMMemFillKHR",
+        .id = CALL_clCommandSVMMemFillKHR,
+        .returns = RETURNS_STATUS,
+        .parameters = parameters_clCommandSVMMemFillKHR,
+        .parameter_count = 11,
+        .args_size = sizeof(struct clCommandSVMMemFillKHR_args),
+        .pass_on = pass_clCommandSVMMemFillKHR_early,
+        .records = &functions[CALL_clEnqueueSVMMemFill],
+        .is_early = true,
+        .extension_entry = (any_function *)enter_clCommandSVMMemFillKHR_early,
+        .first_with = {[ROLE_HANDLE] = 1,
+                       [ROLE_OPTIONAL] = 3,
+                       [ROLE_DATA] = 4,
+                       [ROLE_REQUIRED] = 5,
+                       [ROLE_VALUE] = 6},
     },
 };
 

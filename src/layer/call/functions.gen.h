@@ -2,6 +2,7 @@
 #pragma once
 #include <CL/cl_icd.h>
 
+struct command_buffer;
 struct context;
 struct event;
 struct kernel;
@@ -9,6 +10,7 @@ struct memory;
 struct object;
 struct program;
 struct queue;
+typedef struct _cl_command_buffer_khr *cl_command_buffer_khr;
 
 enum handle_type {
     HANDLE_NONE,
@@ -21,6 +23,7 @@ enum handle_type {
     HANDLE_PROGRAM,
     HANDLE_KERNEL,
     HANDLE_EVENT,
+    HANDLE_COMMAND_BUFFER,
     HANDLE_TYPE_COUNT
 };
 
@@ -150,12 +153,53 @@ enum function_id {
     CALL_clEnqueueSVMMigrateMem,       /* since 210 */
     CALL_clGetExtensionFunctionAddress,
     CALL_clGetExtensionFunctionAddressForPlatform, /* since 120 */
-    CALL_clCreateProgramWithILKHR,
+    CALL_clHostMemAllocINTEL,
+    CALL_clDeviceMemAllocINTEL,
+    CALL_clSharedMemAllocINTEL,
+    CALL_clGetMemAllocInfoINTEL,
+    CALL_clEnqueueMemsetINTEL,
+    CALL_clEnqueueMemAdviseINTEL,
+    CALL_clEnqueueMigrateMemINTEL,
+    CALL_clCreateCommandBufferKHR,
+    CALL_clRetainCommandBufferKHR,
+    CALL_clReleaseCommandBufferKHR,
+    CALL_clGetCommandBufferInfoKHR,
+    CALL_clFinalizeCommandBufferKHR,
+    CALL_clEnqueueCommandBufferKHR,
+    CALL_clUpdateMutableCommandsKHR,
+    CALL_clCommandBarrierWithWaitListKHR,
+    CALL_clCommandCopyBufferKHR,
+    CALL_clCommandCopyBufferRectKHR,
+    CALL_clCommandCopyBufferToImageKHR,
+    CALL_clCommandCopyImageKHR,
+    CALL_clCommandCopyImageToBufferKHR,
+    CALL_clCommandFillBufferKHR,
+    CALL_clCommandFillImageKHR,
     CALL_clCommandNDRangeKernelKHR,
-    CALL_clSetKernelArgMemPointerINTEL,
-    CALL_clSetKernelArgSVMPointerARM,
-    CALL_clSetKernelArgDevicePointerEXT,
-    FUNCTION_COUNT
+    CALL_clCommandSVMMemcpyKHR,
+    CALL_clCommandSVMMemFillKHR,
+    FUNCTION_COUNT,
+    ALIAS_clCreateProgramWithILKHR = FUNCTION_COUNT,
+    ALIAS_clCreateCommandQueueWithPropertiesKHR,
+    ALIAS_clCreateCommandQueueWithPropertiesINTEL,
+    ALIAS_clSetKernelArgSVMPointerARM,
+    ALIAS_clSetKernelArgDevicePointerEXT,
+    ALIAS_clMemFreeINTEL,
+    ALIAS_clMemBlockingFreeINTEL,
+    ALIAS_clSetKernelArgMemPointerINTEL,
+    ALIAS_clEnqueueMemcpyINTEL,
+    ALIAS_clEnqueueMemFillINTEL,
+    ALIAS_clCommandBarrierWithWaitListKHR_early,
+    ALIAS_clCommandCopyBufferKHR_early,
+    ALIAS_clCommandCopyBufferRectKHR_early,
+    ALIAS_clCommandCopyBufferToImageKHR_early,
+    ALIAS_clCommandCopyImageKHR_early,
+    ALIAS_clCommandCopyImageToBufferKHR_early,
+    ALIAS_clCommandFillBufferKHR_early,
+    ALIAS_clCommandFillImageKHR_early,
+    ALIAS_clCommandSVMMemcpyKHR_early,
+    ALIAS_clCommandSVMMemFillKHR_early,
+    ROW_COUNT
 };
 
 typedef cl_int clGetPlatformIDs_function(cl_uint num_entries, cl_platform_id *platforms,
@@ -1908,26 +1952,406 @@ struct clGetExtensionFunctionAddressForPlatform_args {
     const char *func_name;
 };
 
-typedef cl_program clCreateProgramWithILKHR_function(cl_context context, const void *il,
-                                                     size_t length, cl_int *errcode_ret);
-struct clCreateProgramWithILKHR_args {
+typedef void *clHostMemAllocINTEL_function(cl_context context, const cl_properties *properties,
+                                           size_t size, cl_uint alignment, cl_int *errcode_ret);
+struct clHostMemAllocINTEL_args {
     cl_context context;
-    const void *il;
-    size_t length;
+    const cl_properties *properties;
+    size_t size;
+    cl_uint alignment;
     cl_int *errcode_ret;
     struct {
         struct context *context;
     } objects;
 };
 
+typedef void *clDeviceMemAllocINTEL_function(cl_context context, cl_device_id device,
+                                             const cl_properties *properties, size_t size,
+                                             cl_uint alignment, cl_int *errcode_ret);
+struct clDeviceMemAllocINTEL_args {
+    cl_context context;
+    cl_device_id device;
+    const cl_properties *properties;
+    size_t size;
+    cl_uint alignment;
+    cl_int *errcode_ret;
+    struct {
+        struct context *context;
+    } objects;
+};
+
+typedef void *clSharedMemAllocINTEL_function(cl_context context, cl_device_id device,
+                                             const cl_properties *properties, size_t size,
+                                             cl_uint alignment, cl_int *errcode_ret);
+struct clSharedMemAllocINTEL_args {
+    cl_context context;
+    cl_device_id device;
+    const cl_properties *properties;
+    size_t size;
+    cl_uint alignment;
+    cl_int *errcode_ret;
+    struct {
+        struct context *context;
+    } objects;
+};
+
+typedef cl_int clGetMemAllocInfoINTEL_function(cl_context context, const void *ptr,
+                                               cl_uint param_name, size_t param_value_size,
+                                               void *param_value, size_t *param_value_size_ret);
+struct clGetMemAllocInfoINTEL_args {
+    cl_context context;
+    const void *ptr;
+    cl_uint param_name;
+    size_t param_value_size;
+    void *param_value;
+    size_t *param_value_size_ret;
+    struct {
+        struct context *context;
+    } objects;
+};
+
+typedef cl_int clEnqueueMemsetINTEL_function(cl_command_queue command_queue, void *dst_ptr,
+                                             cl_int value, size_t size,
+                                             cl_uint num_events_in_wait_list,
+                                             const cl_event *event_wait_list, cl_event *event);
+struct clEnqueueMemsetINTEL_args {
+    cl_command_queue command_queue;
+    void *dst_ptr;
+    cl_int value;
+    size_t size;
+    cl_uint num_events_in_wait_list;
+    const cl_event *event_wait_list;
+    cl_event *event;
+    struct {
+        struct queue *command_queue;
+    } objects;
+};
+
+typedef cl_int clEnqueueMemAdviseINTEL_function(cl_command_queue command_queue, const void *ptr,
+                                                size_t size, cl_uint advice,
+                                                cl_uint num_events_in_wait_list,
+                                                const cl_event *event_wait_list, cl_event *event);
+struct clEnqueueMemAdviseINTEL_args {
+    cl_command_queue command_queue;
+    const void *ptr;
+    size_t size;
+    cl_uint advice;
+    cl_uint num_events_in_wait_list;
+    const cl_event *event_wait_list;
+    cl_event *event;
+    struct {
+        struct queue *command_queue;
+    } objects;
+};
+
+typedef cl_int clEnqueueMigrateMemINTEL_function(cl_command_queue command_queue, const void *ptr,
+                                                 size_t size, cl_mem_migration_flags flags,
+                                                 cl_uint num_events_in_wait_list,
+                                                 const cl_event *event_wait_list, cl_event *event);
+struct clEnqueueMigrateMemINTEL_args {
+    cl_command_queue command_queue;
+    const void *ptr;
+    size_t size;
+    cl_mem_migration_flags flags;
+    cl_uint num_events_in_wait_list;
+    const cl_event *event_wait_list;
+    cl_event *event;
+    struct {
+        struct queue *command_queue;
+    } objects;
+};
+
+typedef cl_command_buffer_khr clCreateCommandBufferKHR_function(cl_uint num_queues,
+                                                                const cl_command_queue *queues,
+                                                                const cl_properties *properties,
+                                                                cl_int *errcode_ret);
+struct clCreateCommandBufferKHR_args {
+    cl_uint num_queues;
+    const cl_command_queue *queues;
+    const cl_properties *properties;
+    cl_int *errcode_ret;
+};
+
+typedef cl_int clRetainCommandBufferKHR_function(cl_command_buffer_khr command_buffer);
+struct clRetainCommandBufferKHR_args {
+    cl_command_buffer_khr command_buffer;
+    struct {
+        struct command_buffer *command_buffer;
+    } objects;
+};
+
+typedef cl_int clReleaseCommandBufferKHR_function(cl_command_buffer_khr command_buffer);
+struct clReleaseCommandBufferKHR_args {
+    cl_command_buffer_khr command_buffer;
+    struct {
+        struct command_buffer *command_buffer;
+    } objects;
+};
+
+typedef cl_int clGetCommandBufferInfoKHR_function(cl_command_buffer_khr command_buffer,
+                                                  cl_uint param_name, size_t param_value_size,
+                                                  void *param_value, size_t *param_value_size_ret);
+struct clGetCommandBufferInfoKHR_args {
+    cl_command_buffer_khr command_buffer;
+    cl_uint param_name;
+    size_t param_value_size;
+    void *param_value;
+    size_t *param_value_size_ret;
+    struct {
+        struct command_buffer *command_buffer;
+    } objects;
+};
+
+typedef cl_int clFinalizeCommandBufferKHR_function(cl_command_buffer_khr command_buffer);
+struct clFinalizeCommandBufferKHR_args {
+    cl_command_buffer_khr command_buffer;
+    struct {
+        struct command_buffer *command_buffer;
+    } objects;
+};
+
+typedef cl_int clEnqueueCommandBufferKHR_function(cl_uint num_queues,
+                                                  const cl_command_queue *queues,
+                                                  cl_command_buffer_khr command_buffer,
+                                                  cl_uint num_events_in_wait_list,
+                                                  const cl_event *event_wait_list, cl_event *event);
+struct clEnqueueCommandBufferKHR_args {
+    cl_uint num_queues;
+    const cl_command_queue *queues;
+    cl_command_buffer_khr command_buffer;
+    cl_uint num_events_in_wait_list;
+    const cl_event *event_wait_list;
+    cl_event *event;
+    struct {
+        struct command_buffer *command_buffer;
+    } objects;
+};
+
+typedef cl_int clUpdateMutableCommandsKHR_function(cl_command_buffer_khr command_buffer,
+                                                   cl_uint num_configs, const cl_uint *config_types,
+                                                   const void **configs);
+struct clUpdateMutableCommandsKHR_args {
+    cl_command_buffer_khr command_buffer;
+    cl_uint num_configs;
+    const cl_uint *config_types;
+    const void **configs;
+    struct {
+        struct command_buffer *command_buffer;
+    } objects;
+};
+
+typedef cl_int clCommandBarrierWithWaitListKHR_function(cl_command_buffer_khr command_buffer,
+                                                        cl_command_queue command_queue,
+                                                        const cl_properties *properties,
+                                                        cl_uint num_sync_points_in_wait_list,
+                                                        const cl_uint *sync_point_wait_list,
+                                                        cl_uint *sync_point, void **mutable_handle);
+struct clCommandBarrierWithWaitListKHR_args {
+    cl_command_buffer_khr command_buffer;
+    cl_command_queue command_queue;
+    const cl_properties *properties;
+    cl_uint num_sync_points_in_wait_list;
+    const cl_uint *sync_point_wait_list;
+    cl_uint *sync_point;
+    void **mutable_handle;
+    struct {
+        struct command_buffer *command_buffer;
+        struct queue *command_queue;
+    } objects;
+};
+
+typedef cl_int clCommandCopyBufferKHR_function(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue,
+    const cl_properties *properties, cl_mem src_buffer, cl_mem dst_buffer, size_t src_offset,
+    size_t dst_offset, size_t size, cl_uint num_sync_points_in_wait_list,
+    const cl_uint *sync_point_wait_list, cl_uint *sync_point, void **mutable_handle);
+struct clCommandCopyBufferKHR_args {
+    cl_command_buffer_khr command_buffer;
+    cl_command_queue command_queue;
+    const cl_properties *properties;
+    cl_mem src_buffer;
+    cl_mem dst_buffer;
+    size_t src_offset;
+    size_t dst_offset;
+    size_t size;
+    cl_uint num_sync_points_in_wait_list;
+    const cl_uint *sync_point_wait_list;
+    cl_uint *sync_point;
+    void **mutable_handle;
+    struct {
+        struct command_buffer *command_buffer;
+        struct queue *command_queue;
+        struct memory *src_buffer;
+        struct memory *dst_buffer;
+    } objects;
+};
+
+typedef cl_int clCommandCopyBufferRectKHR_function(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue,
+    const cl_properties *properties, cl_mem src_buffer, cl_mem dst_buffer, const size_t *src_origin,
+    const size_t *dst_origin, const size_t *region, size_t src_row_pitch, size_t src_slice_pitch,
+    size_t dst_row_pitch, size_t dst_slice_pitch, cl_uint num_sync_points_in_wait_list,
+    const cl_uint *sync_point_wait_list, cl_uint *sync_point, void **mutable_handle);
+struct clCommandCopyBufferRectKHR_args {
+    cl_command_buffer_khr command_buffer;
+    cl_command_queue command_queue;
+    const cl_properties *properties;
+    cl_mem src_buffer;
+    cl_mem dst_buffer;
+    const size_t *src_origin;
+    const size_t *dst_origin;
+    const size_t *region;
+    size_t src_row_pitch;
+    size_t src_slice_pitch;
+    size_t dst_row_pitch;
+    size_t dst_slice_pitch;
+    cl_uint num_sync_points_in_wait_list;
+    const cl_uint *sync_point_wait_list;
+    cl_uint *sync_point;
+    void **mutable_handle;
+    struct {
+        struct command_buffer *command_buffer;
+        struct queue *command_queue;
+        struct memory *src_buffer;
+        struct memory *dst_buffer;
+    } objects;
+};
+
+typedef cl_int clCommandCopyBufferToImageKHR_function(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue,
+    const cl_properties *properties, cl_mem src_buffer, cl_mem dst_image, size_t src_offset,
+    const size_t *dst_origin, const size_t *region, cl_uint num_sync_points_in_wait_list,
+    const cl_uint *sync_point_wait_list, cl_uint *sync_point, void **mutable_handle);
+struct clCommandCopyBufferToImageKHR_args {
+    cl_command_buffer_khr command_buffer;
+    cl_command_queue command_queue;
+    const cl_properties *properties;
+    cl_mem src_buffer;
+    cl_mem dst_image;
+    size_t src_offset;
+    const size_t *dst_origin;
+    const size_t *region;
+    cl_uint num_sync_points_in_wait_list;
+    const cl_uint *sync_point_wait_list;
+    cl_uint *sync_point;
+    void **mutable_handle;
+    struct {
+        struct command_buffer *command_buffer;
+        struct queue *command_queue;
+        struct memory *src_buffer;
+        struct memory *dst_image;
+    } objects;
+};
+
+typedef cl_int clCommandCopyImageKHR_function(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue,
+    const cl_properties *properties, cl_mem src_image, cl_mem dst_image, const size_t *src_origin,
+    const size_t *dst_origin, const size_t *region, cl_uint num_sync_points_in_wait_list,
+    const cl_uint *sync_point_wait_list, cl_uint *sync_point, void **mutable_handle);
+struct clCommandCopyImageKHR_args {
+    cl_command_buffer_khr command_buffer;
+    cl_command_queue command_queue;
+    const cl_properties *properties;
+    cl_mem src_image;
+    cl_mem dst_image;
+    const size_t *src_origin;
+    const size_t *dst_origin;
+    const size_t *region;
+    cl_uint num_sync_points_in_wait_list;
+    const cl_uint *sync_point_wait_list;
+    cl_uint *sync_point;
+    void **mutable_handle;
+    struct {
+        struct command_buffer *command_buffer;
+        struct queue *command_queue;
+        struct memory *src_image;
+        struct memory *dst_image;
+    } objects;
+};
+
+typedef cl_int clCommandCopyImageToBufferKHR_function(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue,
+    const cl_properties *properties, cl_mem src_image, cl_mem dst_buffer, const size_t *src_origin,
+    const size_t *region, size_t dst_offset, cl_uint num_sync_points_in_wait_list,
+    const cl_uint *sync_point_wait_list, cl_uint *sync_point, void **mutable_handle);
+struct clCommandCopyImageToBufferKHR_args {
+    cl_command_buffer_khr command_buffer;
+    cl_command_queue command_queue;
+    const cl_properties *properties;
+    cl_mem src_image;
+    cl_mem dst_buffer;
+    const size_t *src_origin;
+    const size_t *region;
+    size_t dst_offset;
+    cl_uint num_sync_points_in_wait_list;
+    const cl_uint *sync_point_wait_list;
+    cl_uint *sync_point;
+    void **mutable_handle;
+    struct {
+        struct command_buffer *command_buffer;
+        struct queue *command_queue;
+        struct memory *src_image;
+        struct memory *dst_buffer;
+    } objects;
+};
+
+typedef cl_int clCommandFillBufferKHR_function(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue,
+    const cl_properties *properties, cl_mem buffer, const void *pattern, size_t pattern_size,
+    size_t offset, size_t size, cl_uint num_sync_points_in_wait_list,
+    const cl_uint *sync_point_wait_list, cl_uint *sync_point, void **mutable_handle);
+struct clCommandFillBufferKHR_args {
+    cl_command_buffer_khr command_buffer;
+    cl_command_queue command_queue;
+    const cl_properties *properties;
+    cl_mem buffer;
+    const void *pattern;
+    size_t pattern_size;
+    size_t offset;
+    size_t size;
+    cl_uint num_sync_points_in_wait_list;
+    const cl_uint *sync_point_wait_list;
+    cl_uint *sync_point;
+    void **mutable_handle;
+    struct {
+        struct command_buffer *command_buffer;
+        struct queue *command_queue;
+        struct memory *buffer;
+    } objects;
+};
+
+typedef cl_int clCommandFillImageKHR_function(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue,
+    const cl_properties *properties, cl_mem image, const void *fill_color, const size_t *origin,
+    const size_t *region, cl_uint num_sync_points_in_wait_list, const cl_uint *sync_point_wait_list,
+    cl_uint *sync_point, void **mutable_handle);
+struct clCommandFillImageKHR_args {
+    cl_command_buffer_khr command_buffer;
+    cl_command_queue command_queue;
+    const cl_properties *properties;
+    cl_mem image;
+    const void *fill_color;
+    const size_t *origin;
+    const size_t *region;
+    cl_uint num_sync_points_in_wait_list;
+    const cl_uint *sync_point_wait_list;
+    cl_uint *sync_point;
+    void **mutable_handle;
+    struct {
+        struct command_buffer *command_buffer;
+        struct queue *command_queue;
+        struct memory *image;
+    } objects;
+};
+
 typedef cl_int clCommandNDRangeKernelKHR_function(
-    void *command_buffer, cl_command_queue command_queue, const cl_properties *properties,
-    cl_kernel kernel, cl_uint work_dim, const size_t *global_work_offset,
-    const size_t *global_work_size, const size_t *local_work_size,
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue,
+    const cl_properties *properties, cl_kernel kernel, cl_uint work_dim,
+    const size_t *global_work_offset, const size_t *global_work_size, const size_t *local_work_size,
     cl_uint num_sync_points_in_wait_list, const cl_uint *sync_point_wait_list, cl_uint *sync_point,
     void **mutable_handle);
 struct clCommandNDRangeKernelKHR_args {
-    void *command_buffer;
+    cl_command_buffer_khr command_buffer;
     cl_command_queue command_queue;
     const cl_properties *properties;
     cl_kernel kernel;
@@ -1940,40 +2364,159 @@ struct clCommandNDRangeKernelKHR_args {
     cl_uint *sync_point;
     void **mutable_handle;
     struct {
+        struct command_buffer *command_buffer;
         struct queue *command_queue;
         struct kernel *kernel;
     } objects;
 };
 
-typedef cl_int clSetKernelArgMemPointerINTEL_function(cl_kernel kernel, cl_uint arg_index,
-                                                      const void *arg_value);
-struct clSetKernelArgMemPointerINTEL_args {
-    cl_kernel kernel;
-    cl_uint arg_index;
-    const void *arg_value;
+typedef cl_int clCommandSVMMemcpyKHR_function(cl_command_buffer_khr command_buffer,
+                                              cl_command_queue command_queue,
+                                              const cl_properties *properties, void *dst_ptr,
+                                              const void *src_ptr, size_t size,
+                                              cl_uint num_sync_points_in_wait_list,
+                                              const cl_uint *sync_point_wait_list,
+                                              cl_uint *sync_point, void **mutable_handle);
+struct clCommandSVMMemcpyKHR_args {
+    cl_command_buffer_khr command_buffer;
+    cl_command_queue command_queue;
+    const cl_properties *properties;
+    void *dst_ptr;
+    const void *src_ptr;
+    size_t size;
+    cl_uint num_sync_points_in_wait_list;
+    const cl_uint *sync_point_wait_list;
+    cl_uint *sync_point;
+    void **mutable_handle;
     struct {
-        struct kernel *kernel;
+        struct command_buffer *command_buffer;
+        struct queue *command_queue;
     } objects;
 };
+
+typedef cl_int clCommandSVMMemFillKHR_function(cl_command_buffer_khr command_buffer,
+                                               cl_command_queue command_queue,
+                                               const cl_properties *properties, void *svm_ptr,
+                                               const void *pattern, size_t pattern_size,
+                                               size_t size, cl_uint num_sync_points_in_wait_list,
+                                               const cl_uint *sync_point_wait_list,
+                                               cl_uint *sync_point, void **mutable_handle);
+struct clCommandSVMMemFillKHR_args {
+    cl_command_buffer_khr command_buffer;
+    cl_command_queue command_queue;
+    const cl_properties *properties;
+    void *svm_ptr;
+    const void *pattern;
+    size_t pattern_size;
+    size_t size;
+    cl_uint num_sync_points_in_wait_list;
+    const cl_uint *sync_point_wait_list;
+    cl_uint *sync_point;
+    void **mutable_handle;
+    struct {
+        struct command_buffer *command_buffer;
+        struct queue *command_queue;
+    } objects;
+};
+
+typedef cl_program clCreateProgramWithILKHR_function(cl_context context, const void *il,
+                                                     size_t length, cl_int *errcode_ret);
+
+typedef cl_command_queue
+clCreateCommandQueueWithPropertiesKHR_function(cl_context context, cl_device_id device,
+                                               const cl_queue_properties *properties,
+                                               cl_int *errcode_ret);
+
+typedef cl_command_queue
+clCreateCommandQueueWithPropertiesINTEL_function(cl_context context, cl_device_id device,
+                                                 const cl_queue_properties *properties,
+                                                 cl_int *errcode_ret);
 
 typedef cl_int clSetKernelArgSVMPointerARM_function(cl_kernel kernel, cl_uint arg_index,
                                                     const void *arg_value);
-struct clSetKernelArgSVMPointerARM_args {
-    cl_kernel kernel;
-    cl_uint arg_index;
-    const void *arg_value;
-    struct {
-        struct kernel *kernel;
-    } objects;
-};
 
 typedef cl_int clSetKernelArgDevicePointerEXT_function(cl_kernel kernel, cl_uint arg_index,
                                                        const void *arg_value);
-struct clSetKernelArgDevicePointerEXT_args {
-    cl_kernel kernel;
-    cl_uint arg_index;
-    const void *arg_value;
-    struct {
-        struct kernel *kernel;
-    } objects;
-};
+
+typedef cl_int clMemFreeINTEL_function(cl_context context, void *svm_pointer);
+
+typedef cl_int clMemBlockingFreeINTEL_function(cl_context context, void *svm_pointer);
+
+typedef cl_int clSetKernelArgMemPointerINTEL_function(cl_kernel kernel, cl_uint arg_index,
+                                                      const void *arg_value);
+
+typedef cl_int clEnqueueMemcpyINTEL_function(cl_command_queue command_queue, cl_bool blocking_copy,
+                                             void *dst_ptr, const void *src_ptr, size_t size,
+                                             cl_uint num_events_in_wait_list,
+                                             const cl_event *event_wait_list, cl_event *event);
+
+typedef cl_int clEnqueueMemFillINTEL_function(cl_command_queue command_queue, void *svm_ptr,
+                                              const void *pattern, size_t pattern_size, size_t size,
+                                              cl_uint num_events_in_wait_list,
+                                              const cl_event *event_wait_list, cl_event *event);
+
+typedef cl_int clCommandBarrierWithWaitListKHR_early_function(cl_command_buffer_khr command_buffer,
+                                                              cl_command_queue command_queue,
+                                                              cl_uint num_sync_points_in_wait_list,
+                                                              const cl_uint *sync_point_wait_list,
+                                                              cl_uint *sync_point,
+                                                              void **mutable_handle);
+
+typedef cl_int clCommandCopyBufferKHR_early_function(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue, cl_mem src_buffer,
+    cl_mem dst_buffer, size_t src_offset, size_t dst_offset, size_t size,
+    cl_uint num_sync_points_in_wait_list, const cl_uint *sync_point_wait_list, cl_uint *sync_point,
+    void **mutable_handle);
+
+typedef cl_int clCommandCopyBufferRectKHR_early_function(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue, cl_mem src_buffer,
+    cl_mem dst_buffer, const size_t *src_origin, const size_t *dst_origin, const size_t *region,
+    size_t src_row_pitch, size_t src_slice_pitch, size_t dst_row_pitch, size_t dst_slice_pitch,
+    cl_uint num_sync_points_in_wait_list, const cl_uint *sync_point_wait_list, cl_uint *sync_point,
+    void **mutable_handle);
+
+typedef cl_int clCommandCopyBufferToImageKHR_early_function(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue, cl_mem src_buffer,
+    cl_mem dst_image, size_t src_offset, const size_t *dst_origin, const size_t *region,
+    cl_uint num_sync_points_in_wait_list, const cl_uint *sync_point_wait_list, cl_uint *sync_point,
+    void **mutable_handle);
+
+typedef cl_int clCommandCopyImageKHR_early_function(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue, cl_mem src_image,
+    cl_mem dst_image, const size_t *src_origin, const size_t *dst_origin, const size_t *region,
+    cl_uint num_sync_points_in_wait_list, const cl_uint *sync_point_wait_list, cl_uint *sync_point,
+    void **mutable_handle);
+
+typedef cl_int clCommandCopyImageToBufferKHR_early_function(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue, cl_mem src_image,
+    cl_mem dst_buffer, const size_t *src_origin, const size_t *region, size_t dst_offset,
+    cl_uint num_sync_points_in_wait_list, const cl_uint *sync_point_wait_list, cl_uint *sync_point,
+    void **mutable_handle);
+
+typedef cl_int clCommandFillBufferKHR_early_function(cl_command_buffer_khr command_buffer,
+                                                     cl_command_queue command_queue, cl_mem buffer,
+                                                     const void *pattern, size_t pattern_size,
+                                                     size_t offset, size_t size,
+                                                     cl_uint num_sync_points_in_wait_list,
+                                                     const cl_uint *sync_point_wait_list,
+                                                     cl_uint *sync_point, void **mutable_handle);
+
+typedef cl_int clCommandFillImageKHR_early_function(cl_command_buffer_khr command_buffer,
+                                                    cl_command_queue command_queue, cl_mem image,
+                                                    const void *fill_color, const size_t *origin,
+                                                    const size_t *region,
+                                                    cl_uint num_sync_points_in_wait_list,
+                                                    const cl_uint *sync_point_wait_list,
+                                                    cl_uint *sync_point, void **mutable_handle);
+
+typedef cl_int clCommandSVMMemcpyKHR_early_function(cl_command_buffer_khr command_buffer,
+                                                    cl_command_queue command_queue, void *dst_ptr,
+                                                    const void *src_ptr, size_t size,
+                                                    cl_uint num_sync_points_in_wait_list,
+                                                    const cl_uint *sync_point_wait_list,
+                                                    cl_uint *sync_point, void **mutable_handle);
+
+typedef cl_int clCommandSVMMemFillKHR_early_function(
+    cl_command_buffer_khr command_buffer, cl_command_queue command_queue, void *svm_ptr,
+    const void *pattern, size_t pattern_size, size_t size, cl_uint num_sync_points_in_wait_list,
+    const cl_uint *sync_point_wait_list, cl_uint *sync_point, void **mutable_handle);

@@ -49,7 +49,7 @@ static void limit_total(struct call *call)
         object_release(&memory_class, call->result);
         driver.clReleaseMemObject(call->result);
     } else {
-        svm_forget(call->result);
+        svm_forget((uintptr_t)call->result);
         driver.clSVMFree(context->object.handle, call->result);
     }
     call->result = NULL;

@@ -51,8 +51,9 @@ static void use_host(struct command *command, char *host, struct use use, bool m
     if (!allocation)
         use.storage = storage_in(&other_host_memory, NULL, STORAGE_HOST, 0);
     else if (!(allocation->flags & CL_MEM_SVM_ATOMICS))
-        use.storage =
-            storage_in(&allocation->storage, &allocation->object, STORAGE_SVM, allocation->base);
+        use.storage = storage_in(&allocation->storage, &allocation->object,
+                                 allocation->kind == ALLOCATION_SVM ? STORAGE_SVM : STORAGE_UNIFIED,
+                                 allocation->base);
     add_use(command, use);
 }
 

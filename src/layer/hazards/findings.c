@@ -97,7 +97,9 @@ static void add_bytes(struct text *out, const struct use *use, const struct use 
     else
         text_format(out, "%sbytes %zu to %zu of %s", is_exact ? "" : "some of ",
                     start - storage->base, end - 1 - storage->base,
-                    storage->kind == STORAGE_SVM ? "an SVM allocation" : "a buffer");
+                    storage->kind == STORAGE_SVM       ? "an SVM allocation"
+                    : storage->kind == STORAGE_UNIFIED ? "unified shared memory"
+                                                       : "a buffer");
 }
 
 static const char *hint_for(const struct use *use, const struct use *older)

@@ -192,13 +192,21 @@ static void expect_destructor(struct call *call)
     mark_uses_complete(whole->storage);
 }
 
-/* An allocation that a command may still use is kept from the driver. */
+/* An allocation that a command may still use is kept from the driver. A blocking free waits for
+ * any command that may, which can be any kernel. */
 static void free_svm(struct call *call, const struct clSVMFree_args *args)
 {
     void *base = args->svm_pointer;
     HELD struct allocation *allocation = svm_find((uintptr_t)base);
-    if (allocation && allocation->base == (uintptr_t)base && note_free(base, "an SVM allocation")) {
-        svm_forget(base);
+    if (!allocation || allocation->base != (uintptr_t)base)
+        return;
+    if (is_blocking_free(call)) {
+        assume_all_complete();
+        disown_ranges(base);
+    }
+    if (note_free(base, allocation->kind == ALLOCATION_SVM ? "an SVM allocation"
+                                                           : "unified shared memory")) {
+        svm_forget(allocation->base);
         call_answer(call, CL_SUCCESS);
     }
 }

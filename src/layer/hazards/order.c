@@ -244,6 +244,14 @@ void note_queue_complete(struct queue_order *order)
     has_completions = true;
 }
 
+void assume_all_complete(void)
+{
+    HOLD_ORDER_LOCK;
+    keep_written_ranges();
+    clock_join(&known, &last);
+    has_completions = true;
+}
+
 static bool blocks_command(struct command *user_event, const struct command *wanted, size_t visit)
 {
     struct command *end = user_event;

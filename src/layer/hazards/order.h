@@ -50,6 +50,7 @@ struct command *command_new(enum command_kind kind, const char *function);
  * take NULL, and the lock. */
 void note_command_complete(struct command *command);
 void note_queue_complete(struct queue_order *order);
+void assume_all_complete(void); /* for a wait whose commands are not known */
 void set_user_event(struct command *user_event, bool cancels);
 
 /* All below needs the lock, under which the driver is never called. The findings that were deferred

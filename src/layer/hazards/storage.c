@@ -69,6 +69,13 @@ static bool may_race(const struct use *use, const struct use *older)
            !(use->role == USE_MAP && older->role == USE_MAP) && boxes_meet(&use->box, &older->box);
 }
 
+/* A device may let launches share unified memory through atomics, with no flag to say so. */
+static bool may_be_atomic(const struct use *use, const struct use *older)
+{
+    return use->storage->kind == STORAGE_UNIFIED && use->command->names.length &&
+           older->command->names.length;
+}
+
 static bool closes(const struct use *use, const struct use *older)
 {
     return use->role == USE_UNMAP && older->role == USE_MAP && use->writes == older->writes &&
@@ -106,7 +113,8 @@ void enter_use(const struct use *use)
         *kept = *older;
         if (!is_before && !is_certain && may_race(use, kept)) {
             conflict = kept;
-            is_certain = surely_meets(use, conflict) || surely_meets(conflict, use);
+            is_certain = (surely_meets(use, conflict) || surely_meets(conflict, use)) &&
+                         !may_be_atomic(use, conflict);
         }
         kept++;
     }

@@ -6,7 +6,7 @@
 /* A memory object that owns its bytes, an SVM allocation, or all other memory of the host. */
 struct storage {
     struct object object; /* never published; made where its owner was */
-    enum { STORAGE_BUFFER, STORAGE_IMAGE, STORAGE_SVM, STORAGE_HOST } kind;
+    enum { STORAGE_BUFFER, STORAGE_IMAGE, STORAGE_SVM, STORAGE_UNIFIED, STORAGE_HOST } kind;
     size_t base;      /* where its first byte is, as boxes count */
     struct text uses; /* oldest first; each holds its command */
 };

@@ -4,6 +4,7 @@
 #include "layer/launch/in_flight.h"
 #include "layer/launch/selection.h"
 #include "layer/launch/watchdog.h"
+#include "layer/objects/command_buffer.h"
 #include "layer/shadows/init_state.h"
 
 static struct os_pattern *chosen_kernels;
@@ -183,9 +184,33 @@ static void launch_kernel(struct call *call)
     }
 }
 
-static void count_recorded(const struct clCommandNDRangeKernelKHR_args *args)
+static void count_recorded(const struct kernel *kernel, cl_device_id device, const char *reason)
 {
-    count_foreign_launch(args->kernel, "it was recorded in a command buffer");
+    HELD struct twin *twin = twin_for(program_of(kernel), device, text_string(&kernel->name));
+    if (twin_shares_variables(twin) && !twin->has_run)
+        twin->original_has_run = true;
+    SCOPED struct text text =
+        text_new("its command buffer was given to %s, which clsan does not know%s", reason,
+                 twin_shares_variables(twin) && twin->has_run
+                     ? "; it does not see what checked launches left in its program's variables"
+                     : "");
+    count_foreign_launch(kernel->object.handle, text_string(&text));
+}
+
+/* Only a command buffer that cannot be replayed gets as far as the driver. */
+static void count_command_buffer(const struct clEnqueueCommandBufferKHR_args *args)
+{
+    const struct command_buffer *buffer = args->objects.command_buffer;
+    if (!buffer) {
+        count_foreign_launch(NULL, "clsan did not see its command buffer made");
+        return;
+    }
+    EACH_IN (const struct recorded_command, command, buffer->commands)
+        if (command->kernel)
+            count_recorded(
+                command->kernel,
+                device_of_queue(((cl_command_queue *)buffer->queues.bytes)[command->queue]),
+                buffer->unknown_call ? buffer->unknown_call : "a function");
 }
 
 void observe_launches(void)
@@ -193,5 +218,5 @@ void observe_launches(void)
     if (*session->settings.kernels)
         chosen_kernels = os_pattern_new(session->settings.kernels, NULL, 0);
     hook_launches(PHASE_AROUND, launch_kernel);
-    ON_SUCCESS(clCommandNDRangeKernelKHR, count_recorded);
+    ON_SUCCESS(clEnqueueCommandBufferKHR, count_command_buffer);
 }

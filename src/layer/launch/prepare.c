@@ -4,6 +4,7 @@
 #include "layer/launch/batches.h"
 #include "layer/launch/launch.h"
 #include "layer/objects/context.h"
+#include "layer/objects/unseen.h"
 #include "layer/plan/declared.h"
 
 enum { LARGE_LAUNCH = 1 << 16 };
@@ -12,7 +13,7 @@ enum { LARGE_LAUNCH = 1 << 16 };
 static bool reaches_anything(const struct plan *plan)
 {
     const struct context *context = (struct context *)program_of(plan->kernel)->object.parent;
-    return !context || context->has_foreign_memory ||
+    return !context || context->has_foreign_memory || allocates_unseen ||
            svm_abilities(plan->twin->on.device) & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
 }
 

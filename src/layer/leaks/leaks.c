@@ -26,7 +26,9 @@ static void gather(const struct object *object, void *leaks)
                         object->made,        1,          0};
     if (object->class == &allocation_class) {
         leak.verb = "freed";
-        leak.hint = "give each one to clSVMFree after its last use";
+        leak.hint = ((const struct allocation *)object)->kind == ALLOCATION_SVM
+                        ? "give each one to clSVMFree after its last use"
+                        : "give each one to clMemFreeINTEL after its last use";
         leak.bytes = ((const struct allocation *)object)->size;
     } else if (!object->references || !leak.noun) {
         return;

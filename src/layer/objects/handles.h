@@ -20,6 +20,7 @@ struct event {
     atomic_bool is_set;
     struct stack set_at;
     struct command *command; /* held, or NULL: see hazards/order.h */
+    cl_event first_replayed; /* retained, if it stands for a command buffer: see replay.c */
 };
 
 extern const struct object_class queue_class, event_class, sampler_class;

@@ -1,10 +1,14 @@
 #include "layer/objects/memory.h"
 
 #include "layer/objects/mappings.h"
+#include "layer/objects/svm.h"
 
 static void retire(struct object *object)
 {
+    const struct memory *memory = (struct memory *)object;
     mappings_abandon(object);
+    if (memory->address)
+        svm_forget(memory->address);
 }
 
 static void destroy(struct object *object)

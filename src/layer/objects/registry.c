@@ -142,3 +142,19 @@ void object_release(const struct object_class *class, const void *handle)
     os_unlock(&objects_lock);
     retire(object, dead);
 }
+
+void object_depend(struct object *object)
+{
+    OS_HOLD(&objects_lock);
+    object->dependents++;
+}
+
+void object_end_dependence(struct object *object)
+{
+    os_lock(&objects_lock);
+    if (object->dependents)
+        object->dependents--;
+    const unsigned dead = unlist(object);
+    os_unlock(&objects_lock);
+    retire(object, dead);
+}

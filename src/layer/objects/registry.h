@@ -55,6 +55,10 @@ void objects_drop(struct text *array);
 void object_retain(const struct object_class *class, const void *handle);
 void object_release(const struct object_class *class, const void *handle);
 
+/* Keep a live object alive for the sake of one that is not its child, and let it go again. */
+void object_depend(struct object *object);
+void object_end_dependence(struct object *object);
+
 /* Marks a variable whose object is dropped at the end of its scope. */
 #define HELD __attribute__((cleanup(object_drop_variable)))
 void object_drop_variable(void *variable);

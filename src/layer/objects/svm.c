@@ -41,12 +41,18 @@ static size_t count_below(uintptr_t address)
     return low;
 }
 
-struct allocation *svm_find(uintptr_t address)
+struct allocation *allocation_on_device(uintptr_t address)
 {
     OS_HOLD(&objects_lock);
     const size_t below = count_below(address);
     struct allocation *found = below ? ALLOCATIONS[below - 1] : NULL;
     return found && address - found->base <= found->size ? object_hold(found) : NULL;
+}
+
+struct allocation *svm_find(uintptr_t address)
+{
+    HELD struct allocation *found = allocation_on_device(address);
+    return found && found->kind != ALLOCATION_BUFFER ? object_hold(found) : NULL;
 }
 
 void svm_list(cl_context context, struct text *ranges)
@@ -60,27 +66,30 @@ void svm_list(cl_context context, struct text *ranges)
     }
 }
 
-void svm_forget(const void *base)
+void svm_forget(uintptr_t base)
 {
     struct stack here;
     stack_capture(&here);
     os_lock(&objects_lock);
     struct allocation **list = ALLOCATIONS, *gone = NULL;
-    const size_t below = count_below((uintptr_t)base);
-    if (below && list[below - 1]->base == (uintptr_t)base) {
+    const size_t below = count_below(base);
+    if (below && list[below - 1]->base == base) {
         gone = list[below - 1];
         memmove((void *)&list[below - 1], (void *)&list[below],
                 sorted.length - below * sizeof(void *));
         sorted.length -= sizeof(void *);
         svm_changes++;
+    }
+    const bool is_on_host = gone && gone->kind != ALLOCATION_BUFFER;
+    if (is_on_host) {
         const size_t number = ++freed_count;
         freed[number % MOST_REMEMBERED] =
             (struct freed_allocation){gone->base, gone->size, number, gone->object.made, here};
     }
     os_unlock(&objects_lock);
-    if (gone) {
+    if (is_on_host) {
         mappings_abandon(gone);
-        keep_address(base);
+        keep_address((const void *)base);
     }
     object_drop(gone);
 }
@@ -103,17 +112,20 @@ size_t svm_freed_count(void)
 void svm_each(void (*visit)(const struct object *, void *), void *data)
 {
     OS_HOLD(&objects_lock);
-    EACH_IN (const struct object *, allocation, sorted)
-        visit(*allocation, data);
+    EACH_IN (const struct allocation *, at, sorted)
+        if ((*at)->kind != ALLOCATION_BUFFER)
+            visit(&(*at)->object, data);
 }
 
-void track_allocation(cl_context context, void *base, size_t size, cl_svm_mem_flags flags)
+void track_allocation(enum allocation_kind kind, cl_context context, uintptr_t base, size_t size,
+                      cl_svm_mem_flags flags)
 {
     HELD struct allocation *allocation = object_new(&allocation_class, NULL);
     if (!allocation)
         return;
+    allocation->kind = kind;
     allocation->context = context;
-    allocation->base = (uintptr_t)base;
+    allocation->base = base;
     allocation->size = size;
     allocation->flags = flags;
     svm_forget(base);

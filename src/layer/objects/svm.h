@@ -1,9 +1,15 @@
-/* Shared virtual memory. */
+/* Memory that kernels reach by its address: shared virtual memory, Intel's unified shared memory,
+ * and the buffers of cl_ext_buffer_device_address. */
 #pragma once
 #include "layer/objects/registry.h"
 
+/* Unified memory that the host can touch has the flag of fine-grained SVM. A buffer's address is
+ * the device's, and means nothing on the host. */
+enum allocation_kind { ALLOCATION_SVM, ALLOCATION_UNIFIED, ALLOCATION_BUFFER };
+
 struct allocation {
     struct object object; /* never published: it is found by address */
+    enum allocation_kind kind;
     cl_context context;
     uintptr_t base;
     size_t size;
@@ -19,13 +25,16 @@ struct freed_allocation {
     struct stack made, freed;
 };
 
-void track_allocation(cl_context context, void *base, size_t size, cl_svm_mem_flags flags);
+void track_allocation(enum allocation_kind kind, cl_context context, uintptr_t base, size_t size,
+                      cl_svm_mem_flags flags);
 
-/* The allocation that `address` is in or just past, held; or NULL. */
+/* The allocation that `address` is in or just past, held; or NULL. Only the second, which is for
+ * an address that a kernel has, finds buffers. */
 struct allocation *svm_find(uintptr_t address);
+struct allocation *allocation_on_device(uintptr_t address);
 
 /* Takes note that the allocation which starts there, if any, is freed. */
-void svm_forget(const void *base);
+void svm_forget(uintptr_t base);
 
 /* Whether `address` was in one of the last allocations to be freed, and then the latest such. */
 bool svm_find_freed(uintptr_t address, struct freed_allocation *found);
@@ -34,7 +43,7 @@ bool svm_find_freed(uintptr_t address, struct freed_allocation *found);
 size_t svm_freed_count(void);
 extern atomic_size_t svm_changes;
 
-/* Calls `visit`, which must find no object or allocation, for each live allocation. */
+/* Calls `visit`, which must find no object or allocation, for each that is live and no buffer. */
 void svm_each(void (*visit)(const struct object *, void *), void *data);
 
 extern const struct object_class allocation_class;

@@ -1,5 +1,7 @@
 #include "layer/plan/arguments.h"
 
+#include "layer/objects/blocks.h"
+
 static cl_ulong word_of(size_t size, unsigned flags)
 {
     return size | (cl_ulong)flags << CLSAN_FLAGS_SHIFT;
@@ -70,11 +72,21 @@ static void survey_memory(struct launch_argument *found, const struct argument *
     }
 }
 
-static void survey_pointer(struct launch_argument *found, uintptr_t address)
+/* Other memory may have come to be where an allocation was, before the argument was set. */
+static bool was_freed(const struct argument *argument)
 {
-    HELD struct allocation *allocation = svm_find(address);
+    struct freed_allocation freed;
+    return svm_find_freed((uintptr_t)argument->pointer, &freed) &&
+           (freed.number > argument->frees_before || is_in_quarantine(argument->pointer));
+}
+
+/* A kernel may be given freed unified memory, if it reaches none of that. */
+static void survey_pointer(struct launch_argument *found, const struct argument *argument)
+{
+    const uintptr_t address = (uintptr_t)argument->pointer;
+    HELD struct allocation *allocation = allocation_on_device(address);
     if (!allocation) {
-        found->word = word_of(0, address ? CLSAN_TRUSTED : 0);
+        found->word = word_of(0, address && !was_freed(argument) ? CLSAN_TRUSTED : 0);
         return;
     }
     found->is_svm = true;
@@ -96,7 +108,7 @@ struct launch_argument survey_argument(const struct argument *argument,
     if (parameter->kind == PARAMETER_SAMPLER)
         found.word = sampler_bits(handle_in(argument));
     else if (argument->form == ARGUMENT_POINTER)
-        survey_pointer(&found, (uintptr_t)argument->pointer);
+        survey_pointer(&found, argument);
     else if (found.is_local)
         found.word = argument->size;
     else

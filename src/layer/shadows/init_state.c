@@ -7,7 +7,6 @@
 enum { MOST_STALE = 256 };
 
 struct os_lock init_lock = OS_RECURSIVE_LOCK;
-atomic_bool writes_unseen;
 
 atomic_uint command_streams;
 
@@ -59,9 +58,10 @@ struct init_state *init_state_new(cl_context context, size_t size, bool is_writt
 
 struct init_slice init_slice_of_svm(const struct allocation *allocation)
 {
-    return allocation ? (struct init_slice){(struct init_state *)allocation->init_state, 0,
-                                            allocation->size}
-                      : (struct init_slice){0};
+    return allocation && !writes_unseen
+               ? (struct init_slice){(struct init_state *)allocation->init_state, 0,
+                                     allocation->size}
+               : (struct init_slice){0};
 }
 
 struct init_slice init_slice_of(const struct memory *memory)

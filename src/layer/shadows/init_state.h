@@ -9,6 +9,7 @@
 #pragma once
 #include "layer/call/call.h"
 #include "layer/objects/svm.h"
+#include "layer/objects/unseen.h"
 #include "layer/shadows/byte_set.h"
 #include "os/thread.h"
 
@@ -47,9 +48,6 @@ struct command_order {
 struct wait_list joined_waits(struct text *own, struct wait_list given);
 
 extern struct os_lock init_lock;
-
-/* Whether anything can write buffers out of the layer's sight. */
-extern atomic_bool writes_unseen;
 
 struct init_state *init_state_new(cl_context context, size_t size, bool is_written);
 

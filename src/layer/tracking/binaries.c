@@ -87,6 +87,5 @@ void observe_binaries(void)
     ON_SUCCESS(clGetProgramInfo, binaries_given);
     ON_SUCCESS(clCreateProgramWithBinary, made_of_binaries);
     ON_SUCCESS(clCreateProgramWithIL, made_opaque);
-    ON_SUCCESS(clCreateProgramWithILKHR, made_opaque);
     ON_SUCCESS(clCreateProgramWithBuiltInKernels, made_opaque);
 }

@@ -30,25 +30,23 @@ static void argument_set(struct call *call, const struct clSetKernelArg_args *ar
     note_argument(call_first_object(call), args->arg_index, set, args->arg_value);
 }
 
-/* All functions that set a pointer have the same parameters. */
-static void pointer_set(struct call *call)
+/* An extension's function may be given memory that clsan did not see made. */
+static void pointer_set(struct call *call, const struct clSetKernelArgSVMPointer_args *args)
 {
-    const struct call_parameter *parameters = call->function->parameters;
     const struct argument set = {.form = ARGUMENT_POINTER,
-                                 .pointer = call_pointer(call, &parameters[2]),
+                                 .pointer = args->arg_value,
                                  .setter = (pointer_setter *)call->callee,
                                  .frees_before = svm_freed_count()};
-    note_argument(call_first_object(call), (cl_uint)call_number(call, &parameters[1]), set, NULL);
-}
-
-static void foreign_pointer_set(struct call *call)
-{
-    cl_kernel kernel = call_pointer(call, call->function->parameters);
+    note_argument(args->objects.kernel, args->arg_index, set, NULL);
+    if (!call->function->extension_entry || !set.pointer)
+        return;
+    HELD struct allocation *allocation = allocation_on_device((uintptr_t)set.pointer);
     HELD struct context *context =
-        object_find(&context_class, QUERY(cl_context, clGetKernelInfo, kernel, CL_KERNEL_CONTEXT));
+        allocation ? NULL
+                   : object_find(&context_class, QUERY(cl_context, clGetKernelInfo, args->kernel,
+                                                       CL_KERNEL_CONTEXT));
     if (context)
         context->has_foreign_memory = true;
-    pointer_set(call);
 }
 
 static void setting_made(const struct clSetKernelExecInfo_args *args)
@@ -65,8 +63,5 @@ void observe_kernels(void)
     AROUND(clCreateKernelsInProgram, make_all);
     ON_SUCCESS(clSetKernelArg, argument_set);
     ON_SUCCESS(clSetKernelArgSVMPointer, pointer_set);
-    ON_SUCCESS(clSetKernelArgMemPointerINTEL, foreign_pointer_set);
-    ON_SUCCESS(clSetKernelArgSVMPointerARM, foreign_pointer_set);
-    ON_SUCCESS(clSetKernelArgDevicePointerEXT, foreign_pointer_set);
     ON_SUCCESS(clSetKernelExecInfo, setting_made);
 }

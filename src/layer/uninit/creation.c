@@ -36,12 +36,12 @@ static void buffer_made(struct call *call)
             call_pointer_named(call, "context"), memory->facts.size, flags & CL_MEM_COPY_HOST_PTR);
 }
 
-static void svm_made(struct call *call, const struct clSVMAlloc_args *args)
+static void svm_made(struct call *call)
 {
-    HELD struct allocation *allocation =
-        args->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER ? NULL : svm_find((uintptr_t)call->result);
-    if (allocation)
-        allocation->init_state = (struct object *)init_state_new(args->context, args->size, false);
+    HELD struct allocation *allocation = svm_find((uintptr_t)call->result);
+    if (allocation && !(allocation->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER))
+        allocation->init_state =
+            (struct object *)init_state_new(allocation->context, allocation->size, false);
 }
 
 /* What is written through an image is not followed. */
@@ -49,13 +49,6 @@ static void image_made(struct call *call)
 {
     HELD struct memory *image = object_find(&memory_class, call->result);
     share(init_slice_of(image ? parent_memory(image) : NULL).state);
-}
-
-/* A command buffer is run without the layer. */
-static void function_fetched(struct call *call)
-{
-    if (call->result && starts_with(call_pointer_named(call, "func_name"), "clCommand"))
-        writes_unseen = true;
 }
 
 void observe_unset_memory(void)
@@ -67,8 +60,7 @@ void observe_unset_memory(void)
     ON_SUCCESS(clCreateBuffer, buffer_made);
     ON_SUCCESS(clCreateBufferWithProperties, buffer_made);
     ON_SUCCESS(clSVMAlloc, svm_made);
+    ON_SUCCESS(clDeviceMemAllocINTEL, svm_made);
     ON_SUCCESS(clCreateImage, image_made);
     ON_SUCCESS(clCreateImageWithProperties, image_made);
-    AFTER(clGetExtensionFunctionAddressForPlatform, function_fetched);
-    AFTER(clGetExtensionFunctionAddress, function_fetched);
 }

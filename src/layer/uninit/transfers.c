@@ -20,17 +20,20 @@ static struct rows rows_in(struct init_slice whole, struct box box)
     return (struct rows){is_valid ? object_hold(whole.state) : NULL, box};
 }
 
-/* Only the calls that are for SVM alone take a host pointer as that. */
+/* A read or a write reaches SVM only while that is mapped, and so counts as written. It may reach
+ * unified memory at any time. */
 static struct rows rows_of(const struct transfer *transfer, const struct side *side)
 {
     if (side->kind == SIDE_BUFFER)
         return rows_in(init_slice_of(side->memory), side->box);
-    if (side->kind != SIDE_HOST || transfer->kind == TRANSFER_READ ||
-        transfer->kind == TRANSFER_WRITE)
+    HELD struct allocation *allocation =
+        side->kind == SIDE_HOST ? allocation_around(side->host) : NULL;
+    if (!allocation || (allocation->kind == ALLOCATION_SVM &&
+                        (transfer->kind == TRANSFER_READ || transfer->kind == TRANSFER_WRITE)))
         return (struct rows){0};
-    HELD struct allocation *allocation = svm_find((uintptr_t)side->host);
-    const size_t start = allocation ? (uintptr_t)side->host - allocation->base : 0;
-    return rows_in(init_slice_of_svm(allocation), box_of_run(start, side->size));
+    struct box box = side->box;
+    box.start += (uintptr_t)side->host - allocation->base;
+    return rows_in(init_slice_of_svm(allocation), box);
 }
 
 static size_t byte_count(const struct rows *rows)
@@ -67,10 +70,10 @@ static void note_copy(const struct rows *to, const struct rows *from,
             init_copy(piece_of(to, done, width), piece_of(from, done, width), order);
 }
 
-static bool reads_back(const struct transfer *transfer)
+static bool reads_back(const struct transfer *transfer, const struct rows *to)
 {
     if (transfer->kind != TRANSFER_COPY || transfer->to.kind != SIDE_HOST)
-        return transfer->kind == TRANSFER_READ ||
+        return (transfer->kind == TRANSFER_READ && !to->state) ||
                (transfer->kind == TRANSFER_MAP && transfer->map_flags == CL_MAP_READ);
     HELD struct allocation *destination = svm_find((uintptr_t)transfer->to.host);
     return !destination;
@@ -100,7 +103,7 @@ static struct scan *note_transfer(struct call *call)
     if (!from.state && !to.state)
         return NULL;
     OS_HOLD(&init_lock);
-    if (reads_back(transfer))
+    if (reads_back(transfer, &to))
         return fetches_pinned_memory(transfer, &from)
                    ? NULL
                    : scan_begin(call->function->name, from.state, &from.box, &order);

@@ -155,15 +155,20 @@ static bool is_in_undeclared_svm(const struct fault *fault)
 
 static json_t *describe_undeclared(const struct fault *fault)
 {
+    static const char *const nouns[] = {"an SVM allocation", "unified shared memory", "a buffer"};
+    static const char *const settings[] = {"SVM_PTRS", "USM_PTRS_INTEL", "DEVICE_PTRS_EXT"};
+    HELD struct allocation *allocation = allocation_on_device(fault->record->base);
+    const enum allocation_kind kind = allocation ? allocation->kind : ALLOCATION_SVM;
     json_t *finding = kernel_finding(fault,
-                                     "%s an SVM allocation that is not one of its arguments, and "
+                                     "%s %s that is not one of its arguments, and "
                                      "was not declared with clSetKernelExecInfo",
-                                     verb_of(fault));
+                                     verb_of(fault), nouns[kind]);
     finding_set(finding, "kind", "kernel-argument");
     add_site_source(finding, fault->site, "a driver need not bring this memory to the device");
     finding_set(finding, "hint",
-                "list a pointer to each such allocation under CL_KERNEL_EXEC_INFO_SVM_PTRS, all in "
-                "one call, since each call replaces the list");
+                "list a pointer to each such allocation under CL_KERNEL_EXEC_INFO_%s, all in "
+                "one call, since each call replaces the list",
+                settings[kind]);
     return finding;
 }
 

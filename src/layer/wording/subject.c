@@ -32,9 +32,10 @@ static void introduce_argument(json_t *finding, const struct faulty_argument *ar
     const struct stack *made = argument->memory ? &argument->memory->object.made : NULL;
     const char *ending = made ? ", made at" : "";
     if (allocation)
-        finding_add_note(finding, &allocation->object.made,
-                         "`%s` points into an SVM allocation of %zu byte%s, made at", name,
-                         allocation->size, plural(allocation->size));
+        finding_add_note(
+            finding, &allocation->object.made, "`%s` points into %s of %zu byte%s, made at", name,
+            allocation->kind == ALLOCATION_SVM ? "an SVM allocation" : "unified shared memory",
+            allocation->size, plural(allocation->size));
     else if (facts->type && facts->type != CL_MEM_OBJECT_BUFFER)
         finding_add_note(finding, made, "`%s` is an image%s", name, ending);
     else if (facts->type && facts->is_part)
@@ -54,7 +55,7 @@ void introduce(json_t *finding, const struct fault *fault, const struct subject 
 {
     const struct named_object *variable = subject->variable;
     HELD struct allocation *allocation = (fault->record->object & CLSAN_OBJECT_MASK) == CLSAN_SVM
-                                             ? svm_find(fault->record->base)
+                                             ? allocation_on_device(fault->record->base)
                                              : NULL;
     if (allocation)
         finding_add_note(finding, &allocation->object.made,

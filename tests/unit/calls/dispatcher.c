@@ -216,7 +216,7 @@ static void each_driver_has_its_own_extension_functions(void **state)
     (void)state;
     void *first = &table, *second = &below,
          *third = trace; /* a handle begins with its driver's table */
-    const unsigned key = CALL_clSetKernelArgMemPointerINTEL;
+    const unsigned key = ALIAS_clSetKernelArgMemPointerINTEL;
     assert_true(driver_keep_extension((cl_platform_id)&first, key, (any_function *)add_a));
     assert_true(driver_extension(NULL, key) == (any_function *)add_a);
     assert_true(driver_keep_extension((cl_platform_id)&second, key, (any_function *)add_b));

@@ -49,7 +49,7 @@ static int set_up(void **state)
     planner = planner_for(kernel, NULL);
     planner->plan.twin = object_hold(&twin);
     planner->plan.signature = &signature;
-    track_allocation(NULL, bytes, sizeof bytes, CL_MEM_READ_WRITE);
+    track_allocation(ALLOCATION_SVM, NULL, (uintptr_t)bytes, sizeof bytes, CL_MEM_READ_WRITE);
     note_argument(kernel, POINTER, (struct argument){ARGUMENT_POINTER, .pointer = bytes + 16},
                   NULL);
     note_argument(kernel, SAMPLER, (struct argument){ARGUMENT_BYTES, .size = sizeof(cl_sampler)},
@@ -103,7 +103,7 @@ static void a_freed_allocation_is_seen_without_a_new_argument(void **state)
     assert_null(plan_launch(planner, &range));
     assert_int_equal(pointer->word & CLSAN_LARGEST_SIZE, 48);
     assert_int_equal(flags_of(pointer), CLSAN_INTERIOR);
-    svm_forget(bytes);
+    svm_forget((uintptr_t)bytes);
     assert_null(plan_launch(planner, &range));
     assert_int_equal(flags_of(pointer), CLSAN_TRUSTED);
 }
