@@ -62,6 +62,12 @@ def compile_with(program, count=0, names=None):
 def on_thread(action):
     thread = threading.Thread(target=action)
     thread.start(), thread.join()
+def in_callback(action):
+    done = threading.Event()
+    KEPT.append(ctypes.CFUNCTYPE(None)(lambda: (action(), done.set())))
+    ok(cl.SetEventCallback(marker(), CL_COMPLETE, KEPT[-1], None))
+    done.wait()
+KEPT = []
 libc = ctypes.CDLL(None)
 libc.malloc.restype = libc.mmap.restype = ctypes.c_void_p
 def block(size, freed=False):
@@ -167,6 +173,12 @@ cl.SetUserEventStatus(gate(), <<5 || 0>>)
     api-error: the status 5
 cl.SetUserEventStatus(<<marker() || gate()>>, 0)
     invalid-handle: not a user event
+in_callback(lambda: cl.<<Finish || Flush>>(queue))
+    api-error: clFinish blocks in a callback
+in_callback(lambda: cl.EnqueueWriteBuffer(queue, b, <<1 || 0>>, 0, 4, data, *END))
+    api-error: clEnqueueWriteBuffer blocks in a callback
+in_callback(<<new_queue || gate>>)
+    api-error: making a context or a queue is undefined
 g = gate(); [cl.SetUserEventStatus(g, 0) for _ in range(<<2 || 1>>)]
     api-error: set already
 cl.SetEventCallback(marker(), <<CL_QUEUED || CL_COMPLETE>>, NOTHING, None)
@@ -286,6 +298,8 @@ mapped(buffer(8), CL_MAP_WRITE_INVALIDATE_REGION | <<CL_MAP_READ || 0>>)
     api-error: CL_MAP_WRITE_INVALIDATE_REGION together
 mapped(make(CL_MEM_HOST_READ_ONLY, 8), <<CL_MAP_WRITE || CL_MAP_READ>>)
     api-error: writes an object whose flags forbid
+m = make(CL_MEM_ALLOC_HOST_PTR, 4096); cl.EnqueueReadBuffer(queue, b, 1, 0, 32, mapped(m, CL_MAP_WRITE, 0, <<8 || 32>>), *END)
+    host-memory: 32 bytes of host memory, in a mapping of 8
 m = buffer(8); mapped(m); mapped(m, CL_MAP_WRITE, <<7 || 8>>)
     api-error: for writing that are mapped for reading already
 m = buffer(8); cl.EnqueueUnmapMemObject(queue, m, mapped(m) + <<4 || 0>>, *END)
@@ -575,8 +589,10 @@ answer(CL_DEVICE_VERSION, <<"OpenCL 1.0 " || "OpenCL 1.1 ">>); enqueue(k, offset
     api-error: is given 0 for the global size
 <<refuse("EnqueueNDRangeKernel", CL_INVALID_PROGRAM_EXECUTABLE) || pass>>; enqueue(k)
     api-error: was not built for the queue's device
-<<refuse("EnqueueNDRangeKernel", CL_OUT_OF_RESOURCES) || pass>>; cl.SetKernelArg(wide, 0, 4096, data); cl.SetKernelArg(wide, 1, 8, sizes(make(0, 1 << 17))); enqueue(wide)
-    device-limit: 131072 bytes for `table`
+cl.SetKernelArg(wide, 0, 4096, data); cl.SetKernelArg(wide, 1, 8, sizes(make(0, 1 << <<17 || 16>>))); enqueue(wide)
+    device-limit: 131072 bytes for the constant argument `table`
+cl.SetKernelArg(k, 3, 32, block(<<24 || 32>>))
+    kernel-argument: reads 32 bytes for argument 3, where only 24 are left
 """
 
 FAMILIES = {

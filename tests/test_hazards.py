@@ -69,6 +69,8 @@ RACES = {
     "fill(side, b); mapped(queue, b, CL_MAP_READ)": "clEnqueueMapBuffer maps bytes 0 to 31",
     "unmap(side, b, mapped(side, b, CL_MAP_WRITE)); fetch(queue, b)": "which clEnqueueUnmapMemObject unmaps",
     "p = svm(8); enqueued(cl.EnqueueSVMMemFill, side, p + 4, data, 4, 8); enqueued(cl.EnqueueSVMMemcpy, queue, 0, back, p, 32)": "bytes 4 to 11 of an SVM allocation",
+    "fill(extension('CreateCommandQueueWithPropertiesKHR')(context, device, None, None), b, 4, 4); enqueued(cl.EnqueueCopyBuffer, queue, b, buffer(8), 0, 0, 32)": "bytes 4 to 7 of a buffer",
+    "p = extension('DeviceMemAllocINTEL')(context, device, None, 32, 0, None); enqueued(extension('EnqueueMemsetINTEL'), side, p, 0, 8); enqueued(extension('EnqueueMemcpyINTEL'), queue, 1, back, p, 32)": "clEnqueueMemcpyINTEL reads bytes 0 to 7 of unified shared memory",
     "send(queue, b, back); back[7] += 1": "source of a non-blocking clEnqueueWriteBuffer was changed",
     "columns(queue, b, 0, 8); data[7] += 1": "source of a non-blocking clEnqueueWriteBufferRect was changed",
     "big = (ctypes.c_char * 2**20)(); enqueued(cl.EnqueueSVMMemcpy, queue, 0, svm(2**18), big, 2**20); big[2**20 - 1] = 1": "source of a non-blocking clEnqueueSVMMemcpy",
@@ -150,10 +152,15 @@ def test_hazards_need_no_other_group(run):
 
 def test_race_is_a_note_where_an_extension_may_order_it(run):
     statement = """
-        assert cl.GetExtensionFunctionAddressForPlatform(platform, "clEnqueueMemcpyINTEL")
+        assert extension("EnqueueUnknownNULL")(*[0] * 7, 5) == 5
         fill(side, b); fetch(queue, b)"""
     outcome = run_each(run, [textwrap.dedent(statement)])
     assert outcome.only("host-race")["severity"] == "note"
+
+
+def test_looking_a_function_up_costs_no_checking(run):
+    statement = 'assert extension("EnqueueUnknownNULL"); fill(side, b); fetch(queue, b)'
+    assert run_each(run, [statement]).only("host-race")["severity"] == "error"
 
 
 def test_order_agrees_with_a_model(run):

@@ -35,27 +35,30 @@ observer observe_api, observe_hazards, observe_leaks, observe_handles, observe_e
     observe_waits, observe_breaks, observe_unset_memory, observe_unset_transfers,
     observe_calls_in_flight, observe_captures, observe_compilations, observe_device_lists,
     observe_emulated_queries, observe_emulated_limits, observe_emulated_builds,
-    observe_portable_limits, observe_portable_builds, observe_polling, observe_launch_times,
-    observe_transfer_times, observe_allocation_times, observe_build_times, observe_queue_profiling,
-    observe_queue_queries, observe_allocations, observe_recording, observe_replays;
+    observe_portable_limits, observe_portable_builds, observe_flushes, observe_callbacks,
+    observe_early_uses, observe_launch_times, observe_transfer_times, observe_allocation_times,
+    observe_build_times, observe_queue_profiling, observe_queue_queries, observe_allocations,
+    observe_recording, observe_replays;
 
 static void attach(const cl_icd_dispatch *target, size_t bytes)
 {
     /* Outermost first. */
     static observer *const observers[] = {
-        /* No other gets a call that is withheld. */
+        /* It leaves out all that the others, and the driver, do to the host's memory. */
+        observe_early_uses,
+        /* None below gets a call that is withheld. */
         observe_api,
         /* It makes calls in the program's name, which all observers see from the first on. */
         observe_replays,
         /* These see the program's own events, and the answers that it gets. */
-        observe_hazards, observe_handles, observe_leaks,
+        observe_hazards, observe_callbacks, observe_flushes, observe_handles, observe_leaks,
         /* Their times include all that the observers below do. */
         observe_launch_times, observe_transfer_times, observe_allocation_times,
         /* It waits for a launch, which must not count as the compiler's time. */
         observe_breaks, observe_calls_in_flight,
         /* These see the program's own source, options and sizes. */
-        observe_programs, observe_portable_limits, observe_portable_builds, observe_polling,
-        observe_emulated_limits, observe_emulated_builds,
+        observe_programs, observe_portable_limits, observe_portable_builds, observe_emulated_limits,
+        observe_emulated_builds,
         /* These see what the driver gets. */
         observe_captures, observe_compilations, observe_unset_memory, observe_unset_transfers,
         observe_waits,

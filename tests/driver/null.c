@@ -365,6 +365,9 @@ static void carry_out(struct call *call, struct handle *first)
         map(call);
         break;
     case CALL_clSVMAlloc:
+    case CALL_clHostMemAllocINTEL:
+    case CALL_clDeviceMemAllocINTEL:
+    case CALL_clSharedMemAllocINTEL:
         call->result = NUMBER_NAMED("size") - 1 < LARGEST_ALLOCATION
                            ? aligned_alloc(128, NUMBER_NAMED("size") / 128 * 128 + 128)
                            : NULL;
@@ -398,7 +401,7 @@ struct outcome dispatch(enum level level, enum function_id id, void *args)
                                ? call_pointer(&call, function->parameters)
                                : NULL;
     cl_int *errcode = call_pointer(&call, parameter_with(function, ROLE_ERRCODE));
-    call.status = interceptors[id] ? interceptors[id]() : CL_SUCCESS;
+    call.status = interceptors[function->id] ? interceptors[function->id]() : CL_SUCCESS;
     if (call.status == CL_SUCCESS) {
         if (call_event(&call))
             *call_event(&call) = (cl_event)make_event(first);
@@ -420,19 +423,26 @@ struct outcome dispatch(enum level level, enum function_id id, void *args)
 
 static const struct function *function_named(const char *name)
 {
-    EACH_FUNCTION (function)
+    EACH_ROW (function)
         if (strcmp(function->name, name) == 0)
             return function;
-    abort();
+    return NULL;
 }
 
-/* It has one extension's function that the layer has a row for, and one that it has not. */
+/* Gives its last argument, which comes on the stack, if the others are 0. */
+static cl_int enqueue_unknown(size_t a, size_t b, size_t c, size_t d, size_t e, size_t f, size_t g,
+                              size_t last)
+{
+    return (cl_int)(a + b + c + d + e + f + g ? 0 : last);
+}
+
+/* It has the extensions' functions that the layer has rows for, and one that it has not. */
 static void *address_for(cl_platform_id platform, const char *name)
 {
     (void)platform;
-    if (strcmp(name, "clCreateProgramWithILKHR") == 0)
-        return (void *)functions[ALIAS_clCreateProgramWithILKHR].extension_entry;
-    return strcmp(name, "clEnqueueMemcpyINTEL") == 0 ? (void *)abort : NULL;
+    if (function_named(name))
+        return (void *)function_named(name)->extension_entry;
+    return strcmp(name, "clEnqueueUnknownNULL") == 0 ? (void *)enqueue_unknown : NULL;
 }
 
 static cl_int list_platforms(cl_uint room, cl_platform_id *entries, cl_uint *count)

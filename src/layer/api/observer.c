@@ -2,10 +2,11 @@
 #include "layer/api/rules.h"
 
 /* A rule may rely on those before it: on live handles, and on pointers that can be followed. */
-static const char *const files[] = {
-    "/handles.c",  "/pointers.c", "/transfers.c", "/maps.c",     "/versions.c", "/contexts.c",
-    "/queues.c",   "/buffers.c",  "/images.c",    "/samplers.c", "/svm.c",      "/arguments.c",
-    "/launches.c", "/builds.c",   "/programs.c",  "/sharing.c",  "/queries.c",  "/refusals.c"};
+static const char *const files[] = {"/handles.c",  "/pointers.c",  "/transfers.c", "/maps.c",
+                                    "/versions.c", "/contexts.c",  "/queues.c",    "/buffers.c",
+                                    "/images.c",   "/samplers.c",  "/svm.c",       "/arguments.c",
+                                    "/launches.c", "/builds.c",    "/programs.c",  "/sharing.c",
+                                    "/queries.c",  "/callbacks.c", "/probes.c",    "/refusals.c"};
 
 static struct text all_rules, rules[FUNCTION_COUNT];
 

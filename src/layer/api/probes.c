@@ -2,15 +2,16 @@
  * the memory back with no launch in between. Such a failure is the answer that it was after. */
 #include "layer/api/rules.h"
 
-/* Fewer may be an ordinary program's, which cleans up after a failure. */
-enum { FEWEST_IN_A_PROBE = 4 };
+/* After a shorter series an ordinary program may be cleaning up, so that one must also go on. */
+enum { FEWEST_IN_A_PROBE = 2, FEWEST_THAT_SUFFICE = 4 };
 
 /* This thread's latest allocations with no contents, all at one call site and since its last
  * launch. */
 static _Thread_local struct {
     struct stack site;
     size_t count;
-    const struct function *failed; /* for lack of memory, since they began; or NULL */
+    const struct function *failed;    /* for lack of memory, since they began; or NULL */
+    const struct function *to_excuse; /* once the program has gone on; or NULL */
 } series;
 
 static bool is_at_site(const struct stack *stack)
@@ -52,10 +53,21 @@ SHARED_RULE(FOLLOWS, IS_LAUNCH, end_series)
     series.failed = NULL;
 }
 
+SHARED_RULE(FOLLOWS, ALLOCATES || IS_LAUNCH, note_going_on)
+{
+    if (series.to_excuse && call->status == CL_SUCCESS) {
+        excuse_probe(series.to_excuse);
+        series.to_excuse = NULL;
+    }
+}
+
 static void note_given_back(const struct object *object)
 {
     if (series.failed && object && is_at_site(&object->made)) {
-        excuse_probe(series.failed);
+        if (series.count >= FEWEST_THAT_SUFFICE)
+            excuse_probe(series.failed);
+        else
+            series.to_excuse = series.failed;
         series.failed = NULL;
     }
 }

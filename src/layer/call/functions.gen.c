@@ -6237,6 +6237,52 @@ static cl_command_buffer_khr enter_clCreateCommandBufferKHR(cl_uint num_queues,
     return dispatch(LEVEL_PROGRAM, CALL_clCreateCommandBufferKHR, &given).result;
 }
 
+static const struct call_parameter parameters_clRemapCommandBufferKHR[] = {
+    {"command_buffer", "cl_command_buffer_khr", ROLE_HANDLE, HANDLE_COMMAND_BUFFER,
+     sizeof(cl_command_buffer_khr), offsetof(struct clRemapCommandBufferKHR_args, command_buffer),
+     offsetof(struct clRemapCommandBufferKHR_args, objects.command_buffer)},
+    {"automatic", "cl_bool", ROLE_VALUE, HANDLE_NONE, sizeof(cl_bool),
+     offsetof(struct clRemapCommandBufferKHR_args, automatic), 0},
+    {"num_queues", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clRemapCommandBufferKHR_args, num_queues), 0},
+    {"queues", "const cl_command_queue *", ROLE_LIST, HANDLE_QUEUE,
+     sizeof(const cl_command_queue *), offsetof(struct clRemapCommandBufferKHR_args, queues), 0},
+    {"num_handles", "cl_uint", ROLE_VALUE, HANDLE_NONE, sizeof(cl_uint),
+     offsetof(struct clRemapCommandBufferKHR_args, num_handles), 0},
+    {"handles", "void *const *", ROLE_OPTIONAL, HANDLE_NONE, sizeof(void *const *),
+     offsetof(struct clRemapCommandBufferKHR_args, handles), 0},
+    {"handles_ret", "void **", ROLE_OPTIONAL, HANDLE_NONE, sizeof(void **),
+     offsetof(struct clRemapCommandBufferKHR_args, handles_ret), 0},
+    {"errcode_ret", "cl_int *", ROLE_ERRCODE, HANDLE_NONE, sizeof(cl_int *),
+     offsetof(struct clRemapCommandBufferKHR_args, errcode_ret), 0},
+};
+
+static void pass_clRemapCommandBufferKHR(struct call *call)
+{
+    const struct clRemapCommandBufferKHR_args *args = call->args;
+    call->result = ((clRemapCommandBufferKHR_function *)call->callee)(
+        args->command_buffer, args->automatic, args->num_queues, args->queues, args->num_handles,
+        args->handles, args->handles_ret, &call->status);
+}
+
+static cl_command_buffer_khr enter_clRemapCommandBufferKHR(cl_command_buffer_khr command_buffer,
+                                                           cl_bool automatic, cl_uint num_queues,
+                                                           const cl_command_queue *queues,
+                                                           cl_uint num_handles,
+                                                           void *const *handles, void **handles_ret,
+                                                           cl_int *errcode_ret)
+{
+    struct clRemapCommandBufferKHR_args given = {.command_buffer = command_buffer,
+                                                 .automatic = automatic,
+                                                 .num_queues = num_queues,
+                                                 .queues = queues,
+                                                 .num_handles = num_handles,
+                                                 .handles = handles,
+                                                 .handles_ret = handles_ret,
+                                                 .errcode_ret = errcode_ret};
+    return dispatch(LEVEL_PROGRAM, CALL_clRemapCommandBufferKHR, &given).result;
+}
+
 static const struct call_parameter parameters_clRetainCommandBufferKHR[] = {
     {"command_buffer", "cl_command_buffer_khr", ROLE_HANDLE, HANDLE_COMMAND_BUFFER,
      sizeof(cl_command_buffer_khr), offsetof(struct clRetainCommandBufferKHR_args, command_buffer),
@@ -9410,6 +9456,22 @@ const struct function functions[ROW_COUNT] = {
         .makes = HANDLE_COMMAND_BUFFER,
         .extension_entry = (any_function *)enter_clCreateCommandBufferKHR,
         .first_with = {[ROLE_VALUE] = 1, [ROLE_LIST] = 2, [ROLE_OPTIONAL] = 3, [ROLE_ERRCODE] = 4},
+    },
+    {
+        .name = "clRemapCommandBufferKHR",
+        .id = CALL_clRemapCommandBufferKHR,
+        .returns = RETURNS_HANDLE,
+        .parameters = parameters_clRemapCommandBufferKHR,
+        .parameter_count = 8,
+        .args_size = sizeof(struct clRemapCommandBufferKHR_args),
+        .pass_on = pass_clRemapCommandBufferKHR,
+        .makes = HANDLE_COMMAND_BUFFER,
+        .extension_entry = (any_function *)enter_clRemapCommandBufferKHR,
+        .first_with = {[ROLE_HANDLE] = 1,
+                       [ROLE_VALUE] = 2,
+                       [ROLE_LIST] = 4,
+                       [ROLE_OPTIONAL] = 6,
+                       [ROLE_ERRCODE] = 8},
     },
     {
         .name = "clRetainCommandBufferKHR",

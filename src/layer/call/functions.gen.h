@@ -161,6 +161,7 @@ enum function_id {
     CALL_clEnqueueMemAdviseINTEL,
     CALL_clEnqueueMigrateMemINTEL,
     CALL_clCreateCommandBufferKHR,
+    CALL_clRemapCommandBufferKHR,
     CALL_clRetainCommandBufferKHR,
     CALL_clReleaseCommandBufferKHR,
     CALL_clGetCommandBufferInfoKHR,
@@ -2070,6 +2071,25 @@ struct clCreateCommandBufferKHR_args {
     const cl_command_queue *queues;
     const cl_properties *properties;
     cl_int *errcode_ret;
+};
+
+typedef cl_command_buffer_khr
+clRemapCommandBufferKHR_function(cl_command_buffer_khr command_buffer, cl_bool automatic,
+                                 cl_uint num_queues, const cl_command_queue *queues,
+                                 cl_uint num_handles, void *const *handles, void **handles_ret,
+                                 cl_int *errcode_ret);
+struct clRemapCommandBufferKHR_args {
+    cl_command_buffer_khr command_buffer;
+    cl_bool automatic;
+    cl_uint num_queues;
+    const cl_command_queue *queues;
+    cl_uint num_handles;
+    void *const *handles;
+    void **handles_ret;
+    cl_int *errcode_ret;
+    struct {
+        struct command_buffer *command_buffer;
+    } objects;
 };
 
 typedef cl_int clRetainCommandBufferKHR_function(cl_command_buffer_khr command_buffer);

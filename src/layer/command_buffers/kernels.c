@@ -1,5 +1,7 @@
 #include "layer/command_buffers/kernels.h"
 
+#include "layer/objects/context.h"
+#include "layer/objects/handles.h"
 #include "layer/objects/svm.h"
 #include "layer/objects/unseen.h"
 
@@ -19,13 +21,24 @@ struct launch_change {
 
 enum { CHANGE_OF_LAUNCH = 0 };
 
+/* Intel's driver makes no kernel of a program that has been released, and older ones cannot clone.
+ */
+static cl_kernel kernel_like(const struct kernel *original)
+{
+    const struct context *context = (const struct context *)context_of(&original->object);
+    cl_kernel clone = context && context->version >= 210
+                          ? driver.clCloneKernel(original->object.handle, NULL)
+                          : NULL;
+    return clone ? clone
+                 : driver.clCreateKernel(program_of(original)->object.handle,
+                                         text_string(&original->name), NULL);
+}
+
 bool copy_kernel(struct command_buffer *buffer, struct recorded_command *command,
                  struct kernel *original)
 {
-    if (!original || !program_of(original) || sets_arguments_unseen)
-        return false;
-    cl_kernel handle = driver.clCreateKernel(program_of(original)->object.handle,
-                                             text_string(&original->name), NULL);
+    cl_kernel handle =
+        original && program_of(original) && !sets_arguments_unseen ? kernel_like(original) : NULL;
     if (!handle)
         return false;
     OS_HOLD(&original->lock);

@@ -2,23 +2,39 @@
 #include "layer/call/call.h"
 #include "layer/command_buffers/kernels.h"
 #include "layer/objects/context.h"
+#include "layer/objects/handles.h"
 
-static void buffer_made(struct call *call, const struct clCreateCommandBufferKHR_args *args)
+/* Gives the call's result, held; or NULL. */
+static struct command_buffer *track_buffer(const struct call *call)
 {
+    const cl_command_queue *queues = call_pointer_named(call, "queues");
+    const size_t count = call_number_named(call, "num_queues");
     HELD struct context *context = object_find(
-        &context_class, QUERY(cl_context, clGetCommandQueueInfo, *args->queues, CL_QUEUE_CONTEXT));
+        &context_class, QUERY(cl_context, clGetCommandQueueInfo, *queues, CL_QUEUE_CONTEXT));
     HELD struct command_buffer *buffer = object_new(&command_buffer_class, context);
     if (!buffer)
-        return;
-    text_add_bytes(&buffer->queues, (const void *)args->queues,
-                   args->num_queues * sizeof(cl_command_queue));
+        return NULL;
+    text_add_bytes(&buffer->queues, (const void *)queues, count * sizeof(cl_command_queue));
     if (buffer->queues.failed)
-        return;
-    for (cl_uint i = 0; i < args->num_queues; i++)
-        command_buffer_keep(buffer, args->queues[i]);
+        return NULL;
+    for (size_t i = 0; i < count; i++) {
+        command_buffer_keep(buffer, queues[i]);
+        driver.clRetainCommandQueue(queues[i]);
+    }
     buffer->revision = command_buffer_revision(
-        QUERY(cl_platform_id, clGetDeviceInfo, device_of_queue(*args->queues), CL_DEVICE_PLATFORM));
+        QUERY(cl_platform_id, clGetDeviceInfo, device_of_queue(*queues), CL_DEVICE_PLATFORM));
     object_publish(buffer, call->result);
+    return object_hold(buffer);
+}
+
+static void buffer_made(struct call *call)
+{
+    object_drop(track_buffer(call));
+}
+
+static size_t size_with_arrays(const struct function *function)
+{
+    return function->args_size + (size_t)MOST_RECORDED_ARRAYS * LARGEST_RECORDED_ARRAY;
 }
 
 /* The bytes that a parameter points to, if the driver has copied them; else 0. */
@@ -40,8 +56,7 @@ static size_t array_size(const struct call *call, const struct call_parameter *p
 static void *copy_arguments(const struct call *call, struct command_buffer *buffer)
 {
     const struct function *function = call->function->records;
-    char *args =
-        calloc(1, function->args_size + (size_t)MOST_RECORDED_ARRAYS * LARGEST_RECORDED_ARRAY);
+    char *args = calloc(1, size_with_arrays(function));
     if (!args)
         return NULL;
     char *room = args + function->args_size;
@@ -100,6 +115,23 @@ static void find_order(const struct call *call, const struct command_buffer *buf
     }
 }
 
+/* It takes the command. `kernel` is a launch's, or NULL. */
+static void add_command(const struct call *call, struct command_buffer *buffer,
+                        struct recorded_command *command, struct kernel *kernel)
+{
+    const bool is_launch = command->function == CALL_clEnqueueNDRangeKernel;
+    const bool is_whole = command->args && !command->after.failed &&
+                          (!is_launch || copy_kernel(buffer, command, kernel));
+    struct recorded_command *room = is_whole ? text_grow(&buffer->commands, sizeof *room) : NULL;
+    if (room) {
+        *room = *command;
+        return;
+    }
+    recorded_command_free(command);
+    buffer->unknown_call = call->function->name;
+    buffer->lost_launches += is_launch;
+}
+
 static void record(struct call *call)
 {
     struct command_buffer *buffer = call_first_object(call);
@@ -117,17 +149,55 @@ static void record(struct call *call)
         .sync_point = sync_point ? *sync_point : 0,
         .mutable_handle = mutable_handle ? *mutable_handle : NULL};
     find_order(call, buffer, &command);
-    const bool is_whole =
-        command.args && !command.after.failed &&
-        (id != CALL_clEnqueueNDRangeKernel ||
-         copy_kernel(buffer, &command,
-                     call_object(call, parameter_named(call->function, "kernel"))));
-    struct recorded_command *room = is_whole ? text_grow(&buffer->commands, sizeof command) : NULL;
-    if (room) {
-        *room = command;
-    } else {
-        recorded_command_free(&command);
-        buffer->unknown_call = call->function->name;
+    add_command(call, buffer, &command,
+                call_object(call, parameter_named(call->function, "kernel")));
+}
+
+/* The copy points to arrays of its own. */
+static void *duplicate_arguments(const struct recorded_command *command)
+{
+    const struct function *function = &functions[command->function];
+    const size_t size = size_with_arrays(function);
+    char *args = malloc(size);
+    if (!args)
+        return NULL;
+    memcpy(args, command->args, size);
+    const struct call copy = {.function = function, .args = args};
+    EACH_PARAMETER (parameter, function) {
+        const size_t offset =
+            parameter->role >= FIRST_POINTER_ROLE
+                ? (uintptr_t)call_pointer(&copy, parameter) - (uintptr_t)command->args
+                : size;
+        if (offset < size)
+            memcpy(args + parameter->offset, (const void *)&(char *){args + offset}, sizeof args);
+    }
+    return args;
+}
+
+/* Where the number of queues changes, the driver may give a command to any of them. */
+static void remapped(struct call *call, const struct clRemapCommandBufferKHR_args *args)
+{
+    const struct command_buffer *old = args->objects.command_buffer;
+    HELD struct command_buffer *buffer = old ? track_buffer(call) : NULL;
+    if (!buffer)
+        return;
+    buffer->is_finalized = old->is_finalized;
+    buffer->unknown_call = old->unknown_call;
+    buffer->lost_launches = old->lost_launches;
+    EACH_IN (struct object *, kept, old->kept)
+        if ((*kept)->class != &queue_class)
+            command_buffer_keep(buffer, (*kept)->handle);
+    EACH_IN (const struct recorded_command, command, old->commands) {
+        struct recorded_command copy = *command;
+        copy.args = duplicate_arguments(command);
+        copy.queue %= args->num_queues;
+        copy.kernel = NULL;
+        copy.after = (struct text){0};
+        text_add_bytes(&copy.after, command->after.bytes, command->after.length);
+        for (cl_uint i = 0; i < args->num_handles; i++)
+            if (args->handles[i] == command->mutable_handle)
+                copy.mutable_handle = args->handles_ret[i];
+        add_command(call, buffer, &copy, command->kernel);
     }
 }
 
@@ -141,6 +211,7 @@ void observe_recording(void)
 {
     ON_SUCCESS(clCreateCommandBufferKHR, buffer_made);
     HOOK_EACH(PHASE_SUCCESS, function->records, record);
+    ON_SUCCESS(clRemapCommandBufferKHR, remapped);
     ON_SUCCESS(clUpdateMutableCommandsKHR, update_launches);
     ON_SUCCESS(clFinalizeCommandBufferKHR, finalized);
 }

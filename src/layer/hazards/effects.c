@@ -27,6 +27,8 @@ static void use_memory(struct command *command, struct memory *memory, struct us
         return;
     use.storage = storage_in(&whole->storage, &whole->object,
                              whole->facts.axes ? STORAGE_IMAGE : STORAGE_BUFFER, 0);
+    use.memory = memory;
+    command->has_shared_bytes |= whole != memory || whole->host;
     add_use(command, use);
     if (whole->host && (use.role != USE_UNMAP || use.writes))
         use_range(command, (struct host_range){

@@ -176,6 +176,19 @@ void send_deferred(void)
     }
 }
 
+void send_early_use(const struct command *command, void *code)
+{
+    json_t *finding = finding_new("host-race", SEVERITY_ERROR,
+                                  "the host uses the result of a non-blocking %s before it knows "
+                                  "the command to be complete",
+                                  command->function);
+    finding_set(finding, "hint",
+                "wait for the command's event or call clFinish first, or make the call blocking");
+    finding_set(finding, "key", "%s used early", command->function);
+    finding_add_note(finding, &(struct stack){{code}, 1}, "the memory was used at");
+    send_with(finding, &command->object.made);
+}
+
 void send_freed_in_use(const struct command *user, const char *what)
 {
     SCOPED struct text name = name_of(user);

@@ -181,6 +181,7 @@ static struct command *forget_owner(const void *owner)
         if (ranges[i].owner != owner)
             continue;
         user = user ? user : object_hold(ranges[i].command);
+        ranges[i].command->uses_freed_memory = true;
         ranges[i].owner = NULL;
         ranges[i].has_sum = false;
     }

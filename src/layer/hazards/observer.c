@@ -1,4 +1,6 @@
 /* Tells the order graph what each of the program's calls means for it. */
+#include "layer/hazards/aliases.h"
+#include "layer/hazards/early_uses.h"
 #include "layer/hazards/hangs.h"
 #include "layer/hazards/host_ranges.h"
 #include "layer/hazards/storage.h"
@@ -94,6 +96,8 @@ static void follow_command(struct call *call)
     command->runs_on_host = call_callback(call);
     if (session->settings.checks & (GROUP_API | GROUP_HAZARD))
         add_effects(call, command);
+    if (session->settings.checks & GROUP_API && command->has_shared_bytes)
+        check_aliases(command);
     if (command->ranges.length)
         expect_changes(command);
     if (call_blocks(call))
@@ -102,6 +106,8 @@ static void follow_command(struct call *call)
         call_continue(call);
     if (call->status == CL_SUCCESS)
         enter_command(call, command);
+    if (call->status == CL_SUCCESS && !call_blocks(call))
+        watch_result(call, command);
     if (call->status == CL_SUCCESS && call_event(call))
         attach_to_event(command, *call_event(call));
     text_free(&command->ranges);
@@ -164,8 +170,10 @@ static void set_status(struct call *call, const struct clSetUserEventStatus_args
 static void add_memory(struct call *call)
 {
     HELD struct memory *memory = object_find(&memory_class, call->result);
-    if (memory && memory->host)
+    if (memory && memory->host) {
         track_backing(memory);
+        note_host_buffer(memory);
+    }
 }
 
 static struct memory *whole_memory(const struct call *call)

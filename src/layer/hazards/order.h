@@ -24,9 +24,11 @@ struct command {
     struct text uses;   /* until it is placed: see storage.h */
     struct text ranges; /* until its call returns: see host_ranges.h */
     struct queue_order
-        *queue;        /* or NULL; held only while the command is in its list of blocked ones */
-    bool is_in_order;  /* its queue is */
-    bool runs_on_host; /* so the program can tell that it has begun */
+        *queue;            /* or NULL; held only while the command is in its list of blocked ones */
+    bool is_in_order;      /* its queue is */
+    bool runs_on_host;     /* so the program can tell that it has begun */
+    bool has_shared_bytes; /* it uses a sub-buffer, or an object that is made on other memory */
+    bool uses_freed_memory; /* which has been reported */
     bool is_blocked, is_complete, is_cancelled;
     struct clock clock;
     unsigned chain;

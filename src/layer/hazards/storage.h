@@ -14,6 +14,7 @@ struct storage {
 struct use {
     struct storage *storage; /* held while the use is in its command's list */
     struct command *command;
+    struct memory *memory; /* that the program named, or NULL; only until the call returns */
     struct box box;
     /* That of a map lasts until the unmap is placed. */
     enum { USE_PLAIN, USE_MAP, USE_UNMAP, USE_FREE } role;

@@ -190,7 +190,7 @@ static void count_recorded(const struct kernel *kernel, cl_device_id device, con
     if (twin_shares_variables(twin) && !twin->has_run)
         twin->original_has_run = true;
     SCOPED struct text text =
-        text_new("its command buffer was given to %s, which clsan does not know%s", reason,
+        text_new("its command buffer was given to %s, which clsan could not follow%s", reason,
                  twin_shares_variables(twin) && twin->has_run
                      ? "; it does not see what checked launches left in its program's variables"
                      : "");
@@ -205,6 +205,8 @@ static void count_command_buffer(const struct clEnqueueCommandBufferKHR_args *ar
         count_foreign_launch(NULL, "clsan did not see its command buffer made");
         return;
     }
+    for (size_t i = 0; i < buffer->lost_launches; i++)
+        count_foreign_launch(NULL, "clsan could not copy it from its command buffer");
     EACH_IN (const struct recorded_command, command, buffer->commands)
         if (command->kernel)
             count_recorded(

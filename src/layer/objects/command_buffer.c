@@ -60,7 +60,6 @@ void recorded_command_free(struct recorded_command *command)
     free(command->args);
 }
 
-/* The driver's own command buffer keeps the queues. */
 static void retire(struct object *object)
 {
     struct command_buffer *buffer = (struct command_buffer *)object;
@@ -78,6 +77,8 @@ static void retire(struct object *object)
     if (event)
         object_end_dependence(event);
     RELEASE(last);
+    EACH_IN (cl_command_queue, queue, buffer->queues)
+        driver.clReleaseCommandQueue(*queue);
     objects_drop(&buffer->kept);
     text_free(&buffer->commands);
     text_free(&buffer->queues);

@@ -32,6 +32,7 @@ struct command_buffer {
     struct text queues;   /* an array of handles */
     struct text commands; /* an array, in the order of recording */
     struct text kept;     /* held objects, which it keeps alive */
+    size_t lost_launches; /* that are recorded, and are not among `commands` */
     cl_version revision;
     atomic_bool is_finalized;
     const char *_Atomic unknown_call; /* a function whose change to it clsan has not, or NULL */

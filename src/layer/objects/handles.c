@@ -8,6 +8,7 @@ atomic_long open_user_events;
 static void destroy_queue(struct object *object)
 {
     object_drop(((struct queue *)object)->order);
+    object_drop(((struct queue *)object)->submission);
 }
 
 static void retire_event(struct object *object)
@@ -18,6 +19,7 @@ static void retire_event(struct object *object)
 static void destroy_event(struct object *object)
 {
     object_drop(((struct event *)object)->command);
+    object_drop(((struct event *)object)->submission);
 }
 
 const struct object_class queue_class = {

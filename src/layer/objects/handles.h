@@ -11,6 +11,7 @@ struct queue {
     cl_ulong local_memory, largest_constant;
     size_t largest_group;
     struct queue_order *order; /* held, or NULL: see hazards/order.h */
+    struct object *submission; /* held, or NULL: see portability/submission.h */
 };
 
 /* The parent is the queue if it has one, and else the context. */
@@ -19,8 +20,9 @@ struct event {
     bool is_user;
     atomic_bool is_set;
     struct stack set_at;
-    struct command *command; /* held, or NULL: see hazards/order.h */
-    cl_event first_replayed; /* retained, if it stands for a command buffer: see replay.c */
+    struct command *command;   /* held, or NULL: see hazards/order.h */
+    struct object *submission; /* held, or NULL: see portability/submission.h */
+    cl_event first_replayed;   /* retained, if it stands for a command buffer: see replay.c */
 };
 
 extern const struct object_class queue_class, event_class, sampler_class;

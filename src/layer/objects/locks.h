@@ -17,8 +17,8 @@
  *   lock          hazards/order.c         the order of commands, and the bytes that they use
  *
  * The rest are *leaves*: their holder takes no other lock and does not call the driver. They are
- * the three below, and one each in objects/mappings.c, api/history.c, record/capture.c and
- * portability/polling.c. */
+ * the three below, and one each in objects/mappings.c, api/history.c, record/capture.c,
+ * tracking/forwarders.c and portability/submission.h. */
 #pragma once
 #include "os/thread.h"
 

@@ -24,6 +24,7 @@ struct memory {
     struct object *backing;    /* held, or NULL: see blocks.h */
     char *host;                /* under CL_MEM_USE_HOST_PTR, unless it shares another's bytes */
     uintptr_t address;         /* on the device, if it is listed as an allocation; else 0 */
+    size_t writes_before;      /* with a `host`: see hazards/aliases.c */
     size_t row_pitch;          /* of an image that shares another's bytes */
     bool has_levels;           /* of a mipmap */
     atomic_bool has_callback;  /* for its destruction */

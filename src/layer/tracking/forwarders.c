@@ -28,7 +28,6 @@ static const struct {
                {"clEnqueue", MAKES_OBJECTS | ORDERS | WRITES},
                {"Create", MAKES_OBJECTS},
                {"Import", MAKES_OBJECTS},
-               {"Remap", MAKES_OBJECTS},
                {"SetKernelArg", SETS_ARGUMENTS},
                {"Free", ORDERS},
                {"Alloc", ALLOCATES}};

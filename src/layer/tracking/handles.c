@@ -108,7 +108,8 @@ void observe_handles(void)
 {
     ON_SUCCESS(clCreateUserEvent, count_user_event);
     ON_SUCCESS(clSetUserEventStatus, count_user_event);
-    if (!(session->settings.checks & (GROUP_API | GROUP_HAZARD | GROUP_LEAK | GROUP_SYNC)))
+    if (!(session->settings.checks &
+          (GROUP_API | GROUP_HAZARD | GROUP_LEAK | GROUP_SYNC | GROUP_PORTABILITY)))
         return;
     HOOK_EACH(PHASE_SUCCESS, function->makes == HANDLE_QUEUE, track_queue);
     HOOK_EACH(PHASE_SUCCESS, function->makes == HANDLE_SAMPLER, track_sampler);

@@ -105,7 +105,7 @@ static void a_freed_allocation_is_seen_without_a_new_argument(void **state)
     assert_int_equal(flags_of(pointer), CLSAN_INTERIOR);
     svm_forget((uintptr_t)bytes);
     assert_null(plan_launch(planner, &range));
-    assert_int_equal(flags_of(pointer), CLSAN_TRUSTED);
+    assert_int_equal(pointer->word, 0);
 }
 
 static void counts_begin_again_with_what_has_changed(void **state)
