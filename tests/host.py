@@ -57,7 +57,11 @@ cl = Calls()
 def extension(name):
     """As `cl`, for a function that is fetched by name; or None."""
     address = cl.GetExtensionFunctionAddressForPlatform(platform, "cl" + name)
-    result = ctypes.c_void_p if name.startswith(("Create", "Remap")) or name.endswith("AllocINTEL") else ctypes.c_int
+    result = (
+        ctypes.c_void_p
+        if name.startswith(("Create", "Remap")) or name.endswith("AllocINTEL")
+        else ctypes.c_int
+    )
     function = address and ctypes.CFUNCTYPE(result)(address)
     return function and (lambda *arguments: function(*map(word, arguments)))
 

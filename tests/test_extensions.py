@@ -30,9 +30,9 @@ def record(name, *arguments, after=(), handle=None):
     waits = len(after), ints(*after) if after else None
     ok(extension(f"Command{name}KHR")(commands, None, *lead, *arguments, *waits, point, handle))
     return point[0]
-def record_launch(target, *arguments, size=4, properties=None, **rest):
+def record_launch(target, *arguments, size=4, **rest):
     set_arguments(target, *arguments)
-    return record("NDRangeKernel", properties, target, 1, None, sizes(size), None, **rest)
+    return record("NDRangeKernel", None, target, 1, None, sizes(size), None, **rest)
 def finalize():
     ok(extension("FinalizeCommandBufferKHR")(commands))
 def play(waits=()):
@@ -118,22 +118,25 @@ finalize(); play_and_wait()"""
 
 
 def test_changed_launch_runs_as_changed(run):
+    """PoCL lets only the range change."""
     script = """
 need("cl_khr_command_buffer_mutable_dispatch")
-FLAGS, MUTABLE, FIELDS, ARGUMENTS_AND_SIZE = 0x1293, 2, 0x12B1, 8 | 2
+FLAGS, MUTABLE, CAPABILITIES = 0x1293, 2, 0x12B0
 begin(properties=sizes(FLAGS, MUTABLE, 0))
 out, handle = buffer(4), sizes(0)
-record_launch(kernel(ADD), out, 10, size=2, properties=sizes(FIELDS, ARGUMENTS_AND_SIZE, 0), handle=handle)
+record_launch(kernel(ADD), out, 10, size=2, handle=handle)
 finalize(); play_and_wait()
 value, size = ints(100), sizes(3)
 argument = sizes(1, 4, ctypes.addressof(value))
-change = sizes(handle[0], 1, 0, ctypes.addressof(argument), 0, 0, 0, ctypes.addressof(size), 0)
+count = query(cl.GetDeviceInfo, device, CAPABILITIES) >> 3 & 1
+change = sizes(handle[0], count, 0, count * ctypes.addressof(argument), 0, 0, 0, ctypes.addressof(size), 0)
 ok(extension("UpdateMutableCommandsKHR")(commands, 1, ints(0), sizes(ctypes.addressof(change))))
 play_and_wait()
-show(read(out))"""
+show(read(out)), show(100 if count else 10)"""
     outcome = run_where_possible(run, COMMAND_BUFFERS, script)
     outcome.assert_clean()
-    assert outcome.shown == [[111, 112, 103, 4]]
+    values, added = outcome.shown
+    assert values == [11 + added, 12 + added, 3 + added, 4]
 
 
 def test_remapped_command_buffer_outlasts_its_original(run):

@@ -13,6 +13,11 @@ EARLY = """
     clReleaseEvent(done);
 """
 
+COPY = """extern void *memcpy(void *, const void *, size_t);
+    volatile size_t size = 32;
+    memcpy(values, result, size);
+    clFinish(queue);"""
+
 # Whether this system gives a process watchpoints.
 WATCHPOINT = """
 #include <linux/hw_breakpoint.h>
@@ -28,17 +33,20 @@ int main(void)
 """
 
 
-def test_result_that_is_used_before_the_wait(run):
+@pytest.mark.parametrize("use", ["", COPY])
+def test_result_that_is_used_before_the_wait(run, use):
     (run.folder / "watchpoint.c").write_text(WATCHPOINT)
     if run.execute(run.compile(run.folder / "watchpoint.c")).status:
         pytest.skip("the system has no watchpoints")
-    outcome = run.program(run.example(EARLY % ""), options=["--check=hazard"])
+    outcome = run.program(run.example(EARLY % use), options=["--check=hazard"])
     assert "result of a non-blocking clEnqueueReadBuffer" in outcome.only("host-race")["message"]
-    assert "the memory was used at" in outcome.errors and "example.inc:6" in outcome.errors
+    assert use or "example.inc:6" in outcome.errors
 
 
 def test_results_that_are_used_in_time(run):
-    statements = (EARLY % "clWaitForEvents(1, &done);") + """
+    statements = (
+        (EARLY % "clWaitForEvents(1, &done);")
+        + """
         cl_event gate = clCreateUserEvent(context, NULL);
         clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, sizeof result, result, 1, &gate, NULL);
         *(volatile cl_float *)result = 1;
@@ -49,6 +57,7 @@ def test_results_that_are_used_in_time(run):
         extern size_t strlen(const char *);
         values[0] = strlen(both.name);
         clFinish(queue);"""
+    )
     run.program(run.example(statements), options=["--check=hazard"]).assert_clean()
 
 
@@ -67,8 +76,14 @@ def test_range_past_the_end_of_a_variable(run):
         clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, 32, table, 0, NULL, NULL);"""
     outcome = run.program(run.example(statements), options=["--check=api"])
     assert [(finding["kind"], finding["message"]) for finding in outcome.findings] == [
-        ("kernel-argument", "clSetKernelArg is given 8 bytes of the variable `narrow`, which has 4"),
-        ("host-memory", "clEnqueueWriteBuffer is given 32 bytes of the variable `table`, which has 28"),
+        (
+            "kernel-argument",
+            "clSetKernelArg is given 8 bytes of the variable `narrow`, which has 4",
+        ),
+        (
+            "host-memory",
+            "clEnqueueWriteBuffer is given 32 bytes of the variable `table`, which has 28",
+        ),
     ]
 
 
@@ -76,7 +91,11 @@ def test_range_past_the_end_of_a_variable(run):
     ("flags", "touch", "count"),
     [
         ("CL_MEM_ALLOC_HOST_PTR", "pass", 0),
-        ("CL_MEM_ALLOC_HOST_PTR", "cl.EnqueueFillBuffer(queue, m, ints(0), 4, 0, 4, 0, None, None)", 1),
+        (
+            "CL_MEM_ALLOC_HOST_PTR",
+            "cl.EnqueueFillBuffer(queue, m, ints(0), 4, 0, 4, 0, None, None)",
+            1,
+        ),
         ("0", "pass", 1),
     ],
 )

@@ -13,7 +13,7 @@ void os_unwatch(struct os_watchpoint *watchpoint);
  * or NULL. It costs no system call. */
 void *os_next_access(struct os_watchpoint *watchpoint);
 
-/* Whether the code is the system's C library's, whose functions for strings read past their ends by
- * up to OS_LONGEST_OVERREAD bytes, and before their starts. */
+/* Whether the code may read bytes that it was not asked for, as the C library's functions for
+ * strings do, by up to OS_LONGEST_OVERREAD on either side. Its memcpy does not. */
 enum { OS_LONGEST_OVERREAD = 256 };
-bool os_is_in_c_library(const void *code);
+bool os_may_overread(void *code);

@@ -38,7 +38,7 @@ static bool needs_no_watch(const struct command *command)
 static void *first_use(const struct watch *watch)
 {
     void *code = os_next_access(watch->point);
-    while (code && watch->is_near_an_end && os_is_in_c_library(code))
+    while (code && watch->is_near_an_end && os_may_overread(code))
         code = os_next_access(watch->point);
     return code;
 }
@@ -103,7 +103,7 @@ static bool can_tell(const struct command *command)
     return !command->is_blocked;
 }
 
-/* It watches the first byte, and the middle one of a long result. */
+/* It watches the first byte, and the middle of a long result or the end of a short one. */
 void watch_result(struct call *call, struct command *command)
 {
     const enum transfer_kind kind = call->function->transfer;
@@ -117,8 +117,12 @@ void watch_result(struct call *call, struct command *command)
         (kind == TRANSFER_MAP && !is_only_mapping(mapping)))
         return;
     add_watch(command, host + box.start, true);
-    if (box.width > (size_t)2 * OS_LONGEST_OVERREAD && transfer->from.kind != SIDE_IMAGE)
+    if (kind == TRANSFER_MAP && transfer->from.kind == SIDE_IMAGE)
+        return;
+    if (box.width > (size_t)2 * OS_LONGEST_OVERREAD)
         add_watch(command, host + box.start + box.width / 2, false);
+    else if (box.width > sizeof(cl_long))
+        add_watch(command, host + box.start + box.width - 1, true);
 }
 
 /* The driver may carry a command out on this thread, in any call. */

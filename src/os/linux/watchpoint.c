@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <unwind.h>
 
 /* A watchpoint is its ring of samples: a page that describes it, and a page of records. */
 static size_t ring_size(void)
@@ -63,10 +64,13 @@ void *os_next_access(struct os_watchpoint *watchpoint)
     return address;
 }
 
-bool os_is_in_c_library(const void *code)
+bool os_may_overread(void *code)
 {
     Dl_info found;
-    if (!dladdr(code, &found) || !found.dli_fname)
+    const void *function = _Unwind_FindEnclosingFunction(code);
+    if (!dladdr(code, &found) || !found.dli_fname ||
+        (function &&
+         (function == dlsym(RTLD_DEFAULT, "memmove") || function == dlsym(RTLD_DEFAULT, "memcpy"))))
         return false;
     const char *name = basename(found.dli_fname);
     return strncmp(name, "libc.", strlen("libc.")) == 0 || strncmp(name, "ld-", strlen("ld-")) == 0;
