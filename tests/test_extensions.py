@@ -123,10 +123,10 @@ def test_changed_launch_runs_as_changed(run):
 need("cl_khr_command_buffer_mutable_dispatch")
 FLAGS, MUTABLE, CAPABILITIES = 0x1293, 2, 0x12B0
 begin(properties=sizes(FLAGS, MUTABLE, 0))
-out, handle = buffer(4), sizes(0)
+out, handle = buffer(5), sizes(0)
 record_launch(kernel(ADD), out, 10, size=2, handle=handle)
 finalize(); play_and_wait()
-value, size = ints(100), sizes(3)
+value, size = ints(100), sizes(4)
 argument = sizes(1, 4, ctypes.addressof(value))
 count = query(cl.GetDeviceInfo, device, CAPABILITIES) >> 3 & 1
 change = sizes(handle[0], count, 0, count * ctypes.addressof(argument), 0, 0, 0, ctypes.addressof(size), 0)
@@ -136,7 +136,7 @@ show(read(out)), show(100 if count else 10)"""
     outcome = run_where_possible(run, COMMAND_BUFFERS, script)
     outcome.assert_clean()
     values, added = outcome.shown
-    assert values == [11 + added, 12 + added, 3 + added, 4]
+    assert values == [11 + added, 12 + added, 3 + added, 4 + added, 5]
 
 
 def test_remapped_command_buffer_outlasts_its_original(run):

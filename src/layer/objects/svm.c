@@ -89,7 +89,7 @@ void svm_forget(uintptr_t base)
     os_unlock(&objects_lock);
     if (is_on_host) {
         mappings_abandon(gone);
-        keep_address((const void *)base);
+        keep_address((const void *)base); /* NOLINT(performance-no-int-to-ptr): it was a pointer */
     }
     object_drop(gone);
 }

@@ -84,8 +84,8 @@ static bool fetches_pinned_memory(const struct transfer *transfer, const struct 
 {
     const struct init_state *state = rows->state;
     SCOPED struct text unset = {0};
-    if (transfer->kind != TRANSFER_MAP || !transfer->from.memory || state->writer.length ||
-        state->generation ||
+    if (!state || transfer->kind != TRANSFER_MAP || !transfer->from.memory ||
+        state->writer.length || state->generation ||
         !(whole_of(transfer->from.memory, &(size_t){0})->facts.flags & CL_MEM_ALLOC_HOST_PTR))
         return false;
     const struct byte_range mapped = {rows->box.start, box_end(&rows->box)};
