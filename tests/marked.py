@@ -1,6 +1,9 @@
 """Runs kernels whose lines say what must be found in them."""
 
 import re
+from operator import itemgetter
+
+first, last = itemgetter(0), itemgetter(-1)
 
 
 def expected_in(text):
@@ -10,11 +13,12 @@ def expected_in(text):
 
 
 def check_marks(run, kind, text, arguments, options=(), build=""):
-    """Launches kernel `k` with `arguments`, which are Python. A race counts at its last line."""
+    """Launches kernel `k` with `arguments`, which are Python. A race counts at its last line, and
+    an unset value where it is used."""
     script = f"launch(kernel({text!r}, {build!r}), {arguments})"
     outcome = run.script(script, ["--check=bounds,race,uninit,sync", *options])
     assert {finding["kind"] for finding in outcome.findings} <= {kind}, outcome.errors
-    choose = max if kind == "data-race" else (lambda lines: lines[0])
+    choose = {"data-race": max, "uninitialized-read": last, "arithmetic": last}.get(kind, first)
     found = {
         choose([place["line"] for place in finding["source"]]): finding["severity"]
         for finding in outcome.findings

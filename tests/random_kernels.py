@@ -6,7 +6,8 @@ stand only where the whole group goes the same way, though not always in a way t
 
 Some lines are *checkpoints*: each sets a bit of `seen`, which the kernel stores. So a run of the
 correct kernel tells which work-items pass each checkpoint, and a fault is planted at one that is
-passed."""
+passed. It lies behind a flag in memory, so that one checked copy of the kernel serves for a correct
+launch and for a faulty one."""
 
 import random
 import re
@@ -21,6 +22,7 @@ HEAD = f"""#define GROUP {GROUP}
 typedef struct {{ uint key; ushort low, high; uint list[4]; uint2 pair; }} record;
 typedef union {{ uint word; uchar bytes[4]; ushort2 halves; }} bits;
 typedef struct {{ global uint *mine; const global uint *shared; local uint *near; uint length; }} view;
+typedef struct {{ uint *ends[2]; }} cursor;
 constant uint primes[8] = {{2, 3, 5, 7, 11, 13, 17, 19}};
 uint pick(const uint *from, uint at) {{ return from[at % 4]; }}
 void bump(uint *to, uint by) {{ if (by & 1) return; *to += by; }}
@@ -76,10 +78,18 @@ STATEMENTS = [
     "own[l] += E;", "*w.near = E;", "bump(&V, E);", "bump(list + E % 4, E);",
     "w.length = 1 + E % 128, w.shared = in + E % 128;", "atomic_add(counts + E % 4, E);",
     "{ uint *p = E & 1 ? &a : list + 2; *p += E; }",
+    "{ cursor two = {{list, &c}}; two.ends[E & 1][0] ^= E; }",
+    "{ uint4 part; part.xy = E; part = part * v + 1; V += part.y; }",
+    "{ uint never, dead = never * E; if (n > 5) V = dead; }",
+    "{ int4 by = as_int4(v) & 3; v ^= as_uint4(by != 0 ? 99 / by : 0); }",
     "for (const global uint *p = in + E % 200, *end = p + 3; p != end;) V += *p++;",
 ]  # fmt: skip
 GROUP_STATEMENTS = [
     "SYNC;", "u += U;", "t = U;", "V = pass_on(scratch, E, E % 64);",
+    "if (U & 1 && pass_on(scratch, E, 1) & 2) V++;",
+    "{ uint one = pass_on(scratch, E, 3), other = pass_on(scratch, one, l); V ^= other; }",
+    "{ event_t copied = async_work_group_copy(scratch, in + U % 200, GROUP, 0);\n"
+    "wait_group_events(1, &copied); V += scratch[E % GROUP]; SYNC; }",
     "scratch[l] = E; SYNC; V += scratch[E % GROUP]; SYNC;",
     "if (l == U % GROUP) *scratch = E;\nSYNC; t = *scratch; SYNC;",
     "SYNC; V ^= out[(g - l + E % GROUP) * WORDS + 5]; SYNC;",
@@ -108,6 +118,7 @@ FAULTS = [
     ("data-race", "counts[4] += g + 1;", "two"),
     ("data-race", "own[GROUP - 1 - l] += g + 1; own[l] ^= 1;", "all"),
     ("barrier-divergence", "if (l & 1) SYNC;", "all"),
+    ("barrier-divergence", "for (uint turn = 0; turn < l / 8; turn++) SYNC;", "all"),
 ]  # fmt: skip
 
 
@@ -122,30 +133,41 @@ class Scope:
 class Kernel:
     def __init__(self, seed):
         self.random, self.names, self.uniform_at = random.Random(seed), 0, []
-        helper = self.block(Scope(1, True, (), ("return a;",)), 2)
-        body = self.block(Scope(0, True, (), ("goto end;",)), 5)
-        self.text = f"""{HEAD}
-uint helper({PARAMETERS}, local uint *own, uint *marks)
+        # In some, barriers stand under no condition but a loop's, and the twin keeps their flow.
+        self.has_plain_barriers = seed % 4 == 0
+        is_large = seed % 25 == 0
+        helper = call = ""
+        if is_large or seed % 5 == 1:
+            helper = f"""uint helper({PARAMETERS}, local uint *own, uint *marks)
 {{
 #define seen (*marks)
 {VARIABLES}
-{helper}
+{self.block(self.outermost("return a;"), 2 if is_large else 1)}
 #undef seen
 return {RESULT};
-}}
+}}"""
+            test = "" if self.has_plain_barriers else self.fill("if (U % 4)")
+            call = f"{test} a += helper({ARGUMENTS}, own, &seen);"
+        body = self.block(self.outermost("goto end;"), 5 if is_large else 1 if helper else 2)
+        self.text = f"""{HEAD}
+{helper}
 kernel void k({PARAMETERS})
 {{
 local uint own[GROUP];
 uint seen = 0;
 {VARIABLES}
 own[l] = g;
-{self.fill("if (U % 4)")} a += helper({ARGUMENTS}, own, &seen);
+seen |= 1u << 31;
+{call}
 {body}
 end:
 mine[0] = seen;
 mine[7] += {RESULT};
 }}
 """
+
+    def outermost(self, way_out):
+        return Scope(0, True, (), () if self.has_plain_barriers else (way_out,))
 
     def fill(self, form, depth=0):
         def part(found):
@@ -164,7 +186,7 @@ mine[7] += {RESULT};
 
     def block(self, scope, count=None):
         lines = [self.statement(scope) for _ in range(count or self.random.randint(1, 2))]
-        if len(self.uniform_at) < 32:
+        if len(self.uniform_at) < 31:
             lines.insert(
                 self.random.randint(0, len(lines)), f"seen |= 1u << {len(self.uniform_at)};"
             )
@@ -173,7 +195,7 @@ mine[7] += {RESULT};
 
     def statement(self, scope):
         chance = self.random.random()
-        if chance < 0.55 - 0.17 * scope.depth:
+        if chance < 0.7 - 0.27 * scope.depth:
             return self.compound(scope)
         if chance > 0.88 and scope.leave:
             return self.fill(f"if (E % 3 == 0) {self.random.choice(scope.leave)}")
@@ -187,6 +209,8 @@ mine[7] += {RESULT};
         test, i, label = "U" if is_uniform else "E", self.name("i"), self.name("label")
 
         def inside(*exits):
+            if is_uniform and self.has_plain_barriers:
+                return self.block(Scope(outer.depth + 1, "continue;" in exits))
             if is_uniform:
                 return self.block(Scope(outer.depth + 1, True, (), outer.leave_together + exits))
             return self.block(Scope(outer.depth + 1, False, outer.leave + exits))
@@ -206,30 +230,33 @@ mine[7] += {RESULT};
         return self.fill(self.random.choice(forms)())
 
     def with_fault(self, out):
-        """The kind, the line and the text of a faulty kernel. `out` is from the correct one."""
+        """The kind of a fault, its line, and the text with it. `out` is from the kernel without."""
         choices = []
-        for checkpoint, is_uniform in enumerate(self.uniform_at):
+        for checkpoint, is_uniform in [*enumerate(self.uniform_at), (31, True)]:
+            if checkpoint == 31 and choices:  # all pass it, at the start
+                break
             passed = [g // GROUP for g in range(ITEMS) if out[g * WORDS] >> checkpoint & 1]
             has = {"one": passed, "two": len(set(passed)) > 1, "all": is_uniform and passed}
             choices += [(checkpoint, *fault[:2]) for fault in FAULTS if has[fault[2]]]
-        if not choices:
-            return None
         checkpoint, kind, statement = self.random.choice(choices)
         lines = self.text.splitlines()
         at = lines.index(f"seen |= 1u << {checkpoint};")
-        lines[at] += f" {statement}"
+        lines[at] += f" if (counts[5]) {{ {statement} }}"
         return kind, at + 1, "\n".join(lines)
 
 
-def script(text):
-    """For tests/host.py: launches the kernel, and shows `out`, `records` and `counts`."""
+def script(text, then_faulty=False):
+    """For tests/host.py: launches the kernel, and shows `out`, `records` and `counts`. The faulty
+    launch has two dimensions, which tells its findings apart."""
     return f"""
-def filled(count):
-    data = ints(*((i + 1) * 2654435761 % 2**32 >> i % 5 * 6 for i in range(count)))
-    return Handle(cl.CreateBuffer(context, CL_MEM_COPY_HOST_PTR, 4 * count, data, None))
-out, records, counts = filled({ITEMS * WORDS}), filled({ITEMS * 8}), filled(5)
-launch(kernel({text!r}, os.environ.get("KERNEL_OPTIONS", "-w")), out, filled(256), filled(64), records,
-       counts, Local({4 * GROUP}), 2, size=({ITEMS},), group=({GROUP},))
-for result in out, records, counts:
-    show(read(result))
+def filled(count, *more):
+    data = ints(*((i + 1) * 2654435761 % 2**32 >> i % 5 * 6 for i in range(count)), *more)
+    return Handle(cl.CreateBuffer(context, CL_MEM_COPY_HOST_PTR, 4 * len(data), data, None))
+k = kernel({text!r}, os.environ.get("KERNEL_OPTIONS", "-w"))
+for is_faulty in range({1 + then_faulty}):
+    out, records, counts = filled({ITEMS * WORDS}), filled({ITEMS * 8}), filled(5, is_faulty)
+    launch(k, out, filled(256), filled(64), records, counts, Local({4 * GROUP}), 2,
+           size=({ITEMS}, 1)[: 1 + is_faulty], group=({GROUP}, 1)[: 1 + is_faulty])
+    for result in [out, records, counts] * (not is_faulty):
+        show(read(result))
 """

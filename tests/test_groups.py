@@ -18,6 +18,12 @@ BODIES = {
     "break": f"for (int i = 0; i < 3; i++) {{ if (i && id >= n) break; {WAIT}; sum += 2; }}",
     "continue": f"int i = 0; do {{ if (id >= n) continue; {WAIT}; sum *= 3; }} while (++i < 2);",
     "helper": "if (id < n) wait();",
+    "switch": f"switch (id / n) {{ case 0: {WAIT}; sum++; default: sum *= 2; }}",
+    "goto": f"if (id >= n) goto past; {WAIT}; sum++; past: wait();",
+    "goto back": f"int i = 0; again: {WAIT}; sum += i; if (++i < 2 + id / n) goto again;",
+    "another round": f"for (int i = 0; i < 2; i++) if (i == id / n) {WAIT};",
+    "call in a loop's head": "for (int i = 0; wait(), i < 2 + id / n; i++, wait()) sum += i;",
+    "second declarator": "int a = sum + 1, b = id < n ? (wait(), a) : 0; sum = b;",
     "value from memory": f"if (out[get_global_id(0)] % 4 < n) {WAIT};",
 }
 
@@ -33,6 +39,22 @@ def test_divergence_is_found_and_agreement_is_left_alone(run, name):
     split = run.script(f"{start}launch(k, out, 2, size=(8,), group=(4,))", ["--check=sync,race"])
     assert {finding["kind"] for finding in split.findings} == {"barrier-divergence"}, split.errors
     assert 4 in [place["line"] for place in split.findings[0]["source"]]
+
+
+def test_a_group_that_parts_where_no_barrier_is_met_comes_together(run):
+    text = f"""void maybe(int n) {{ if (n > 9) {WAIT}; }}
+    kernel void k(global int *out, int n) {{
+        local int shared[4]; int id = get_local_id(0);
+        for (int i = 0; i < 3; i++) {{
+            shared[id] = id + i; {WAIT};
+            out[get_global_id(0)] += shared[3 - id]; {WAIT};
+            for (int j = 0; j < id; j++) maybe(n);
+        }}
+    }}"""
+    script = f"out = buffer(4)\nlaunch(kernel({text!r}), out, 0, size=(4,), group=(4,))\nshow(read(out))"
+    outcome = run.script(script, ["--check=sync,race"])
+    outcome.assert_clean()
+    assert outcome.shown == [[13, 11, 9, 7]]
 
 
 def test_hang_names_its_loop_and_ends_the_run(run):

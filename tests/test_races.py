@@ -55,6 +55,49 @@ def test_hand_off_is_no_error(run, body):
     assert {finding["severity"] for finding in outcome.findings} <= {"note"}
 
 
+ORDERED = "atomic_fetch_add_explicit(count, 1, memory_order_acq_rel, memory_scope_device)"
+
+
+@pytest.mark.parametrize(
+    ("body", "severity"),
+    [
+        (f"p[1 + {ORDERED} % 4] = 0; *p += id; {ORDERED};", "error"),
+        (f"if ({ORDERED} < 99) *p += id;", "error"),
+        (f"if (id == 0) *p = 1; if ({ORDERED} == 2) p[1] = *p;", "note"),
+        (
+            """for (int seen = 1; !atomic_compare_exchange_strong_explicit(
+                count, &seen, 0, memory_order_acquire, memory_order_relaxed, memory_scope_device);) seen = 1;
+            *p += id;
+            atomic_store_explicit(count, 1, memory_order_release, memory_scope_device);""",
+            "note",
+        ),
+        (f"{ORDERED.replace('device', 'work_group')};", "error"),
+        (f"{ORDERED.replace('device', 'work_group').replace('count', 'count + id')};", None),
+    ],
+    ids=["not waited for", "nothing told", "ticket", "lock", "narrow scope", "in one group"],
+)
+def test_what_an_atomic_can_order(run, body, severity):
+    head = "kernel void k(global int *p, global atomic_int *count) { int id = get_global_id(0);"
+    made = f"kernel({head + body + '}'!r}, '-cl-std=CL3.0')"
+    if run.natively(made).status:
+        pytest.skip("the driver lacks the atomics of OpenCL C 2.0")
+    script = f"launch({made}, buffer(8), buffer(8), size=(2,), group=(1,))"
+    outcome = run.script(script, ["--check=race"])
+    assert [finding["severity"] for finding in outcome.findings] == [severity] * bool(severity)
+
+
+def test_texels_are_watched(run):
+    text = """kernel void k(write_only image2d_t picture) {
+        int x = get_global_id(0);
+        write_imagef(picture, (int2)(x, 0), x);
+        write_imagef(picture, (int2)(x / 2, 1), 1); // note
+        write_imagef(picture, (int2)(3, 2), x); // error
+    }"""
+    picture = "image(CL_MEM_OBJECT_IMAGE2D, CL_FLOAT, 4, 3)"
+    outcome = check_marks(run, "data-race", text, f"{picture}, size=(4,), group=(2,)")
+    assert "texel (3, 2)" in outcome.findings[-1]["message"]
+
+
 def test_asynchronous_copy_is_ordered_by_its_wait(run):
     text = """kernel void k(global int *in, global int *out) {
         local int waited[4], hasty[4];

@@ -26,7 +26,7 @@ def test_private_values(run):
         out[1] = sometimes + 1; // error
         out[2] = some[n] + 1; // error
         out[3] = copy.value + 1; // error
-        out[4] = (four * 2).x; // error
+        out[4] = (four * 2).z; // error
         if (copied) out[5] = 1; // error
     }"""
     check_marks(run, KIND, text, "buffer(8), 0", build="-w")
@@ -39,13 +39,87 @@ def test_local_memory_starts_unset_in_each_group(run):
         given[id] = id;
         if (get_group_id(0) == 0) own[id] = id;
         barrier(CLK_LOCAL_MEM_FENCE);
-        sum += given[3 - id];
-        sum += given[4 + id]; // error
-        sum += own[id]; // error
-        out[get_global_id(0)] = sum;
+        out[get_global_id(0)] = given[3 - id] + 1;
+        sum += given[4 + id];
+        if (sum) out[get_global_id(0)] = 0; // error
+        out[get_global_id(0)] = own[id] + 1; // error
     }"""
     outcome = check_marks(run, KIND, text, "buffer(8), Local(32), size=(8,), group=(4,)")
     assert [finding["count"] for finding in outcome.findings] in ([8, 4], [4, 8])
+
+
+def test_what_reaches_no_use_is_no_fault(run):
+    text = """typedef struct { float a, b; } two;
+    float4 curve(float4 v) { return v * v + sqrt(v); }
+    void scale(float *to, float by) { *to = by * 2; }
+    kernel void k(global float *out, int n) {
+        local float tile[2];
+        float never, dead = never * 2, kept = 0, list[2] = {dead, 1};
+        float4 colour, cosine;
+        colour.xyz = n + 1;
+        colour *= 2;
+        two pair = {1, never + 1};
+        scale(&kept, never);
+        tile[0] = never + 1, tile[1] = 2, tile[0] += 1;
+        if (n) out[0] = dead;
+        dead = 1;
+        int4 lanes = (int4)(1, 2, 3, as_int(never));
+        out[1] = dead + list[1] + pair.a + tile[1] + curve(colour).z + sincos(colour, &cosine).x;
+        vstore4(select(colour, 0, (int4)(0, 0, 0, n - 1)), 1, out);
+        vstore4((int4)(1, 1, 1, n) > 0 ? colour + 1 : 0, 1, out);
+        vstore4(cross(colour, colour) + shuffle(colour, (uint4)(n, 1, 2, 1)), 1, out);
+        vstore4(convert_float4(lanes & (int4)(-1, -1, -1, n)), 1, out);
+        out[2] = as_long2(lanes).x + dot(colour.xyz, 1) + (n && never > 0);
+    }"""
+    check_marks(run, KIND, text, "buffer(8), 0", build="-w")
+
+
+def test_what_is_computed_is_followed_to_its_use(run):
+    text = """typedef struct { float a, b; } two;
+    void scale(float *to, float by) { *to = by * 2; }
+    kernel void k(global float *out, int n) {
+        local float tile[2];
+        float a, b, c, d, kept = 0, list[2] = {a + 1, 1};
+        int e, own = own + 1;
+        float4 colour;
+        colour.xyz = n;
+        two pair = {1, b + 1};
+        scale(&kept, c);
+        tile[0] += 1;
+        float copy = d, sum = tile[0];
+        e++;
+        out[0] = list[n]; // error
+        out[1] = pair.b; // error
+        out[2] = kept; // error
+        out[3] = sum; // error
+        out[4] = length(colour); // error
+        out[5] += copy; // error
+        out[6] = out[e & 1]; // error
+        while (own & n); // error
+    }"""
+    outcome = check_marks(run, KIND, text, "buffer(8), 0", build="-w")
+    read_at = {f["source"][-1]["line"]: f["source"][0]["line"] for f in outcome.findings}
+    assert read_at == {14: 5, 15: 9, 16: 10, 17: 11, 18: 18, 19: 12, 20: 13, 21: 6}
+
+
+def test_texels(run):
+    text = """constant sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+    kernel void paint(write_only image2d_t picture) { write_imagef(picture, (int2)(1, 0), 1); }
+    kernel void k(global float *out, read_only image2d_t picture) {
+        out[0] = read_imagef(picture, (int2)(1, 0)).x + read_imagef(picture, edge, (float2)(3.5f, 2)).y;
+        float4 dropped = read_imagef(picture, (int2)(0, 0));
+        out[1] = read_imagef(picture, edge, (float2)(2.5f, 0)).x + 1;
+    }"""
+    script = f"""
+    shape = sizes(CL_MEM_OBJECT_IMAGE2D, 4, 3, *[0] * 6)
+    picture = Handle(cl.CreateImage(context, 0, ints(CL_RGBA, CL_FLOAT), shape, None, None))
+    row = ints(*[0] * 16)
+    ok(cl.EnqueueWriteImage(queue, picture, 1, sizes(0, 2, 0), sizes(4, 1, 1), 0, 0, row, 0, None, None))
+    launch(kernel({text!r}, name="paint"), picture)
+    launch(kernel({text!r}), buffer(2), picture)
+    """
+    finding = run.script(script, ["--check=uninit"]).only(KIND)
+    assert "`picture`" in finding["message"] and finding["source"][0]["line"] == 6
 
 
 # What is done to `fresh`, which has 512 ints, and how many of them are then set.

@@ -11,6 +11,7 @@
 #define CLSAN_TRUSTED 4u  /* its size is unknown: every access is made */
 #define CLSAN_INTERIOR 8u /* an SVM argument that points past its allocation's start */
 #define CLSAN_SKEWED 16u  /* it starts below the alignment of its own element type */
+#define CLSAN_TEXEL_SHIFT 5 /* an image has the logarithm of a texel's size above those */
 
 /* Each pointer, image and sampler argument has a 64-bit word: flags above, and below them a
  * buffer's bytes from the pointer on, or the bits of an image or a sampler. */

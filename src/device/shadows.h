@@ -33,8 +33,11 @@
 #define CLSAN_LOADS 4u
 #define CLSAN_SEEDS 8u  /* a plain read before a compare-and-swap loop, made as an atomic load */
 #define CLSAN_ASYNC 16u /* by a copy that runs beside the work-items */
-#define CLSAN_HOW_BITS 5
-#define CLSAN_MOST_RACE_SITES (1u << 19)
+#define CLSAN_NARROW 32u /* by an atomic that is a plain access to other groups */
+#define CLSAN_AWAITS 64u /* it may come after a hand-off */
+#define CLSAN_HOW_BITS 7
+#define CLSAN_MOST_RACE_SITES (1u << 17)
+#define CLSAN_AWAITED 128u /* only in a site's `detail`: a hand-off may come after it */
 
 /* A race shadow word has these flags, then the number of its launch, and then four fields whose
  * widths the host chooses: site, extra, rank and time. Time is in *phases*, which barriers end, and
@@ -51,7 +54,7 @@
 #define CLSAN_AGREED_IN_LAUNCH (1u << 12)
 #define CLSAN_IS_COMPUTED CLSAN_AGREED_IN_LAUNCH /* from an unset value, in local memory */
 #define CLSAN_IS_SET (1u << 13)    /* local memory has no init shadow */
-#define CLSAN_IN_FLIGHT (1u << 14) /* then `time` counts the waits before the copy */
+#define CLSAN_IN_FLIGHT (1u << 14) /* then `time` is the number of the copy's event */
 #define CLSAN_EPOCH_SHIFT 15
 #define CLSAN_EPOCHS 64u
 #define CLSAN_FIELDS_SHIFT 21
@@ -91,6 +94,13 @@ struct clsan_plan {
     clsan_u8 slot_bits, has_corners, epoch, has_global_race_shadows;
     clsan_u32 turns; /* a power of two */
 };
+
+/* The faults of a race. A record's `where` is the offset from where the race shadow starts. */
+#define CLSAN_RACE 0u
+#define CLSAN_SAME_VALUE 1u
+#define CLSAN_SEEDING 2u
+#define CLSAN_AFTER_ACQUIRE 3u
+#define CLSAN_NO_RACE 4u
 
 /* The `extent` of a race's record: the other work-item's rank, the site that is not the record's
  * own, and flags. A rank counts the work-items group by group, or in its group for local memory.

@@ -57,3 +57,13 @@ struct memory *whole_of(struct memory *memory, size_t *offset)
         *offset += memory->facts.is_part ? memory->facts.offset : 0;
     return memory;
 }
+
+size_t shadowed_image_size(const struct memory *image)
+{
+    size_t size = image && !image->has_levels ? image->facts.pixel_size : 0;
+    if (!size || size & (size - 1) || size > 16)
+        return 0;
+    for (unsigned i = 0; i < image->facts.axes; i++)
+        size *= image->facts.lengths[i];
+    return size;
+}

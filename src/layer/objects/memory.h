@@ -34,6 +34,10 @@ extern const struct object_class memory_class;
 
 struct memory_facts memory_facts_of(cl_mem handle);
 
+/* The bytes of an image's texels when they are packed; or 0 if it has no shadows, which need a
+ * texel's size to be a power of two. */
+size_t shadowed_image_size(const struct memory *image);
+
 /* The object whose bytes it shares, or NULL. */
 static inline struct memory *parent_memory(const struct memory *memory)
 {

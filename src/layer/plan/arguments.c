@@ -63,6 +63,10 @@ static void survey_memory(struct launch_argument *found, const struct argument *
         word_of(is_image ? image_bits(&found->facts) : found->facts.size,
                 handle && !found->facts.size && !is_image ? CLSAN_TRUSTED
                                                           : forbidden_by(found->facts.flags));
+    if (is_image && shadowed_image_size(found->memory)) {
+        found->identity = (uintptr_t)handle;
+        found->word |= word_of(0, (unsigned)__builtin_ctzll(found->facts.pixel_size) << CLSAN_TEXEL_SHIFT);
+    }
     if (handle && !is_image) {
         cl_mem whole = found->facts.is_part || !found->memory
                            ? QUERY(cl_mem, clGetMemObjectInfo, handle, CL_MEM_ASSOCIATED_MEMOBJECT)
@@ -102,6 +106,7 @@ struct launch_argument survey_argument(const struct argument *argument,
     const bool is_pointer = parameter->kind == PARAMETER_POINTER;
     struct launch_argument found = {.has_word = parameter->kind != PARAMETER_VALUE,
                                     .is_local = is_pointer && parameter->space == SPACE_LOCAL,
+                                    .is_image = parameter->kind == PARAMETER_IMAGE,
                                     .is_global = is_pointer && parameter->space != SPACE_LOCAL};
     if (!found.has_word)
         return found;

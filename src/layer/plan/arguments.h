@@ -12,7 +12,7 @@ struct launch_argument {
     struct allocation *allocation;      /* or NULL; only a launch's own copy of the plan has it */
     struct memory_facts facts;          /* zero unless it is a memory object */
     bool has_word, is_local, is_global; /* constant memory is global here */
-    bool is_svm;
+    bool is_svm, is_image;
     cl_ulong word; /* that the twin gets with it: see device/records.h */
 
     uintptr_t identity; /* of the whole buffer or allocation that it is in; or 0 */

@@ -125,7 +125,7 @@ cl_int bind_init_shadows(struct shadows *shadows, const struct plan *plan,
         struct init_state *state = init->wants_bitmap ? state_of(&plan->arguments[i]) : NULL;
         if (state)
             take_bitmap(shadows, init, state, queue);
-        if (plan->arguments[i].is_global &&
+        if ((plan->arguments[i].is_global || plan->arguments[i].is_image) &&
             kernel->variant->init_regions & region_bit(region_of_argument(i)))
             status = driver.clSetKernelArg(kernel->handle, index++, sizeof(cl_mem),
                                            init->bitmap ? (const void *)&init->bitmap : NULL);
@@ -135,7 +135,8 @@ cl_int bind_init_shadows(struct shadows *shadows, const struct plan *plan,
 
 static void name_writer(struct init_state *state, const struct plan *plan, cl_uint index)
 {
-    const size_t element = use_of_argument(plan->twin, index)->element;
+    const struct launch_argument *argument = &plan->arguments[index];
+    const size_t element = argument->is_image ? argument->facts.pixel_size : use_of_argument(plan->twin, index)->element;
     state->writer.length = 0;
     text_format(&state->writer, "`%s` of kernel `%s`", argument_name(plan, index),
                 text_string(&plan->kernel->name));

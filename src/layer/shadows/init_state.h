@@ -1,4 +1,4 @@
-/* Which bytes of a buffer or of a coarse-grained SVM allocation nothing has written.
+/* Which bytes of a buffer, an image or a coarse-grained SVM allocation nothing has written.
  *
  * The host follows commands in the order in which they are enqueued. It knows the unset ranges
  * exactly until a kernel writes into them in a way that cannot be foreseen. From then on the init

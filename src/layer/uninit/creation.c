@@ -44,11 +44,19 @@ static void svm_made(struct call *call)
             (struct object *)init_state_new(allocation->context, allocation->size, false);
 }
 
-/* What is written through an image is not followed. */
+/* What is written through an image on another object's bytes is not followed. */
 static void image_made(struct call *call)
 {
+    const cl_mem_properties *properties = call_pointer_named(call, "properties");
+    const cl_mem_flags flags = call_number_named(call, "flags");
     HELD struct memory *image = object_find(&memory_class, call->result);
-    share(init_slice_of(image ? parent_memory(image) : NULL).state);
+    if (image && parent_memory(image))
+        share(init_slice_of(parent_memory(image)).state);
+    else if (shadowed_image_size(image) && !(properties && *properties) &&
+             !(flags & CL_MEM_USE_HOST_PTR) && !(flags >> FIRST_VENDOR_FLAG))
+        image->init_state = (struct object *)init_state_new(
+            call_pointer_named(call, "context"), shadowed_image_size(image),
+            flags & CL_MEM_COPY_HOST_PTR);
 }
 
 void observe_unset_memory(void)
@@ -62,5 +70,7 @@ void observe_unset_memory(void)
     ON_SUCCESS(clSVMAlloc, svm_made);
     ON_SUCCESS(clDeviceMemAllocINTEL, svm_made);
     ON_SUCCESS(clCreateImage, image_made);
+    ON_SUCCESS(clCreateImage2D, image_made);
+    ON_SUCCESS(clCreateImage3D, image_made);
     ON_SUCCESS(clCreateImageWithProperties, image_made);
 }

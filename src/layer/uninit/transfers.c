@@ -24,7 +24,7 @@ static struct rows rows_in(struct init_slice whole, struct box box)
  * unified memory at any time. */
 static struct rows rows_of(const struct transfer *transfer, const struct side *side)
 {
-    if (side->kind == SIDE_BUFFER)
+    if (side->kind == SIDE_BUFFER || side->kind == SIDE_IMAGE)
         return rows_in(init_slice_of(side->memory), side->box);
     HELD struct allocation *allocation =
         side->kind == SIDE_HOST ? allocation_around(side->host) : NULL;

@@ -40,6 +40,10 @@ typedef json_t *wording(const struct fault *fault, struct subject *subject);
 wording describe_outside, describe_index, describe_misaligned, describe_forbidden;
 wording describe_coordinate, describe_pixels;
 wording describe_race;
+
+/* Makes an error of a race that was taken for a hand-off, if none can follow its first access. */
+void judge_hand_off(struct fault *fault);
+
 wording describe_unset;
 
 /* Fills in a message's templates. These fields stand for facts, and all else is text:

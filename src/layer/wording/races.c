@@ -61,10 +61,17 @@ static bool is_same(const struct site *one, const struct site *other)
 static void advise(json_t *finding, const struct fault *fault, const struct site *other)
 {
     const bool in_local = fault->record->extent & CLSAN_RACE_IN_LOCAL;
-    const char *fence = in_local ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
+    const char *fence = in_local ? "CLK_LOCAL_MEM_FENCE" : fault->argument.facts.axes ? "CLK_IMAGE_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
     const struct manifest *manifest = fault->manifest;
     const bool is_update = is_same(fault->site, other) && other->mode == (CLSAN_READ | CLSAN_WRITE);
     size_t lacking = 0;
+    if (fault->record->extent & CLSAN_RACE_ACROSS_GROUPS &&
+        (fault->site->detail | other->detail) & CLSAN_NARROW) {
+        finding_set(finding, "hint",
+                    "they are in different work-groups, and an atomic is one only within its scope; "
+                    "give it memory_scope_device");
+        return;
+    }
     if (fault->record->extent & CLSAN_RACE_ACROSS_GROUPS) {
         finding_add_note(
             finding, NULL, "they are in different work-groups%s",
@@ -108,29 +115,58 @@ static void advise(json_t *finding, const struct fault *fault, const struct site
             fence);
 }
 
+static void name_place(struct text *out, const struct fault *fault, long long offset)
+{
+    const struct memory_facts *facts = &fault->argument.facts;
+    const long long stride = fault->site->stride;
+    if (!facts->axes) {
+        text_format(out, "%s %lld", stride ? "element" : "byte", stride ? offset / stride : offset);
+        return;
+    }
+    size_t rest = (size_t)offset / facts->pixel_size;
+    for (unsigned i = 0; i < facts->axes; rest /= facts->lengths[i++])
+        text_format(out, "%s%zu", i ? ", " : "texel (", rest % facts->lengths[i]);
+    text_add(out, ")");
+}
+
+static const struct site *second_site(const struct fault *fault)
+{
+    const struct twin_facts *twin = &fault->manifest->facts;
+    const uint64_t number =
+        fault->record->extent >> CLSAN_RACE_SITE_SHIFT & (CLSAN_MOST_RACE_SITES - 1);
+    return number < twin->race_site_count
+               ? &fault->manifest->sites.rows[twin->first_race_site + number]
+               : fault->site;
+}
+
+void judge_hand_off(struct fault *fault)
+{
+    const cl_ulong facts = fault->record->extent;
+    const struct site *earlier = facts & CLSAN_RACE_OWN_SITE ? second_site(fault) : fault->site;
+    const struct fault_message *messages = &fault->manifest->messages.rows[fault->site->messages];
+    if (fault->message == &messages[CLSAN_AFTER_ACQUIRE] && facts & CLSAN_RACE_SITE_KNOWN &&
+        !(earlier->detail & CLSAN_AWAITED))
+        fault->message = &messages[CLSAN_RACE];
+}
+
 json_t *describe_race(const struct fault *fault, struct subject *subject)
 {
     const cl_ulong facts = fault->record->extent;
-    const struct twin_facts *twin = &fault->manifest->facts;
-    const uint64_t number = facts >> CLSAN_RACE_SITE_SHIFT & (CLSAN_MOST_RACE_SITES - 1);
-    const struct site *other = number < twin->race_site_count
-                                   ? &fault->manifest->sites.rows[twin->first_race_site + number]
-                                   : fault->site;
-    subject->size = (int64_t)fault->argument.facts.size;
+    const struct site *other = second_site(fault);
+    subject->size = fault->argument.facts.axes ? 0 : (int64_t)fault->argument.facts.size;
     subject->start = fault->argument.race_shadow_start;
     /* The record has no address by which to find an SVM allocation. */
     subject->is_named = (fault->record->object & CLSAN_OBJECT_MASK) != CLSAN_SVM;
     const long long offset = (long long)fault->record->where + subject->start;
-    const long long stride = fault->site->stride;
     const bool is_other_known = facts & CLSAN_RACE_SITE_KNOWN,
                is_own = facts & CLSAN_RACE_OWN_SITE || !is_other_known;
-    SCOPED struct text first = {0}, second = {0};
+    SCOPED struct text first = {0}, second = {0}, place = {0};
     name_actor(&first, fault, fault->site, is_own);
     name_actor(&second, fault, is_other_known ? other : NULL, !is_own);
+    name_place(&place, fault, offset);
     json_t *finding = kernel_finding(
-        fault, "races on %s: %s %s %s %lld, and %s %s it %s", text_string(&subject->name),
-        text_string(&first), act_of(fault->site), stride ? "element" : "byte",
-        stride ? offset / stride : offset, text_string(&second),
+        fault, "races on %s: %s %s %s, and %s %s it %s", text_string(&subject->name),
+        text_string(&first), act_of(fault->site), text_string(&place), text_string(&second),
         is_other_known ? act_of(other) : "touches", fault->message->text);
     add_site_source(finding, fault->site, "%s %s", text_string(&first), act_of(fault->site));
     if (is_other_known)

@@ -18,15 +18,31 @@ void find_swaps_and_fences(struct program *program)
     }
 }
 
-/* The atomics of OpenCL C 2.0 order memory unless they are told not to. */
+/* Of the orders and then the scope, which end a call: the one at `index`, in Clang's numbers; or
+ * -1. */
+static long long enum_argument(const struct node *call, int index)
+{
+    long long value = -1;
+    for (int i = 1; i < call->count; i++)
+        if (call->children[i]->type->is_enum && !index--)
+            constant_value(call->children[i], &value);
+    return value;
+}
+
+/* The atomics of OpenCL C 2.0 order memory unless they are told not to. A second order is for a
+ * compare-and-exchange that fails. */
 static bool orders_memory(const struct node *call)
 {
-    if (call->children[0]->type->element->kind != TYPE_ATOMIC)
-        return false;
-    for (int i = 1; ends_with(call->name, "_explicit") && i < call->count; i++)
-        if (token_is(&call->unit->tokens.at[call->children[i]->first], "memory_order_relaxed"))
-            return false;
-    return true;
+    enum { RELAXED };
+    return call->children[0]->type->element->kind == TYPE_ATOMIC &&
+           enum_argument(call, 0) != RELAXED;
+}
+
+bool has_narrow_scope(const struct node *call)
+{
+    enum { WORK_GROUP = 1, SUB_GROUP = 4 };
+    const long long scope = enum_argument(call, is_swap(call) ? 2 : 1);
+    return scope == WORK_GROUP || scope == SUB_GROUP;
 }
 
 /* Whether a value is tested for being one certain number, as a lock or a last ticket is. */
@@ -49,7 +65,7 @@ static bool is_tested(const struct node *value, bool follows_variables)
 
 static bool is_in_loop_test(const struct node *node)
 {
-    while (node->parent->kind != NODE_STATEMENT)
+    while (node->parent && node->parent->kind != NODE_STATEMENT)
         node = node->parent;
     return is_loop(node->parent) && loop_of(node->parent).condition == node;
 }

@@ -6,6 +6,9 @@
 /* Whether an atomic call may tell its work-item that another's earlier writes are done. */
 bool may_acquire(const struct program *program, const struct node *call);
 
+/* Whether an atomic call is one only for the work-items of its group. */
+bool has_narrow_scope(const struct node *call);
+
 /* Whether any call in the program may. */
 bool has_acquires(const struct program *program);
 

@@ -59,7 +59,7 @@ static enum derivation of_conversion(const struct node *node)
 
 static enum derivation of_builtin(const struct node *call)
 {
-    if (calls_family(call, "vload") || calls_family(call, "read_image"))
+    if (calls_family(call, "vload") || touches_texel(call))
         return FROM_MEMORY;
     if (!call->count || collective_of(call) || calls_family(call, "get_") ||
         calls_family(call, "atom") || calls_builtin(call, "printf"))

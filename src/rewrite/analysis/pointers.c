@@ -114,6 +114,11 @@ struct pointer_facts pointer_facts_of(struct node *pointer)
     }
 }
 
+uint64_t regions_of_image(const struct node *argument)
+{
+    return argument->handle ? argument->handle->points_to.regions : 0;
+}
+
 static bool at_copy(struct program *program, struct variable *variable, struct node *value)
 {
     struct pointer_facts *into = variable ? &variable->points_to : &value->owner->returned;
@@ -121,6 +126,8 @@ static bool at_copy(struct program *program, struct variable *variable, struct n
     (void)program;
     if ((variable ? variable->type : value->owner->result)->kind == TYPE_POINTER)
         *into = either(before, pointer_facts_of(value));
+    else if (variable && variable->type->kind == TYPE_IMAGE)
+        into->regions |= regions_of_image(value);
     return into->may_be_lost != before.may_be_lost || into->room != before.room ||
            into->align != before.align || into->regions != before.regions;
 }
@@ -137,9 +144,10 @@ static void set_initial_facts(struct program *program, struct function *function
             is_given_one_value ? (struct pointer_facts){false, FAR, FAR, 0} : unknown;
     }
     LIST_EACH (struct variable, parameter, function->parameters) {
-        if (function->is_entry && parameter->type->kind == TYPE_POINTER) {
+        const struct type *type = parameter->type;
+        if (function->is_entry && (type->kind == TYPE_POINTER || type->kind == TYPE_IMAGE)) {
             parameter->points_to.regions = argument_region(parameter_index);
-            program->regions[parameter->type->element->space] |= parameter->points_to.regions;
+            program->regions[type->element ? type->element->space : SPACE_GLOBAL] |= parameter->points_to.regions;
         }
     }
 }

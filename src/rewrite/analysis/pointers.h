@@ -26,3 +26,4 @@ long long align_at(long long align, long long offset);
 uint64_t regions_of(const struct program *program, struct node *pointer);
 uint64_t regions_of_lvalue(const struct program *program, struct node *lvalue);
 uint64_t argument_region(size_t index);
+uint64_t regions_of_image(const struct node *argument);

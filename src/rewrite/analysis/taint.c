@@ -89,7 +89,7 @@ static bool at_load(const struct program *program, struct node *node)
     if (is_lvalue(node))
         regions = shadowed_regions_of(program, node);
     else if (image)
-        regions = image->handle ? image->handle->points_to.regions : 0;
+        regions = regions_of_image(image);
     else if (node->count == 2 && node->children[1]->type->kind == TYPE_POINTER)
         regions = shadowed_among(program, regions_of(program, node->children[1]));
     return add(&node->taint, regions) + add(&node->copied, regions);

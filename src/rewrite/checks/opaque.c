@@ -31,6 +31,8 @@ static void note_builtin(struct twin *twin, const struct node *call)
         has_object |= has_provenance(call->children[i]->type);
         if (call->children[i]->type->kind == TYPE_POINTER)
             make_opaque(twin, regions_of(twin->program, call->children[i]));
+        if (call->children[i]->type->kind == TYPE_IMAGE)
+            make_opaque(twin, regions_of_image(call->children[i]));
     }
     if (has_object)
         add_gap(twin, call, arena_format("a call of `%s`", call->name));

@@ -4,6 +4,7 @@
  * gives one finding. `division` comes after it, since what is done in the access's place must not
  * trap. */
 #define PASSES(PASS)  \
+    PASS(arguments)   \
     PASS(images)      \
     PASS(nan)         \
     PASS(overflow)    \
@@ -14,6 +15,7 @@
     PASS(bounds)      \
     PASS(division)    \
     PASS(opaque)      \
+    PASS(events)      \
     PASS(contraction) \
     PASS(loops)       \
     PASS(barriers)    \

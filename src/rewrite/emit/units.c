@@ -38,6 +38,21 @@ static bool should_inline(const struct function *function)
            !is_larger_than(function, SMALL_FUNCTION);
 }
 
+/* Intel's vectoriser for CPUs gets some state machines wrong. Its sub-groups are its vectors. */
+static bool is_best_not_vectorised(const struct program *program, const struct declaration *kernel)
+{
+    bool has_machine = false;
+    for (int i = kernel->first; i < kernel->body; i++)
+        if (token_in(&kernel->unit->tokens.at[i], "intel_reqd_sub_group_size intel_vec_len_hint vec_type_hint"))
+            return false;
+    LIST_EACH (const struct node, node, program->nodes) {
+        if (node->kind == NODE_CALL && !node->function && strstr(node->name, "sub_group"))
+            return false;
+        has_machine |= node->owner->is_machine;
+    }
+    return has_machine && program->checks & REWRITE_FOR_CPU;
+}
+
 struct output {
     const struct program *program;
     bool is_heavy;
@@ -83,6 +98,8 @@ static void print_function(struct output *out, const struct declaration *declara
     const int end = declaration->body ? declaration->body : end_of_prototype(declaration);
     if (!body->is_launched && declaration->body && should_inline(function))
         text_add(&out->text, "__attribute__((always_inline)) ");
+    if (body->is_launched && is_best_not_vectorised(out->program, declaration))
+        text_format(&out->text, "%s ", device_name("CLSAN_NOT_VECTORISED"));
     if (body->is_launched)
         copy_tokens(unit, declaration->first, declaration->open, &out->text);
     else if (function->definition->is_kernel)
@@ -188,6 +205,8 @@ void write_twin(struct twin *twin, struct text *reply)
         SCOPED struct text text = {0};
         print_assumptions(unit, &text);
         print_needed(&library, own, &text);
+        if (twin->has_events)
+            text_add(&text, "#undef event_t\n#define event_t size_t\n");
         text_add(&text, own.bytes);
         text_add(&text, "\n");
         fields_add(&texts, span_of(&text));

@@ -11,6 +11,7 @@ enum access_kind {
     ACCESS_VECTOR, /* vloadN, vstoreN and their forms for halves */
     ACCESS_RESULT, /* the second result of sincos, frexp and their like */
     ACCESS_ATOMIC,
+    ACCESS_TEXEL, /* of an image, with the texel's number as its pointer's value */
     ACCESS_BYTES, /* memcpy, memmove or memset, with `second` as in a copy */
     ACCESS_COPY, /* asynchronous: this is where it goes, and `second` where it comes from */
     ACCESS_WAIT  /* the list of wait_group_events */

@@ -27,6 +27,8 @@
 #define CLSAN_BUFFER_INIT_SHADOWS (CLSAN_INIT_SHADOWS & CLSAN_BUFFER_REGIONS)
 #define CLSAN_ESCAPES (CLSAN_INIT_SHADOWS >> CLSAN_REGION_ESCAPED & 1)
 
+#define CLSAN_EVENTS 16u
+
 /* The object that a pointer came from. For an image or a sampler, `size` holds its bits. */
 struct clsan_provenance {
     ulong base, size;
@@ -63,6 +65,8 @@ struct clsan_context {
     uint sees_local_reads; /* in this phase */
     uint spoilt;           /* the lanes that the last division of vectors has left undefined */
     ulong init_mask;       /* of the value that a function has just returned */
+
+    uint last_event, running[CLSAN_COPY_SITES]; /* see events.cl */
 
     ulong began; /* when it first looked at the clock, or 0 */
     volatile __local uint *votes;

@@ -3,6 +3,7 @@
 #include "finding/kinds.h"
 #include "protocol/rewriting.h"
 #include "rewrite/analysis/acquire.h"
+#include "rewrite/analysis/hand_offs.h"
 #include "rewrite/analysis/pointers.h"
 #include "rewrite/analysis/size.h"
 #include "rewrite/analysis/taint.h"
@@ -168,6 +169,7 @@ struct twin *lower_program(struct program *program)
     find_pointer_facts(program);
     find_taints(program);
     find_swaps_and_fences(program);
+    find_hand_offs(program);
     find_uniformity(program);
     describe_regions(twin);
     LIST_EACH (const struct function, function, program->reached)

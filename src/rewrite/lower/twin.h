@@ -12,6 +12,7 @@ struct twin {
     struct proofs proofs;
     unsigned stage;       /* the index of the pass that runs */
     unsigned known_count; /* of the objects that a pointer of lost provenance is looked for in */
+    bool has_events;      /* they are numbers: see checks/collectives/events.c */
     bool has_votes;       /* its groups need words of local memory to compare values in */
     struct map numbers;
 };

@@ -150,6 +150,17 @@ bool calls_family(const struct node *node, const char *prefix)
     return node->kind == NODE_CALL && !node->function && starts_with(node->name, prefix);
 }
 
+bool touches_texel(const struct node *node)
+{
+    const bool reads = calls_family(node, "read_image");
+    if ((!reads && !calls_family(node, "write_image")) || node->count < 2)
+        return false;
+    const struct type *kind = node->children[0]->type->plain;
+    return kind->kind == TYPE_IMAGE && !strstr(kind->name, "msaa") &&
+           word_in(strstr(node->name, "image") + strlen("image"), "f h i ui") &&
+           node->count == (reads ? 2 + (node->children[1]->type->kind == TYPE_SAMPLER) : 3);
+}
+
 bool is_literal(const struct node *node)
 {
     for (int i = 0; i < node->count; i++)

@@ -86,6 +86,7 @@ struct node {
     uint64_t taint, copied; /* see analysis/taint.h */
     enum variation variation; /* for these two, see analysis/uniform.h */
     unsigned collectives;
+    bool is_acquired; /* it depends on what an atomic has read: see analysis/hand_offs.h */
 };
 
 /* What is known of a pointer, wherever it is used. See analysis/pointers.h. */
@@ -113,7 +114,7 @@ struct variable {
     uint64_t region;  /* what a pointer to it has; 0 for constant memory */
     int shadow_index; /* its place among the variables in local and global memory */
     uint64_t taint, copied;
-    bool starts_unset;
+    bool starts_unset, is_acquired;
     enum variation variation;
     bool is_in_assembly;
     struct list uses; /* the nodes that name it */
@@ -128,6 +129,13 @@ struct declaration {
     int body, last;  /* the braces; 0 for a prototype */
     bool is_kernel;
     void *cursor; /* the front end's */
+};
+
+/* See analysis/hand_offs.h. */
+struct hand_offs {
+    int waits_from, tells_until; /* tokens, or 0 */
+    bool returns;                /* something that is acquired */
+    bool is_guarded, is_followed; /* a caller may have waited, or may go on to tell */
 };
 
 struct function {
@@ -149,6 +157,7 @@ struct function {
     bool is_machine; /* see checks/barriers/machine.h */
     struct list labels, gotos;
     struct body *called, *launched; /* see builder.h; NULL where it has none */
+    struct hand_offs hand_offs;
     struct list swaps;              /* its calls of compare-and-swap */
 };
 
@@ -169,6 +178,7 @@ struct program {
     uint64_t escaped_taint;
     bool has_tainted_escapes; /* all of those variables have a taint */
     bool has_fences;
+    uint64_t acquired_regions;
     unsigned checks;         /* groups, and the REWRITE_ flags */
     const char *parse_error; /* the first that matters */
 };
@@ -215,6 +225,9 @@ struct loop loop_of(const struct node *statement);
 /* Whether a node calls one of these built-ins; or, for the second, one whose name starts so. */
 bool calls_builtin(const struct node *node, const char *names);
 bool calls_family(const struct node *node, const char *prefix);
+
+/* Whether a node is a read_image or a write_image of an image with one sample and one level. */
+bool touches_texel(const struct node *node);
 
 /* Whether an expression names no variable and calls nothing. */
 bool is_literal(const struct node *node);

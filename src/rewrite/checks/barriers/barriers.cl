@@ -66,3 +66,10 @@ CLSAN_HOT void clsan_stay_behind(CLSAN_CONTEXT, bool is_guest, uint branch, uint
     if (missed != CLSAN_NOT_MISSED)
         clsan_fault(clsan_here, clsan_here->branch, CLSAN_DIVERGED, 0, missed, 0);
 }
+
+#ifdef cl_intel_vec_len_hint
+#pragma OPENCL EXTENSION cl_intel_vec_len_hint : enable
+#define CLSAN_NOT_VECTORISED __attribute__((intel_vec_len_hint(1)))
+#else
+#define CLSAN_NOT_VECTORISED
+#endif

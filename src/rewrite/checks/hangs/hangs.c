@@ -43,19 +43,25 @@ static struct ir *visit_loop(struct body *body, struct ir *ir)
 
 const struct pass loops_pass = {REWRITE_STOPPABLE, .visit = visit_loop};
 
+static struct ir *finishing(const struct body *body)
+{
+    struct ir *finish = ir_helper("clsan_finish", ir_here());
+    return body->twin->has_events ? ir_list(ir_helper("clsan_end_copies", ir_here()), finish) : finish;
+}
+
 static struct ir *visit_return(struct body *body, struct ir *ir)
 {
     if (!body->is_launched || !written_as(ir, NODE_RETURN))
         return ir;
     struct ir *all = ir_new(IR_ONCE, NULL, ir->count, ir->operands);
-    ir_add(all, ir_helper("clsan_finish", ir_here()));
+    ir_add(all, finishing(body));
     ir_add(all, ir_name("return"));
     return all;
 }
 
 static void end_launch(struct body *body)
 {
-    ir_add(body->statements, ir_helper("clsan_finish", ir_here()));
+    ir_add(body->statements, finishing(body));
 }
 
 const struct pass finish_pass = {GROUP_SYNC, .visit = visit_return, .end_launch = end_launch};

@@ -1,7 +1,9 @@
 /* Reads and writes of images that the specification leaves undefined. */
 #include "device/records.h"
+#include "rewrite/analysis/pointers.h"
+#include "rewrite/analysis/taint.h"
 #include "rewrite/checks/passes.h"
-#include "rewrite/lower/pointers.h"
+#include "rewrite/lower/access.h"
 
 #define IMAGE_ERROR .kind = "image-access", .severity = SEVERITY_ERROR, .group = GROUP_BOUNDS
 #define WITH_SAMPLER(words)                                                             \
@@ -26,22 +28,24 @@ static unsigned pixels_of(const struct node *call)
     const char *suffix = strstr(call->name, "image") + strlen("image");
     if (word_in(suffix, "f h"))
         return CLSAN_PIXELS_FLOAT;
-    if (word_in(suffix, "i ui"))
-        return *suffix == 'i' ? CLSAN_PIXELS_SIGNED : CLSAN_PIXELS_UNSIGNED;
-    return 0;
+    return *suffix == 'i' ? CLSAN_PIXELS_SIGNED : CLSAN_PIXELS_UNSIGNED;
+}
+
+static struct ir *coordinate_in(struct ir *coordinates, int axis)
+{
+    return coordinates->type->kind == TYPE_VECTOR
+               ? ir_member(coordinates, arena_format("s%d", axis))
+               : coordinates;
 }
 
 static struct ir *visit(struct body *body, struct ir *ir)
 {
-    const struct node *node = written_as(ir, NODE_CALL);
-    const bool reads = node && calls_family(node, "read_image");
-    if (!node || (!reads && !calls_family(node, "write_image")) || node->count < 2)
+    struct node *node = written_as(ir, NODE_CALL);
+    if (!node || !touches_texel(node))
         return ir;
+    const bool reads = calls_family(node, "read_image");
     const bool has_sampler = node->children[1]->type->kind == TYPE_SAMPLER;
     const struct type *kind = node->children[0]->type->plain;
-    if (kind->kind != TYPE_IMAGE || strstr(kind->name, "msaa") || !pixels_of(node) ||
-        node->count != (reads ? 2 + has_sampler : 3))
-        return ir;
     /* As in image2d_array_t, whose layers are a third axis. */
     const bool has_layers = strstr(kind->name, "_array");
     const int axes = strstr(kind->name, "image")[strlen("image")] - '0' + has_layers;
@@ -64,17 +68,23 @@ static struct ir *visit(struct body *body, struct ir *ir)
     ir_add(steps, ir_helper("clsan_check_image", ir_here(), image, site, mode, pixels_of(node),
                             sampler, are_integers));
 
+    struct ir *texel = ir_int(0);
+    for (int i = axes - 1; i >= 0; i--)
+        texel = ir_helper(are_integers ? "clsan_integer_texel" : "clsan_float_texel", texel,
+                          has_layers && i == axes - 1 ? ir_device("CLSAN_LAYER") : sampler,
+                          coordinate_in(coordinates, i), ir_helper("clsan_axis_length", image, i, axes));
     /* A sampler clamps the number of a layer. */
-    for (int i = 0; i < axes - (has_sampler && has_layers); i++) {
-        struct ir *coordinate = type->kind == TYPE_VECTOR
-                                    ? ir_member(coordinates, arena_format("s%d", i))
-                                    : coordinates;
-        struct ir *length = ir_helper("clsan_axis_length", image, i, axes);
-        is_inside = ir_and(
-            is_inside, ir_helper(are_integers ? "clsan_integer_in_image" : "clsan_float_in_image",
-                                 ir_here(), image, site, sampler, i, coordinate, length));
-    }
-    return ir_then(steps, ir_choice(is_inside, call, ir_cast(node->type, 0)));
+    for (int i = 0; i < axes - (has_sampler && has_layers); i++)
+        is_inside = ir_and(is_inside,
+                           ir_helper(are_integers ? "clsan_integer_in_image" : "clsan_float_in_image",
+                                     ir_here(), image, site, sampler, i, coordinate_in(coordinates, i),
+                                     ir_helper("clsan_axis_length", image, i, axes)));
+    struct access *access = NEW_WITH(
+        struct access, ACCESS_TEXEL, node, {texel, image}, .space = SPACE_GLOBAL, .mode = mode,
+        .bytes = 1, .align = 1, .element = reads ? node->type : node->children[2]->type, .call = call,
+        .regions = shadowed_among(body->twin->program, regions_of_image(node->children[0])));
+    struct ir *made = ir_choice(keep(steps, &bool_type, is_inside), call, ir_cast(node->type, 0));
+    return ir_then(steps, ir_marker(ROLE_ACCESS, node, access, made));
 }
 
 const struct pass images_pass = {.visit = visit};

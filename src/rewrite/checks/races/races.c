@@ -1,6 +1,7 @@
 /* Data races. A race shadow has few bits for a site, so the sites here are numbered among
  * themselves, and no other may be made between them. */
 #include "rewrite/analysis/acquire.h"
+#include "rewrite/analysis/hand_offs.h"
 #include "rewrite/checks/passes.h"
 #include "rewrite/checks/shadows/shadows.h"
 
@@ -30,6 +31,15 @@ static struct ir *digest_of(struct ir *value)
                              member_bytes(type)));
 }
 
+/* Such atomics need a race shadow even where they are all that touches it. */
+static unsigned narrowing(struct twin *twin, uint64_t regions)
+{
+    regions &= twin->program->regions[SPACE_GLOBAL];
+    for (int i = 0; i < CLSAN_REGIONS; i++)
+        twin->manifest.facts.regions[i].kinds |= regions >> i & 1 ? CLSAN_PLAIN : 0;
+    return regions ? CLSAN_NARROW : 0;
+}
+
 static void add_race_site(struct body *body, const struct access *access)
 {
     const struct program *program = body->twin->program;
@@ -40,11 +50,16 @@ static void add_race_site(struct body *body, const struct access *access)
     facts.detail = is_plain_load && is_like_atomic_load(program, access->node, regions)
                        ? CLSAN_LOADS | CLSAN_SEEDS
                        : touch->how;
+    facts.detail |= may_await(access->node) ? CLSAN_AWAITS : 0;
+    if (access->atomic && has_narrow_scope(access->node))
+        facts.detail |= narrowing(body->twin, regions);
+    const unsigned how = facts.detail;
+    facts.detail |= may_be_awaited(access->node) ? CLSAN_AWAITED : 0;
     const unsigned number = body->twin->manifest.facts.race_site_count++;
     if (number >= CLSAN_MOST_RACE_SITES)
         give_up("it has more than %u accesses to shared memory", CLSAN_MOST_RACE_SITES);
     add_site(body->twin, access->node, messages, COUNT_OF(messages), facts);
-    touch->how_and_site->operands[0] = ir_int(facts.detail | number << CLSAN_HOW_BITS);
+    touch->how_and_site->operands[0] = ir_int(how | number << CLSAN_HOW_BITS);
     if (touch->stored)
         touch->digest->operands[0] = digest_of(touch->stored);
     if (is_plain_load && is_polling(program, access->node))

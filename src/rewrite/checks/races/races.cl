@@ -1,15 +1,17 @@
 /* Finding races from the order that the program promises. See shadows.h for the race shadow. */
 
-/* A record's `where` is the offset from where the race shadow starts. See shadows.h for
- * the rest. */
-#define CLSAN_RACE 0u
-#define CLSAN_SAME_VALUE 1u
-#define CLSAN_SEEDING 2u
-#define CLSAN_AFTER_ACQUIRE 3u
-#define CLSAN_NO_RACE 4u
-
 #if CLSAN_RACE_SHADOWS
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+
+/* A bit for each event that runs, the last event, and that of the copy that is beginning. See
+ * events.cl. */
+#define CLSAN_COPIES(running, last, event) \
+    ((running) | (ulong)min((uint)(last), 0xffffffu) << 16 | (ulong)(event) << 40)
+
+CLSAN_HOT bool clsan_copy_runs(ulong copies, ulong event)
+{
+    return (copies >> 16 & 0xffffff) - event < CLSAN_EVENTS && copies >> event % CLSAN_EVENTS & 1;
+}
 
 /* A work-item's place and time, in global memory or in local. */
 struct clsan_view {
@@ -22,8 +24,9 @@ struct clsan_race_state {
     __global struct clsan_fault_buffer *faults;
     volatile __global ulong *race_shadow;
     ulong item, shape;
+    ulong copies; /* see CLSAN_COPIES */
     struct clsan_view in_global, in_local;
-    uint waits, epoch, group_size, sub_group_size;
+    uint epoch, group_size, sub_group_size;
     uint has_acquired; /* an atomic has told it something */
     uint first_rank;   /* of its group */
     uint turn, turn_mask;
@@ -80,7 +83,7 @@ CLSAN_HOT void clsan_record_race(__private const struct clsan_race_state *who,
                                  ulong offset, ulong facts, bool keeps_extra)
 {
     const uint kind = own->flags & CLSAN_KIND, old_kind = old->flags >> CLSAN_OF_SITE & CLSAN_KIND;
-    const bool is_latest = (old_kind | kind) == CLSAN_KIND || fault == CLSAN_SEEDING;
+    const bool is_latest = (old_kind | kind) == CLSAN_KIND || !((old_kind | kind) & CLSAN_PLAIN) || fault == CLSAN_SEEDING;
     const bool is_known = is_latest || keeps_extra;
     const uint other = is_latest ? old->site : is_known ? old->extra : own->site;
     const bool both_write = is_latest && old_kind == kind;
@@ -112,7 +115,7 @@ CLSAN_HOT void clsan_merge(__private const struct clsan_race_state *who,
     const bool is_in_flight = flags & CLSAN_IN_FLIGHT;
     const bool beside = is_in_flight || (how & CLSAN_ASYNC && who->group_size > 1);
     const bool same_phase =
-        same_group && (is_in_flight ? old->time == who->waits
+        same_group && (is_in_flight ? clsan_copy_runs(who->copies, old->time)
                                     : old->time >> widths->slice == time >> widths->slice);
     const bool same_slice = same_phase && (beside || old->time == time);
     const bool other_group = !same_group || flags & CLSAN_MANY_GROUPS;
@@ -126,12 +129,13 @@ CLSAN_HOT void clsan_merge(__private const struct clsan_race_state *who,
     const bool agrees = is_store && old->extra == own->extra;
     if (other_group || other_sub_group || other_item) {
         uint fault;
-        if ((unordered | kind) != CLSAN_KIND)
+        if ((unordered | kind) != CLSAN_KIND &&
+            !(other_group && (far | CLSAN_KIND_AT(own->flags, CLSAN_IN_LAUNCH)) == CLSAN_KIND))
             fault = how & CLSAN_SEEDS && unordered == CLSAN_CHANGES ? CLSAN_SEEDING : CLSAN_NO_RACE;
         else if (agrees && flags & (other_group ? CLSAN_AGREED_IN_LAUNCH : CLSAN_AGREED_IN_SLICE))
             fault = CLSAN_SAME_VALUE;
         else
-            fault = who->has_acquired ? CLSAN_AFTER_ACQUIRE : CLSAN_RACE;
+            fault = who->has_acquired && how & CLSAN_AWAITS ? CLSAN_AFTER_ACQUIRE : CLSAN_RACE;
         if (fault != CLSAN_NO_RACE)
             clsan_record_race(
                 who, old, own, fault, object, offset,
@@ -172,6 +176,7 @@ CLSAN_HOT void clsan_merge(__private const struct clsan_race_state *who,
 CLSAN_HOT uint clsan_flags_of(uint how)
 {
     return (how & CLSAN_KIND) * 0x55 | (how & CLSAN_ASYNC ? CLSAN_IN_FLIGHT : 0) |
+           (how & CLSAN_NARROW ? CLSAN_PLAIN << CLSAN_IN_LAUNCH : 0) |
            ((how & (CLSAN_KIND | CLSAN_LOADS | CLSAN_ASYNC)) == CLSAN_KIND ? CLSAN_AGREED : 0);
 }
 
@@ -183,7 +188,7 @@ CLSAN_HOT bool clsan_add_usual_access(CLSAN_CONTEXT, volatile __global ulong *wo
     const ulong stamp = clsan_here->stamp;
     const uint kinds = (how & CLSAN_KIND) * 0x55, rank_bits = clsan_here->widths >> 16;
     const uint site_bits = clsan_here->widths & 255, owner = clsan_here->widths >> 8 & 255;
-    if (how & (CLSAN_ASYNC | CLSAN_SEEDS) || !stamp)
+    if (how & (CLSAN_ASYNC | CLSAN_SEEDS | CLSAN_NARROW) || !stamp)
         return false;
     for (ulong seen = *word, next, found;; seen = found) {
         const uint flags = (uint)seen & CLSAN_ONES(CLSAN_EPOCH_SHIFT);
@@ -251,14 +256,14 @@ CLSAN_HOT ulong clsan_add_access(__private const struct clsan_race_state *who,
     __private const struct clsan_widths *widths = &view->widths;
     const uint time_bits = 64 - CLSAN_FIELDS_SHIFT - widths->site - widths->extra - widths->rank;
     const ulong time = (ulong)view->phase << widths->slice | view->slice;
-    const bool is_counted = !((time | who->waits) >> time_bits) &&
+    const bool is_counted = !(time >> time_bits) && !((who->copies >> 16 & 0xffffff) >> min(time_bits, 23u)) &&
                             !(view->slice >> widths->slice) && !((ulong)view->rank >> widths->rank);
     struct clsan_summary own, summary;
     own.flags = clsan_flags_of(how);
     own.site = CLSAN_SITE_OF(how);
     own.extra = how >> 24 & CLSAN_ONES(widths->extra);
     own.rank = view->rank;
-    own.time = how & CLSAN_ASYNC ? who->waits : time;
+    own.time = how & CLSAN_ASYNC ? who->copies >> 40 : time;
     if (!is_counted) {
         who->faults->lost_count = 1;
         return 0;

@@ -75,7 +75,7 @@ CLSAN_HOT void clsan_begin_races(CLSAN_CONTEXT, __private struct clsan_race_stat
     who->in_global.widths = plan->in_global;
     who->in_local.widths = plan->in_local;
     who->in_global.phase = who->in_local.phase = who->in_global.slice = who->in_local.slice = 0;
-    who->waits = who->has_acquired = 0;
+    who->copies = who->has_acquired = 0;
     who->epoch = plan->epoch;
     who->turn = slot + plan->seed;
     who->turn_mask = plan->turns - 1;
@@ -96,7 +96,7 @@ CLSAN_HOT void clsan_leave_sample(CLSAN_CONTEXT)
  * what it cannot ask for. */
 CLSAN_STATIC __attribute__((noinline)) ulong clsan_follow_late(
     __global struct clsan_fault_buffer *faults, volatile __global ulong *words, uint widths,
-    uint phase, uint slice, uint waits, uint epoch, uint has_acquired, ulong race_shadow, uint form,
+    uint phase, uint slice, ulong copies, uint epoch, uint has_acquired, ulong race_shadow, uint form,
     uint how, ulong offset, uint bytes, uint cell, ulong select, ulong init_mask)
 {
     struct clsan_race_state who;
@@ -104,7 +104,7 @@ CLSAN_STATIC __attribute__((noinline)) ulong clsan_follow_late(
     who.faults = faults;
     who.race_shadow = words;
     who.item = 0;
-    who.waits = waits;
+    who.copies = copies;
     who.epoch = epoch;
     who.has_acquired = has_acquired;
     const struct clsan_view view = {{widths, widths >> 8, widths >> 16, widths >> 24},
@@ -129,7 +129,7 @@ CLSAN_HOT ulong clsan_follow(__private const struct clsan_race_state *who, bool 
     const uint widths = CLSAN_SEEN(widths.site) | CLSAN_SEEN(widths.extra) << 8 |
                         CLSAN_SEEN(widths.rank) << 16 | CLSAN_SEEN(widths.slice) << 24;
     return clsan_follow_late(who->faults, who->race_shadow, widths, CLSAN_SEEN(phase),
-                             CLSAN_SEEN(slice), who->waits, who->epoch, who->has_acquired,
+                             CLSAN_SEEN(slice), who->copies, who->epoch, who->has_acquired,
                              race_shadow, form, how, offset, bytes, cell, select, init_mask);
 }
 #else
@@ -160,9 +160,9 @@ CLSAN_HOT void clsan_fences(CLSAN_CONTEXT, uint fences, bool is_whole_group)
 {
 #if CLSAN_RACE_SHADOWS
     if (clsan_here->has_race_state) {
-        if (fences & CLK_GLOBAL_MEM_FENCE)
+        if (fences & CLSAN_GLOBAL_FENCES)
             clsan_pass_fence(&clsan_here->race_state->in_global, is_whole_group);
-        if (fences & CLK_GLOBAL_MEM_FENCE && CLSAN_RACE_SHADOWS & CLSAN_GLOBAL_REGIONS)
+        if (fences & CLSAN_GLOBAL_FENCES && CLSAN_RACE_SHADOWS & CLSAN_GLOBAL_REGIONS)
             clsan_stamp(clsan_here, clsan_here->race_state);
         if (fences & CLK_LOCAL_MEM_FENCE) {
             __private struct clsan_race_state *who = clsan_here->race_state;
@@ -174,16 +174,6 @@ CLSAN_HOT void clsan_fences(CLSAN_CONTEXT, uint fences, bool is_whole_group)
         }
         clsan_here->race_state->has_acquired |= CLSAN_SHARES_ACQUIRES && fences;
     }
-#endif
-}
-
-/* Waiting for a copy orders the group's accesses, and those to their shadows must follow suit. */
-CLSAN_HOT void clsan_end_wait(CLSAN_CONTEXT)
-{
-#if CLSAN_RACE_SHADOWS | CLSAN_BUFFER_INIT_SHADOWS
-    CLSAN_CHANGE_STATE(waits++);
-    clsan_fences(clsan_here, CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE, true);
-    barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
 #endif
 }
 

@@ -167,9 +167,23 @@ static struct ir *touched(struct body *body, struct access *access, struct ir *o
     return ir_sequence(touch->before, touch->call, touch->after, operation);
 }
 
+static struct ir *touched_texel(struct body *body, struct access *access, struct ir *operation)
+{
+    const bool reads = access->mode == CLSAN_READ;
+    struct touch *touch = access->touch =
+        touch_new(CLSAN_PLAIN | (reads ? CLSAN_LOADS : CLSAN_CHANGES), access->element, 1);
+    touch->stored = reads ? NULL : ir_cast(access->element, access->call->operands[2]);
+    touch->call->operands[0] =
+        ir_helper("CLSAN_TOUCH_TEXEL", access->pointer.provenance, access->regions,
+                  touch->how_and_site, access->pointer.value, touch->select, touch->digest);
+    describe(body, access, true);
+    return ir_sequence(touch->call, touch->after, operation);
+}
+
 static bool may_have_init_shadow(const struct variable *parameter)
 {
-    return parameter->type->kind == TYPE_POINTER && parameter->type->element->space != SPACE_LOCAL;
+    return parameter->type->kind == TYPE_IMAGE ||
+           (parameter->type->kind == TYPE_POINTER && parameter->type->element->space != SPACE_LOCAL);
 }
 
 static const char *init_shadow_name(size_t index)
@@ -194,7 +208,7 @@ static struct ir *with_shadows(const struct program *program, const struct objec
                    : set;
     }
     struct ir *all = ir_list(set);
-    if (variable->type->kind == TYPE_POINTER)
+    if (variable->type->kind != TYPE_SAMPLER)
         ir_add(all, attaching(object->provenance, program->shadowed.count + object->word));
     if (may_have_init_shadow(variable))
         ir_add(all,
@@ -210,6 +224,8 @@ static struct ir *visit(struct body *body, struct ir *ir)
         ir->operands[0] = with_shadows(body->twin->program, ir->details, ir->operands[0]);
     else if (access && access->kind == ACCESS_COPY && access->regions | access->second->regions)
         ir->operands[0] = ir_sequence(touched_copy(body, access), ir->operands[0]);
+    else if (access && access->kind == ACCESS_TEXEL && access->regions)
+        ir->operands[0] = touched_texel(body, access, ir->operands[0]);
     else if (access && access->kind != ACCESS_WAIT && access->regions)
         ir->operands[0] = touched(body, access, ir->operands[0]);
     return ir;

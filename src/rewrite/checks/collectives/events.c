@@ -1,0 +1,103 @@
+/* The events of asynchronous copies. A driver's event_t can be neither read nor compared, so in a
+ * twin it is a number. The real copy is waited for at once, which no correct kernel can tell, and
+ * counts as running until its number is waited for. */
+#include "rewrite/checks/collectives/collectives.h"
+#include "rewrite/checks/passes.h"
+#include "rewrite/lower/access.h"
+
+#define EVENT_FAULT "barrier-divergence", .group = GROUP_SYNC
+
+static const struct fault_message of_copy[] = {
+    {EVENT_FAULT, .key = "19", .severity = SEVERITY_ERROR,
+     .text = "ends without waiting for the copy of `{operation}`",
+     .label = "no wait_group_events is given this copy's event",
+     .hint = "call wait_group_events on each copy's event before the kernel ends; else the copy may "
+             "never be made"}};
+
+static const struct fault_message of_wait[] = {
+    {EVENT_FAULT, .key = "20", .severity = SEVERITY_WARNING,
+     .text = "gives `{operation}` an event that no running copy has",
+     .label = "this event was waited for before, or never set",
+     .hint = "wait_group_events releases its events; wait once for each, and give 0 to a copy that "
+             "is to start a new one"}};
+
+static bool is_copy(const struct node *node)
+{
+    return calls_family(node, "async_work_group_") && node->count &&
+           node->type->kind == TYPE_OTHER;
+}
+
+/* The sites of all copies come first, in the order of the program's nodes. */
+static size_t index_of(const struct program *program, const struct node *copy)
+{
+    size_t index = 0;
+    LIST_EACH (const struct node, node, program->nodes) {
+        if (node == copy)
+            break;
+        index += is_copy(node);
+    }
+    return index;
+}
+
+/* Changes `call` where it stands, and gives the step that must come before all its checks. */
+static struct ir *numbering(struct body *body, const struct node *node, struct ir *call)
+{
+    struct ir *real = ir_new(IR_CALL, node->name, call->count, call->operands), *steps = ir_steps();
+    struct ir *event = add_variable(body, named_type(device_name("clsan_real_event")), NULL, NULL),
+              *number = temporary(&uint_type);
+    const unsigned site = ADD_SITE(body, node, of_wait, .operation = node->name);
+    ir_add(steps, ir_assign(number, ir_helper("clsan_begin_copy", ir_here(), site,
+                                              index_of(body->twin->program, node),
+                                              real->operands[real->count - 1])));
+    real->operands[real->count - 1] = ir_int(0);
+    *call = *ir_sequence(ir_assign(event, real), ir_helper("CLSAN_END_COPY", event),
+                         ir_cast(node->type, number));
+    return steps;
+}
+
+static void follow_wait(struct body *body, const struct access *list)
+{
+    const struct node *node = list->node;
+    struct ir *events = ir_cast(pointer_into(SPACE_PRIVATE, named_type("size_t")), list->pointer.value);
+    struct ir *same = agreeing(body, node, "events that differ",
+                               "each work-item waits for all the copies that any of them needs; "
+                               "give all the same list",
+                               ir_helper("clsan_digest_events", list->count, events));
+    *list->call = *ir_sequence(same, ir_helper("clsan_wait_for", ir_here(),
+                                               ADD_SITE(body, node, of_wait, .operation = node->name),
+                                               list->count, events));
+}
+
+static struct ir *visit(struct body *body, struct ir *ir)
+{
+    const struct access *access = is_marker(ir, ROLE_ACCESS) ? ir->details : NULL;
+    const struct node *node = written_as(ir, NODE_CALL);
+    if (access && access->kind == ACCESS_WAIT)
+        follow_wait(body, access);
+    if (access && access->kind == ACCESS_COPY)
+        return ir_then(numbering(body, access->node, access->call), ir);
+    if (!node || !is_copy(node))
+        return ir;
+    struct ir *call = ir_new(IR_CALL, node->name, ir->count, ir->operands);
+    return ir_then(numbering(body, node, call), call);
+}
+
+static void begin(struct twin *twin)
+{
+    const size_t count = index_of(twin->program, NULL);
+    define_macro(twin, "CLSAN_FIRST_COPY_SITE", ir_int((long long)twin->manifest.sites.count));
+    define_macro(twin, "CLSAN_COPY_SITES", ir_int((long long)count + !count));
+    LIST_EACH (const struct node, node, twin->program->nodes) {
+        if (is_copy(node))
+            add_site(twin, node, of_copy, 1, (struct site){.operation = node->name});
+        twin->has_events |= is_copy(node) || calls_builtin(node, "wait_group_events");
+    }
+}
+
+static void begin_launch(struct body *body)
+{
+    if (body->twin->has_events)
+        ir_add(body->start, ir_helper("clsan_begin_copies", ir_here()));
+}
+
+const struct pass events_pass = {.begin = begin, .begin_launch = begin_launch, .visit = visit};
