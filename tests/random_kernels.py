@@ -201,11 +201,11 @@ mine[7] += {RESULT};
             return self.fill(f"if (E % 3 == 0) {self.random.choice(scope.leave)}")
         if chance > 0.93 and scope.leave_together:
             return self.fill(f"if (U % 5 == 0) {self.random.choice(scope.leave_together)}")
-        together = scope.is_uniform and self.random.random() < 0.5
+        together = scope.is_uniform and self.random.random() < 0.7
         return self.fill(self.random.choice(GROUP_STATEMENTS if together else STATEMENTS))
 
     def compound(self, outer):
-        is_uniform = outer.is_uniform and self.random.random() < 0.6
+        is_uniform = outer.is_uniform and self.random.random() < 0.7
         test, i, label = "U" if is_uniform else "E", self.name("i"), self.name("label")
 
         def inside(*exits):

@@ -31,6 +31,7 @@ def test_kernel(run, seed):
         pytest.skip("the driver gets this kernel wrong without clsan")
     assert checked.shown == native.shown, checked.errors
     assert checked.coverage == (2, 2), checked.errors
-    assert [f["message"] for f in checked.findings if not f["item"].endswith("x1")] == []
+    of_correct_launch = [f for f in checked.findings if "x1" not in f["detail"].get("item", "")]
+    assert [finding["message"] for finding in of_correct_launch] == []
     places = [(f["kind"], place["line"]) for f in checked.findings for place in f["source"]]
     assert (kind, line) in places, f"{text.splitlines()[line - 1]}\n{checked.errors}"
