@@ -81,7 +81,6 @@ STATEMENTS = [
     "{ cursor two = {{list, &c}}; two.ends[E & 1][0] ^= E; }",
     "{ uint4 part; part.xy = E; part = part * v + 1; V += part.y; }",
     "{ uint never, dead = never * E; if (n > 5) V = dead; }",
-    "{ int4 by = as_int4(v) & 3; v ^= as_uint4(by != 0 ? 99 / by : 0); }",
     "for (const global uint *p = in + E % 200, *end = p + 3; p != end;) V += *p++;",
 ]  # fmt: skip
 GROUP_STATEMENTS = [

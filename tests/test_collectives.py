@@ -49,7 +49,8 @@ def test_lists_and_flags_that_differ(run):
         event_t swapped[] = {both[own / 4], both[1 - own / 4]};
         wait_group_events(2, swapped); // error
     }"""
-    check_marks(run, KIND, text, f"buffer(16), buffer(16), {SHAPE}")
+    # Intel's vectoriser crashes on such flags.
+    check_marks(run, KIND, text, f"buffer(16), buffer(16), {SHAPE}", build="-cl-opt-disable")
 
 
 def needs(run, feature):

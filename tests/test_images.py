@@ -82,7 +82,9 @@ def test_access(run, declaration, access, picture, sampler, words):
 
 
 def test_reading_a_write_only_image(run):
-    outcome = run_access(
-        run, "image2d_t", reading("(int2)(0)"), f"{FLAT}, flags=CL_MEM_WRITE_ONLY", PLAIN
-    )
-    assert "CL_MEM_WRITE_ONLY" in outcome.only("access-flags")["message"]
+    """Some drivers refuse the argument or the launch, and others run it."""
+    text = "kernel void k(global int *out, image2d_t picture) { *out = read_imagef(picture, (int2)(0)).x; }"
+    picture = f"image({FLAT}, flags=CL_MEM_WRITE_ONLY)"
+    outcome = run.script(f"launch(kernel({text!r}), buffer(1), {picture})", ["--check=api,bounds"])
+    assert "CL_MEM_WRITE_ONLY" in outcome.findings[0]["message"], outcome.errors
+    assert ("access-flags" in [f["kind"] for f in outcome.findings]) == (outcome.coverage[1] == 1)

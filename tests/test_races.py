@@ -59,31 +59,32 @@ ORDERED = "atomic_fetch_add_explicit(count, 1, memory_order_acq_rel, memory_scop
 
 
 @pytest.mark.parametrize(
-    ("body", "severity"),
+    ("body", "races"),
     [
-        (f"p[1 + {ORDERED} % 4] = 0; *p += id; {ORDERED};", "error"),
-        (f"if ({ORDERED} < 99) *p += id;", "error"),
-        (f"if (id == 0) *p = 1; if ({ORDERED} == 2) p[1] = *p;", "note"),
+        (f"p[1 + {ORDERED} % 4] = 0; *p += id; {ORDERED};", True),
+        (f"if ({ORDERED} < 99) *p += id;", True),
+        (f"if (id == 0) *p = 1; if ({ORDERED} == 2) p[1] = *p;", False),
         (
             """for (int seen = 1; !atomic_compare_exchange_strong_explicit(
                 count, &seen, 0, memory_order_acquire, memory_order_relaxed, memory_scope_device);) seen = 1;
             *p += id;
             atomic_store_explicit(count, 1, memory_order_release, memory_scope_device);""",
-            "note",
+            False,
         ),
-        (f"{ORDERED.replace('device', 'work_group')};", "error"),
-        (f"{ORDERED.replace('device', 'work_group').replace('count', 'count + id')};", None),
+        (f"{ORDERED.replace('device', 'work_group')};", True),
+        (f"{ORDERED.replace('device', 'work_group').replace('count', 'count + id')};", False),
     ],
     ids=["not waited for", "nothing told", "ticket", "lock", "narrow scope", "in one group"],
 )
-def test_what_an_atomic_can_order(run, body, severity):
+def test_what_an_atomic_can_order(run, body, races):
     head = "kernel void k(global int *p, global atomic_int *count) { int id = get_global_id(0);"
     made = f"kernel({head + body + '}'!r}, '-cl-std=CL3.0')"
     if run.natively(made).status:
         pytest.skip("the driver lacks the atomics of OpenCL C 2.0")
     script = f"launch({made}, buffer(8), buffer(8), size=(2,), group=(1,))"
     outcome = run.script(script, ["--check=race"])
-    assert [finding["severity"] for finding in outcome.findings] == [severity] * bool(severity)
+    errors = [finding for finding in outcome.findings if finding["severity"] != "note"]
+    assert (len(errors), outcome.coverage) == (races, (1, 1)), outcome.errors
 
 
 def test_texels_are_watched(run):

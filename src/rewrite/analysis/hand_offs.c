@@ -30,9 +30,27 @@ static bool is_guarded(const struct node *node)
            is_under_acquired_test(node);
 }
 
+/* Whether its value, or its being evaluated, depends on what an atomic has read. */
+static bool depends(const struct node *node)
+{
+    return node->is_acquired || is_guarded(node);
+}
+
+static bool has_acquired_address(const struct node *access)
+{
+    for (int i = 0; i < access->count; i++) {
+        const struct node *part = access->children[i];
+        const bool is_path = access->kind != NODE_CALL && !i &&
+                             (part->kind == NODE_DECAY || part->type->kind != TYPE_POINTER);
+        if (is_path ? has_acquired_address(part) : part->is_acquired)
+            return true;
+    }
+    return false;
+}
+
 bool may_await(const struct node *access)
 {
-    return access->is_acquired || is_guarded(access);
+    return has_acquired_address(access) || is_guarded(access);
 }
 
 bool may_be_awaited(const struct node *access)
@@ -72,13 +90,13 @@ static bool at_copy(struct program *program, struct variable *variable, struct n
 {
     (void)program;
     return set(variable ? &variable->is_acquired : &value->owner->hand_offs.returns,
-               may_await(value));
+               depends(value));
 }
 
 static bool follow_store(struct program *program, struct node *node)
 {
     const bool assigns = node->kind == NODE_ASSIGN || node->kind == NODE_STEP;
-    if ((!assigns && node->kind != NODE_CALL) || !may_await(node))
+    if ((!assigns && node->kind != NODE_CALL) || !depends(node))
         return false;
     struct variable *variable = assigns ? root_of(node->children[0])->variable : NULL;
     const uint64_t before = program->acquired_regions;

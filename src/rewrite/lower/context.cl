@@ -18,6 +18,7 @@
 #else
 #pragma OPENCL EXTENSION cl_khr_global_int32_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_global_int32_extended_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_local_int32_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_local_int32_extended_atomics : enable
 #define CLSAN_ATOMIC(name) atom_##name
 #endif
@@ -80,6 +81,17 @@ struct clsan_context {
 #define CLSAN_ITEM                                                                            \
     (((ulong)get_global_size(1) * get_global_id(2) + get_global_id(1)) * get_global_size(0) + \
      get_global_id(0))
+
+CLSAN_HOT size_t clsan_items_in_group(void)
+{
+    return get_local_size(0) * get_local_size(1) * get_local_size(2);
+}
+
+CLSAN_HOT size_t clsan_place_in_group(void)
+{
+    return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) +
+           get_local_id(0);
+}
 
 #if defined(__NV_CL_C_VERSION) || defined(__AMDGCN__)
 #define CLSAN_ON_GPU 1

@@ -7,7 +7,7 @@
 #include "rewrite/checks/barriers/machine.h"
 #include "rewrite/checks/passes.h"
 
-enum { VOTE_WORDS = 8 }; /* see barriers.cl */
+enum { VOTE_WORDS = 9 }; /* see barriers.cl */
 
 /* The collectives that a node makes itself, or by the function that it calls. */
 static unsigned made_by(const struct node *node)

@@ -5,13 +5,13 @@
 #define CLSAN_END (~0u)
 #define CLSAN_NOT_MISSED (~0u)
 
-/* Three pairs of words take turns, so that one barrier is enough for a vote. A fourth is for
- * clsan_agree. */
+/* Three sets of three words take turns, so that one barrier is enough for a vote. The third of a
+ * set is for clsan_agree. */
 CLSAN_HOT void clsan_begin_votes(CLSAN_CONTEXT, __local uint *votes)
 {
     clsan_here->votes = votes;
     clsan_here->turn = clsan_here->branch = 0;
-    votes[0] = votes[1] = 0;
+    votes[0] = votes[1] = votes[2] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
@@ -20,8 +20,9 @@ CLSAN_HOT void clsan_begin_votes(CLSAN_CONTEXT, __local uint *votes)
 CLSAN_HOT uint clsan_vote(CLSAN_CONTEXT, uint at, __private uint *is_split)
 {
     volatile __local uint *votes = clsan_here->votes + clsan_here->turn;
-    clsan_here->turn = clsan_here->turn == 4 ? 0 : clsan_here->turn + 2;
-    clsan_here->votes[clsan_here->turn] = clsan_here->votes[clsan_here->turn + 1] = 0;
+    clsan_here->turn = clsan_here->turn == 6 ? 0 : clsan_here->turn + 3;
+    __local uint *next = (__local uint *)clsan_here->votes + clsan_here->turn;
+    next[0] = next[1] = next[2] = 0;
     if (votes[0] < ~at)
         CLSAN_ATOMIC(max)(votes, ~at);
     if (votes[1] < at)

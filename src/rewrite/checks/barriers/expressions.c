@@ -2,12 +2,18 @@
 #include "rewrite/analysis/uniform.h"
 #include "rewrite/checks/barriers/machine.h"
 
-bool is_plain_barrier(const struct node *call)
+static bool is_plain_barrier(const struct node *call)
 {
     long long fences;
     return calls_builtin(call, "barrier work_group_barrier") && call->count == 1 &&
            is_literal(call->children[0]) && constant_value(call->children[0], &fences) &&
            !(fences & ~(FENCE_LOCAL | FENCE_GLOBAL));
+}
+
+bool needs_no_barrier(const struct node *call)
+{
+    return is_plain_barrier(call) ||
+           calls_builtin(call, "async_work_group_copy async_work_group_strided_copy wait_group_events");
 }
 
 /* A call that only some have reached is not made, and gives zero. */
@@ -20,11 +26,16 @@ static void hoist_call(struct machine *machine, struct node *call, struct ir *ou
         exchange(marker_of(machine->body, call, call->function ? ROLE_CALL : ROLE_NODE), result ? result : ir_nothing());
     struct ir *may_call = collective == BY_ANY_LANES ? ir_binary(machine->at, "==", machine->chosen)
                                                      : ir_prefix("!", machine->is_split);
+    struct ir *barrier = marker_of(machine->body, call, ROLE_BARRIER),
+              *statement = result ? ir_assign(result, made) : made;
+    if (barrier && needs_no_barrier(call))
+        exchange(barrier, ir_nothing());
     if (is_plain_barrier(call))
         made = ir_cast(&void_type, made->operands[0]);
+    else if (needs_no_barrier(call))
+        made = ir_if(may_call, statement);
     else
-        made = ir_list(rejoining(collective), ir_if(may_call, ir_list(result ? ir_assign(result, made) : made,
-                                               rejoining(collective))));
+        made = ir_list(rejoining(collective), ir_if(may_call, ir_list(statement, rejoining(collective))));
     add_stop(machine, collective, call, made, out);
 }
 

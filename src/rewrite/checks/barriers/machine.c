@@ -42,13 +42,13 @@ struct stop *add_stop(struct machine *machine, unsigned collectives, struct node
                       struct ir *made, struct ir *out)
 {
     struct stop *stop = stop_new(machine, collectives, call,
-                                 !call || calls_machine(call) || is_plain_barrier(call));
+                                 !call || calls_machine(call) || needs_no_barrier(call));
     ir_add(out, ir_list(ir_assign(machine->at, stop->number), ir_goto(VOTE)));
     if (call && !calls_machine(call))
         ir_add(out, ir_list(ir_label(label_of("call", stop)), blaming(machine, stop)));
     if (made)
         ir_add(out, made);
-    if (call && is_plain_barrier(call))
+    if (call && needs_no_barrier(call))
         ir_add(out, ir_goto(RESUME));
     /* So the user's code comes after no barrier that is under a condition. */
     if (!stop->resumes) {

@@ -59,8 +59,8 @@ struct ir *own_variable(struct body *body, const struct type *type);
 /* What goes before and after a branch that leads to barriers: see barriers.cl. */
 struct ir *rejoining(unsigned collectives);
 
-/* Whether the vote can stand for a call, being itself a barrier with the usual two fences. */
-bool is_plain_barrier(const struct node *call);
+/* Whether the vote, which is a barrier with the usual two fences, is all that a call needs. */
+bool needs_no_barrier(const struct node *call);
 
 /* Puts the stops into a statement, where it stands. */
 void add_stops(struct machine *machine, struct node *statement);

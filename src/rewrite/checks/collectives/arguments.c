@@ -5,7 +5,7 @@
 #include "rewrite/checks/passes.h"
 #include "rewrite/lower/access.h"
 
-struct ir *agreeing(struct body *body, const struct node *call, const char *what, const char *hint,
+struct ir *agreeing(struct body *body, struct node *call, const char *what, const char *hint,
                     struct ir *digest)
 {
     const bool is_of_group = collective_of(call) == BY_GROUP;
@@ -18,26 +18,27 @@ struct ir *agreeing(struct body *body, const struct node *call, const char *what
                              is_of_group ? "group" : "sub-group"),
         .label = "all must give the same here",
         .hint = hint};
-    if (!(body->twin->program->checks & GROUP_SYNC))
-        return ir_nothing();
-    body->twin->has_votes |= is_of_group;
-    return ir_helper(is_of_group ? "clsan_agree" : "CLSAN_AGREE_IN_SUB_GROUP", ir_here(),
-                     add_site(body->twin, call, &message, 1, (struct site){.operation = call->name}),
-                     digest);
+    const unsigned site =
+        add_site(body->twin, call, &message, 1, (struct site){.operation = call->name});
+    if (!is_of_group)
+        return ir_helper("CLSAN_AGREE_IN_SUB_GROUP", ir_here(), site, digest);
+    body->twin->has_votes = true;
+    return ir_sequence(ir_helper("clsan_agree", ir_here(), site, digest),
+                       ir_marker(ROLE_BARRIER, call, NULL, ir_helper("clsan_meet", ir_here())));
 }
 
-struct ir *digest_with(struct ir *digest, struct ir *value, const struct type *type)
+static struct ir *digest_with(struct ir *digest, struct ir *value, const struct type *type)
 {
     return ir_helper("clsan_mix", digest,
                      type->kind == TYPE_POINTER ? ir_address(value) : ir_cast(&ulong_type, value));
 }
 
 /* Of the repeatable `operands` from `first` to before `end`, or NULL if none of them can differ. */
-static struct ir *digest_of(const struct node *call, struct ir *const *operands, int first, int end)
+static struct ir *digest_of(const struct body *body, const struct node *call, struct ir *const *operands, int first, int end)
 {
     struct ir *digest = NULL;
     for (int i = first; i < end; i++)
-        if (splits(call->children[i]->variation, collective_of(call)))
+        if (body->twin->program->checks & GROUP_SYNC && splits(call->children[i]->variation, collective_of(call)))
             digest = digest_with(digest ? digest : ir_int(0), operands[i], call->children[i]->type);
     return digest;
 }
@@ -68,14 +69,14 @@ static struct ir *checked_source(struct body *body, const struct node *call, int
 
 static struct ir *checked_call(struct body *body, struct ir *ir)
 {
-    const struct node *call = ir->source;
+    struct node *call = ir->source;
     const bool broadcasts = calls_builtin(call, "work_group_broadcast sub_group_broadcast");
     struct ir *steps = ir_steps();
-    if (!broadcasts && !digest_of(call, ir->operands, 0, call->count))
+    if (!broadcasts && !digest_of(body, call, ir->operands, 0, call->count))
         return ir;
     for (int i = 0; i < ir->count; i++)
         ir->operands[i] = evaluate(steps, ir->operands[i]);
-    struct ir *digest = digest_of(call, ir->operands, broadcasts, call->count);
+    struct ir *digest = digest_of(body, call, ir->operands, broadcasts, call->count);
     if (digest)
         ir_add(steps,
                broadcasts ? agreeing(body, call, "a work-item's number that differs",
@@ -99,7 +100,7 @@ static struct ir *visit(struct body *body, struct ir *ir)
         return checked_call(body, ir);
     struct ir *digest =
         access && access->kind == ACCESS_COPY
-            ? digest_of(access->node, access->call->operands, 0, access->call->count - 1)
+            ? digest_of(body, access->node, access->call->operands, 0, access->call->count - 1)
             : NULL;
     return digest ? ir_sequence(agreeing(body, access->node, "arguments that differ",
                                          "the group makes one copy together; give all of it the "

@@ -8,14 +8,20 @@ CLSAN_HOT ulong clsan_mix(ulong digest, ulong value)
     return (digest + value) * 0x9e3779b97f4a7c15ul;
 }
 
-/* One work-item's digest is left for all to compare with. */
+/* Each finds the digest of the one before it. A vote must come before the next use. */
 CLSAN_HOT void clsan_agree(CLSAN_CONTEXT, uint site, ulong digest)
 {
-    clsan_here->votes[6] = digest >> 32;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (clsan_here->votes[6] != digest >> 32)
+    const uint own = digest >> 32 | 1;
+    volatile __local uint *word = clsan_here->votes + clsan_here->turn + 2;
+    const uint before = *word == own ? own : CLSAN_ATOMIC(xchg)(word, own);
+    if (before && before != own)
         clsan_fault(clsan_here, site, CLSAN_DISAGREED, 0, 0, 0);
-    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+CLSAN_HOT void clsan_meet(CLSAN_CONTEXT)
+{
+    uint is_split;
+    clsan_vote(clsan_here, 0, &is_split);
 }
 
 #define CLSAN_AGREE_IN_SUB_GROUP(context, site, digest)                   \

@@ -1,6 +1,6 @@
 /* The events of asynchronous copies. A driver's event_t can be neither read nor compared, so in a
- * twin it is a number. The real copy is waited for at once, which no correct kernel can tell, and
- * counts as running until its number is waited for. */
+ * twin it is a number. The work-items share out a copy's elements at once, and a wait is a barrier.
+ * The copy counts as running until its number is waited for. */
 #include "rewrite/checks/collectives/collectives.h"
 #include "rewrite/checks/passes.h"
 #include "rewrite/lower/access.h"
@@ -39,33 +39,60 @@ static size_t index_of(const struct program *program, const struct node *copy)
     return index;
 }
 
-/* Changes `call` where it stands, and gives the step that must come before all its checks. */
-static struct ir *numbering(struct body *body, const struct node *node, struct ir *call)
+/* Puts `made` in the place of `call`, with the event's number as its value. Gives the step that must
+ * come before all its checks. */
+static struct ir *numbering(struct body *body, const struct node *node, struct ir *call,
+                            struct ir *made)
 {
-    struct ir *real = ir_new(IR_CALL, node->name, call->count, call->operands), *steps = ir_steps();
-    struct ir *event = add_variable(body, named_type(device_name("clsan_real_event")), NULL, NULL),
-              *number = temporary(&uint_type);
-    const unsigned site = ADD_SITE(body, node, of_wait, .operation = node->name);
-    ir_add(steps, ir_assign(number, ir_helper("clsan_begin_copy", ir_here(), site,
-                                              index_of(body->twin->program, node),
-                                              real->operands[real->count - 1])));
-    real->operands[real->count - 1] = ir_int(0);
-    *call = *ir_sequence(ir_assign(event, real), ir_helper("CLSAN_END_COPY", event),
-                         ir_cast(node->type, number));
+    struct ir *steps = ir_steps();
+    struct ir *number =
+        keep(steps, &uint_type,
+             ir_helper("clsan_begin_copy", ir_here(),
+                       ADD_SITE(body, node, of_wait, .operation = node->name),
+                       index_of(body->twin->program, node), call->operands[call->count - 1]));
+    *call = *ir_sequence(made, ir_cast(node->type, number));
     return steps;
+}
+
+/* A vector of three is copied as one of four. */
+static struct ir *shared_out(struct body *body, const struct access *to)
+{
+    const struct access *from = to->second;
+    const struct type *type = to->element->plain;
+    const char *element = type->length == 3 ? arena_format("%s4", type->element->name) : type->name;
+    const char *helper = name_for_type(arena_format("clsan_copy_%s", space_word(to->space)), type);
+    const struct type *into = pointer_into(to->space, named_type(element)),
+                      *out_of = pointer_into(from->space, named_type(element));
+    enable_type(body->twin, type);
+    INSTANTIATE(body->twin, "CLSAN_SHARE_OUT", helper, ir_type(into), ir_type(out_of));
+    return ir_helper(helper, to->count, ir_cast(into, to->pointer.value), to->stride,
+                     ir_cast(out_of, from->pointer.value), from->stride);
+}
+
+/* A copy of an extension is left to the driver, and waited for at once. */
+static struct ir *by_driver(struct body *body, const struct ir *call)
+{
+    struct ir *real = ir_new(IR_CALL, call->text, call->count, call->operands),
+              *event = add_variable(body, named_type(device_name("clsan_real_event")), NULL, NULL);
+    real->operands[real->count - 1] = ir_int(0);
+    return ir_sequence(ir_assign(event, real),
+                       ir_new(IR_CALL, "wait_group_events", OPERANDS(1, ir_prefix("&", event))));
 }
 
 static void follow_wait(struct body *body, const struct access *list)
 {
-    const struct node *node = list->node;
+    struct node *node = list->node;
     struct ir *events = ir_cast(pointer_into(SPACE_PRIVATE, named_type("size_t")), list->pointer.value);
-    struct ir *same = agreeing(body, node, "events that differ",
-                               "each work-item waits for all the copies that any of them needs; "
-                               "give all the same list",
-                               ir_helper("clsan_digest_events", list->count, events));
-    *list->call = *ir_sequence(same, ir_helper("clsan_wait_for", ir_here(),
-                                               ADD_SITE(body, node, of_wait, .operation = node->name),
-                                               list->count, events));
+    struct ir *meeting =
+        body->twin->program->checks & GROUP_SYNC
+            ? agreeing(body, node, "events that differ",
+                       "each work-item waits for all the copies that any of them needs; give all "
+                       "the same list",
+                       ir_helper("clsan_digest_events", list->count, events))
+            : ir_marker(ROLE_BARRIER, node, NULL, ir_device("CLSAN_WAIT"));
+    *list->call = *ir_sequence(meeting, ir_helper("clsan_wait_for", ir_here(),
+                                                  ADD_SITE(body, node, of_wait, .operation = node->name),
+                                                  list->count, events));
 }
 
 static struct ir *visit(struct body *body, struct ir *ir)
@@ -75,11 +102,11 @@ static struct ir *visit(struct body *body, struct ir *ir)
     if (access && access->kind == ACCESS_WAIT)
         follow_wait(body, access);
     if (access && access->kind == ACCESS_COPY)
-        return ir_then(numbering(body, access->node, access->call), ir);
+        return ir_then(numbering(body, access->node, access->call, shared_out(body, access)), ir);
     if (!node || !is_copy(node))
         return ir;
     struct ir *call = ir_new(IR_CALL, node->name, ir->count, ir->operands);
-    return ir_then(numbering(body, node, call), call);
+    return ir_then(numbering(body, node, call, by_driver(body, call)), call);
 }
 
 static void begin(struct twin *twin)

@@ -6,8 +6,15 @@
 
 typedef event_t clsan_real_event;
 
-#define CLSAN_END_COPY(event) \
-    (wait_group_events(1, &event), barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE))
+#define CLSAN_WAIT barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+#define CLSAN_SHARE_OUT(name, to_pointer, from_pointer)                                       \
+    CLSAN_HOT void name(size_t count, to_pointer to, size_t to_stride, from_pointer from,     \
+                        size_t from_stride)                                                   \
+    {                                                                                         \
+        for (size_t i = clsan_place_in_group(); i < count; i += clsan_items_in_group())       \
+            to[i * to_stride] = from[i * from_stride];                                        \
+    }
 
 CLSAN_HOT void clsan_begin_copies(CLSAN_CONTEXT)
 {
@@ -77,7 +84,6 @@ CLSAN_HOT void clsan_wait_for(CLSAN_CONTEXT, uint site, int count, __private con
     for (uint i = 0; i < CLSAN_COPY_SITES; i++)
         clsan_here->running[i] &= ~ended;
     clsan_tell_copies(clsan_here, 0);
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }
 
 CLSAN_HOT void clsan_end_copies(CLSAN_CONTEXT)

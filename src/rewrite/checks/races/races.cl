@@ -309,14 +309,15 @@ CLSAN_HOT ulong clsan_add_access(__private const struct clsan_race_state *who,
 }
 #endif
 
-/* Values that differ in one byte differ in their digests. */
+/* Values that differ in one byte differ in their digests. The rotation keeps a difference in the
+ * high bits of several lanes from cancelling. */
 #define CLSAN_DIGEST(name, qualifier)                                                      \
     CLSAN_HOT uint name(qualifier __private const uchar *value, uint bytes, ulong members) \
     {                                                                                      \
-        uint digest = 0;                                                                   \
+        uchar digest = 0;                                                                  \
         for (uint i = 0; i < bytes; i++)                                                   \
-            digest = members >> (i & 63) & 1 ? digest * 37 + value[i] : digest;            \
-        return digest & 255;                                                               \
+            digest = members >> (i & 63) & 1 ? (digest << 3 | digest >> 5) * 37 + value[i] : digest;            \
+        return digest;                                                                     \
     }
 
 CLSAN_DIGEST(clsan_digest, )

@@ -105,13 +105,10 @@ CLSAN_HOT void clsan_touch_copy(CLSAN_CONTEXT, ulong count, uint bytes, uint cel
                                 ulong from_stride)
 {
     const ulong all = (1ul << (bytes / cell)) - 1;
-    const size_t items = get_local_size(0) * get_local_size(1) * get_local_size(2);
-    const size_t own = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) +
-                       get_local_id(0);
-    for (ulong i = own;
+    for (ulong i = clsan_place_in_group();
          (CLSAN_RACE_SHADOWS | CLSAN_BUFFER_INIT_SHADOWS) & (to_regions | from_regions) &&
          i < count;
-         i += items) {
+         i += clsan_items_in_group()) {
         const ulong init_mask = clsan_touch(
             clsan_here, from, from_regions, from_how,
             CLSAN_OFFSET(from, from_address + i * from_stride * bytes), bytes, cell, all, 0, 0);

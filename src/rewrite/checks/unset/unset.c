@@ -237,8 +237,7 @@ static struct ir *follow_own_mask(struct body *body, struct ir *ir)
     struct ir *mask = derivation_of(node) == FROM_UPDATE
                           ? mask_after_update(body, node, mask_of(body, node->children[0]))
                           : mask_of(body, node->children[1]);
-    struct ir *set = setting(body, variable, whole_of(variable), mask);
-    return is_discarded(node) ? ir_sequence(ir, set) : followed_by(node->type, ir, set);
+    return followed_by(node->type, ir, setting(body, variable, whole_of(variable), mask));
 }
 
 /* Its mask is that of the operand which has run. */
