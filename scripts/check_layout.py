@@ -16,7 +16,8 @@ COLUMNS = {
     "layer": [
         "layer/entry.c",
         "layer/api layer/hazards layer/leaks layer/emulate layer/portability layer/record"
-        " layer/timing layer/launch layer/tracking layer/uninit layer/command_buffers",
+        " layer/timing layer/launch layer/tracking layer/uninit layer/command_buffers"
+        " layer/suspect",
         "layer/wording",
         "layer/shadows",
         "layer/plan",

@@ -132,6 +132,16 @@ def test_fast_math_is_rounding(run):
     assert re.search(r"fast math +\d+ values differ, by up to 1 ULP: out\[", outcome.output)
 
 
+@pytest.mark.parametrize(("start", "verdict"), [(2**31 - 1, "program"), (1, "driver")])
+def test_overflow_does_not_blame_the_driver(run, start, verdict):
+    text = "kernel void k(global int *out, int start, int spare) { *out = start + 771; }"
+    folder = capture(run, f"launch(kernel({text!r}), buffer(1), {start}, 5)")
+    use_faulty_driver(run, "miscompile", wrong="700", **UNLESS)
+    outcome = compare(run, folder)
+    assert (outcome.report["verdict"], "overflow at" in outcome.output) == (verdict, start > 1)
+    assert "spare" not in json.dumps(outcome.report)
+
+
 def test_order_of_atomics_does_not_blame_the_driver(run):
     text = "kernel void k(global int *out) { atomic_add(out, 771); }"
     folder = capture(run, f"launch(kernel({text!r}), buffer(1))")

@@ -168,3 +168,50 @@ def test_clang_speaks_where_the_log_says_something_else(run):
 def test_lone_dash_is_no_file(run):
     outcome = run.clsan("lint", "-", "k.cl")
     assert outcome.status == 2 and "has no option" in outcome.errors
+
+
+NAN_TESTS = """int spare(float x) { return isnan(x); }
+int is_bad(float x) { return !isfinite(x); }
+kernel void k(global float *p, int n) {
+    p[0] = isnan(p[1]) + is_bad(p[1]);
+    p[0] = p[n] != p[n];
+    p[0] = p[1] == -INFINITY;
+    p[0] = isequal(p[1], p[1]);
+    p[0] = (p[1] != p[2]) + (n != n) + (p[n++] == p[n++]) + (p[1] < INFINITY);
+#if !__FINITE_MATH_ONLY__
+    p[0] = isinf(p[1]);
+#endif
+}"""
+
+
+@pytest.mark.parametrize("option", ["-cl-fast-relaxed-math", "-cl-finite-math-only", "-w"])
+def test_tests_that_fast_math_drops(run, option):
+    findings = lint(run, NAN_TESTS, "--", option).findings
+    lines = sorted(place(finding)[1] for finding in findings)
+    assert lines == ([] if option == "-w" else [2, 4, 5, 6, 7])
+    assert all(option in finding["message"] for finding in findings)
+
+
+PRIVATE = """float first(private float *p) { return *p; }
+float pass_on(float *p) { return first(p); }
+kernel void k(global float *out) { float x = 1; *out = pass_on(&x); }"""
+
+
+def test_plain_pointer_taken_as_private(run):
+    finding = lint(run, PRIVATE).only("non-portable")
+    assert place(finding) == ("k.cl", 2) and "generic" in finding["message"]
+    assert lint(run, PRIVATE, "--", "-cl-std=CL1.2").findings == []
+    guarded = f"#if __OPENCL_C_VERSION__ >= 200\n#define private\n#endif\n{PRIVATE}"
+    assert lint(run, guarded).findings == []
+
+
+def test_opencl_3_1(run):
+    text = "#if __OPENCL_C_VERSION__ != 310 || CL_VERSION_3_1 != 310\n#error old\n#endif\n"
+    uses = body("*p = sub_group_rotate(sub_group_shuffle(*p, 1), 1) + bit_reverse((uint)*p);")
+    assert lint(run, text + uses, "--", "-cl-std=CL3.1").findings == []
+    older = lint(run, uses, "--", "-cl-std=CL3.0").findings
+    assert [finding["kind"] for finding in older] == ["non-portable"] * 3
+    lint(run, body(""), "--as-device=minimum-3.0", "--", "-cl-std=CL3.1").only("device-limit")
+    listing = run.clsan("devices", "minimum-3.0").output
+    (run.folder / "new.txt").write_text(listing.replace("OpenCL 3.0", "OpenCL 3.1"))
+    assert lint(run, text + uses, "--as-device=new.txt", "--", "-cl-std=CL3.1").findings == []

@@ -30,15 +30,20 @@ def options_of(page):
 
 
 def run_example(run, text, options):
-    """A kernel's buffers have 8 ints, the first read-only if it is `table`; it has 8 work-items."""
+    """Each kernel runs with 8 work-items. Buffers have 8 ints, and are shared by their names."""
     arguments = {
         "table": "buffer(8, CL_MEM_READ_ONLY)",
+        "offset": "4",
         "picture": "image(CL_MEM_OBJECT_IMAGE2D, CL_FLOAT, 8, 1)",
     }
-    names = re.findall(r"(\w+)[,)]", text.split("\n{")[0].split("kernel void")[1])
-    given = ", ".join(arguments.get(name, "buffer(8)") for name in names)
-    name = re.search(r"kernel void (\w+)", text)[1]
-    return run.script(f"launch(kernel({text!r}, name={name!r}), {given}, size=(8,))", options)
+    script = f"program, given = built(source({text!r})), {{}}"
+    for name, parameters in re.findall(r"kernel void (\w+)(.*?)\n{", text, re.DOTALL):
+        given = ", ".join(
+            f"given.setdefault({word!r}, {arguments.get(word, 'buffer(8)')})"
+            for word in re.findall(r"(\w+)[,)]", parameters)
+        )
+        script += f"\nlaunch(cl.CreateKernel(program, {name!r}, None), {given}, size=(8,))"
+    return run.script(script, options)
 
 
 def run_host_example(run, text, options):

@@ -36,11 +36,25 @@ bool is_undefined(const json_t *finding)
                    "uninitialized-read data-race barrier-divergence");
 }
 
+bool is_overflow(const json_t *finding)
+{
+    return strcmp(string_at(finding, "kind"), "overflow") == 0;
+}
+
 bool is_fully_checked(const struct replay *replay)
 {
     const json_t *coverage = json_object_get(replay->report, "coverage");
     return replay->outcome == OUTCOME_RAN && integer_at(coverage, "launches") == 1 &&
            integer_at(coverage, "launches_checked") == 1;
+}
+
+/* Of the group `suspect`, only an overflow can make results differ between drivers. */
+static void drop_harmless(json_t *findings)
+{
+    for (size_t i = json_array_size(findings); i-- > 0;)
+        if (word_in(string_at(json_array_get(findings, i), "kind"),
+                    "precision-loss buffer-type unused-argument"))
+            json_array_remove(findings, i);
 }
 
 struct replay replay_on(const struct comparison *comparison, int device, enum mode mode,
@@ -53,6 +67,7 @@ struct replay replay_on(const struct comparison *comparison, int device, enum mo
                             .is_checked = is_checked,
                             .seconds = comparison->seconds};
     run_replay(&replay);
+    drop_harmless(json_object_get(replay.report, "findings"));
     return replay;
 }
 

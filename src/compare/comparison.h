@@ -74,6 +74,7 @@ bool are_apart(const struct comparison *comparison, const struct replay *found,
 
 /* Whether a finding is of behaviour that the language leaves undefined. */
 bool is_undefined(const json_t *finding);
+bool is_overflow(const json_t *finding);
 
 /* Whether a checked replay ran to its end, with every check applied. */
 bool is_fully_checked(const struct replay *replay);

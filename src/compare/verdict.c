@@ -23,6 +23,21 @@ static bool cite_findings(struct comparison *comparison, const json_t *holder, c
     return json_array_size(comparison->evidence);
 }
 
+/* An overflow is only a warning, and is held against the program only where something differs. */
+static bool cite_overflows(struct comparison *comparison)
+{
+    bool has_any = false;
+    EACH_AT (finding, comparison->check.report, "findings") {
+        const json_t *place = item_at(finding, "source", 0);
+        if (is_overflow(finding))
+            add_evidence(comparison, "in the replay, overflow at %s:%lld: %s",
+                         string_at(place, "file"), integer_at(place, "line"),
+                         string_at(finding, "message"));
+        has_any |= is_overflow(finding);
+    }
+    return has_any;
+}
+
 /* A finding below an error may still be why results differ. */
 static bool cite_check(struct comparison *comparison)
 {
@@ -38,7 +53,7 @@ static bool cite_check(struct comparison *comparison)
             is_clear = false;
         }
     }
-    if (is_clear)
+    if (is_clear && !cite_overflows(comparison))
         add_evidence(comparison, "clsan checked the launch and found no undefined behaviour");
     else if (comparison->check.words.length)
         add_evidence(comparison, "clsan could not check the launch: %s",
@@ -97,6 +112,8 @@ static enum verdict judge_broken_run(struct comparison *comparison, const struct
 {
     const struct replay *trusted = trusted_beside(comparison, row);
     cite_failure(comparison, row, trusted);
+    if (cite_overflows(comparison))
+        return VERDICT_PROGRAM;
     const bool is_clear = cite_check(comparison);
     if (row->outcome == OUTCOME_HUNG &&
         (!trusted || trusted->device != row->device || row->mode == MODE_UNOPTIMISED ||
@@ -180,6 +197,8 @@ static enum verdict judge_apart(struct comparison *comparison, const struct repl
                  outlier->device < 0 ? "captured" : mode_name(outlier->mode),
                  device_of(comparison, usual), mode_name(usual->mode), difference.count,
                  plural(difference.count), difference.first);
+    if (cite_overflows(comparison))
+        return VERDICT_PROGRAM;
     if (!cite_check(comparison))
         return VERDICT_UNDECIDED;
     if (!is_repeatable(comparison, outlier) || !is_repeatable(comparison, usual))

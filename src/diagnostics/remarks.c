@@ -13,6 +13,10 @@ void write_macros(const char *abilities, int device_version, int version, struct
                 device_version, version);
     for (const char *at = "100 110 120 200 300 "; *at; at += strlen("100 "))
         text_format(macros, "CL_VERSION_%c_%c=%.3s\n", at[0], at[1], at);
+    if (device_version >= 310 || version >= 310)
+        text_add(macros, "CL_VERSION_3_1=310\n");
+    if (version >= 310 && !word_in("__opencl_c_subgroups", abilities))
+        text_add(macros, "__opencl_c_subgroups=1\n");
     if (word_in("__opencl_c_images", abilities))
         text_add(macros, "__IMAGE_SUPPORT__=1\n");
     for (int length; *(abilities += strspn(abilities, " ")); abilities += length) {
@@ -20,6 +24,18 @@ void write_macros(const char *abilities, int device_version, int version, struct
         if (version >= 200 || !starts_with(abilities, "__opencl_c_"))
             text_format(macros, "%.*s=1\n", length, abilities);
     }
+}
+
+const char *finite_math_option(const char *options)
+{
+    static const char *const known[] = {"-cl-fast-relaxed-math", "-cl-finite-math-only"};
+    SCOPED struct text words = {0};
+    options_split(options, &words);
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        for (struct span list = span_of(&words), word; fields_take(&list, &word);)
+            if (strcmp(word.bytes, known[i]) == 0)
+                return known[i];
+    return NULL;
 }
 
 /* An ability may be a list, of which any one serves. */

@@ -7,6 +7,9 @@
 /* Appends the `macros` of protocol/rewriting.h for a device with those abilities. */
 void write_macros(const char *abilities, int device_version, int version, struct text *macros);
 
+/* The option, if any, that lets a compiler assume that there is no NaN or infinity. */
+const char *finite_math_option(const char *options);
+
 /* What every device has, in the form of a profile's abilities. */
 extern const char basic_abilities[];
 

@@ -38,7 +38,7 @@ observer observe_api, observe_hazards, observe_leaks, observe_handles, observe_e
     observe_portable_limits, observe_portable_builds, observe_flushes, observe_callbacks,
     observe_early_uses, observe_launch_times, observe_transfer_times, observe_allocation_times,
     observe_build_times, observe_queue_profiling, observe_queue_queries, observe_allocations,
-    observe_recording, observe_replays;
+    observe_recording, observe_replays, observe_unused_arguments, observe_buffer_types;
 
 static void attach(const cl_icd_dispatch *target, size_t bytes)
 {
@@ -61,7 +61,7 @@ static void attach(const cl_icd_dispatch *target, size_t bytes)
         observe_emulated_builds,
         /* These see what the driver gets. */
         observe_captures, observe_compilations, observe_unset_memory, observe_unset_transfers,
-        observe_waits,
+        observe_unused_arguments, observe_buffer_types, observe_waits,
         /* It makes the launch itself, so no observer below sees one. */
         observe_launches,
         /* A new object is known by the time that the observers above see it. */

@@ -24,7 +24,10 @@ static const struct label {
 } labels[] = {
     {FIELD_NAME, 0, {"Device Name", "CL_DEVICE_NAME"}, true},
     {FIELD_TYPE, 0, {"Device Type:"}, true},
-#define LABEL(field, count, ...) {field, count, {__VA_ARGS__}, false}
+#define LABEL(field, count, ...)           \
+    {                                      \
+        field, count, {__VA_ARGS__}, false \
+    }
     LABEL(FIELD_NAME, 0, "Name:"),
     LABEL(FIELD_TYPE, 0, "Device Type", "CL_DEVICE_TYPE"),
     LABEL(FIELD_VERSION, 0, "Device Version", "Version:", "CL_DEVICE_VERSION"),
@@ -36,6 +39,7 @@ static const struct label {
     LABEL(FIELD_QUEUES, 0, "CL_DEVICE_QUEUE_PROPERTIES", "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES"),
     LABEL(FIELD_SVM, 0, "CL_DEVICE_SVM_CAPABILITIES"),
     LABEL(LIMIT_SIDE_0, 3, "CL_DEVICE_MAX_WORK_ITEM_SIZES", "Max work item sizes"),
+    LABEL(LIMIT_SIDE_0, 3, "CL_DEVICE_MAX_WORK_GROUP_SIZES"), /* its name in OpenCL 3.1 */
     LABEL(LIMIT_WIDTH_2D, 2, "Max 2D image size"),
     LABEL(LIMIT_WIDTH_3D, 3, "Max 3D image size"),
     LABEL(LIMIT_UNITS, 1, "Max compute units"),
@@ -266,6 +270,8 @@ static void add_implied(struct listing *listing)
         set_limit(device, LIMIT_NON_UNIFORM, device->version >= 200);
     for (int i = LIMIT_SVM; i < LIMITS && device->version < 200; i++)
         set_limit(device, i, 0);
+    if (device->version >= 310 && !profile_has(device, "__opencl_c_subgroups"))
+        add_abilities(listing, "__opencl_c_subgroups");
     if (listing->has_features)
         return;
     add_abilities(listing, "__opencl_c_int64");

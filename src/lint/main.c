@@ -83,7 +83,14 @@ static bool ask_for_remarks(const struct compiled *compiled, const char *options
     const int name_at = (int)(os_file_name(compiled->name) - compiled->name);
     const int asked = version_asked(options), version = asked ? asked : 120;
     write_macros(*profile->name ? profile->abilities : text_string(&abilities),
-                 *profile->name ? profile->version : 300, version, &macros);
+                 *profile->name  ? profile->version
+                 : version > 300 ? version
+                                 : 300,
+                 version, &macros);
+    const char *finite = finite_math_option(options);
+    if (finite)
+        text_format(&macros, "__FINITE_MATH_ONLY__=1\n%s",
+                    strstr(finite, "relaxed") ? "__FAST_RELAXED_MATH__=1\n" : "");
     fields_add_string(&first, session->settings.is_nested ? TOPIC_ERROR TOPIC_UNDEFINED
                                                           : TOPIC_ERROR TOPIC_NEED TOPIC_DOUBT);
     fields_add(&first, span_of(&macros));

@@ -9,13 +9,17 @@ struct table {
     size_t size, strings;
 };
 
-#define TABLE(rows, count, strings)                                     \
-    {offsetof(struct manifest, rows), offsetof(struct manifest, count), \
-     sizeof *((struct manifest *)0)->rows, strings}
+#define TABLE(rows, count, strings)                                        \
+    {                                                                      \
+        offsetof(struct manifest, rows), offsetof(struct manifest, count), \
+            sizeof *((struct manifest *)0)->rows, strings                  \
+    }
 #define OWN_TABLE(name, strings) TABLE(name.rows, name.count, strings)
 
 static const struct table tables[] = {OWN_TABLE(kernels, 1),
                                       OWN_TABLE(parameters, 2),
+                                      OWN_TABLE(unread, 0),
+                                      OWN_TABLE(numbers, 0),
                                       OWN_TABLE(variables, 2),
                                       OWN_TABLE(parts, 1),
                                       OWN_TABLE(shadowed, 0),

@@ -67,6 +67,25 @@ struct barrier {
     uint32_t site, fences;
 };
 
+/* One that its kernel never reads. */
+struct unread_parameter {
+    uint32_t parameter; /* among the manifest's */
+    uint32_t site;      /* its name, with the type of its value */
+    uint32_t is_named;  /* somewhere in the kernel's body */
+};
+
+enum number_class { NUMBERS_UNKNOWN, NUMBERS_INTEGER, NUMBERS_FLOATING };
+
+#define NO_SITE UINT32_MAX
+
+/* A buffer argument that the kernel takes as only one class of number. */
+struct number_use {
+    uint32_t argument;
+    uint32_t class; /* enum number_class */
+    uint32_t load;  /* a site that computes with what was there before the launch, or NO_SITE */
+    uint32_t store; /* one that stores a number that the kernel has made, or NO_SITE */
+};
+
 /* CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE, as the rewriter reads them. */
 enum { FENCE_LOCAL = 1, FENCE_GLOBAL = 2 };
 
@@ -78,6 +97,8 @@ struct source_place {
 
 /* How the bits of a record's value are read. */
 enum value_type { VALUE_NONE, VALUE_SIGNED, VALUE_UNSIGNED, VALUE_HALF, VALUE_FLOAT, VALUE_DOUBLE };
+
+enum { HALF_DIGITS = 11, LARGEST_HALF = 65504 };
 
 /* A checked place in a kernel. A check fills in the facts that its wording needs. */
 struct site {
@@ -135,6 +156,8 @@ struct manifest {
     size_t guard_count;
     TABLE_OF(struct signature) kernels;
     TABLE_OF(struct parameter) parameters;
+    TABLE_OF(struct unread_parameter) unread;
+    TABLE_OF(struct number_use) numbers;
     TABLE_OF(struct named_object) variables;
     TABLE_OF(struct part) parts;
     TABLE_OF(struct shadowed_variable) shadowed;

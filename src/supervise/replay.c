@@ -59,7 +59,7 @@ void run_replay(struct replay *replay)
     const char *const arguments[] = {self.bytes,
                                      "--json=report.json",
                                      "--error-exitcode=0",
-                                     "--check=-leak",
+                                     "--check=-leak,suspect",
                                      "--",
                                      replayer.bytes,
                                      replay->capture,

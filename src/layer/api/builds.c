@@ -77,6 +77,8 @@ static json_t *add_clangs_view(struct call *call, struct program *program, cl_de
         finding_add_note(call->verdict->finding, NULL, "Clang: %s:%lld:%lld: %.*s",
                          string_at(site, "file"), integer_at(site, "line"),
                          integer_at(site, "column"), LONGEST_LINE, message);
+    if (*string_at(remark, "hint"))
+        finding_set(call->verdict->finding, "hint", "%s", string_at(remark, "hint"));
     else if (remarks && !remark)
         finding_set(call->verdict->finding, "hint",
                     "Clang accepts this source, so look at the options, at what is "

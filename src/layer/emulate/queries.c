@@ -23,6 +23,15 @@ static void lower_version(struct text *value, int version)
     }
 }
 
+static void lower_numeric_version(void *value, int version)
+{
+    const cl_version most = CL_MAKE_VERSION(version / 100, version / 10 % 10, 0);
+    cl_version own;
+    memcpy(&own, value, sizeof own);
+    if (own >> CL_VERSION_PATCH_BITS > most >> CL_VERSION_PATCH_BITS)
+        memcpy(value, &most, sizeof most);
+}
+
 static void keep_words(struct text *value)
 {
     struct text kept = {0};
@@ -95,6 +104,10 @@ static void lower_answer(cl_device_info name, struct text *value)
     case CL_DEVICE_OPENCL_C_VERSION:
         lower_version(value, name == CL_DEVICE_VERSION ? profile->version : profile->c_version);
         break;
+    case CL_DEVICE_NUMERIC_VERSION:
+        if (value->length == sizeof(cl_version))
+            lower_numeric_version(value->bytes, profile->version);
+        break;
     case CL_DEVICE_EXTENSIONS:
         keep_words(value);
         break;
@@ -160,6 +173,8 @@ static void query_platform(struct call *call, const struct clGetPlatformInfo_arg
         call_continue(call);
     if (call->status == CL_SUCCESS && args->param_value && name == CL_PLATFORM_VERSION)
         lower_version(&(struct text){.bytes = args->param_value}, version);
+    if (call->status == CL_SUCCESS && args->param_value && name == CL_PLATFORM_NUMERIC_VERSION)
+        lower_numeric_version(args->param_value, version);
 }
 
 static void lower_group_size(const struct clGetKernelWorkGroupInfo_args *args)

@@ -37,7 +37,7 @@ static void add_lowering(struct text *source, const char *macro, int version)
 /* Drivers' headers have been read by now, and keep what they declared. */
 void add_prologue(cl_context context, struct text *source)
 {
-    static const int versions[] = {110, 120, 200, 300};
+    static const int versions[] = {110, 120, 200, 300, 310};
     const struct profile *profile = emulated_profile();
     SCOPED struct text devices = {0}, names = {0};
     if (!profile)
@@ -54,7 +54,8 @@ void add_prologue(cl_context context, struct text *source)
         if (*word)
             text_format(source, "#undef %s\n", word);
     add_lowering(source, "__OPENCL_VERSION__", profile->version);
-    add_lowering(source, "__OPENCL_C_VERSION__", profile->version < 300 ? profile->c_version : 300);
+    add_lowering(source, "__OPENCL_C_VERSION__",
+                 profile->version < 300 ? profile->c_version : profile->version);
     for (size_t i = 0; i < COUNT_OF(versions); i++)
         if (versions[i] > profile->version)
             text_format(source, "#undef CL_VERSION_%d_%d\n", versions[i] / 100,

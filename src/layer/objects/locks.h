@@ -11,6 +11,7 @@
  *   twin->lock    twins/twin.h            its variants
  *   program->lock objects/program.h       its builds, and their twins
  *   fetching      launch/batches.c        closing the open batches; recursive
+ *   contents_lock suspect/contents.c      the classes of number that buffers hold
  *   init_lock     shadows/init_state.c    all that is known of unset bytes; recursive
  *   race_lock     shadows/race_buffers.c  the buffers of race shadows; recursive
  *   pinned_lock   launch/pinned.c         the pools of pinned memory; recursive

@@ -16,6 +16,7 @@ static void destroy(struct object *object)
     const struct memory *memory = (struct memory *)object;
     object_drop(memory->init_state);
     object_drop(memory->storage);
+    object_drop(memory->contents);
     object_drop(memory->backing);
 }
 

@@ -21,6 +21,7 @@ struct memory {
     struct memory_facts facts;
     struct object *init_state; /* held, or NULL: see shadows/init_state.h */
     struct object *storage;    /* held, or NULL: see hazards/storage.h */
+    struct object *contents;   /* held, or NULL: see suspect/contents.h */
     struct object *backing;    /* held, or NULL: see blocks.h */
     char *host;                /* under CL_MEM_USE_HOST_PTR, unless it shares another's bytes */
     uintptr_t address;         /* on the device, if it is listed as an allocation; else 0 */

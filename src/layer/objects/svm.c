@@ -11,6 +11,7 @@ static void destroy(struct object *object)
 {
     object_drop(((struct allocation *)object)->init_state);
     object_drop(((struct allocation *)object)->storage);
+    object_drop(((struct allocation *)object)->contents);
 }
 
 const struct object_class allocation_class = {

@@ -16,6 +16,7 @@ struct allocation {
     cl_svm_mem_flags flags;
     struct object *init_state; /* held, or NULL: see shadows/init_state.h */
     struct object *storage;    /* held, or NULL: see hazards/storage.h */
+    struct object *contents;   /* held, or NULL: see suspect/contents.h */
 };
 
 /* What is remembered of one that has been freed. */

@@ -144,7 +144,7 @@ static bool solve(struct planner *planner)
             : solve_terms(problem, &plan->range, whole_box(&plan->range), givens);
     prove(problem, solution, &plan->range, givens, proved);
     memset(planner->footprints.bytes, 0, planner->footprints.length);
-    if (session->settings.checks & (GROUP_RACE | GROUP_UNINIT | GROUP_HAZARD))
+    if (session->settings.checks & (GROUP_RACE | GROUP_UNINIT | GROUP_HAZARD | GROUP_SUSPECT))
         find_footprints(problem, solution, &plan->range, givens, plan->kernel->count,
                         (struct footprint *)planner->footprints.bytes);
     free_solution(solution);
@@ -170,6 +170,12 @@ const char *plan_launch(struct planner *planner, const struct range *range)
     for (cl_uint i = 0; i < plan->kernel->count; i++)
         plan->arguments[i].footprint = ((const struct footprint *)planner->footprints.bytes)[i];
     return NULL;
+}
+
+const struct plan *plan_of(struct kernel *kernel, cl_device_id device, const struct range *range)
+{
+    struct planner *planner = planner_for(kernel, device);
+    return planner && !plan_launch(planner, range) ? &planner->plan : NULL;
 }
 
 const struct footprint *plan_footprints(struct kernel *kernel, cl_device_id device,

@@ -40,6 +40,9 @@ const char *plan_launch(struct planner *planner, const struct range *range);
 /* Forgets its twin, for which there is now another. */
 void planner_reset(struct planner *planner);
 
+/* The planner's plan, brought up to date; or NULL if no twin can run the launch. */
+const struct plan *plan_of(struct kernel *kernel, cl_device_id device, const struct range *range);
+
 /* The footprint of each argument, which last while the caller has the lock; or NULL. */
 const struct footprint *plan_footprints(struct kernel *kernel, cl_device_id device,
                                         const struct range *range);

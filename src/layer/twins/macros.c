@@ -12,7 +12,8 @@ enum { ANSWER_BYTES = 60000 };
  * refuses to build, and then a second probe. */
 static const char usual_names[] =
     "__OPENCL_VERSION__ __OPENCL_C_VERSION__ CL_VERSION_1_0 CL_VERSION_1_1 CL_VERSION_1_2 "
-    "CL_VERSION_2_0 CL_VERSION_3_0 __ENDIAN_LITTLE__ __IMAGE_SUPPORT__ __EMBEDDED_PROFILE__ "
+    "CL_VERSION_2_0 CL_VERSION_3_0 CL_VERSION_3_1 __ENDIAN_LITTLE__ "
+    "__IMAGE_SUPPORT__ __EMBEDDED_PROFILE__ "
     "__FAST_RELAXED_MATH__ __FINITE_MATH_ONLY__ FP_FAST_FMA FP_FAST_FMAF FP_FAST_FMA_HALF "
     "cl_khr_fp64 cl_amd_fp64 cl_khr_fp16 cl_khr_subgroups cles_khr_int64 __opencl_c_fp64 "
     "__opencl_c_int64 __opencl_c_images __opencl_c_generic_address_space __opencl_c_subgroups "

@@ -53,5 +53,7 @@ wording describe_unset;
  *   {other}      the operation of the site whose number is the record's first value
  *   {object}     the object that the record names
  *   {lane}       the record's `object`, for a check that keeps a lane there
- *   {0} {1} {2}  its `where`, `extent` and `base`, as the site's `value_types` say */
+ *   {0} {1} {2}  its `where`, `extent` and `base`, as the site's `value_types` say
+ *   {rounded}    the first, in a floating type with as many significant bits as the site's `detail`
+ */
 wording describe_by_template;

@@ -1,6 +1,6 @@
 #include "layer/wording/checks.h"
 
-static void add_value(struct text *out, uint64_t bits, enum value_type type)
+void add_value(struct text *out, uint64_t bits, enum value_type type)
 {
     /* A half's bits, moved into a float's, lack only a factor. */
     const uint32_t word =
@@ -18,6 +18,23 @@ static void add_value(struct text *out, uint64_t bits, enum value_type type)
                     type == VALUE_DOUBLE  ? wide
                     : type == VALUE_FLOAT ? narrow
                                           : narrow * 0x1p112);
+}
+
+/* An integer, rounded to nearest even with that many significant bits. */
+static void add_rounded(struct text *out, uint64_t bits, enum value_type type, unsigned digits)
+{
+    const bool is_negative = type == VALUE_SIGNED && (int64_t)bits < 0;
+    const uint64_t size = is_negative ? -bits : bits;
+    uint64_t step = 1;
+    while (size / step >> digits)
+        step *= 2;
+    const uint64_t steps = size / step + (size % step * 2 + size / step % 2 > step);
+    const double rounded = (double)steps * (double)step;
+    text_add(out, is_negative ? "-" : "");
+    if (digits == HALF_DIGITS && rounded > LARGEST_HALF)
+        text_add(out, "infinity");
+    else
+        text_format(out, "%.0f", rounded);
 }
 
 const struct site *other_site(const struct fault *fault)
@@ -47,6 +64,8 @@ static void add_field(struct text *out, const char *field, const struct fault *f
         text_format(out, "%u", site->place.line);
     else if (starts_with(field, "lane}"))
         text_format(out, "%u", fault->record->object);
+    else if (starts_with(field, "rounded}"))
+        add_rounded(out, values[0], site->value_types[0], site->detail);
     else if (*field >= '0' && *field <= '2')
         add_value(out, values[*field - '0'], site->value_types[*field - '0']);
 }

@@ -42,3 +42,6 @@ void add_site_source(json_t *finding, const struct site *site, const char *forma
 
 /* Names a record's work-item as the finding's own. */
 void name_item(json_t *finding, const struct range *range, size_t item);
+
+/* Appends the number that has those bits. */
+void add_value(struct text *out, uint64_t bits, enum value_type type);

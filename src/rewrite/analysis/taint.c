@@ -11,7 +11,7 @@
 
 uint64_t shadowed_among(const struct program *program, uint64_t regions)
 {
-    return program->checks & (GROUP_RACE | GROUP_UNINIT | GROUP_HAZARD)
+    return program->checks & (GROUP_RACE | GROUP_UNINIT | GROUP_HAZARD | GROUP_SUSPECT)
                ? regions & ~(program->escaped_grain ? 0 : ESCAPED)
                : 0;
 }

@@ -5,8 +5,12 @@
  * trap. */
 #define PASSES(PASS)  \
     PASS(arguments)   \
+    PASS(unread)      \
+    PASS(numbers)     \
     PASS(images)      \
     PASS(nan)         \
+    PASS(halves)      \
+    PASS(precision)   \
     PASS(overflow)    \
     PASS(shadows)     \
     PASS(races)       \

@@ -17,8 +17,8 @@ struct pass {
     void (*end)(struct twin *twin);
 };
 
-/* Hazards on the host need to know what each launch touches. */
-#define WITH_SHADOWS (GROUP_RACE | GROUP_UNINIT | GROUP_HAZARD)
+/* Hazards and buffers' types need to know what each launch touches. */
+#define WITH_SHADOWS (GROUP_RACE | GROUP_UNINIT | GROUP_HAZARD | GROUP_SUSPECT)
 
 /* Runs those that the program's checks need. */
 void run_passes(struct twin *twin);

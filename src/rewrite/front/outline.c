@@ -40,6 +40,27 @@ static enum entity_kind kind_of(CXCursor cursor)
     return (size_t)cursor.kind < COUNT_OF(kinds) ? kinds[cursor.kind] : ENTITY_OTHER;
 }
 
+static void add_operands(const struct unit *unit, struct entity *entity, CXCursor cursor)
+{
+    const bool is_binary = cursor.kind == CXCursor_BinaryOperator;
+    if (!is_binary && (cursor.kind != CXCursor_CallExpr || entity->arguments.count != 2))
+        return;
+    const struct list children = children_of(cursor);
+    if (is_binary)
+        entity->operation = keep_string(
+            clang_getBinaryOperatorKindSpelling(clang_getCursorBinaryOperatorKind(cursor)));
+    for (size_t i = 0; i < 2 && children.count >= 2; i++) {
+        const CXCursor child = *(CXCursor *)children.items[children.count - 2 + i];
+        const CXSourceRange range = clang_getCursorExtent(child);
+        const int first = unit_token(unit, clang_getRangeStart(range));
+        unsigned end;
+        clang_getFileLocation(clang_getRangeEnd(range), NULL, NULL, NULL, &end);
+        if (first >= 0 && end && end <= unit->length)
+            entity->operands[i] = (struct operand){
+                first, token_at(unit->tokens, unit->text + end - 1), type_at(child)};
+    }
+}
+
 static enum CXChildVisitResult add_entity(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     const struct visit *visit = data;
@@ -56,6 +77,7 @@ static enum CXChildVisitResult add_entity(CXCursor cursor, CXCursor parent, CXCl
                                      .function = visit->function);
     for (int i = 0; i < clang_Cursor_getNumArguments(cursor); i++)
         list_add(&entity->arguments, type_at(clang_Cursor_getArgument(cursor, (unsigned)i)));
+    add_operands(visit->unit, entity, cursor);
     list_add(visit->entities, entity);
     if (entity->kind != ENTITY_FUNCTION)
         return CXChildVisit_Recurse;

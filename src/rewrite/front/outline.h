@@ -13,6 +13,11 @@ enum entity_kind {
     ENTITY_OPERATION /* a binary operator or a cast */
 };
 
+struct operand {
+    int first, last; /* tokens */
+    const struct type *type;
+};
+
 struct entity {
     enum entity_kind kind;
     int token;
@@ -22,6 +27,8 @@ struct entity {
     const struct entity *function; /* that it is in, or NULL */
     struct list arguments;         /* the types of a call's, or of a function's parameters */
     long long required_items;      /* the product of a kernel's reqd_work_group_size, or 0 */
+    const char *operation;         /* of a binary operator, or NULL */
+    struct operand operands[2];    /* of that, or of a call that has two; else zero */
 };
 
 /* Entities in the order of the text, each before those inside it. */

@@ -16,6 +16,8 @@ static const struct {
     {"sub_group_shuffle_up", "cl_khr_subgroup_shuffle_relative"},
     {"sub_group_shuffle_down", "cl_khr_subgroup_shuffle_relative"},
     {"sub_group_shuffle", "cl_khr_subgroup_shuffle"},
+    {"sub_group_rotate", "cl_khr_subgroup_rotate"},
+    {"sub_group_clustered_rotate", "cl_khr_subgroup_rotate"},
     {"sub_group_ballot", "cl_khr_subgroup_ballot"},
     {"sub_group_clustered_", "cl_khr_subgroup_clustered_reduce"},
     {"sub_group_", SUB_GROUPS},
@@ -28,6 +30,8 @@ static const struct {
     {"enqueue_kernel", "__opencl_c_device_enqueue"},
     {"read_pipe", "__opencl_c_pipes"},
     {"write_pipe", "__opencl_c_pipes"},
+    {"dot_4x8packed_", "cl_khr_integer_dot_product"},
+    {"dot_acc_sat", "cl_khr_integer_dot_product"},
     {"amd_", "cl_amd_media_ops"},
     {"arm_dot", "cl_arm_integer_dot_product_int8"},
     {"arm_get_core_id", "cl_arm_core_id"},
@@ -43,6 +47,12 @@ static const char features_of_2_0[] =
     "__opencl_c_work_group_collective_functions __opencl_c_device_enqueue __opencl_c_pipes "
     "__opencl_c_read_write_images cl_khr_3d_image_writes __opencl_c_program_scope_global_variables";
 
+/* And OpenCL C 3.1 has these. */
+static const char features_of_3_1[] =
+    "cl_khr_subgroups cl_khr_subgroup_extended_types cl_khr_subgroup_rotate "
+    "cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative cl_khr_extended_bit_ops "
+    "cl_khr_integer_dot_product";
+
 struct search {
     struct unit *unit;
     const char *topic;
@@ -55,6 +65,9 @@ static const char *ability_of(const struct token *token)
 {
     if (token_is(token, "asm"))
         return "";
+    if (token_in(token,
+                 "bitfield_insert bitfield_extract_signed bitfield_extract_unsigned bit_reverse"))
+        return "cl_khr_extended_bit_ops";
     for (size_t i = 0; token->kind == TOKEN_WORD && i < COUNT_OF(families); i++)
         if (starts_with(token->bytes, families[i].start))
             return families[i].ability;
@@ -130,7 +143,8 @@ void find_abilities(struct unit *unit, const char *topic, json_t *remarks)
     struct search search = {.unit = unit, .topic = topic, .remarks = remarks};
     const struct list outline = outline_of(unit);
     const char *options = field_at(field_at(unit->stored, UNIT_ORDER), ORDER_OPTIONS).bytes;
-    search.granted = version_asked(options) == 200 ? features_of_2_0 : "";
+    const int asked = version_asked(options);
+    search.granted = asked == 200 ? features_of_2_0 : asked >= 310 ? features_of_3_1 : "";
     LIST_EACH (const struct entity, entity, outline)
         if (entity->is_definition)
             *slot_named(&search.declared, entity->name) = &search;

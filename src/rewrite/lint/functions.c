@@ -12,6 +12,11 @@ static int specifier(const struct unit *unit, const struct entity *function, con
     return -1;
 }
 
+bool is_kernel_entity(const struct unit *unit, const struct entity *function)
+{
+    return specifier(unit, function, "kernel __kernel") >= 0;
+}
+
 /* In C99 such a definition gives no function to call, unless another declaration is not inline. */
 void find_plain_inlines(struct unit *unit, json_t *remarks)
 {
@@ -94,6 +99,6 @@ void find_amounts(struct unit *unit, json_t *remarks)
     measure_variables(unit, remarks, outline, NULL);
     LIST_EACH (const struct entity, entity, outline)
         if (entity->kind == ENTITY_FUNCTION && entity->is_definition &&
-            specifier(unit, entity, "kernel __kernel") >= 0)
+            is_kernel_entity(unit, entity))
             measure_kernel(unit, remarks, outline, entity);
 }

@@ -118,6 +118,44 @@ static void add_errors(struct unit *unit, struct list errors, const char *topic,
     }
 }
 
+/* The errors that the unit has only where a pointer with no address space is generic. It is
+ * preprocessed as for such a compiler, since it may test for one. */
+static void find_generic_conflicts(struct span stored, const char *topic, json_t *remarks)
+{
+    struct text macros = {0};
+    struct span generic;
+    if (!strstr(field_at(stored, UNIT_TEXT).bytes, "private"))
+        return;
+    const struct span order = field_at(stored, UNIT_ORDER);
+    const int asked = version_asked(field_at(order, ORDER_OPTIONS).bytes);
+    const int version = asked > 300 ? asked : 300;
+    write_macros(arena_format("%s __opencl_c_generic_address_space", basic_abilities), version,
+                 version, &macros);
+    const bool is_bare =
+        try_preprocess(arena_keep(&macros), order, field_at(stored, UNIT_FILES), &generic);
+    struct unit *unit = unit_open(is_bare ? generic : stored);
+    *slot_named(&unit->dialect.values, "cl_khr_fp64") = "1";
+    unit->dialect.version = 300;
+    unit->dialect.has_generic = true;
+    const struct list errors = diagnose(unit, false);
+    unit->dialect.has_generic = false;
+    struct list told = errors.count ? diagnose(unit, false) : errors;
+    const size_t most = told.count + MOST_DIAGNOSTICS;
+    LIST_EACH (const struct diagnostic, error, errors) {
+        if (told.count == most || has_one_in_line(unit, told, error->token) ||
+            !(strstr(error->message, "__generic") || strstr(error->message, "conflicting types")))
+            continue;
+        list_add(&told, error);
+        add_remark(remarks, topic, unit, error->token,
+                   arena_format("a pointer with no address space is taken as __private, which "
+                                "fails where such pointers are generic: %s",
+                                error->message),
+                   "a plain pointer is __private in OpenCL C 1.2, and generic in 2.0 and in many "
+                   "3.0 compilers; write __private on both sides or on neither, or build with "
+                   "-cl-std=CL1.2");
+    }
+}
+
 /* An #error on the way is a guard, for every ability. */
 static void find_doubts(struct span stored, json_t *remarks)
 {
@@ -140,12 +178,16 @@ static void examine(const char *topics, struct span stored, json_t *remarks)
 {
     struct unit *unit = unit_open(stored);
     struct list lenient = {0}, strict = {0};
+    const bool has_generic = unit->dialect.has_generic;
+    const int asked = version_asked(field_at(field_at(stored, UNIT_ORDER), ORDER_OPTIONS).bytes);
     if (strpbrk(topics, TOPIC_ERROR TOPIC_NEED))
         strict = strict_errors(unit, &lenient);
     if (strstr(topics, TOPIC_ERROR)) {
         add_errors(unit, lenient, TOPIC_ERROR, remarks);
         if (!strstr(topics, TOPIC_DOUBT) && !strstr(topics, TOPIC_UNDEFINED))
             add_errors(unit, strict, TOPIC_ERROR, remarks);
+        if (has_generic && !json_array_size(remarks))
+            find_generic_conflicts(stored, TOPIC_ERROR, remarks);
     }
     if (strstr(topics, TOPIC_NEED)) {
         find_abilities(unit, TOPIC_NEED, remarks);
@@ -164,8 +206,12 @@ static void examine(const char *topics, struct span stored, json_t *remarks)
         unit->dialect.warns = true;
         add_errors(unit, diagnose(unit, false), TOPIC_UNDEFINED, remarks);
     }
-    if (strstr(topics, TOPIC_DOUBT))
-        find_doubts(stored, remarks);
+    if (!strstr(topics, TOPIC_DOUBT))
+        return;
+    find_doubts(stored, remarks);
+    find_needless_tests(stored, remarks);
+    if (!has_generic && (!asked || asked >= 300))
+        find_generic_conflicts(stored, TOPIC_DOUBT, remarks);
 }
 
 struct span lint(struct span question, struct span stored)

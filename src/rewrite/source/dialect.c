@@ -46,7 +46,10 @@ void dialect_arguments(const struct dialect *dialect, struct list *arguments)
     const char *no_double = ",-cl_khr_fp64,-__opencl_c_fp64";
     const char *no_generic =
         ",-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue";
-    const int version = dialect->version < 120 ? 120 : dialect->version;
+    /* Clang does not know 3.1, whose new functions it has as extensions of 3.0. */
+    const int version = dialect->version < 120   ? 120
+                        : dialect->version > 300 ? 300
+                                                 : dialect->version;
     LIST_ADD_ALL(arguments, "-xcl", dialect->narrow_addresses ? "--target=spir" : "--target=spir64",
                  arena_format("-cl-std=CL%d.%d", version / 100, version / 10 % 10),
                  "-Wno-everything");

@@ -80,8 +80,7 @@ struct ir *ir_after(struct ir *first, const char *label, struct ir *statement)
                       OPERANDS(ir_sequence(first->operands[0], 0), ir_nothing(), statement));
     return ir_new(IR_IF_ELSE, NULL,
                   OPERANDS(1, ir_list(first, ir_goto(label)),
-                           ir_new(IR_JOINED, NULL,
-                                  OPERANDS(ir_label(label), statement))));
+                           ir_new(IR_JOINED, NULL, OPERANDS(ir_label(label), statement))));
 }
 
 void take_in_pragmas(struct ir *statement, int index)
@@ -93,6 +92,12 @@ void take_in_pragmas(struct ir *statement, int index)
         slot->first--;
     statement->operands[index] = ir_slice(statement, index, index + 1, slot->first, slot->last);
     statement->slots = slots;
+}
+
+struct ir *ir_lane(const struct type *type, struct ir *value, int lane)
+{
+    value = ir_cast(type->plain, value);
+    return type->kind == TYPE_VECTOR ? ir_member(value, arena_format("s%x", lane)) : value;
 }
 
 struct ir *ir_and(struct ir *left, struct ir *right)

@@ -77,7 +77,7 @@ struct ir *ir_typed(const struct type *type, struct ir *ir);
 
 /* Wherever a macro here takes an operand, a number will do. A uint64_t becomes a ulong. */
 #define IR(operand) \
-    _Generic(operand, struct ir *: ir_itself, uint64_t: ir_bits, default: ir_int)(operand)
+    _Generic(operand, struct ir * : ir_itself, uint64_t : ir_bits, default : ir_int)(operand)
 struct ir *ir_int(long long value);
 struct ir *ir_bits(uint64_t bits);
 
@@ -153,6 +153,9 @@ struct ir *ir_after(struct ir *first, const char *label, struct ir *statement);
 /* Widens the slot of a statement's operand over the pragmas before it, which must stay next to
  * it. */
 void take_in_pragmas(struct ir *statement, int index);
+
+/* One lane of a vector, or a scalar itself. */
+struct ir *ir_lane(const struct type *type, struct ir *value, int lane);
 
 /* `left && right`, where `left` may be NULL. */
 struct ir *ir_and(struct ir *left, struct ir *right);

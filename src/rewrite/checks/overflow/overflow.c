@@ -17,12 +17,6 @@ static unsigned site_for(struct body *body, const struct node *node, const struc
     return add_site(body->twin, node, &message, 1, facts);
 }
 
-static struct ir *lane_of(const struct type *type, struct ir *value, int lane)
-{
-    value = ir_cast(type->plain, value);
-    return type->kind == TYPE_VECTOR ? ir_member(value, arena_format("s%x", lane)) : value;
-}
-
 /* A scalar that is narrower than `int` is promoted, and cannot overflow. */
 static bool can_overflow(const struct type *type)
 {
@@ -53,7 +47,7 @@ static struct ir *checked_arithmetic(struct body *body, struct ir *ir)
     for (int i = 0; i < type->length + !type->length; i++)
         fits = ir_and(fits,
                       ir_helper("clsan_result_fits", ir_here(), site, i, lane_type(type)->size * 8,
-                                *node->operation, lane_of(type, left, i), lane_of(type, right, i)));
+                                *node->operation, ir_lane(type, left, i), ir_lane(type, right, i)));
     ir_add(steps, fits);
     return ir_then(steps, ir);
 }
@@ -75,7 +69,7 @@ static struct ir *checked_value(struct body *body, const struct node *node, cons
     for (int i = 0; i < from->length + !from->length; i++)
         fits = ir_and(fits, ir_helper(is_double ? "clsan_double_fits" : "clsan_float_fits",
                                       ir_here(), site, i, to->size * 8, to->is_signed,
-                                      mode ? mode[3] : 'z', lane_of(from, kept, i)));
+                                      mode ? mode[3] : 'z', ir_lane(from, kept, i)));
     ir_add(steps, fits);
     return ir_then(steps, kept);
 }
