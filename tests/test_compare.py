@@ -139,7 +139,7 @@ def test_overflow_does_not_blame_the_driver(run, start, verdict):
     use_faulty_driver(run, "miscompile", wrong="700", **UNLESS)
     outcome = compare(run, folder)
     assert (outcome.report["verdict"], "overflow at" in outcome.output) == (verdict, start > 1)
-    assert "spare" not in json.dumps(outcome.report)
+    assert "unused-argument" not in json.dumps(outcome.report)
 
 
 def test_order_of_atomics_does_not_blame_the_driver(run):

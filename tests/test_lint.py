@@ -2,6 +2,7 @@
 
 import pytest
 from faulty_driver import use_faulty_driver
+from support import DOCS
 
 
 def lint(run, text, *more):
@@ -212,6 +213,6 @@ def test_opencl_3_1(run):
     older = lint(run, uses, "--", "-cl-std=CL3.0").findings
     assert [finding["kind"] for finding in older] == ["non-portable"] * 3
     lint(run, body(""), "--as-device=minimum-3.0", "--", "-cl-std=CL3.1").only("device-limit")
-    listing = run.clsan("devices", "minimum-3.0").output
+    listing = (DOCS.parent / "src/limits/shipped/minimum-3.0.txt").read_text()
     (run.folder / "new.txt").write_text(listing.replace("OpenCL 3.0", "OpenCL 3.1"))
     assert lint(run, text + uses, "--as-device=new.txt", "--", "-cl-std=CL3.1").findings == []

@@ -55,3 +55,13 @@ def test_conversions(run):
 def test_stored_halves(run):
     outcome = check_marks(run, "nan-origin", HALVES, "buffer(8), 65504.0", ["--check=nan"])
     assert messages_of(outcome)[10].endswith("vstorea_half3(131008) in lane 2")
+
+
+def test_sum_in_a_statement_is_checked_beside_unset_values(run):
+    text = """kernel void k(global float *out, float most) {
+        float sum = out[0];
+        sum += most;
+        sum += most; // warning
+        out[1] = sum;
+    }"""
+    check_marks(run, "nan-origin", text, "buffer(2), 3e38", ["--check=nan"])
