@@ -244,6 +244,7 @@ kernel __attribute__((reqd_work_group_size(TEAM * TEAMS, 1, 1)))
 void pass(int first, int end, global const float2 *restrict in, global float2 *restrict out,
           int columns, global const float2 *restrict table, float2 before, float2 after)
 {
+    (void)end, (void)table; // `columns` limits the range, and not every build has twiddles
     const int first_team = first / TEAM + get_group_id(0) * TEAMS;
     const role reader = role_for(ALONE), writer = role_for(FIRST);
     bundle v[POINTS];

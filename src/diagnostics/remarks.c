@@ -15,8 +15,9 @@ void write_macros(const char *abilities, int device_version, int version, struct
         text_format(macros, "CL_VERSION_%c_%c=%.3s\n", at[0], at[1], at);
     if (device_version >= 310 || version >= 310)
         text_add(macros, "CL_VERSION_3_1=310\n");
-    if (version >= 310 && !word_in("__opencl_c_subgroups", abilities))
-        text_add(macros, "__opencl_c_subgroups=1\n");
+    if (version >= 310)
+        text_add(macros, "__opencl_c_subgroups=1\n"
+                         "__opencl_c_integer_dot_product_input_4x8bit_packed=1\n");
     if (word_in("__opencl_c_images", abilities))
         text_add(macros, "__IMAGE_SUPPORT__=1\n");
     for (int length; *(abilities += strspn(abilities, " ")); abilities += length) {

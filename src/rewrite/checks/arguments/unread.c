@@ -69,8 +69,11 @@ static bool is_read(const struct variable *parameter, struct map *seen)
     return is_declared_unused(parameter) || has_use_without_node(parameter);
 }
 
+/* An empty kernel is there to be timed, or to stand in for another. */
 static void list_unread(struct body *body)
 {
+    if (!body->function->body->count)
+        return;
     struct manifest *manifest = &body->twin->manifest;
     const struct signature *signature = manifest_kernel(manifest, body->function->name);
     LIST_EACH (const struct variable, parameter, body->function->parameters) {
