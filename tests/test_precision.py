@@ -19,7 +19,7 @@ kernel void k(global float *out, int odd) {
     out[4] = (double)odd + (double)(wide - 1);
     out[4] = (double)wide; // warning
     out[5] = (ulong)-odd | (ulong)odd; // warning
-    out[6] = (uint)odd / 4294967296.0f + (1.0f / UINT_MAX) * odd + as_float(odd);
+    out[6] = (uint)odd / 4294967296.0f + (1.0f / UINT_MAX) * odd + odd * -0x1p-31f + as_float(odd);
 }"""
 
 HALVES = """kernel void k(global half *out, float most) {

@@ -24,10 +24,7 @@ static const struct label {
 } labels[] = {
     {FIELD_NAME, 0, {"Device Name", "CL_DEVICE_NAME"}, true},
     {FIELD_TYPE, 0, {"Device Type:"}, true},
-#define LABEL(field, count, ...)           \
-    {                                      \
-        field, count, {__VA_ARGS__}, false \
-    }
+#define LABEL(field, count, ...) {field, count, {__VA_ARGS__}, false}
     LABEL(FIELD_NAME, 0, "Name:"),
     LABEL(FIELD_TYPE, 0, "Device Type", "CL_DEVICE_TYPE"),
     LABEL(FIELD_VERSION, 0, "Device Version", "Version:", "CL_DEVICE_VERSION"),

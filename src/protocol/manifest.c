@@ -9,11 +9,9 @@ struct table {
     size_t size, strings;
 };
 
-#define TABLE(rows, count, strings)                                        \
-    {                                                                      \
-        offsetof(struct manifest, rows), offsetof(struct manifest, count), \
-            sizeof *((struct manifest *)0)->rows, strings                  \
-    }
+#define TABLE(rows, count, strings)                                     \
+    {offsetof(struct manifest, rows), offsetof(struct manifest, count), \
+     sizeof *((struct manifest *)0)->rows, strings}
 #define OWN_TABLE(name, strings) TABLE(name.rows, name.count, strings)
 
 static const struct table tables[] = {OWN_TABLE(kernels, 1),

@@ -140,7 +140,8 @@ struct twin_facts {
     uint8_t needs_svm_ranges;  /* it looks pointers up among them */
     uint8_t has_sub_groups;    /* it has sub-group barriers */
     uint8_t has_global_phases; /* a barrier or a copy orders global memory */
-    uint64_t escaped_taint; /* the regions whose unset values may reach a variable whose address is taken */
+    uint64_t escaped_taint; /* the regions whose unset values may reach a variable whose address is
+                               taken */
 };
 
 #define TABLE_OF(type)    \

@@ -87,7 +87,8 @@ static struct given given_by(const struct plan *plan, cl_uint index)
     const struct region_use *use = use_of_argument(plan->twin, index);
     /* Only an address's low bits matter, and without the rest more launches are like the last. */
     struct given given = {
-        .value = argument->is_image ? shadowed_image_size(argument->memory) : argument->word & CLSAN_LARGEST_SIZE,
+        .value = argument->is_image ? shadowed_image_size(argument->memory)
+                                    : argument->word & CLSAN_LARGEST_SIZE,
         .start = (set->pointer ? (uintptr_t)set->pointer : argument->facts.start) % 1024,
         .forbidden = flags_of(argument),
         .place = argument->place};

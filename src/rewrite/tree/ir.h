@@ -77,7 +77,7 @@ struct ir *ir_typed(const struct type *type, struct ir *ir);
 
 /* Wherever a macro here takes an operand, a number will do. A uint64_t becomes a ulong. */
 #define IR(operand) \
-    _Generic(operand, struct ir * : ir_itself, uint64_t : ir_bits, default : ir_int)(operand)
+    _Generic(operand, struct ir *: ir_itself, uint64_t: ir_bits, default: ir_int)(operand)
 struct ir *ir_int(long long value);
 struct ir *ir_bits(uint64_t bits);
 

@@ -16,9 +16,10 @@ static bool may_round(const struct type *from, const struct type *to)
            lane_type(from)->size * 8 > digits_of(to);
 }
 
+/* With either sign. */
 static bool is_near_one(double ratio)
 {
-    return ratio > 0.999 && ratio < 1.001;
+    return ratio * ratio > 0.999 && ratio * ratio < 1.001;
 }
 
 /* `word / 4294967296.0f` makes a fraction of a hash or a random word, and needs no low bits. */

@@ -1,4 +1,4 @@
-#include "rewrite/checks/arguments/meaning.h"
+#include "rewrite/checks/parameters/meaning.h"
 
 static enum meaning either(enum meaning one, enum meaning other)
 {

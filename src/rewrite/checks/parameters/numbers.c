@@ -1,7 +1,7 @@
 /* Says, for each buffer argument, what class of number the kernel loads from it and stores in it.
  * The layer follows those from launch to launch. */
 #include "rewrite/analysis/pointers.h"
-#include "rewrite/checks/arguments/meaning.h"
+#include "rewrite/checks/parameters/meaning.h"
 #include "rewrite/checks/passes.h"
 #include "rewrite/lower/access.h"
 
