@@ -216,3 +216,10 @@ def test_opencl_3_1(run):
     listing = (DOCS.parent / "src/limits/shipped/minimum-3.0.txt").read_text()
     (run.folder / "new.txt").write_text(listing.replace("OpenCL 3.0", "OpenCL 3.1"))
     assert lint(run, text + uses, "--as-device=new.txt", "--", "-cl-std=CL3.1").findings == []
+
+
+def test_plain_pointer_is_explained_whether_or_not_the_driver_takes_it(run):
+    outcome = run.script(f"kernel({PRIVATE!r}, '-cl-std=CL3.0')", ["--check=api,portability"])
+    (finding,) = (f for f in outcome.findings if f["severity"] != "note")
+    assert finding["kind"] in ("build-error", "non-portable")
+    assert place(finding)[1] == 2 and "generic in 2.0" in finding["hint"]

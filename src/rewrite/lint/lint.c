@@ -182,12 +182,13 @@ static void examine(const char *topics, struct span stored, json_t *remarks)
     const int asked = version_asked(field_at(field_at(stored, UNIT_ORDER), ORDER_OPTIONS).bytes);
     if (strpbrk(topics, TOPIC_ERROR TOPIC_NEED))
         strict = strict_errors(unit, &lenient);
+    /* Of a build that a driver refused, the first remark is told. */
+    if (has_generic && strcmp(topics, TOPIC_ERROR) == 0)
+        find_generic_conflicts(stored, TOPIC_ERROR, remarks);
     if (strstr(topics, TOPIC_ERROR)) {
         add_errors(unit, lenient, TOPIC_ERROR, remarks);
         if (!strstr(topics, TOPIC_DOUBT) && !strstr(topics, TOPIC_UNDEFINED))
             add_errors(unit, strict, TOPIC_ERROR, remarks);
-        if (has_generic && !json_array_size(remarks))
-            find_generic_conflicts(stored, TOPIC_ERROR, remarks);
     }
     if (strstr(topics, TOPIC_NEED)) {
         find_abilities(unit, TOPIC_NEED, remarks);
@@ -210,7 +211,8 @@ static void examine(const char *topics, struct span stored, json_t *remarks)
         return;
     find_doubts(stored, remarks);
     find_needless_tests(stored, remarks);
-    if (!has_generic && (!asked || asked >= 300))
+    const bool is_told_as_error = has_generic && strstr(topics, TOPIC_ERROR);
+    if (!is_told_as_error && (!asked || asked >= 200))
         find_generic_conflicts(stored, TOPIC_DOUBT, remarks);
 }
 
