@@ -161,11 +161,7 @@ static struct ir *visit(struct body *body, struct ir *ir)
                                    : (ir->operands[i] = evaluate(steps, ir->operands[i]));
     if (assigns)
         operands[0] = keep(steps, node->type, ir->operands[0]);
-    /* Later passes need not leave a value to an assignment whose own is discarded. */
-    const bool is_statement = assigns && is_discarded(node);
-    if (is_statement)
-        ir_add(steps, ir);
-    struct ir *result = keep(steps, node->type, is_statement ? ir->operands[0] : ir);
+    struct ir *result = keep(steps, node->type, ir);
     add_check(body, steps, node, operands, result);
     return ir_then(steps, result);
 }
