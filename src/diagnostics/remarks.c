@@ -7,6 +7,31 @@ const char basic_abilities[] =
     "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "
     "cl_khr_local_int32_extended_atomics __opencl_c_int64 __opencl_c_images";
 
+/* Those of the specification. One with no value here is no integer, or has the driver's own. */
+static const char standard_macros[] =
+    "CHAR_BIT=8 CHAR_MAX=127 CHAR_MIN=(-127-1) SCHAR_MAX=127 SCHAR_MIN=(-127-1) UCHAR_MAX=255 "
+    "SHRT_MAX=32767 SHRT_MIN=(-32767-1) USHRT_MAX=65535 INT_MAX=2147483647 "
+    "INT_MIN=(-2147483647-1) UINT_MAX=0xffffffff LONG_MAX=0x7fffffffffffffffL "
+    "LONG_MIN=(-0x7fffffffffffffffL-1) ULONG_MAX=0xffffffffffffffffUL FLT_DIG=6 FLT_MANT_DIG=24 "
+    "FLT_MAX_10_EXP=+38 FLT_MAX_EXP=+128 FLT_MIN_10_EXP=-37 FLT_MIN_EXP=-125 FLT_RADIX=2 FLT_MAX "
+    "FLT_MIN FLT_EPSILON MAXFLOAT HUGE_VALF INFINITY NAN FP_ILOGB0 FP_ILOGBNAN M_E_F M_LOG2E_F "
+    "M_LOG10E_F M_LN2_F M_LN10_F M_PI_F M_PI_2_F M_PI_4_F M_1_PI_F M_2_PI_F M_2_SQRTPI_F M_SQRT2_F "
+    "M_SQRT1_2_F ";
+static const char double_macros[] =
+    "DBL_DIG=15 DBL_MANT_DIG=53 DBL_MAX_10_EXP=+308 DBL_MAX_EXP=+1024 DBL_MIN_10_EXP=-307 "
+    "DBL_MIN_EXP=-1021 DBL_MAX DBL_MIN DBL_EPSILON HUGE_VAL M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI "
+    "M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_SQRT2 M_SQRT1_2 ";
+static const char half_macros[] =
+    "HALF_DIG=3 HALF_MANT_DIG=11 HALF_MAX_10_EXP=+4 HALF_MAX_EXP=+16 HALF_MIN_10_EXP=-4 "
+    "HALF_MIN_EXP=-13 HALF_RADIX=2 HALF_MAX HALF_MIN HALF_EPSILON ";
+
+static void add_standard(const char *list, struct text *macros)
+{
+    for (int length; (length = (int)strcspn(list, " ")); list += length + 1)
+        text_format(macros, memchr(list, '=', (size_t)length) ? "%1$.*2$s\n" : "%1$.*2$s=%1$.*2$s\n",
+                    list, length);
+}
+
 void write_macros(const char *abilities, int device_version, int version, struct text *macros)
 {
     text_format(macros, "__OPENCL_VERSION__=%d\n__OPENCL_C_VERSION__=%d\n__ENDIAN_LITTLE__=1\n",
@@ -18,6 +43,9 @@ void write_macros(const char *abilities, int device_version, int version, struct
     if (version >= 310)
         text_add(macros, "__opencl_c_subgroups=1\n"
                          "__opencl_c_integer_dot_product_input_4x8bit_packed=1\n");
+    add_standard(standard_macros, macros);
+    add_standard(word_in("cl_khr_fp64", abilities) ? double_macros : "", macros);
+    add_standard(word_in("cl_khr_fp16", abilities) ? half_macros : "", macros);
     if (word_in("__opencl_c_images", abilities))
         text_add(macros, "__IMAGE_SUPPORT__=1\n");
     for (int length; *(abilities += strspn(abilities, " ")); abilities += length) {

@@ -2,11 +2,16 @@
  *
  *   "preprocess", macros, order     gives  "ok", unit
  *   "amend", macros, unit           gives  "ok", unit: the same files under other macros
+ *   "assumed", macros, unit         gives  "ok", its UNIT_ASSUMED, even if preprocessing fails
+ *   "questions", kernel, units      gives  "ok", a list of questions for each unit
  *   "rewrite", kernel, units        gives  "ok", the fields of protocol/manifest.h
  *   any of them                     or     "no", reason
  *
  * kernel    its name, a space, and the groups to check as a number, with the REWRITE_ flags
  * macros    a line for each name that was probed: NAME=VALUE, or NAME alone if it is not defined
+ *           and one for each question that was asked: QUESTION=TYPE, with a space and the value
+ *           of an integer constant; or QUESTION alone if the driver gave no answer
+ * question  ?DECLARATOR?EXPRESSION, of what only the driver knows: ?f(float)?f((float)0), or ?N?N
  * order     the ORDER_ fields
  * unit      the UNIT_ fields: one translation unit, complete in itself */
 #pragma once
@@ -16,7 +21,9 @@
  * very rewriter that gave it. */
 #define REWRITING_VERSION "1"
 
-/* The last line of `macros` gives this 1 if a pointer with no address space is generic, else 0. */
+#define QUESTION_MARK "?"
+
+/* A line of `macros` gives this 1 if a pointer with no address space is generic, else 0. */
 #define GENERIC_POINTERS "__clsan_generic_pointers"
 
 /* A twin's source needs the first, with each claim's number after it, defined as 0 or 1; and the

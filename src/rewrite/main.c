@@ -34,6 +34,11 @@ static void answer(void)
     else if (strcmp(verb, "amend") == 0)
         fields_add(&reply,
                    preprocess(first, field_at(second, UNIT_ORDER), field_at(second, UNIT_FILES)));
+    else if (strcmp(verb, "assumed") == 0)
+        fields_add(&reply, names_assumed(first, field_at(second, UNIT_ORDER),
+                                         field_at(second, UNIT_FILES)));
+    else if (strcmp(verb, "questions") == 0)
+        write_questions(second, first.bytes, &reply);
     else if (strcmp(verb, "rewrite") == 0)
         rewrite(first.bytes, second, &reply);
     else if (strcmp(verb, "survey") == 0)

@@ -113,25 +113,35 @@ static void add_without_parentheses(char *answer, struct text *macros)
     }
 }
 
-bool probe_macros(struct device_context on, const char *options, struct span more,
-                  struct text *macros, struct text *refusal)
+bool ask_driver(struct device_context on, const char *options, struct span probe,
+                struct text *answer)
 {
-    SCOPED struct text source = {0}, own_options = {0}, key = {0}, answer = {0};
-    write_probe(on, more, &source);
+    SCOPED struct text own_options = {0}, key = {0}, room = {0};
     add_twin_options(&own_options, options);
     text_add(&own_options, " -w");
     add_device_identity(&key, on.device);
     fields_add(&key, span_of(&own_options));
-    fields_add(&key, span_of(&source));
-    bool found = store_get(session->cache, "macros", span_of(&key), macros);
-    if (!found && text_grow(&answer, ANSWER_BYTES) &&
-        run_probe(on, text_string(&source), text_string(&own_options), answer.bytes)) {
+    fields_add(&key, probe);
+    if (store_get(session->cache, "probes", span_of(&key), answer))
+        return true;
+    if (!text_grow(&room, ANSWER_BYTES) ||
+        !run_probe(on, probe.bytes, text_string(&own_options), room.bytes))
+        return false;
+    text_add(answer, room.bytes);
+    if (!answer->failed)
+        store_put(session->cache, "probes", span_of(&key), span_of(answer));
+    return !answer->failed;
+}
+
+bool probe_macros(struct device_context on, const char *options, struct span more,
+                  struct text *macros, struct text *refusal)
+{
+    SCOPED struct text source = {0}, answer = {0};
+    write_probe(on, more, &source);
+    const bool is_answered = ask_driver(on, options, span_of(&source), &answer);
+    if (is_answered)
         add_without_parentheses(answer.bytes, macros);
-        found = !macros->failed;
-        if (found)
-            store_put(session->cache, "macros", span_of(&key), span_of(macros));
-    }
-    if (!found)
+    if (!is_answered || macros->failed)
         text_add(refusal, "the driver did not run the kernel that asks for its predefined macros");
-    return found;
+    return is_answered && !macros->failed;
 }

@@ -1,5 +1,6 @@
 #include "layer/twins/twin.h"
 
+#include "layer/twins/questions.h"
 #include "layer/twins/units.h"
 #include "layer/twins/variants.h"
 #include "protocol/rewriter_client.h"
@@ -32,7 +33,7 @@ static void read_reply(struct twin *twin)
 }
 
 /* The program's other kernels start from the units as this leaves them. Amending ends, because each
- * round settles more of the names that the files test. */
+ * round settles more of the names that the files test, or of the rewriter's questions. */
 static void rewrite(struct twin *twin, struct build_inputs *inputs)
 {
     const bool is_cpu = NATIVE_QUERY(cl_device_type, clGetDeviceInfo, twin->on.device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
@@ -44,7 +45,8 @@ static void rewrite(struct twin *twin, struct build_inputs *inputs)
     if (complete_units(twin->on, &inputs->units, &twin->refusal))
         while (!ask_rewriter("rewrite", span_of(&wanted), span_of(&inputs->units), true,
                              &twin->reply, &twin->refusal) &&
-               amend_units(twin->on, &inputs->units))
+               (amend_units(twin->on, &inputs->units) ||
+ answer_questions(twin->on, span_of(&wanted), &inputs->units)))
             text_free(&twin->refusal);
     twin->is_linked = inputs->is_linked;
     text_add(&twin->link_options, text_string(&inputs->link_options));

@@ -10,15 +10,48 @@ static bool includes_files(struct span order)
            strstr(field_at(order, ORDER_OPTIONS).bytes, "include");
 }
 
+static bool defines_any(const char *macros, struct span names)
+{
+    bool found = false;
+    for (struct span name; !found && fields_take(&names, &name);) {
+        SCOPED struct text line = text_new("\n%s=", name.bytes);
+        found = strstr(macros, text_string(&line));
+    }
+    return found;
+}
+
+/* Adds `unit` to the list, preprocessed anew with the driver's macros among `names`. An #error or a
+ * missing file may be in a branch that the driver does not take, so after a failure it is asked
+ * about the names that were tested on the way. */
+static bool preprocess_with(struct device_context on, struct span unit, struct text *names,
+                            struct text *units, struct text *refusal)
+{
+    const struct span order = field_at(unit, UNIT_ORDER);
+    const char *options = field_at(order, ORDER_OPTIONS).bytes;
+    const bool is_pure = !includes_files(order);
+    SCOPED struct text macros = {0};
+    for (bool may_work = probe_macros(on, options, span_of(names), &macros, refusal); may_work;) {
+        SCOPED struct text reply = {0}, ignored = {0};
+        text_free(refusal);
+        if (ask_rewriter("amend", span_of(&macros), unit, is_pure, units, refusal))
+            return true;
+        ask_rewriter("assumed", span_of(&macros), unit, is_pure, &reply, &ignored);
+        const struct span assumed = field_at(span_of(&reply), 0);
+        text_add_bytes(names, assumed.bytes, assumed.length);
+        text_free(&macros);
+        may_work = assumed.length && probe_macros(on, options, span_of(names), &macros, &ignored) &&
+                   defines_any(text_string(&macros), assumed);
+    }
+    return false;
+}
+
 /* Adds a unit to the list. */
 static bool preprocess(struct device_context on, struct span order, struct text *units,
                        struct text *refusal)
 {
-    SCOPED struct text macros = {0};
-    return probe_macros(on, field_at(order, ORDER_OPTIONS).bytes, (struct span){"", 0}, &macros,
-                        refusal) &&
-           ask_rewriter("preprocess", span_of(&macros), order, !includes_files(order), units,
-                        refusal);
+    SCOPED struct text unit = {0}, names = {0};
+    fields_add(&unit, order);
+    return preprocess_with(on, span_of(&unit), &names, units, refusal);
 }
 
 struct build_inputs inputs_from_source(const struct program *program, cl_device_id device,
@@ -70,16 +103,6 @@ bool complete_units(struct device_context on, struct text *units, struct text *r
     return replace_if(done, units, &complete);
 }
 
-static bool defines_any(const char *macros, struct span names)
-{
-    bool found = false;
-    for (struct span name; !found && fields_take(&names, &name);) {
-        SCOPED struct text line = text_new("\n%s=", name.bytes);
-        found = strstr(macros, text_string(&line));
-    }
-    return found;
-}
-
 /* The names that a unit was probed for or assumed undefined. */
 static void add_names(struct span unit, struct text *names)
 {
@@ -87,7 +110,8 @@ static void add_names(struct span unit, struct text *names)
     text_add_bytes(names, assumed.bytes, assumed.length);
     for (const char *line = field_at(unit, UNIT_MACROS).bytes; *(line += strspn(line, "\n"));
          line += strcspn(line, "\n"))
-        fields_add(names, (struct span){line, strcspn(line, "=\n")});
+        if (*line != *QUESTION_MARK)
+            fields_add(names, (struct span){line, strcspn(line, "=\n")});
 }
 
 bool amend_units(struct device_context on, struct text *units)
@@ -104,8 +128,7 @@ bool amend_units(struct device_context on, struct text *units)
             probe_macros(on, field_at(order, ORDER_OPTIONS).bytes, span_of(&names), &macros,
                          &refusal) &&
             defines_any(text_string(&macros), assumed))
-            changed = ask_rewriter("amend", span_of(&macros), unit, !includes_files(order),
-                                   &amended, &refusal);
+            changed = preprocess_with(on, unit, &names, &amended, &refusal);
         else
             fields_add(&amended, unit);
     }

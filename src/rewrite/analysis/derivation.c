@@ -59,9 +59,9 @@ static enum derivation of_conversion(const struct node *node)
 
 static enum derivation of_builtin(const struct node *call)
 {
-    if (calls_family(call, "vload") || touches_texel(call))
+    if (calls_family(call, "vload") || touches_texel(call) || block_lanes(call))
         return FROM_MEMORY;
-    if (!call->count || collective_of(call) || calls_family(call, "get_") ||
+    if (!call->count || call->is_foreign || collective_of(call) || calls_family(call, "get_") ||
         calls_family(call, "atom") || calls_builtin(call, "printf"))
         return FROM_NOTHING;
     if (calls_family(call, "as_"))
@@ -70,12 +70,12 @@ static enum derivation of_builtin(const struct node *call)
         return FROM_SELECT;
     if (calls_builtin(call, "shuffle shuffle2"))
         return FROM_SHUFFLE;
-    const bool has_second_result = calls_builtin(call, "sincos fract modf frexp lgamma_r remquo");
-    for (int i = 0; i < call->count - has_second_result; i++)
+    const int operands = call->count - has_second_result(call);
+    for (int i = 0; i < operands; i++)
         if (!is_number(call->children[i]->type))
             return FROM_NOTHING;
     return strstr(call->name, "normalize") || calls_builtin(call, "cross") ||
-                   call->children[call->count - 1 - has_second_result]->type->length >
+                   call->children[operands - 1]->type->length >
                        call->type->length ||
                    call->children[0]->type->length > call->type->length
                ? FROM_ALL

@@ -251,7 +251,7 @@ void find_pointer_facts(struct program *program)
                                       program->regions[SPACE_LOCAL];
     solve_dataflow(program, (struct dataflow){.at_copy = at_copy});
     LIST_EACH (struct node, node, program->nodes)
-        if (node->type->kind == TYPE_POINTER && is_expression(node) &&
+        if (node->type->kind == TYPE_POINTER && is_expression(node) && !is_memory_call(node) &&
             pointer_facts_of(node).may_be_lost)
             program->lost_spaces |= 1U << node->type->element->space;
     LIST_EACH (struct node, node, program->nodes)

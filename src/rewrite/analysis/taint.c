@@ -90,8 +90,8 @@ static bool at_load(const struct program *program, struct node *node)
         regions = shadowed_regions_of(program, node);
     else if (image)
         regions = regions_of_image(image);
-    else if (node->count == 2 && node->children[1]->type->kind == TYPE_POINTER)
-        regions = shadowed_among(program, regions_of(program, node->children[1]));
+    else if (node->count && node->children[node->count - 1]->type->kind == TYPE_POINTER)
+        regions = shadowed_among(program, regions_of(program, node->children[node->count - 1]));
     return add(&node->taint, regions) + add(&node->copied, regions);
 }
 
@@ -122,6 +122,9 @@ static bool at_node(struct program *program, struct node *node)
         node->children[2]->type->kind == TYPE_POINTER)
         changed |= taint_pointee(program, regions_of(program, node->children[2]),
                                  node->children[0]->taint);
+    if (is_memory_call(node) && node->children[1]->type->kind == TYPE_POINTER)
+        changed |= taint_pointee(program, regions_of(program, node->children[0]),
+                                 shadowed_among(program, regions_of(program, node->children[1])));
     if ((node->kind != NODE_ASSIGN && node->kind != NODE_STEP) || !node->taint)
         return changed;
     struct variable *variable = root_of(node->children[0])->variable;

@@ -70,7 +70,9 @@ static void print_specifiers(struct output *out, const struct declaration *decla
         out->program->units.count > 1 && !has_storage && token_is(&tokens[declaration->body], "{");
     for (int i = declaration->first; i < declaration->open; i++) {
         const bool in_attribute = tokens[i].depth > tokens[declaration->first].depth + 1;
-        if (token_in(&tokens[i], "inline __inline __inline__"))
+        if (i == declaration->name)
+            text_add(&out->text, called_name(declaration->function));
+        else if (token_in(&tokens[i], "inline __inline __inline__"))
             text_add(&out->text, is_in_every_unit ? "static " : "");
         else if (out->is_heavy && in_attribute &&
                  token_in(&tokens[i], "always_inline __always_inline__"))
@@ -147,10 +149,25 @@ static struct span unrolled_on_gpu(struct text *source)
     return arena_keep(&text);
 }
 
+/* The definition of that of `unit`; or, if it is NULL, the prototypes of all. */
+static void print_listings(const struct twin *twin, const struct unit *unit, struct text *out)
+{
+    LIST_EACH (const struct ir, block, twin->listings) {
+        if (unit && unit != twin->program->units.items[block_index])
+            continue;
+        text_format(out, "\n__attribute__((always_inline)) void %s(%s)", listing_name(block_index),
+                    device_name("CLSAN_CONTEXT"));
+        if (unit)
+            print_ir(block, out);
+        text_add(out, unit ? "\n" : ";\n");
+    }
+}
+
 struct span print_unit(const struct twin *twin, const struct unit *unit)
 {
     struct output out = {.program = twin->program, .is_heavy = is_heavy(twin->program)};
     int next = 0;
+    print_listings(twin, NULL, &out.text);
     LIST_EACH (const struct declaration, declaration, unit->declarations) {
         const struct function *function = declaration->function;
         const bool is_reached = function && function->body;
@@ -163,6 +180,11 @@ struct span print_unit(const struct twin *twin, const struct unit *unit)
         copy_tokens(unit, next, declaration->first, &out.text);
         if (!is_reached)
             print_unreached(declaration, &out.text);
+        if (is_reached && function->has_unevaluated_calls) {
+            copy_tokens(unit, declaration->first, declaration->body ? declaration->body : last,
+                        &out.text);
+            text_add(&out.text, ";\n");
+        }
         if (is_reached && function->called)
             print_function(&out, declaration, function->called);
         if (is_reached && function->launched)
@@ -170,6 +192,7 @@ struct span print_unit(const struct twin *twin, const struct unit *unit)
         next = last + 1;
     }
     copy_tokens(unit, next, unit->tokens.count, &out.text);
+    print_listings(twin, unit, &out.text);
     return out.is_heavy ? unrolled_on_gpu(&out.text) : arena_keep(&out.text);
 }
 

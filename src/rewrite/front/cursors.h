@@ -33,7 +33,19 @@ struct variable *variable_at(struct program *program, struct unit *unit, CXCurso
 /* Finds the tokens of a function's declaration, at any scope. */
 struct declaration *declaration_at(struct unit *unit, CXCursor cursor);
 
+/* The definition of a function that holds a token, or NULL at file scope. */
+const struct declaration *definition_around(const struct unit *unit, int token);
+
+/* Whether a declaration comes from one of the driver's answers: see foreign.h. */
+bool is_foreign(CXCursor declaration);
+
+/* Adds to the program's `pointees` those of a static variable's initial value. */
+void find_pointees(struct program *program, struct unit *unit, CXCursor definition);
+
 #define cursor_of(declaration) (*(const CXCursor *)(declaration)->cursor)
 
 /* Builds the body of a function that has a definition. */
 void build_body(struct program *program, struct function *function);
+
+/* Sets `has_unevaluated_calls` of the functions that are reached. */
+void find_unevaluated_calls(const struct program *program);

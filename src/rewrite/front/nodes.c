@@ -23,9 +23,9 @@ static void find_extent(struct node *node, CXCursor cursor)
     node->last = node->last < node->first ? node->first : node->last;
     if (node->first < 0 || !clang_isExpression(cursor.kind))
         return;
-    /* That of `to_global(p)` starts at its argument. */
-    while (node->first >= 2 &&
-           token_in(token_of(node, node->first - 2), "to_global to_local to_private") &&
+    /* That of a built-in that Clang declares anew for each address space, such as `to_global(p)` or
+     * `__builtin_memset(p, 0, n)`, starts at its argument. */
+    while (node->first >= 2 && token_of(node, node->first - 2)->kind == TOKEN_WORD &&
            token_is(token_of(node, node->first - 1), "(") &&
            node->last >= closing_bracket(unit->tokens, node->first - 1))
         node->first -= 2;
@@ -293,6 +293,7 @@ static void classify_call(const struct reader *reader, struct node *node, CXCurs
     const CXCursor declaration = clang_getCursorReferenced(cursor);
     node->kind = NODE_CALL;
     node->name = name_at(declaration);
+    node->is_foreign = is_foreign(declaration);
     if (node->first != node->last && node->count != clang_Cursor_getNumArguments(cursor))
         give_up("the arguments of a call of `%s` could not be told apart", node->name);
     if (declaration.kind == CXCursor_FunctionDecl)
@@ -377,6 +378,17 @@ static bool is_jump_target(const struct node *node)
             !(outer && is_form(outer, FORM_BLOCK) && is_form(outer->parent, FORM_SWITCH)));
 }
 
+/* Assembly may change such a variable unseen, so a pointer in it keeps no provenance. */
+static void note_in_assembly(struct node *node)
+{
+    if (node->kind == NODE_VARIABLE)
+        node->variable->is_in_assembly = true;
+    if (node->kind == NODE_VARIABLE && node->type->kind == TYPE_POINTER)
+        node->variable->is_address_taken = true;
+    for (int i = 0; i < node->count; i++)
+        note_in_assembly(node->children[i]);
+}
+
 static void note_uses(struct node *node)
 {
     const bool writes = node->kind == NODE_ASSIGN || node->kind == NODE_STEP;
@@ -385,11 +397,11 @@ static void note_uses(struct node *node)
     node->owner->has_jumps |= node->kind == NODE_ASSEMBLY || is_jump_target(node);
     if (node->form == FORM_LABEL || node->form == FORM_GOTO)
         list_add(node->form == FORM_LABEL ? &node->owner->labels : &node->owner->gotos, node);
-    if (node->kind == NODE_VARIABLE) {
+    if (node->kind == NODE_VARIABLE)
         list_add(&node->variable->uses, node);
-        for (const struct node *outer = node; outer; outer = outer->parent)
-            node->variable->is_in_assembly |= outer->kind == NODE_ASSEMBLY;
-    }
+    for (int i = 0; node->kind == NODE_ASSEMBLY && i < node->count; i++)
+        if (is_in_place(node->children[i]))
+            note_in_assembly(node->children[i]);
     if (node->kind == NODE_DECLARATION && node->count)
         node->variable->initial = node->children[0];
     /* Of expressions, only a variable's name has a `variable`. */

@@ -1,6 +1,8 @@
 #include "rewrite/front/parse.h"
 
 #include "rewrite/front/cursors.h"
+#include "rewrite/front/foreign.h"
+#include "rewrite/source/assembly.h"
 
 /* Clang's as_type() are macros, in whose arguments libclang misplaces the ends of expressions.
  * For the parse they are functions. */
@@ -34,15 +36,17 @@ static char *text_to_parse(const struct unit *unit)
     for (const struct token *token = unit->tokens.at; token->kind != TOKEN_END; token++)
         if (token->kind == TOKEN_DIRECTIVE && !token_is(directive_word(token, 1), "pack"))
             memset(text + (token->bytes - unit->text), ' ', token->length);
+    hide_assembly(unit->tokens, unit->text, text);
     return text;
 }
 
 void unit_parse(struct unit *unit, bool every_builtin)
 {
     struct parse *parse = unit->parse = NEW(struct parse);
-    const struct span header = parsing_header(&unit->dialect);
+    const struct span header = parsing_header(&unit->dialect), foreign = foreign_header(&unit->dialect);
     struct CXUnsavedFile files[] = {{"/clsan/unit.cl", text_to_parse(unit), unit->length},
-                                    {"/clsan/header.h", header.bytes, header.length}};
+                                    {"/clsan/header.h", header.bytes, header.length},
+{FOREIGN_HEADER, foreign.bytes, foreign.length}};
     struct list arguments = {0};
     dialect_arguments(&unit->dialect, &arguments);
     LIST_ADD_ALL(&arguments, "-cl-no-stdinc", "-ferror-limit=0", "-fno-spell-checking",
@@ -52,13 +56,17 @@ void unit_parse(struct unit *unit, bool every_builtin)
     else
         LIST_ADD_ALL(&arguments, "-includeopencl-c-base.h", "-Xclang", "-fdeclare-opencl-builtins");
     LIST_ADD_ALL(&arguments, "-include", files[1].Filename);
+    if (every_builtin)
+        LIST_ADD_ALL(&arguments, "-include", FOREIGN_HEADER);
+    if (is_asm_keyword(unit->tokens))
+        list_add(&arguments, "-Dasm=__asm__");
     if (clang_parseTranslationUnit2(clang_createIndex(0, 0), files[0].Filename,
                                     (const char **)arguments.items, (int)arguments.count, files,
                                     COUNT_OF(files), CXTranslationUnit_KeepGoing,
                                     &parse->translation) != CXError_Success)
         give_up("libclang could not parse its source");
     parse->file = clang_getFile(parse->translation, files[0].Filename);
-    unit->declarations = (struct list){0};
+    unit->declarations = unit->errors = unit->questions = (struct list){0};
 }
 
 int unit_token(const struct unit *unit, CXSourceLocation location)

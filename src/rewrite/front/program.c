@@ -1,5 +1,6 @@
 /* Parses a program's units, and builds the trees of the functions that a kernel reaches. */
 #include "rewrite/front/cursors.h"
+#include "rewrite/front/foreign.h"
 #include "rewrite/front/parse.h"
 #include "rewrite/source/locate.h"
 
@@ -22,41 +23,43 @@ static struct list link_declarations(struct program *program)
     return definitions;
 }
 
+static void find_errors(struct program *program, struct unit *unit)
+{
+    const struct list diagnostics = unit_diagnostics(unit);
+    LIST_EACH (const struct diagnostic, found, diagnostics) {
+        if (found->is_fatal && found->token < 0 && !program->parse_error)
+            program->parse_error = found->message;
+        /* The parse alone sees as_type() as a function. */
+        if (found->is_error && found->token >= 0 &&
+            !strstr(found->message, "not a compile-time constant"))
+            list_add(&unit->errors, found);
+    }
+}
+
+/* Notes the first error in a definition, or at file scope if that is NULL. */
+static void note_error(struct program *program, const struct unit *unit,
+                       const struct declaration *definition)
+{
+    LIST_EACH (const struct diagnostic, error, unit->errors)
+        if (!program->parse_error && definition_around(unit, error->token) == definition)
+            program->parse_error =
+                arena_format("%s: %s", line_of(unit, error->token), error->message);
+}
+
+/* An error matters unless it is in a function that the twin leaves out. No tree is built after one,
+ * since Clang's nodes may then have any shape. */
 static void reach(struct program *program, struct function *function)
 {
     if (function->body)
+        return;
+    note_error(program, function->definition->unit, function->definition);
+    if (program->parse_error)
         return;
     build_body(program, function);
     list_add(&program->reached, function);
     LIST_EACH (const struct node, node, function->nodes)
         if (node->kind == NODE_CALL && node->function)
             reach(program, node->function);
-}
-
-/* An error matters unless it is in a function that the twin leaves out. */
-static bool matters(const struct unit *unit, int token, const char *message)
-{
-    /* The parse alone sees as_type() as a function. */
-    if (token < 0 || strstr(message, "not a compile-time constant"))
-        return false;
-    LIST_EACH (const struct declaration, declaration, unit->declarations)
-        if (declaration->body && token >= declaration->first && token <= declaration->last)
-            return declaration->function && declaration->function->body;
-    return true;
-}
-
-static const char *first_error(const struct program *program)
-{
-    LIST_EACH (const struct unit, unit, program->units) {
-        const struct list diagnostics = unit_diagnostics(unit);
-        LIST_EACH (const struct diagnostic, found, diagnostics) {
-            if (found->is_fatal && found->token < 0)
-                return found->message;
-            if (found->is_error && matters(unit, found->token, found->message))
-                return arena_format("%s: %s", line_of(unit, found->token), found->message);
-        }
-    }
-    return NULL;
 }
 
 /* Clang evaluates the right side of an assignment first. */
@@ -74,14 +77,18 @@ static struct program *parse(struct list units, const char *kernel, bool every_b
     LIST_EACH (struct unit, unit, units) {
         unit_parse(unit, every_builtin);
         index_unit(program, unit);
+        find_errors(program, unit);
+        note_error(program, unit, NULL);
     }
     const struct list definitions = link_declarations(program);
+    struct list entries = {0};
     LIST_EACH (const struct declaration, definition, definitions) {
         struct function *function = definition->function;
         if (definition->is_kernel && strcmp(function->name, kernel) == 0)
             program->kernel = function;
         if (definition->is_kernel && (all_kernels || function == program->kernel)) {
             function->is_entry = true;
+            list_add(&entries, function);
             reach(program, function);
         }
     }
@@ -89,27 +96,49 @@ static struct program *parse(struct list units, const char *kernel, bool every_b
     LIST_EACH (const struct declaration, definition, definitions)
         if (definition->function->body)
             number_nodes(definition->function->body, &order);
-    program->parse_error = first_error(program);
+    /* A call may fit the answer for other types, and have another result for its own. */
+    if (every_builtin && find_questions(program, entries) && !program->parse_error)
+        program->parse_error = "the driver has not told the type of one of its built-ins";
     if (!program->kernel && !program->parse_error)
         give_up("the kernel is not in its program's source as clsan preprocessed it");
     return program;
 }
 
-struct program *program_open(struct span units, const char *wanted)
+static struct program *parse_wanted(struct span units, const char *wanted)
 {
-    const size_t length = strcspn(wanted, " ");
-    const char *kernel = arena_string(wanted, length);
+    const char *kernel = arena_string(wanted, strcspn(wanted, " "));
     struct list opened = {0};
     for (struct span unit; fields_take(&units, &unit);)
         list_add(&opened, unit_open(unit));
-    struct program *program = parse(opened, kernel, false, false);
     /* Starting afresh gives each kernel that shares variables the very same twin. */
-    if (program->shares_variables)
-        program = parse(opened, kernel, false, true);
-    if (program->parse_error)
-        program = parse(opened, kernel, true, program->shares_variables);
+    for (bool every_builtin = false, all_kernels = false;;) {
+        struct program *program = parse(opened, kernel, every_builtin, all_kernels);
+        if (program->shares_variables && !all_kernels)
+            all_kernels = true;
+        else if (program->parse_error && !every_builtin)
+            every_builtin = true;
+        else
+            return program;
+    }
+}
+
+struct program *program_open(struct span units, const char *wanted)
+{
+    struct program *program = parse_wanted(units, wanted);
     if (program->parse_error)
         give_up("Clang does not accept its source: %s", program->parse_error);
-    program->checks = (unsigned)strtoul(wanted + length, NULL, 10);
+    program->checks = (unsigned)strtoul(wanted + strcspn(wanted, " "), NULL, 10);
+    find_unevaluated_calls(program);
     return program;
+}
+
+void write_questions(struct span units, const char *wanted, struct text *reply)
+{
+    const struct program *program = parse_wanted(units, wanted);
+    LIST_EACH (const struct unit, unit, program->units) {
+        struct text questions = {0};
+        LIST_EACH (const char, question, unit->questions)
+            fields_add_string(&questions, question);
+        fields_add(reply, arena_keep(&questions));
+    }
 }

@@ -101,13 +101,12 @@ static const struct type *complete_type(const struct program *program,
     return variable->type;
 }
 
-static enum CXChildVisitResult stop_at_pointer(CXCursor cursor, CXCursor parent, CXClientData data)
+const struct declaration *definition_around(const struct unit *unit, int token)
 {
-    (void)parent, (void)data;
-    const bool is_pointer =
-        clang_isExpression(cursor.kind) &&
-        clang_getCanonicalType(clang_getCursorType(cursor)).kind == CXType_Pointer;
-    return is_pointer ? CXChildVisit_Break : CXChildVisit_Recurse;
+    LIST_EACH (const struct declaration, declaration, unit->declarations)
+        if (declaration->body && token >= declaration->first && token <= declaration->last)
+            return declaration;
+    return NULL;
 }
 
 struct variable *variable_at(struct program *program, struct unit *unit, CXCursor declaration)
@@ -131,8 +130,8 @@ struct variable *variable_at(struct program *program, struct unit *unit, CXCurso
         variable->type = complete_type(program, variable);
     const struct type *type = innermost(variable->type);
     const bool may_hold_pointer = type->kind == TYPE_POINTER || type->kind == TYPE_RECORD;
-    if (variable->is_static && may_hold_pointer)
-        program->has_static_pointers |= clang_visitChildren(cursor, stop_at_pointer, NULL) != 0;
+    if (variable->is_static && holds_pointer(type))
+        find_pointees(program, unit, cursor);
     program->shares_variables |= variable->is_static && type->space == SPACE_GLOBAL &&
                                  type->kind != TYPE_SAMPLER &&
                                  (!type->is_const || may_hold_pointer);

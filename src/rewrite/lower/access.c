@@ -19,11 +19,13 @@ static void find_object(struct body *body, struct ir *steps, struct access *acce
 {
     const struct program *program = body->twin->program;
     const bool may_be_svm = access->space == SPACE_GLOBAL || access->space == SPACE_GENERIC;
-    const bool may_be_unlisted = (program->has_static_pointers || program->shares_variables) &&
+    const bool may_be_unlisted = (program->has_unlisted_pointees || program->shares_variables) &&
                                  (may_be_svm || access->space == SPACE_CONSTANT);
     struct ir *found = add_provenance(body, ir_device("CLSAN_LOST"));
     struct ir *may_be = ir_binary(may_be_svm ? ir_device("CLSAN_MAY_BE_SVM") : ir_int(0), "|",
                                   may_be_unlisted ? ir_device("CLSAN_MAY_BE_UNLISTED") : ir_int(0));
+    if (may_be_unlisted && access->space == SPACE_CONSTANT)
+        may_be = ir_binary(may_be, "|", ir_device("CLSAN_MAY_BE_LOW"));
     if (program->imports_pointers)
         may_be = ir_binary(may_be, "|", ir_device("CLSAN_MAY_BE_IMPORTED"));
     body->twin->manifest.facts.needs_svm_ranges |= may_be_svm;

@@ -8,11 +8,12 @@
 enum access_kind {
     ACCESS_LOAD,   /* of an lvalue */
     ACCESS_UPDATE, /* an assignment, `++` or `--` */
-    ACCESS_VECTOR, /* vloadN, vstoreN and their forms for halves */
+    ACCESS_VECTOR, /* vloadN, vstoreN and their forms for halves; a lane of a block read or write */
     ACCESS_RESULT, /* the second result of sincos, frexp and their like */
     ACCESS_ATOMIC,
     ACCESS_TEXEL, /* of an image, with the texel's number as its pointer's value */
-    ACCESS_BYTES, /* memcpy, memmove or memset, with `second` as in a copy */
+    ACCESS_BYTES, /* memcpy, memmove or memset, with `second` as in a copy; `count` is in bytes, which
+ * shadows take `extent` at a time */
     ACCESS_COPY, /* asynchronous: this is where it goes, and `second` where it comes from */
     ACCESS_WAIT  /* the list of wait_group_events */
 };
@@ -56,6 +57,7 @@ struct access {
     const struct atomic *atomic;
     struct access *second; /* or the value that a compare-and-exchange expects */
     struct ir *count;      /* a variable: how many elements are copied, or events waited for */
+    int block_lane;
     struct ir *stride;     /* of a copy, in elements */
 
     /* What passes leave for later ones. */
@@ -67,6 +69,13 @@ struct access {
 struct ir *lower_load(struct body *body, struct node *lvalue);
 struct ir *lower_update(struct body *body, struct node *node);
 struct ir *lower_builtin(struct body *body, struct node *node);
+
+/* For the nodes of which is_memory_call and block_lanes hold. */
+struct ir *lower_memory_call(struct body *body, struct node *node);
+struct ir *lower_block_io(struct body *body, struct node *node);
+
+/* Evaluates a pointer argument, and gives an access to the one element that it points at. */
+struct access element_at(struct body *body, struct ir *steps, struct node *argument);
 
 /* The access's update, made on `lvalue`. */
 struct ir *update_on(const struct access *access, struct ir *lvalue);

@@ -57,7 +57,7 @@ static struct family family_of(const struct node *call)
         return (struct family){last, ACCESS_VECTOR, CLSAN_READ, 0};
     if (calls_family(call, "vstore") && last == 2)
         return (struct family){last, ACCESS_VECTOR, CLSAN_WRITE, 0};
-    if (calls_builtin(call, "sincos fract modf frexp lgamma_r remquo"))
+    if (has_second_result(call))
         return (struct family){last, ACCESS_RESULT, CLSAN_WRITE, 0};
     if (atomic_named(call))
         return (struct family){0, ACCESS_ATOMIC, atomic_named(call)->mode, UPDATE};
@@ -69,8 +69,7 @@ static struct family family_of(const struct node *call)
                            ACCESS_WAIT, CLSAN_READ, 0};
 }
 
-/* Evaluates a pointer argument, and gives an access to the one element that it points at. */
-static struct access element_at(struct body *body, struct ir *steps, struct node *argument)
+struct access element_at(struct body *body, struct ir *steps, struct node *argument)
 {
     const struct program *program = body->twin->program;
     const struct type *element = argument->type->element;
@@ -130,6 +129,10 @@ static void describe_copy(struct ir *steps, struct access *to, struct access *fr
  * that it picked for the original. */
 struct ir *lower_builtin(struct body *body, struct node *node)
 {
+    if (is_memory_call(node))
+        return lower_memory_call(body, node);
+    if (block_lanes(node))
+        return lower_block_io(body, node);
     const struct family family = family_of(node);
     if (!has_pointer_at(node, family.pointer))
         return NULL;

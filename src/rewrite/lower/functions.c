@@ -66,6 +66,8 @@ static void begin_launch(struct body *body)
     if (body->twin->program->lost_spaces)
         ir_add(body->prologue,
                ir_helper("clsan_know_nothing", ir_here(), add_variable(body, list, NULL, NULL)));
+    for (size_t i = 0; i < body->twin->listings.count; i++)
+        ir_add(body->prologue, ir_new(IR_CALL, listing_name(i), OPERANDS(ir_here())));
     LIST_EACH (struct variable, parameter, body->function->parameters)
         if (has_provenance(parameter->type))
             begin_argument(body, parameter, parameter_index);
@@ -175,6 +177,7 @@ struct twin *lower_program(struct program *program)
     LIST_EACH (const struct function, function, program->reached)
         if (function->is_entry)
             add_kernel(&twin->manifest, function);
+    list_pointees(twin);
     LIST_EACH (const struct unit, unit, program->units) {
         LIST_EACH (const struct declaration, declaration, unit->declarations) {
             struct function *function = declaration->body ? declaration->function : NULL;

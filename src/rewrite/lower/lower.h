@@ -10,11 +10,15 @@
 /* It runs the analyses too. */
 struct twin *lower_program(struct program *program);
 
-/* A kernel that is called has a copy under another name, since no kernel may take a context. */
+/* A kernel that is called has a copy under another name, since no kernel may take a context. So
+ * has a function whose own prototype must stay. */
 const char *called_name(const struct function *function);
 
 /* The name of what a called function is given beside its parameter `index`. */
 const char *companion_name(size_t index);
+
+/* The name of the function that has a unit's `listings`. */
+const char *listing_name(size_t unit);
 
 /* The rest is for the files of this folder. */
 
@@ -27,3 +31,8 @@ struct ir *lower_value(struct body *body, struct ir *steps, struct node *node);
 /* Of one of the program's functions. One that returns a pointer puts its provenance in `result`,
  * unless that is NULL. */
 struct ir *lower_call(struct body *body, struct node *node, struct ir *result);
+
+/* The first makes the twin's `listings`. The second lists the pointees among `declarations`, after
+ * `made`, which is that statement lowered. */
+void list_pointees(struct twin *twin);
+struct ir *with_pointees_listed(struct body *body, const struct node *declarations, struct ir *made);

@@ -4,7 +4,7 @@
 
 const char *called_name(const struct function *function)
 {
-    return function->definition->is_kernel ? arena_format(OURS "called_%s", function->name)
+    return function->definition->is_kernel || function->has_unevaluated_calls ? arena_format(OURS "called_%s", function->name)
                                            : function->name;
 }
 
@@ -75,6 +75,18 @@ static bool is_in_printf(const struct node *node)
     return node;
 }
 
+/* An operand of assembly may have to be an lvalue or a constant, and then stays as written. */
+static struct ir *with_inputs(struct body *body, struct node *assembly)
+{
+    struct ir *source = ir_source(assembly);
+    for (int i = 0; i < assembly->count; i++) {
+        struct node *operand = assembly->children[i];
+        ir_add(source, is_in_place(operand) || operand->is_constant ? ir_source(operand)
+                                                                    : lower(body, operand));
+    }
+    return source;
+}
+
 /* What takes the place of a node, or NULL if only its children change. */
 static struct ir *replacement_for(struct body *body, struct node *node)
 {
@@ -88,7 +100,11 @@ static struct ir *replacement_for(struct body *body, struct node *node)
                    ? handing_on(body, node, ir_device("clsan_result"))
                    : NULL;
     case NODE_ASSEMBLY:
-        return ir_source(node);
+        return with_inputs(body, node);
+    case NODE_STATEMENT:
+        return node->form == FORM_DECLARATIONS
+                   ? with_pointees_listed(body, node, with_children(body, ir_source(node), 0))
+                   : NULL;
     case NODE_ADDRESS:
     case NODE_DECAY:
         /* Where no pointer is ever looked up, an object need not be listed. */

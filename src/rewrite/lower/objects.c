@@ -59,13 +59,18 @@ unsigned object_number(struct twin *twin, const struct node *node)
     return manifest->facts.first_variable + index;
 }
 
-static struct ir *knowing(struct twin *twin, unsigned object, enum space space,
-                          struct ir *provenance, struct ir *shift)
+unsigned known_slot(struct twin *twin, unsigned object, enum space space)
 {
     const unsigned slot =
         number_of(twin, arena_format("known %u %d", object, space), twin->known_count);
     twin->known_count += slot == twin->known_count;
-    return ir_helper("clsan_know", ir_here(), slot, space, provenance, shift);
+    return slot;
+}
+
+static struct ir *knowing(struct twin *twin, unsigned object, enum space space,
+                          struct ir *provenance, struct ir *shift)
+{
+    return ir_helper("clsan_know", ir_here(), known_slot(twin, object, space), space, provenance, shift);
 }
 
 void make_known(struct body *body, struct ir *steps, unsigned object, enum space space,

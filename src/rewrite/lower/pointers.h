@@ -32,6 +32,9 @@ struct ir *add_provenance(struct body *body, struct ir *object);
 /* The object number of a variable, or of an expression that makes an object without a name. */
 unsigned object_number(struct twin *twin, const struct node *node);
 
+/* An object's place in the list that pointers of lost provenance are looked for in. */
+unsigned known_slot(struct twin *twin, unsigned object, enum space space);
+
 /* Adds steps that list an object for pointers of lost provenance, if there can be any in
  * its space. */
 void make_known(struct body *body, struct ir *steps, unsigned object, enum space space,

@@ -98,6 +98,13 @@ CLSAN_HOT void clsan_know(CLSAN_CONTEXT, uint slot, uint space, CLSAN_PROVENANCE
     clsan_here->known[slot].space = space;
 }
 
+CLSAN_HOT void clsan_know_object(CLSAN_CONTEXT, uint slot, uint space, ulong base, ulong size,
+                                 uint object)
+{
+    clsan_set(&clsan_here->known[slot].provenance, base, size, 1, object);
+    clsan_here->known[slot].space = space;
+}
+
 CLSAN_HOT __global const struct clsan_range *
 clsan_ranges(__global struct clsan_fault_buffer *faults)
 {
@@ -134,6 +141,8 @@ CLSAN_HOT ulong clsan_distance(ulong base, ulong size, uint flags, ulong address
 #define CLSAN_MAY_BE_SVM 1u
 #define CLSAN_MAY_BE_UNLISTED 2u
 #define CLSAN_MAY_BE_IMPORTED 4u /* from the host, if the device can reach all its memory */
+/* On a GPU the addresses of constants count from 0. */
+#define CLSAN_MAY_BE_LOW (CLSAN_ON_GPU ? 8u : 0u)
 /* An object further than this from a faulty address is not named in the finding. */
 #define CLSAN_NEAR 65536u
 
@@ -179,7 +188,7 @@ CLSAN_STATIC __attribute__((noinline)) void clsan_search(__private struct clsan_
         }
         may_be_valid |= may_be & CLSAN_MAY_BE_IMPORTED && faults->system_svm && !in_margin;
     }
-    if (least > 1 && may_be_valid && address >= 4096) {
+    if (least > 1 && may_be_valid && (address >= 4096 || may_be & CLSAN_MAY_BE_LOW)) {
         clsan_set(best, 0, 0, 1, CLSAN_LOST);
         best->flags = CLSAN_TRUSTED;
     }

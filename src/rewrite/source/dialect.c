@@ -8,9 +8,15 @@ struct dialect dialect_of(struct span macros, struct span order)
     struct dialect dialect = {0};
     char *lines = arena_string(macros.bytes, macros.length);
     for (char *value; (value = split_off(&lines, "\n"));) {
-        const char *name = split_off(&value, "=");
+        char *name = split_off(&value, "=");
         if (!*name)
             continue;
+        if (*name == *QUESTION_MARK) {
+            name++;
+            const char *declarator = split_off(&name, QUESTION_MARK), *type = split_off(&value, " ");
+            list_add(&dialect.answers, NEW_WITH(struct answer, declarator, type, value));
+            continue;
+        }
         list_add(&dialect.probed, name);
         *slot_named(&dialect.values, name) = value;
     }

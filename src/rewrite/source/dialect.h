@@ -3,10 +3,16 @@
 #include "rewrite/util/arena.h"
 #include "rewrite/util/map.h"
 
+/* What the driver has said of a built-in or a constant that only it knows. */
+struct answer {
+    const char *declarator;
+    const char *type, *value; /* either may be NULL */
+};
+
 struct dialect {
     struct list probed; /* names */
     struct map values;  /* of those that are defined */
-    struct list options;
+    struct list answers, options;
     int version; /* that the source is read as, such as 120 */
     bool narrow_addresses, has_generic;
     bool warns; /* of what is undefined */

@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "base/process.h"
 #include "protocol/rewriting.h"
+#include "rewrite/source/conditions.h"
 #include "rewrite/source/dialect.h"
 #include "rewrite/source/tokens.h"
 
@@ -23,14 +24,15 @@ static bool is_integer(const char *value)
 }
 
 /* Any other macro is defined as itself, and so stays for the driver to expand. So do the sampler
- * constants, whose values are the driver's own. */
-static void add_driver_macros(const struct dialect *dialect, struct list *arguments)
+ * constants, whose values are the driver's own, unless an #if needs those. */
+static void add_driver_macros(const struct dialect *dialect, struct span source, struct span files,
+struct list *arguments)
 {
     LIST_EACH (const char, name, dialect->probed) {
         const char *value = dialect_macro(dialect, name);
         list_add(arguments, arena_format("-U%s", name));
         if (value) {
-            const bool known = is_integer(value) && !starts_with(name, "CLK_");
+            const bool known = is_integer(value) && (!starts_with(name, "CLK_") || is_value_tested(name, source, files));
             list_add(arguments, arena_format("-D%s=%s", name, known ? value : name));
         }
     }
@@ -66,8 +68,13 @@ static const char *memory_file(struct span contents)
     return kept;
 }
 
-/* On success `output` is what it wrote, and else its errors. */
-static bool run_clang(struct list arguments, struct span input, struct span *output)
+/* After a failure it has what Clang got through. */
+struct outcome {
+    bool has_failed;
+    struct span text, log, files, assumed;
+};
+
+static struct outcome run_clang(struct list arguments, struct span input)
 {
     SCOPED struct text written = {0}, errors = {0};
     list_add(&arguments, NULL);
@@ -78,8 +85,7 @@ static bool run_clang(struct list arguments, struct span input, struct span *out
         give_up("its source is past the limit of %u MiB once preprocessed", SOURCE_LIMIT >> 20);
     if (status < 0)
         give_up("%s could not be run: %s", CLSAN_CLANG, strerror(errno));
-    *output = arena_keep(status ? &errors : &written);
-    return !status;
+    return (struct outcome){status != 0, arena_keep(&written), arena_keep(&errors)};
 }
 
 static void overlay_file(json_t *roots, struct map *texts, const char *name, struct span text)
@@ -124,43 +130,7 @@ static struct span included_files(struct span preprocessed, const struct map *ov
     return arena_keep(&files);
 }
 
-/* Adds the names that the conditionals of `source` test, unless they are in `known`. */
-static void add_tested_names(struct span source, struct map *known, struct text *names)
-{
-    const struct tokens tokens = tokenize(source);
-    for (int i = 0; i < tokens.count; i++) {
-        const struct token *word = directive_word(&tokens.at[i], 0);
-        if (!token_in(word, "if ifdef ifndef elif elifdef elifndef"))
-            continue;
-        while ((++word)->kind != TOKEN_END) {
-            if (word->kind != TOKEN_WORD || starts_with(word->bytes, "__has_") ||
-                token_in(word, "defined __LINE__ __FILE__ __COUNTER__ __VA_ARGS__"))
-                continue;
-            void **slot = map_slot(known, word->bytes, word->length);
-            if (!*slot)
-                fields_add(names, (struct span){word->bytes, word->length});
-            *slot = known;
-        }
-    }
-}
-
-static struct span assumed_names(const struct dialect *dialect, struct span source,
-                                 struct span files)
-{
-    struct map known = {0};
-    struct text names = {0};
-    LIST_EACH (const char, name, dialect->probed)
-        *slot_named(&known, name) = &known;
-    LIST_EACH (const char, option, dialect->options)
-        if (starts_with(option, "-D"))
-            *map_slot(&known, option + 2, strcspn(option + 2, "=(")) = &known;
-    add_tested_names(source, &known, &names);
-    for (struct span name; fields_take(&files, &name);)
-        add_tested_names(fields_next(&files), &known, &names);
-    return arena_keep(&names);
-}
-
-bool try_preprocess(struct span macros, struct span order, struct span files, struct span *result)
+static struct outcome run_preprocessor(struct span macros, struct span order, struct span files)
 {
     const struct dialect dialect = dialect_of(macros, order);
     const struct span source = field_at(order, ORDER_SOURCE);
@@ -173,28 +143,41 @@ bool try_preprocess(struct span macros, struct span order, struct span files, st
                  "-fno-caret-diagnostics", "-ivfsoverlay",
                  overlay(field_at(order, ORDER_HEADERS), files, &overlaid), "-I", HEADERS_FOLDER);
     dialect_arguments(&dialect, &arguments);
-    add_driver_macros(&dialect, &arguments);
+    list_add(&arguments, "-Wundef");
+    add_driver_macros(&dialect, source, files, &arguments);
     LIST_EACH (const char, option, dialect.options)
         if (option_is_preprocessor(option) && option[2])
             list_add(&arguments, unquoted(option));
     LIST_ADD_ALL(&arguments, "-I.", "-");
 
-    struct span output;
-    if (!run_clang(arguments, source, &output)) {
-        const char *error = strstr(output.bytes, "error: ");
-        while (error && error > output.bytes && error[-1] != '\n')
+    struct outcome outcome = run_clang(arguments, source);
+    outcome.files = included_files(outcome.text, &overlaid);
+    outcome.assumed = assumed_names(&dialect, source, outcome.files, outcome.log.bytes);
+    return outcome;
+}
+
+struct span names_assumed(struct span macros, struct span order, struct span files)
+{
+    return run_preprocessor(macros, order, files).assumed;
+}
+
+bool try_preprocess(struct span macros, struct span order, struct span files, struct span *result)
+{
+    const struct outcome outcome = run_preprocessor(macros, order, files);
+    if (outcome.has_failed) {
+        const char *error = strstr(outcome.log.bytes, "error: ");
+        while (error && error > outcome.log.bytes && error[-1] != '\n')
             error--;
         error = error ? arena_string(error, strcspn(error, "\n")) : "error: Clang crashed";
         *result = (struct span){error, strlen(error)};
         return false;
     }
-    const struct span included = included_files(output, &overlaid);
     struct text unit = {0};
     fields_add(&unit, order);
     fields_add(&unit, macros);
-    fields_add(&unit, output);
-    fields_add(&unit, included);
-    fields_add(&unit, assumed_names(&dialect, source, included));
+    fields_add(&unit, outcome.text);
+    fields_add(&unit, outcome.files);
+    fields_add(&unit, outcome.assumed);
     *result = arena_keep(&unit);
     return true;
 }

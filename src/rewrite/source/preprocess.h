@@ -5,5 +5,8 @@
 /* `files` are names and texts in turn, which take the place of what is on disk. */
 struct span preprocess(struct span macros, struct span order, struct span files);
 
-/* The same, but on failure `result` is the line of Clang's first error. */
+/* The names that it takes as undefined, as far as it gets. */
+struct span names_assumed(struct span macros, struct span order, struct span files);
+
+/* The same as the first, but on failure `result` is the line of Clang's first error. */
 bool try_preprocess(struct span macros, struct span order, struct span files, struct span *result);

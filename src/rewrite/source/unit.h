@@ -18,6 +18,8 @@ struct unit {
     struct marker *lines;     /* where each line of `text` came from, counted from 1 */
     struct parse *parse;      /* see front/parse.h */
     struct list declarations; /* of functions, at file scope, in order */
+    struct list errors;       /* of its last parse as part of a program */
+    struct list questions;    /* for the driver: see front/foreign.h */
     struct map written;       /* the lines that the user wrote; see locate.h */
 };
 

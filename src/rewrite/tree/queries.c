@@ -1,4 +1,5 @@
 /* Questions about a finished tree. */
+#include "rewrite/source/assembly.h"
 #include "rewrite/tree/tree.h"
 
 struct node *unparenthesised(struct node *node)
@@ -159,6 +160,39 @@ bool touches_texel(const struct node *node)
     return kind->kind == TYPE_IMAGE && !strstr(kind->name, "msaa") &&
            word_in(strstr(node->name, "image") + strlen("image"), "f h i ui") &&
            node->count == (reads ? 2 + (node->children[1]->type->kind == TYPE_SAMPLER) : 3);
+}
+
+bool has_second_result(const struct node *node)
+{
+    return calls_builtin(node, "sincos fract modf frexp lgamma_r remquo") ||
+           (calls_family(node, "__builtin_") && ends_with(node->name, "_overflow"));
+}
+
+bool is_memory_call(const struct node *node)
+{
+    return calls_builtin(node, "__builtin_memcpy __builtin_memmove __builtin_memset "
+                               "__builtin_memcpy_inline __builtin_memset_inline") &&
+           node->count == 3 && is_discarded(node);
+}
+
+int block_lanes(const struct node *node)
+{
+    const bool writes = calls_family(node, "intel_sub_group_block_write");
+    if ((!writes && !calls_family(node, "intel_sub_group_block_read")) ||
+        node->count != 1 + writes || node->children[0]->type->kind != TYPE_POINTER)
+        return 0;
+    const struct type *value = writes ? node->children[1]->type : node->type,
+                      *element = node->children[0]->type->element;
+    const long digits = strtol(node->name + strcspn(node->name, "1248"), NULL, 10);
+    const bool fits = element->kind == TYPE_INTEGER && is_made_of(value, TYPE_INTEGER) &&
+                      lane_type(value)->size == element->size && value->length == digits;
+    return fits ? (int)(digits ? digits : 1) : 0;
+}
+
+bool is_in_place(const struct node *operand)
+{
+    return is_output_operand(operand->unit->tokens, operand->first) ||
+           is_memory_operand(operand->unit->tokens, operand->first);
 }
 
 bool is_literal(const struct node *node)

@@ -116,7 +116,8 @@ struct variable {
     uint64_t taint, copied;
     bool starts_unset, is_acquired;
     enum variation variation;
-    bool is_in_assembly;
+    bool is_in_assembly;     /* in an operand for which is_in_place holds */
+    struct node *as_pointee; /* its name in a static variable's initial value, or NULL */
     struct list uses; /* the nodes that name it */
 };
 
@@ -150,6 +151,7 @@ struct function {
     struct list calls;  /* the nodes that call it */
     bool is_entry;      /* a kernel that the twin can launch */
     bool has_jumps;     /* into a statement from outside; or assembly, which can assign too */
+    bool has_unevaluated_calls; /* as in sizeof; they need its own prototype */
     struct pointer_facts returned;
     uint64_t taint, copied;
     enum variation variation; /* of its result */
@@ -169,7 +171,8 @@ struct program {
     struct list variables; /* those that the reached functions name */
     struct map functions, variables_by_cursor;
     bool shares_variables;    /* a reached function uses a variable that outlasts the launch */
-    bool has_static_pointers; /* a static variable's initial value may hold an address */
+    struct list pointees;       /* the constants that static variables start out pointing at */
+    bool has_unlisted_pointees; /* those may point at something else too */
     bool imports_pointers;    /* it may follow a pointer that none of its own objects gave */
     unsigned lost_spaces;     /* a bit for each space in which a pointer can lose its provenance */
     uint64_t regions[SPACES]; /* all that there are in each */
@@ -228,6 +231,21 @@ bool calls_family(const struct node *node, const char *prefix);
 
 /* Whether a node is a read_image or a write_image of an image with one sample and one level. */
 bool touches_texel(const struct node *node);
+
+/* Whether it calls sincos, __builtin_add_overflow or their like, which store through their last
+ * argument. */
+bool has_second_result(const struct node *node);
+
+/* Whether it calls the compiler's memcpy, memmove or memset, and drops the pointer that comes
+ * back. */
+bool is_memory_call(const struct node *node);
+
+/* How many elements a work-item moves, if it is one of Intel's block reads or writes of a buffer;
+ * else 0. */
+int block_lanes(const struct node *node);
+
+/* Whether assembly takes an operand as an lvalue: it is an output, or stays in memory. */
+bool is_in_place(const struct node *operand);
 
 /* Whether an expression names no variable and calls nothing. */
 bool is_literal(const struct node *node);

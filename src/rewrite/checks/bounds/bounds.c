@@ -219,13 +219,45 @@ static struct ir *checked_wait(struct body *body, const struct access *list, str
     return ir_sequence(ir_assign(list->count, ir_choice(is_right, list->count, inside)), right);
 }
 
+static struct ir *verdict_on(struct body *body, struct ir *steps, const struct access *side)
+{
+    return keep(steps, &ulong_type,
+                ir_helper("clsan_check_bytes", ir_here(), side->pointer.provenance,
+                          site_for(body, side), side->mode, ir_address(side->pointer.value),
+                          side->count));
+}
+
+/* A faulty memset is a copy with no bytes to read, and its value in their place. */
+static struct ir *checked_bytes(struct body *body, const struct access *to, struct ir *right)
+{
+    const struct access *from = to->second ? to->second : to;
+    const struct type *byte = named_type("uchar");
+    const char *name =
+        arena_format("clsan_move_%s_to_%s", space_word(from->space), space_word(to->space));
+    INSTANTIATE(body->twin, "CLSAN_MOVE_BYTES", name, ir_type(pointer_into(to->space, byte)),
+                ir_type(pointer_into(from->space, byte)));
+    struct ir *steps = ir_steps(), *read = to->second ? verdict_on(body, steps, from) : ir_int(0);
+    struct ir *written = verdict_on(body, steps, to), *inside = ir_in_context("inside");
+    struct ir *slow = ir_sequence(
+        ir_assign(inside, ir_helper("clsan_bytes_inside", written, to->count)),
+        ir_helper(name, ir_bytes(to->space, to->pointer.value), inside,
+                  ir_bytes(from->space, from->pointer.value),
+                  ir_helper("clsan_bytes_inside", read, to->count),
+                  to->second ? ir_int(0) : to->call->operands[1]));
+    if (to->after_partial_write)
+        ir_add(slow, to->after_partial_write);
+    struct ir *is_whole =
+        ir_binary(to->second ? ir_binary(read, "&", written) : written, "==", ir_device("CLSAN_WHOLE"));
+    return ir_then(steps, ir_choice(is_whole, right, slow));
+}
+
 static struct ir *visit(struct body *body, struct ir *ir)
 {
     static struct ir *(*const checks[])(struct body *, const struct access *, struct ir *) = {
         [ACCESS_LOAD] = checked_lvalue,    [ACCESS_UPDATE] = checked_lvalue,
         [ACCESS_VECTOR] = checked_on_copy, [ACCESS_RESULT] = checked_on_copy,
         [ACCESS_ATOMIC] = checked_atomic,  [ACCESS_COPY] = checked_copy,
-        [ACCESS_WAIT] = checked_wait};
+        [ACCESS_BYTES] = checked_bytes, [ACCESS_WAIT] = checked_wait};
     const struct access *access = ir->details;
     return is_marker(ir, ROLE_ACCESS) && access->kind != ACCESS_TEXEL ? checks[access->kind](body, access, ir) : ir;
 }

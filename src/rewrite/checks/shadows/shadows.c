@@ -138,6 +138,31 @@ static struct ir *touched_copy(struct body *body, struct access *to)
     return call;
 }
 
+/* A memset has no second side, and passes its first again with no regions. */
+static struct ir *touched_bytes(struct body *body, struct access *to)
+{
+    const struct type *step = NEW_WITH(struct type, TYPE_INTEGER, .size = to->extent);
+    struct access *sides[] = {to, to->second ? to->second : to};
+    struct ir *call = ir_helper("clsan_touch_bytes", ir_here(), to->count, to->extent,
+                                0);
+    for (struct access *side = to; side; side = side->second) {
+        side->touch = touch_new(CLSAN_PLAIN | (side == to ? CLSAN_CHANGES : CLSAN_LOADS), step, 1);
+        struct access aligned = *side;
+        aligned.align = side->extent;
+        describe(body, &aligned, true);
+    }
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        ir_add(call, sides[i]->pointer.provenance);
+        ir_add(call, ir_bits(i && !to->second ? 0 : sides[i]->regions));
+        ir_add(call, sides[i]->touch->how_and_site);
+        ir_add(call, ir_address(sides[i]->pointer.value));
+    }
+    note_carried(body->twin, to->regions, to->second ? to->second->regions : 0);
+    to->after_partial_write = ir_helper("clsan_touch_inside", ir_here(), to->pointer.provenance,
+                                        to->regions, ir_address(to->pointer.value));
+    return call;
+}
+
 static struct ir *touched(struct body *body, struct access *access, struct ir *operation)
 {
     const bool is_plain =
@@ -162,7 +187,8 @@ static struct ir *touched(struct body *body, struct access *access, struct ir *o
         ir_add(steps, ir_sequence(touch->before, touch->call));
         return ir_then(steps, touch->stored);
     }
-    if (access->mode == CLSAN_WRITE && access->kind != ACCESS_ATOMIC)
+    if (access->mode == CLSAN_WRITE && access->kind != ACCESS_ATOMIC &&
+        !ends_with(access->node->name, "_overflow"))
         touch->stored = access->call->operands[0];
     return ir_sequence(touch->before, touch->call, touch->after, operation);
 }
@@ -226,6 +252,8 @@ static struct ir *visit(struct body *body, struct ir *ir)
         ir->operands[0] = ir_sequence(touched_copy(body, access), ir->operands[0]);
     else if (access && access->kind == ACCESS_TEXEL && access->regions)
         ir->operands[0] = touched_texel(body, access, ir->operands[0]);
+    else if (access && access->kind == ACCESS_BYTES)
+        ir->operands[0] = ir_sequence(touched_bytes(body, access), ir->operands[0]);
     else if (access && access->kind != ACCESS_WAIT && access->regions)
         ir->operands[0] = touched(body, access, ir->operands[0]);
     return ir;

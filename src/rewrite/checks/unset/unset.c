@@ -65,9 +65,13 @@ static void follow_store(struct body *body, const struct access *access)
 {
     const bool is_vstore = access->kind == ACCESS_VECTOR;
     struct node *stored = is_vstore ? stripped(access->node->children[0]) : access->update;
+    if (block_lanes(access->node))
+        stored = access->node->children[1];
     if (!stored || !stored->taint)
         return;
     struct ir *mask = mask_of(body, stored);
+    if (block_lanes(access->node))
+        mask = mask_of_lanes(mask, (struct lanes){.count = 1, .from = {access->block_lane}}, false);
     const bool converts = is_vstore && strstr(access->node->name, "half");
     if (converts)
         mask = ir_binary(mask, "|", ir_device("CLSAN_COMPUTED"));
@@ -129,6 +133,13 @@ static struct ir *follow_load(struct body *body, const struct access *access, st
         access->touch->call->operands[0] = ir_assign(mask, access->touch->call->operands[0]);
         ir_add(access->touch->after,
                using(body, node, arena_format("goes to `%s`", node->name), access->regions, mask));
+    } else if (node->taint && block_lanes(node)) {
+        struct ir *mask = mask_of(body, node), *lane = temporary(&ulong_type);
+        take_mask(body, access, node->taint, lane);
+        ir_add(access->touch->after,
+               set_mask(node->taint, mask,
+                        ir_helper("clsan_join_part", mask, lane, access->block_lane)));
+        return access->block_lane ? marker : ir_sequence(ir_assign(mask, 0), marker);
     } else if (node->taint && derivation_of(node) == FROM_MEMORY) {
         take_mask(body, access, node->taint, mask_of(body, node));
         return ir_sequence(ir_assign(mask_of(body, node), 0), marker);
