@@ -223,3 +223,8 @@ def test_plain_pointer_is_explained_whether_or_not_the_driver_takes_it(run):
     (finding,) = (f for f in outcome.findings if f["severity"] != "note")
     assert finding["kind"] in ("build-error", "non-portable")
     assert place(finding)[1] == 2 and "generic in 2.0" in finding["hint"]
+
+
+def test_standard_macros_are_defined(run):
+    guard = "#if FLT_MANT_DIG != 24 || INT_MIN >= 0 || !defined(M_PI_F)\n#error odd\n#endif\n"
+    assert lint(run, guard + body("*p = M_PI_F * FLT_MAX;")).findings == []

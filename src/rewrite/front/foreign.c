@@ -4,10 +4,33 @@
 #include "rewrite/front/cursors.h"
 #include "rewrite/front/parse.h"
 
-struct span foreign_header(const struct dialect *dialect)
+bool note_undeclared(struct unit *unit)
 {
-    struct text text = {0};
-    LIST_EACH (const struct answer, answer, dialect->answers) {
+    const size_t before = unit->undeclared.count;
+    LIST_EACH (const struct diagnostic, error, unit->errors) {
+        const struct token *token = &unit->tokens.at[error->token];
+        bool is_wanted = (starts_with(error->message, "use of undeclared identifier") ||
+                          starts_with(error->message, "use of unknown builtin")) &&
+                         token->kind == TOKEN_WORD && token_is(token + 1, "(");
+        LIST_EACH (const char, name, unit->undeclared)
+            is_wanted &= !token_is(token, name);
+        if (is_wanted)
+            list_add(&unit->undeclared, token_string(token));
+    }
+    return unit->undeclared.count > before;
+}
+
+/* Clang drops a call of an undeclared name, but keeps the arguments of one that fits no overload.
+ * It gives that call no type if the overloads have different results. */
+struct span foreign_header(const struct unit *unit)
+{
+    struct text text = text_new("struct " OURS "none { int none; };\n");
+    LIST_EACH (const char, name, unit->undeclared)
+        text_format(&text,
+                    "int __attribute__((overloadable)) %1$s(struct " OURS "none);\n"
+                    "void __attribute__((overloadable)) %1$s(struct " OURS "none, int);\n",
+                    name);
+    LIST_EACH (const struct answer, answer, unit->dialect.answers) {
         const char *name = answer->declarator;
         if (!answer->type)
             continue;
@@ -154,7 +177,6 @@ static void find_unknown_names(struct search *search, const struct unit *unit)
 {
     LIST_EACH (const struct diagnostic, error, unit->errors)
         if (starts_with(error->message, "use of undeclared identifier") ||
-            starts_with(error->message, "use of unknown builtin") ||
             starts_with(error->message, "no matching function") ||
             starts_with(error->message, "call to "))
             *slot_named(&search->unknown,
@@ -176,7 +198,7 @@ static void ask_about_constants(struct search *search, const struct declaration 
 
 bool find_questions(struct program *program, struct list entries)
 {
-    struct search search = {program};
+    struct search search = {.program = program};
     bool has_any = false;
     LIST_EACH (struct unit, unit, program->units) {
         find_unknown_names(&search, search.unit = unit);

@@ -5,8 +5,11 @@
 
 #define FOREIGN_HEADER "/clsan/foreign.h"
 
-/* The declarations for a dialect's answers. */
-struct span foreign_header(const struct dialect *dialect);
+/* The declarations for a unit's answers and its `undeclared` functions. */
+struct span foreign_header(const struct unit *unit);
+
+/* Adds to that list from the errors of the last parse, and gives whether it grew. */
+bool note_undeclared(struct unit *unit);
 
 /* Adds to each unit's `questions` those about the functions that `entries` reach, and about its
  * file scope. Gives whether there are any. */

@@ -378,12 +378,14 @@ static bool is_jump_target(const struct node *node)
             !(outer && is_form(outer, FORM_BLOCK) && is_form(outer->parent, FORM_SWITCH)));
 }
 
-/* Assembly may change such a variable unseen, so a pointer in it keeps no provenance. */
+/* Assembly may change such a variable unseen. A pointer that it is given whole keeps no
+ * provenance. */
 static void note_in_assembly(struct node *node)
 {
     if (node->kind == NODE_VARIABLE)
         node->variable->is_in_assembly = true;
-    if (node->kind == NODE_VARIABLE && node->type->kind == TYPE_POINTER)
+    if (node->kind == NODE_VARIABLE && node->type->kind == TYPE_POINTER &&
+ (node->parent->kind != NODE_CAST || !node->parent->is_implicit))
         node->variable->is_address_taken = true;
     for (int i = 0; i < node->count; i++)
         note_in_assembly(node->children[i]);

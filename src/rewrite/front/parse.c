@@ -43,7 +43,7 @@ static char *text_to_parse(const struct unit *unit)
 void unit_parse(struct unit *unit, bool every_builtin)
 {
     struct parse *parse = unit->parse = NEW(struct parse);
-    const struct span header = parsing_header(&unit->dialect), foreign = foreign_header(&unit->dialect);
+    const struct span header = parsing_header(&unit->dialect), foreign = foreign_header(unit);
     struct CXUnsavedFile files[] = {{"/clsan/unit.cl", text_to_parse(unit), unit->length},
                                     {"/clsan/header.h", header.bytes, header.length},
 {FOREIGN_HEADER, foreign.bytes, foreign.length}};

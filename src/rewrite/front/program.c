@@ -113,9 +113,12 @@ static struct program *parse_wanted(struct span units, const char *wanted)
     /* Starting afresh gives each kernel that shares variables the very same twin. */
     for (bool every_builtin = false, all_kernels = false;;) {
         struct program *program = parse(opened, kernel, every_builtin, all_kernels);
+        bool has_new_names = false;
+        LIST_EACH (struct unit, unit, opened)
+            has_new_names |= note_undeclared(unit);
         if (program->shares_variables && !all_kernels)
             all_kernels = true;
-        else if (program->parse_error && !every_builtin)
+        else if (program->parse_error && (!every_builtin || has_new_names))
             every_builtin = true;
         else
             return program;

@@ -22,15 +22,9 @@ void find_unevaluated_calls(const struct program *program)
         const struct token *tokens = unit->tokens.at;
         bool *is_known = arena_array((size_t)unit->tokens.count + 1, sizeof *is_known);
         mark_known(program, unit, is_known);
-        for (int i = 0; i < unit->tokens.count; i++) {
-            int next = i + 1;
-            if (is_known[i] || tokens[i].kind != TOKEN_WORD)
-                continue;
-            while (token_is(&tokens[next], ")"))
-                next++;
-            if (token_is(&tokens[next], "("))
+        for (int i = 0; i < unit->tokens.count; i++)
+            if (!is_known[i] && tokens[i].kind == TOKEN_WORD && token_is(&tokens[i + 1], "("))
                 *map_slot(&names, tokens[i].bytes, tokens[i].length) = &names;
-        }
     }
     LIST_EACH (struct function, function, program->reached)
         function->has_unevaluated_calls =

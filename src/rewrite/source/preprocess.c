@@ -85,7 +85,7 @@ static struct outcome run_clang(struct list arguments, struct span input)
         give_up("its source is past the limit of %u MiB once preprocessed", SOURCE_LIMIT >> 20);
     if (status < 0)
         give_up("%s could not be run: %s", CLSAN_CLANG, strerror(errno));
-    return (struct outcome){status != 0, arena_keep(&written), arena_keep(&errors)};
+    return (struct outcome){status != 0, .text = arena_keep(&written), .log = arena_keep(&errors)};
 }
 
 static void overlay_file(json_t *roots, struct map *texts, const char *name, struct span text)

@@ -19,6 +19,7 @@ struct unit {
     struct parse *parse;      /* see front/parse.h */
     struct list declarations; /* of functions, at file scope, in order */
     struct list errors;       /* of its last parse as part of a program */
+    struct list undeclared;   /* the names of functions that Clang did not know */
     struct list questions;    /* for the driver: see front/foreign.h */
     struct map written;       /* the lines that the user wrote; see locate.h */
 };

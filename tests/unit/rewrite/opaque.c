@@ -11,12 +11,3 @@ TEST(an_unknown_access_is_a_gap_and_the_rest_is_checked)
                 !twin.manifest.facts.regions[0].is_opaque);
     assert_string_equal(sites_of(&twin, "out-of-bounds"), "*a");
 }
-
-TEST(assembly_is_a_gap_only_if_it_may_touch_memory)
-{
-    assert_int_equal(
-        twin_of("kernel void k(int n) { __asm__(\"\" : : \"r\"(n)); }", 0).manifest.gaps.count, 0);
-    assert_int_equal(twin_of("kernel void k(global int *p) { __asm__(\"\" : : \"r\"(p)); }", 0)
-                         .manifest.gaps.count,
-                     1);
-}

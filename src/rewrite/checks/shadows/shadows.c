@@ -143,8 +143,12 @@ static struct ir *touched_bytes(struct body *body, struct access *to)
 {
     const struct type *step = NEW_WITH(struct type, TYPE_INTEGER, .size = to->extent);
     struct access *sides[] = {to, to->second ? to->second : to};
-    struct ir *call = ir_helper("clsan_touch_bytes", ir_here(), to->count, to->extent,
-                                0);
+    const char *name = arena_format("clsan_touch_bytes_%s", space_word(sides[1]->space));
+    INSTANTIATE(body->twin, "CLSAN_TOUCH_BYTES", name,
+                ir_type(pointer_into(sides[1]->space, named_type("uchar"))));
+    struct ir *call = ir_helper(name, ir_here(), to->count, to->extent,
+                                ir_bytes(sides[1]->space, sides[1]->pointer.value),
+                                to->second ? ir_int(-1) : ir_binary(to->call->operands[1], "&", 255));
     for (struct access *side = to; side; side = side->second) {
         side->touch = touch_new(CLSAN_PLAIN | (side == to ? CLSAN_CHANGES : CLSAN_LOADS), step, 1);
         struct access aligned = *side;
@@ -161,6 +165,16 @@ static struct ir *touched_bytes(struct body *body, struct access *to)
     to->after_partial_write = ir_helper("clsan_touch_inside", ir_here(), to->pointer.provenance,
                                         to->regions, ir_address(to->pointer.value));
     return call;
+}
+
+/* The result of __builtin_add_overflow and its like is not there yet, and has two operands. */
+static struct ir *stored_by_call(const struct access *access)
+{
+    struct ir *const *operands = access->call->operands;
+    if (!ends_with(access->node->name, "_overflow"))
+        return operands[0];
+    struct ir *first = ir_binary(ir_cast(&ulong_type, operands[0]), "*", 37);
+    return ir_cast(&ulong_type, ir_binary(first, "+", operands[1]));
 }
 
 static struct ir *touched(struct body *body, struct access *access, struct ir *operation)
@@ -187,9 +201,8 @@ static struct ir *touched(struct body *body, struct access *access, struct ir *o
         ir_add(steps, ir_sequence(touch->before, touch->call));
         return ir_then(steps, touch->stored);
     }
-    if (access->mode == CLSAN_WRITE && access->kind != ACCESS_ATOMIC &&
-        !ends_with(access->node->name, "_overflow"))
-        touch->stored = access->call->operands[0];
+    if (access->mode == CLSAN_WRITE && access->kind != ACCESS_ATOMIC)
+        touch->stored = stored_by_call(access);
     return ir_sequence(touch->before, touch->call, touch->after, operation);
 }
 

@@ -8,6 +8,8 @@
 
 #include <stdlib.h>
 
+const char *more_macros = "";
+
 static struct span span_from(const char *string)
 {
     return (struct span){string, strlen(string)};
@@ -20,7 +22,7 @@ static struct span unit_of(const char *source)
     struct span unit;
     for (size_t i = 0; i < ORDER_FIELDS; i++)
         fields_add_string(&order, fields[i]);
-    if (!try_preprocess(span_from("__OPENCL_C_VERSION__=200\ncl_khr_fp64=1\n__clang__=1\n"), arena_keep(&order),
+    if (!try_preprocess(span_from(arena_format("__OPENCL_C_VERSION__=200\ncl_khr_fp64=1\n__clang__=1\n%s", more_macros)), arena_keep(&order),
                         span_from(""), &unit))
         fail_msg("%s", unit.bytes);
     return unit;
@@ -31,6 +33,16 @@ struct program *program_of(const char *source, unsigned checks)
     struct text units = {0};
     fields_add(&units, unit_of(source));
     return program_open(arena_keep(&units), arena_format("k %u", checks));
+}
+
+const char *questions_of(const char *source)
+{
+    struct text units = {0}, reply = {0}, text = {0};
+    fields_add(&units, unit_of(source));
+    write_questions(arena_keep(&units), "k 0", &reply);
+    for (struct span list = field_at(arena_keep(&reply), 0), one; fields_take(&list, &one);)
+        text_format(&text, "%s%s", text.length ? "|" : "", strrchr(one.bytes, '?') + 1);
+    return arena_keep(&text).bytes;
 }
 
 struct node *node_at(const struct program *program, const char *text, int nth)
@@ -64,7 +76,7 @@ static void assert_accepted(const struct made *twin, const char *shadows)
     text_format(&source, "#define " RACE_SHADOWS_MACRO " %s\n#define " INIT_SHADOWS_MACRO " %s\n%s",
                 shadows, shadows, twin->source);
     struct unit *unit = unit_open(unit_of(arena_keep(&source).bytes));
-    unit_parse(unit, false);
+    unit_parse(unit, *more_macros);
     const struct list diagnostics = unit_diagnostics(unit);
     LIST_EACH (const struct diagnostic, diagnostic, diagnostics)
         if (diagnostic->is_error)

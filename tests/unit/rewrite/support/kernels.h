@@ -11,6 +11,12 @@
 
 #include <cmocka.h>
 
+/* Lines that are added to the macros of every unit, such as a driver's answers. */
+extern const char *more_macros;
+
+/* The questions for the driver, with '|' between. */
+const char *questions_of(const char *source);
+
 /* Parsed, and not yet analysed. */
 struct program *program_of(const char *source, unsigned checks);
 
