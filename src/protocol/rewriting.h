@@ -11,7 +11,8 @@
  * macros    a line for each name that was probed: NAME=VALUE, or NAME alone if it is not defined
  *           and one for each question that was asked: QUESTION=TYPE, with a space and the value
  *           of an integer constant; or QUESTION alone if the driver gave no answer
- * question  ?DECLARATOR?EXPRESSION, of what only the driver knows: ?f(float)?f((float)0), or ?N?N
+ * question  ?DECLARATOR?EXPRESSION, of what only the driver knows: ?N?N, or
+ *           ?f(float __clsan_parameter1)?f((float)0)
  * order     the ORDER_ fields
  * unit      the UNIT_ fields: one translation unit, complete in itself */
 #pragma once
@@ -22,6 +23,10 @@
 #define REWRITING_VERSION "1"
 
 #define QUESTION_MARK "?"
+
+/* With a number, the name of a parameter in a question's declarator. Its expression uses the
+ * parameters that are images or samplers. */
+#define QUESTION_PARAMETER "__clsan_parameter"
 
 /* A line of `macros` gives this 1 if a pointer with no address space is generic, else 0. */
 #define GENERIC_POINTERS "__clsan_generic_pointers"

@@ -21,12 +21,13 @@ bool note_undeclared(struct unit *unit)
 }
 
 /* Clang drops a call of an undeclared name, but keeps the arguments of one that fits no overload.
- * It gives that call no type if the overloads have different results. */
+ * It gives that call no type if the overloads have different results. GNU C's `typeof` looks like
+ * such a name too. */
 struct span foreign_header(const struct unit *unit)
 {
     struct text text = text_new("struct " OURS "none { int none; };\n");
     LIST_EACH (const char, name, unit->undeclared)
-        text_format(&text,
+        text_format(&text, word_in(name, "typeof") ? "#define %1$s __%1$s__\n" :
                     "int __attribute__((overloadable)) %1$s(struct " OURS "none);\n"
                     "void __attribute__((overloadable)) %1$s(struct " OURS "none, int);\n",
                     name);
@@ -99,6 +100,8 @@ static bool is_number(const struct type *type)
 static const char *spelling_of(const struct type *type)
 {
     type = type->plain;
+    if (type->kind == TYPE_IMAGE || type->kind == TYPE_SAMPLER)
+        return type->name;
     if (type->kind != TYPE_POINTER && type->kind != TYPE_ARRAY)
         return is_number(type) ? type->name : NULL;
     struct type *element = COPY_OF(*type->element);
@@ -129,8 +132,12 @@ static void ask_about_call(struct search *search, const char *name, CXCursor cal
         const char *type = spelling_of(type_at(argument)), *comma = i > 1 ? ", " : "";
         if (!type)
             return;
-        types = arena_format("%s%s%s", types, comma, type);
-        values = arena_format("%s%s(%s)%lld", values, comma, type, value_for(argument));
+        const enum type_kind kind = type_at(argument)->kind;
+        const char *parameter = arena_format(QUESTION_PARAMETER "%zu", i);
+        types = arena_format("%s%s%s %s", types, comma, type, parameter);
+        values = kind == TYPE_IMAGE || kind == TYPE_SAMPLER
+                     ? arena_format("%s%s%s", values, comma, parameter)
+                     : arena_format("%s%s(%s)%lld", values, comma, type, value_for(argument));
     }
     ask(search, arena_format("%s(%s)", name, *types ? types : "void"),
         arena_format("%s(%s)", name, values));

@@ -1,5 +1,7 @@
 #include "support/kernels.h"
 
+#define P QUESTION_PARAMETER
+
 static const char nested[] = "int idle(void) { return unreached(1); }"
                              "float2 help(int n) { return (float2)(outer(inner(n, 3)).y, n); }"
                              "kernel void k(global float2 *a) { a[LIMIT] = help(1); }";
@@ -10,9 +12,9 @@ TEST(the_driver_is_asked_from_the_inside_out)
     assert_string_equal(questions_of(nested), "LIMIT");
     more_macros = "?LIMIT?LIMIT=int 0x7\n";
     assert_string_equal(questions_of(nested), "inner((int)0, (int)3)");
-    more_macros = "?LIMIT?LIMIT=int 0x7\n?inner(int, int)?=ushort\n";
+    more_macros = "?LIMIT?LIMIT=int 0x7\n?inner(int " P "1, int " P "2)?=ushort\n";
     assert_string_equal(questions_of(nested), "outer((ushort)0)");
-    more_macros = "?LIMIT?LIMIT=int 0x7\n?inner(int, int)?=ushort\n?outer(ushort)?=float4\n";
+    more_macros = "?LIMIT?LIMIT=int 0x7\n?inner(int " P "1, int " P "2)?=ushort\n?outer(ushort " P "1)?=float4\n";
     assert_string_equal(questions_of(nested), "");
     const struct made twin = twin_of(nested, GROUP_BOUNDS | GROUP_UNINIT);
     assert_int_equal(twin.manifest.gaps.count, 0);
@@ -22,7 +24,7 @@ TEST(the_driver_is_asked_from_the_inside_out)
 
 TEST(an_answer_holds_only_for_its_own_types)
 {
-    more_macros = "?f(int)?=int\n";
+    more_macros = "?f(int " P "1)?=int\n";
     assert_string_equal(questions_of("kernel void k(global long *a) { *a = f(1) + f(*a); }"),
                         "f((long)0)");
 }
@@ -35,15 +37,22 @@ TEST(an_overload_that_clang_lacks_is_asked_about)
         "intel_sub_group_shuffle((long2)0, (uint)1)");
 }
 
+TEST(an_image_is_a_parameter_of_the_question)
+{
+    more_macros = "";
+    assert_string_equal(questions_of("kernel void k(read_only image2d_t a) { peek(a, 2); }"),
+                        "peek(" P "1, (int)2)");
+}
+
 TEST(a_question_with_no_answer_is_not_asked_again)
 {
-    more_macros = "?f(int)?f((int)1)\n";
+    more_macros = "?f(int " P "1)?f((int)1)\n";
     assert_string_equal(questions_of("kernel void k(global int *a) { *a = f(1); }"), "");
 }
 
 TEST(one_that_takes_a_pointer_or_orders_memory_is_a_gap)
 {
-    more_macros = "?get(__global int *)?=int\n?__syncthreads(void)?=void\n";
+    more_macros = "?get(int __global * " P "1)?=int\n?__syncthreads(void)?=void\n";
     const struct made reads = twin_of("kernel void k(global int *a) { get(a); }", GROUP_RACE);
     const struct made waits =
         twin_of("kernel void k(local int *a) { *a = 1; __syncthreads(); }", GROUP_RACE);
