@@ -157,7 +157,12 @@ def test_block_reads_and_writes(run):
     assert_native(run, head % writing, shape=shape)
     marked = head % f"{writing} // error"
     check_marks(run, "out-of-bounds", marked, f"buffer(15), buffer(16), 1, {shape}")
-    check_marks(run, "data-race", head % "intel_sub_group_block_write2(out, v + (uint)get_group_id(0)); // error", "buffer(16), buffer(16), 1, size=(16,), group=(8,)")
+    check_marks(
+        run,
+        "data-race",
+        head % "intel_sub_group_block_write2(out, v + (uint)get_group_id(0)); // error",
+        "buffer(16), buffer(16), 1, size=(16,), group=(8,)",
+    )
     unset = """uint2 w; w.x = v.x;
         intel_sub_group_block_write2(out, w);
         v = intel_sub_group_block_read2(out); // error

@@ -28,8 +28,9 @@ static const char half_macros[] =
 static void add_standard(const char *list, struct text *macros)
 {
     for (int length; (length = (int)strcspn(list, " ")); list += length + 1)
-        text_format(macros, memchr(list, '=', (size_t)length) ? "%1$.*2$s\n" : "%1$.*2$s=%1$.*2$s\n",
-                    list, length);
+        text_format(macros,
+                    memchr(list, '=', (size_t)length) ? "%1$.*2$s\n" : "%1$.*2$s=%1$.*2$s\n", list,
+                    length);
 }
 
 void write_macros(const char *abilities, int device_version, int version, struct text *macros)

@@ -6,9 +6,9 @@
 
 static const struct {
     const char *name, *extension;
-} scalars[] = {{"void", NULL},  {"bool", NULL},  {"char", NULL}, {"uchar", NULL},
-               {"short", NULL}, {"ushort", NULL}, {"int", NULL},  {"uint", NULL},
-               {"long", NULL},  {"ulong", NULL}, {"float", NULL}, {"half", "cl_khr_fp16"},
+} scalars[] = {{"void", NULL},           {"bool", NULL},   {"char", NULL},  {"uchar", NULL},
+               {"short", NULL},          {"ushort", NULL}, {"int", NULL},   {"uint", NULL},
+               {"long", NULL},           {"ulong", NULL},  {"float", NULL}, {"half", "cl_khr_fp16"},
                {"double", "cl_khr_fp64"}};
 static const char *const widths[] = {"", "2", "3", "4", "8", "16"};
 
@@ -30,7 +30,8 @@ static void begin_type_probe(const char *head, const char *expression, struct te
                 "type)\n%senum { clsan_type = 0\n",
                 expression, head);
     for (size_t i = 0; i < COUNT_OF(scalars); i++) {
-        text_format(source, "#ifdef %s\n", scalars[i].extension ? scalars[i].extension : "CLSAN_IS");
+        text_format(source, "#ifdef %s\n",
+                    scalars[i].extension ? scalars[i].extension : "CLSAN_IS");
         for (size_t j = 0; j < (i < FIRST_WITH_VECTORS ? 1 : COUNT_OF(widths)); j++)
             text_format(source, "+ %zu * CLSAN_IS(%s%s)\n", 1 + i * COUNT_OF(widths) + j,
                         scalars[i].name, widths[j]);
@@ -54,10 +55,12 @@ static bool builds_with(struct device_context on, const char *options, const cha
                         unsigned mask, unsigned bits)
 {
     const char *parameters = strchr(question, '('), *end = strrchr(question, *QUESTION_MARK);
-    SCOPED struct text head = text_new("void clsan_try%.*s {\n", (int)(end - parameters), parameters);
+    SCOPED struct text head =
+        text_new("void clsan_try%.*s {\n", (int)(end - parameters), parameters);
     SCOPED struct text source = {0}, answer = {0};
     begin_type_probe(text_string(&head), end + 1, &source);
-    text_format(&source, "char test[(clsan_type & %u) == %u ? 1 : -1];\n}\n" PROBE_HEAD "*out = 1;\n}\n",
+    text_format(&source,
+                "char test[(clsan_type & %u) == %u ? 1 : -1];\n}\n" PROBE_HEAD "*out = 1;\n}\n",
                 mask, bits);
     return ask_driver(on, options, span_of(&source), &answer);
 }

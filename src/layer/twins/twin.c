@@ -46,7 +46,7 @@ static void rewrite(struct twin *twin, struct build_inputs *inputs)
         while (!ask_rewriter("rewrite", span_of(&wanted), span_of(&inputs->units), true,
                              &twin->reply, &twin->refusal) &&
                (amend_units(twin->on, &inputs->units) ||
- answer_questions(twin->on, span_of(&wanted), &inputs->units)))
+                answer_questions(twin->on, span_of(&wanted), &inputs->units)))
             text_free(&twin->refusal);
     twin->is_linked = inputs->is_linked;
     text_add(&twin->link_options, text_string(&inputs->link_options));

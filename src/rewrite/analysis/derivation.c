@@ -75,8 +75,7 @@ static enum derivation of_builtin(const struct node *call)
         if (!is_number(call->children[i]->type))
             return FROM_NOTHING;
     return strstr(call->name, "normalize") || calls_builtin(call, "cross") ||
-                   call->children[operands - 1]->type->length >
-                       call->type->length ||
+                   call->children[operands - 1]->type->length > call->type->length ||
                    call->children[0]->type->length > call->type->length
                ? FROM_ALL
                : FROM_EACH;

@@ -18,8 +18,8 @@ static void note_assembly(struct twin *twin, const struct node *node)
     for (int i = 0; i < node->count; i++) {
         struct node *operand = node->children[i];
         const struct variable *variable = root_of(stripped(operand))->variable;
-        is_wild |= holds_pointer(operand->type) ||
-                   is_memory_operand(node->unit->tokens, operand->first);
+        is_wild |=
+            holds_pointer(operand->type) || is_memory_operand(node->unit->tokens, operand->first);
         if (!is_in_place(operand) ||
             (variable && variable->region & CLSAN_PRIVATE_REGIONS && is_certain(operand)))
             continue;

@@ -27,9 +27,11 @@ struct span foreign_header(const struct unit *unit)
 {
     struct text text = text_new("struct " OURS "none { int none; };\n");
     LIST_EACH (const char, name, unit->undeclared)
-        text_format(&text, word_in(name, "typeof") ? "#define %1$s __%1$s__\n" :
-                    "int __attribute__((overloadable)) %1$s(struct " OURS "none);\n"
-                    "void __attribute__((overloadable)) %1$s(struct " OURS "none, int);\n",
+        text_format(&text,
+                    word_in(name, "typeof")
+                        ? "#define %1$s __%1$s__\n"
+                        : "int __attribute__((overloadable)) %1$s(struct " OURS "none);\n"
+                          "void __attribute__((overloadable)) %1$s(struct " OURS "none, int);\n",
                     name);
     LIST_EACH (const struct answer, answer, unit->dialect.answers) {
         const char *name = answer->declarator;

@@ -385,7 +385,7 @@ static void note_in_assembly(struct node *node)
     if (node->kind == NODE_VARIABLE)
         node->variable->is_in_assembly = true;
     if (node->kind == NODE_VARIABLE && node->type->kind == TYPE_POINTER &&
- (node->parent->kind != NODE_CAST || !node->parent->is_implicit))
+        (node->parent->kind != NODE_CAST || !node->parent->is_implicit))
         node->variable->is_address_taken = true;
     for (int i = 0; i < node->count; i++)
         note_in_assembly(node->children[i]);

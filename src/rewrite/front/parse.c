@@ -46,7 +46,7 @@ void unit_parse(struct unit *unit, bool every_builtin)
     const struct span header = parsing_header(&unit->dialect), foreign = foreign_header(unit);
     struct CXUnsavedFile files[] = {{"/clsan/unit.cl", text_to_parse(unit), unit->length},
                                     {"/clsan/header.h", header.bytes, header.length},
-{FOREIGN_HEADER, foreign.bytes, foreign.length}};
+                                    {FOREIGN_HEADER, foreign.bytes, foreign.length}};
     struct list arguments = {0};
     dialect_arguments(&unit->dialect, &arguments);
     LIST_ADD_ALL(&arguments, "-cl-no-stdinc", "-ferror-limit=0", "-fno-spell-checking",

@@ -18,5 +18,6 @@ struct list unit_diagnostics(const struct unit *unit);
  * request. Where the kernel uses a program-scope variable, each that does is an entry. */
 struct program *program_open(struct span units, const char *wanted);
 
-/* Appends a field for each unit: its questions for the driver, where program_open has to give up. */
+/* Appends a field for each unit: its questions for the driver, where program_open has to give up.
+ */
 void write_questions(struct span units, const char *wanted, struct text *reply);

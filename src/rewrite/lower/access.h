@@ -12,10 +12,10 @@ enum access_kind {
     ACCESS_RESULT, /* the second result of sincos, frexp and their like */
     ACCESS_ATOMIC,
     ACCESS_TEXEL, /* of an image, with the texel's number as its pointer's value */
-    ACCESS_BYTES, /* memcpy, memmove or memset, with `second` as in a copy; `count` is in bytes, which
- * shadows take `extent` at a time */
-    ACCESS_COPY, /* asynchronous: this is where it goes, and `second` where it comes from */
-    ACCESS_WAIT  /* the list of wait_group_events */
+    ACCESS_BYTES, /* memcpy, memmove or memset, with `second` as in a copy; `count` is in bytes,
+                   * which shadows take `extent` at a time */
+    ACCESS_COPY,  /* asynchronous: this is where it goes, and `second` where it comes from */
+    ACCESS_WAIT   /* the list of wait_group_events */
 };
 
 /* What an atomic function stores, from the value V that was there and its arguments A and B. */

@@ -1,5 +1,6 @@
 /* Lowers Intel's block reads and writes to the plain accesses that cl_intel_subgroups defines them
- * by: lane i of a work-item's value is p[get_sub_group_local_id() + i * get_max_sub_group_size()]. */
+ * by: lane i of a work-item's value is p[get_sub_group_local_id() + i * get_max_sub_group_size()].
+ */
 #include "rewrite/lower/access.h"
 #include "rewrite/lower/lower.h"
 

@@ -35,4 +35,5 @@ struct ir *lower_call(struct body *body, struct node *node, struct ir *result);
 /* The first makes the twin's `listings`. The second lists the pointees among `declarations`, after
  * `made`, which is that statement lowered. */
 void list_pointees(struct twin *twin);
-struct ir *with_pointees_listed(struct body *body, const struct node *declarations, struct ir *made);
+struct ir *with_pointees_listed(struct body *body, const struct node *declarations,
+                                struct ir *made);

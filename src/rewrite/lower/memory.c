@@ -22,7 +22,8 @@ static struct access *bytes_at(struct body *body, struct ir *steps, struct node 
     return access;
 }
 
-/* The bytes that its shadows can take at a time, by the types that the pointers were written with. */
+/* The bytes that its shadows can take at a time, by the types that the pointers were written with.
+ */
 static long long step_of(const struct access *to)
 {
     long long count = 1, step = sizeof(long long);

@@ -4,8 +4,9 @@
 
 const char *called_name(const struct function *function)
 {
-    return function->definition->is_kernel || function->has_unevaluated_calls ? arena_format(OURS "called_%s", function->name)
-                                           : function->name;
+    return function->definition->is_kernel || function->has_unevaluated_calls
+               ? arena_format(OURS "called_%s", function->name)
+               : function->name;
 }
 
 static struct ir *pointer_value(struct body *body, struct node *node)

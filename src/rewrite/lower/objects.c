@@ -70,7 +70,8 @@ unsigned known_slot(struct twin *twin, unsigned object, enum space space)
 static struct ir *knowing(struct twin *twin, unsigned object, enum space space,
                           struct ir *provenance, struct ir *shift)
 {
-    return ir_helper("clsan_know", ir_here(), known_slot(twin, object, space), space, provenance, shift);
+    return ir_helper("clsan_know", ir_here(), known_slot(twin, object, space), space, provenance,
+                     shift);
 }
 
 void make_known(struct body *body, struct ir *steps, unsigned object, enum space space,

@@ -1,7 +1,7 @@
 /* Lists the constants that static variables point at, for the pointers that are read from those.
  *
- * A kernel may not have them in scope. So each unit ends with a function that lists its own, and one
- * that is declared inside a function is listed after its declaration. */
+ * A kernel may not have them in scope. So each unit ends with a function that lists its own, and
+ * one that is declared inside a function is listed after its declaration. */
 #include "rewrite/lower/lower.h"
 #include "rewrite/lower/pointers.h"
 
@@ -13,11 +13,10 @@ const char *listing_name(size_t unit)
 static struct ir *listing(struct twin *twin, struct node *pointee)
 {
     const unsigned number = object_number(twin, pointee);
-    return ir_helper("clsan_know_object", ir_here(), known_slot(twin, number, SPACE_CONSTANT),
-                     SPACE_CONSTANT,
-                     ir_address(pointee->variable ? ir_prefix("&", ir_source(pointee))
-                                                  : ir_source(pointee)),
-                     pointee->type->size, number);
+    return ir_helper(
+        "clsan_know_object", ir_here(), known_slot(twin, number, SPACE_CONSTANT), SPACE_CONSTANT,
+        ir_address(pointee->variable ? ir_prefix("&", ir_source(pointee)) : ir_source(pointee)),
+        pointee->type->size, number);
 }
 
 static bool needs_listings(const struct program *program)

@@ -8,7 +8,7 @@ struct twin {
     struct program *program;
     struct list bodies; /* in the order of the text */
     struct ir *definitions;
-    struct list listings; /* none, or a block for each unit: see pointees.c */
+    struct list listings;     /* none, or a block for each unit: see pointees.c */
     struct manifest manifest; /* but for its texts and its problem */
     struct proofs proofs;
     unsigned stage;       /* the index of the pass that runs */

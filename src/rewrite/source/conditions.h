@@ -4,8 +4,8 @@
 #include "base/fields.h"
 #include "rewrite/source/dialect.h"
 
-/* Those that the driver was not asked about, as a list of fields. `log` is the preprocessor's, whose
- * -Wundef names what macros have expanded to. */
+/* Those that the driver was not asked about, as a list of fields. `log` is the preprocessor's,
+ * whose -Wundef names what macros have expanded to. */
 struct span assumed_names(const struct dialect *dialect, struct span source, struct span files,
                           const char *log);
 

@@ -13,7 +13,8 @@ struct dialect dialect_of(struct span macros, struct span order)
             continue;
         if (*name == *QUESTION_MARK) {
             name++;
-            const char *declarator = split_off(&name, QUESTION_MARK), *type = split_off(&value, " ");
+            const char *declarator = split_off(&name, QUESTION_MARK),
+                       *type = split_off(&value, " ");
             list_add(&dialect.answers, NEW_WITH(struct answer, declarator, type, value));
             continue;
         }

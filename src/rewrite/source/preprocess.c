@@ -26,13 +26,14 @@ static bool is_integer(const char *value)
 /* Any other macro is defined as itself, and so stays for the driver to expand. So do the sampler
  * constants, whose values are the driver's own, unless an #if needs those. */
 static void add_driver_macros(const struct dialect *dialect, struct span source, struct span files,
-struct list *arguments)
+                              struct list *arguments)
 {
     LIST_EACH (const char, name, dialect->probed) {
         const char *value = dialect_macro(dialect, name);
         list_add(arguments, arena_format("-U%s", name));
         if (value) {
-            const bool known = is_integer(value) && (!starts_with(name, "CLK_") || is_value_tested(name, source, files));
+            const bool known = is_integer(value) &&
+                               (!starts_with(name, "CLK_") || is_value_tested(name, source, files));
             list_add(arguments, arena_format("-D%s=%s", name, known ? value : name));
         }
     }

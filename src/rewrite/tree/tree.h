@@ -171,7 +171,7 @@ struct program {
     struct list variables; /* those that the reached functions name */
     struct map functions, variables_by_cursor;
     bool shares_variables;    /* a reached function uses a variable that outlasts the launch */
-    struct list pointees;       /* the constants that static variables start out pointing at */
+    struct list pointees;     /* the constants that static variables start out pointing at */
     bool has_unlisted_pointees; /* those may point at something else too */
     bool imports_pointers;    /* it may follow a pointer that none of its own objects gave */
     unsigned lost_spaces;     /* a bit for each space in which a pointer can lose its provenance */

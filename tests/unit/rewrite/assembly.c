@@ -13,7 +13,8 @@ TEST(assembly_on_registers_is_checked_with_its_inputs)
     const struct made twin = twin_with(
         "asm(\"bfe.u32 %0, %1, %2, %3;\" : \"=r\"(r.s0) : \"r\"(a[i]), \"n\"(8 / 2), \"r\"(i));"
         "asm volatile (\"mov.u32 %0, %%dynamic_smem_size;\" : \"=r\"(n));"
-        "__asm__(\"{ mov.b64 %0, {%1, %2}; }\" \"\\n\\t\" : \"=l\"(w) : \"h\"(h), \"f\"(f) : \"cc\");"
+        "__asm__(\"{ mov.b64 %0, {%1, %2}; }\" \"\\n\\t\" : \"=l\"(w) : \"h\"(h), \"f\"(f) : "
+        "\"cc\");"
         "asm(\"add %[to], %laneid\" : [to] \"+v\"(own[1]) : \"d\"(1.0));"
         "asm volatile(\"\" ::: \"memory\");");
     assert_int_equal(twin.manifest.gaps.count, 0);

@@ -14,7 +14,8 @@ TEST(the_driver_is_asked_from_the_inside_out)
     assert_string_equal(questions_of(nested), "inner((int)0, (int)3)");
     more_macros = "?LIMIT?LIMIT=int 0x7\n?inner(int " P "1, int " P "2)?=ushort\n";
     assert_string_equal(questions_of(nested), "outer((ushort)0)");
-    more_macros = "?LIMIT?LIMIT=int 0x7\n?inner(int " P "1, int " P "2)?=ushort\n?outer(ushort " P "1)?=float4\n";
+    more_macros = "?LIMIT?LIMIT=int 0x7\n?inner(int " P "1, int " P "2)?=ushort\n?outer(ushort " P
+                  "1)?=float4\n";
     assert_string_equal(questions_of(nested), "");
     const struct made twin = twin_of(nested, GROUP_BOUNDS | GROUP_UNINIT);
     assert_int_equal(twin.manifest.gaps.count, 0);
@@ -33,7 +34,8 @@ TEST(an_overload_that_clang_lacks_is_asked_about)
 {
     more_macros = "";
     assert_string_equal(
-        questions_of("kernel void k(global long2 *a) { long2 v = intel_sub_group_shuffle(*a, 1u); }"),
+        questions_of(
+            "kernel void k(global long2 *a) { long2 v = intel_sub_group_shuffle(*a, 1u); }"),
         "intel_sub_group_shuffle((long2)0, (uint)1)");
 }
 

@@ -238,16 +238,16 @@ static struct ir *checked_bytes(struct body *body, const struct access *to, stru
                 ir_type(pointer_into(from->space, byte)));
     struct ir *steps = ir_steps(), *read = to->second ? verdict_on(body, steps, from) : ir_int(0);
     struct ir *written = verdict_on(body, steps, to), *inside = ir_in_context("inside");
-    struct ir *slow = ir_sequence(
-        ir_assign(inside, ir_helper("clsan_bytes_inside", written, to->count)),
-        ir_helper(name, ir_bytes(to->space, to->pointer.value), inside,
-                  ir_bytes(from->space, from->pointer.value),
-                  ir_helper("clsan_bytes_inside", read, to->count),
-                  to->second ? ir_int(0) : to->call->operands[1]));
+    struct ir *slow =
+        ir_sequence(ir_assign(inside, ir_helper("clsan_bytes_inside", written, to->count)),
+                    ir_helper(name, ir_bytes(to->space, to->pointer.value), inside,
+                              ir_bytes(from->space, from->pointer.value),
+                              ir_helper("clsan_bytes_inside", read, to->count),
+                              to->second ? ir_int(0) : to->call->operands[1]));
     if (to->after_partial_write)
         ir_add(slow, to->after_partial_write);
-    struct ir *is_whole =
-        ir_binary(to->second ? ir_binary(read, "&", written) : written, "==", ir_device("CLSAN_WHOLE"));
+    struct ir *is_whole = ir_binary(to->second ? ir_binary(read, "&", written) : written,
+                                    "==", ir_device("CLSAN_WHOLE"));
     return ir_then(steps, ir_choice(is_whole, right, slow));
 }
 
@@ -257,7 +257,7 @@ static struct ir *visit(struct body *body, struct ir *ir)
         [ACCESS_LOAD] = checked_lvalue,    [ACCESS_UPDATE] = checked_lvalue,
         [ACCESS_VECTOR] = checked_on_copy, [ACCESS_RESULT] = checked_on_copy,
         [ACCESS_ATOMIC] = checked_atomic,  [ACCESS_COPY] = checked_copy,
-        [ACCESS_BYTES] = checked_bytes, [ACCESS_WAIT] = checked_wait};
+        [ACCESS_BYTES] = checked_bytes,    [ACCESS_WAIT] = checked_wait};
     const struct access *access = ir->details;
     return is_marker(ir, ROLE_ACCESS) && access->kind != ACCESS_TEXEL ? checks[access->kind](body, access, ir) : ir;
 }

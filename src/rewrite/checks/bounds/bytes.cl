@@ -4,7 +4,8 @@
 CLSAN_HOT ulong clsan_check_bytes(CLSAN_CONTEXT, CLSAN_PROVENANCE provenance, uint site, uint mode,
                                   ulong address, ulong count)
 {
-    if (CLSAN_LIKELY(!count || (count >> 62 == 0 && clsan_fits(provenance, address, count, mode, 1))))
+    if (CLSAN_LIKELY(!count ||
+                     (count >> 62 == 0 && clsan_fits(provenance, address, count, mode, 1))))
         return CLSAN_WHOLE;
     ulong base = provenance->base, size = provenance->size;
     if (provenance->flags & CLSAN_INTERIOR) {
@@ -33,14 +34,14 @@ CLSAN_HOT ulong clsan_bytes_inside(ulong verdict, ulong count)
 }
 
 /* Defines what takes a faulty call's place. Bytes that are not in `from_inside` are `fill`. */
-#define CLSAN_MOVE_BYTES(name, to_type, from_type)                                               \
-    CLSAN_COLD void name(volatile to_type to, ulong to_inside, volatile from_type from,          \
-                         ulong from_inside, uchar fill)                                          \
-    {                                                                                            \
-        const uint first = (uint)to_inside, end = (uint)(to_inside >> 32);                       \
-        const bool goes_down = CLSAN_ADDRESS(to) > CLSAN_ADDRESS(from);                          \
-        for (uint step = first; step < end; step++) {                                            \
-            const uint i = goes_down ? end - 1 - (step - first) : step;                          \
-            to[i] = i >= (uint)from_inside && i < from_inside >> 32 ? from[i] : fill;            \
-        }                                                                                        \
+#define CLSAN_MOVE_BYTES(name, to_type, from_type)                                      \
+    CLSAN_COLD void name(volatile to_type to, ulong to_inside, volatile from_type from, \
+                         ulong from_inside, uchar fill)                                 \
+    {                                                                                   \
+        const uint first = (uint)to_inside, end = (uint)(to_inside >> 32);              \
+        const bool goes_down = CLSAN_ADDRESS(to) > CLSAN_ADDRESS(from);                 \
+        for (uint step = first; step < end; step++) {                                   \
+            const uint i = goes_down ? end - 1 - (step - first) : step;                 \
+            to[i] = i >= (uint)from_inside && i < from_inside >> 32 ? from[i] : fill;   \
+        }                                                                               \
     }

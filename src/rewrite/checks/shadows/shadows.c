@@ -146,9 +146,9 @@ static struct ir *touched_bytes(struct body *body, struct access *to)
     const char *name = arena_format("clsan_touch_bytes_%s", space_word(sides[1]->space));
     INSTANTIATE(body->twin, "CLSAN_TOUCH_BYTES", name,
                 ir_type(pointer_into(sides[1]->space, named_type("uchar"))));
-    struct ir *call = ir_helper(name, ir_here(), to->count, to->extent,
-                                ir_bytes(sides[1]->space, sides[1]->pointer.value),
-                                to->second ? ir_int(-1) : ir_binary(to->call->operands[1], "&", 255));
+    struct ir *call = ir_helper(
+        name, ir_here(), to->count, to->extent, ir_bytes(sides[1]->space, sides[1]->pointer.value),
+        to->second ? ir_int(-1) : ir_binary(to->call->operands[1], "&", 255));
     for (struct access *side = to; side; side = side->second) {
         side->touch = touch_new(CLSAN_PLAIN | (side == to ? CLSAN_CHANGES : CLSAN_LOADS), step, 1);
         struct access aligned = *side;

@@ -228,8 +228,9 @@ static const char *use_by_builtin(const struct node *call, const struct node *op
     const bool is_stored = calls_family(call, "write_image")
                                ? operand == call->children[call->count - 1]
                                : is_first && calls_family(call, "vstore");
-    if (is_stored || block_lanes(call) || derivation_of(call) > FROM_MEMORY || calls_family(call, "as_") ||
-        call->is_foreign || (strstr(call->name, "_shuffle") && operand != call->children[call->count - 1]) ||
+    if (is_stored || block_lanes(call) || derivation_of(call) > FROM_MEMORY ||
+        calls_family(call, "as_") || call->is_foreign ||
+        (strstr(call->name, "_shuffle") && operand != call->children[call->count - 1]) ||
         (is_first && strstr(call->name, "_broadcast")))
         return NULL;
     return arena_format("goes to `%s`", call->name);

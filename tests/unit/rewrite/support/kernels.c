@@ -22,8 +22,10 @@ static struct span unit_of(const char *source)
     struct span unit;
     for (size_t i = 0; i < ORDER_FIELDS; i++)
         fields_add_string(&order, fields[i]);
-    if (!try_preprocess(span_from(arena_format("__OPENCL_C_VERSION__=200\ncl_khr_fp64=1\n__clang__=1\n%s", more_macros)), arena_keep(&order),
-                        span_from(""), &unit))
+    if (!try_preprocess(
+            span_from(arena_format("__OPENCL_C_VERSION__=200\ncl_khr_fp64=1\n__clang__=1\n%s",
+                                   more_macros)),
+            arena_keep(&order), span_from(""), &unit))
         fail_msg("%s", unit.bytes);
     return unit;
 }
