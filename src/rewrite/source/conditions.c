@@ -28,9 +28,9 @@ static bool follows_defined(const struct token *word)
 /* -Wundef says nothing of a `defined` that a macro expands to. `word` is the macro's name. */
 static void add_defined_in_macro(struct names *names, const struct token *word)
 {
-    while (word->kind != TOKEN_END && (++word)->kind != TOKEN_END)
-        if (follows_defined(word))
-            add_name(names, word);
+    for (; word->kind != TOKEN_END; word++)
+        if (follows_defined(word + 1))
+            add_name(names, word + 1);
 }
 
 static void add_tested_names(struct names *names, struct span source)
