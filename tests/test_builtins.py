@@ -165,7 +165,8 @@ def test_block_reads_and_writes(run):
     )
     unset = """uint2 w; w.x = v.x;
         intel_sub_group_block_write2(out, w);
-        v = intel_sub_group_block_read2(out); // error
+        v = intel_sub_group_block_read2(out);
         in[get_local_id(0)] = v.x + 1;
-        in[get_local_id(0) + 8] = v.y + 1;"""
+        in[get_local_id(0) + 8] = v.y + 1; // error
+    """
     check_marks(run, "uninitialized-read", head % unset, f"buffer(16), buffer(16), 1, {shape}")
