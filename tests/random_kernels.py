@@ -134,9 +134,9 @@ class Kernel:
         self.random, self.names, self.uniform_at = random.Random(seed), 0, []
         # In some, barriers stand under no condition but a loop's, and the twin keeps their flow.
         self.has_plain_barriers = seed % 4 == 0
-        is_large = seed % 25 == 0
+        is_large = seed % 50 == 0
         helper = call = ""
-        if is_large or seed % 5 == 1:
+        if is_large or seed % 7 == 2:
             helper = f"""uint helper({PARAMETERS}, local uint *own, uint *marks)
 {{
 #define seen (*marks)

@@ -1,5 +1,6 @@
 """Random correct kernels run unchanged and draw no finding, and a fault planted in one is found.
-CLSAN_KERNEL_SEEDS=N, or FIRST-LAST, makes it run long."""
+CLSAN_KERNEL_SEEDS=N, or FIRST-LAST, makes it run long. CLSAN_OTHER_VENDORS names another driver,
+as OCL_ICD_VENDORS does, to settle who is right where the results differ."""
 
 import os
 
@@ -10,10 +11,16 @@ FIRST, _, LAST = os.environ.get("CLSAN_KERNEL_SEEDS", "1-6").rpartition("-")
 CHECKS = ["--check=bounds,race,uninit,sync"]
 
 
-def driver_gets_it_wrong(run, text, native):
-    """Whether the driver, with no clsan, gives other results when it does not optimise."""
-    run.environment["KERNEL_OPTIONS"] = "-w -cl-opt-disable"
-    return run.natively(script(text)).output != native.output
+def driver_gets_it_wrong(run, text, checked):
+    """Whether the checked results are the driver's own when it does not optimise, or another's."""
+    opinions = [{"KERNEL_OPTIONS": "-w -cl-opt-disable"}]
+    if other := os.environ.get("CLSAN_OTHER_VENDORS"):
+        opinions.append({"KERNEL_OPTIONS": "-w", "OCL_ICD_VENDORS": other})
+    for settings in opinions:
+        run.environment.update(settings)
+        if run.natively(script(text)).output == checked.output != "":
+            return True
+    return False
 
 
 @pytest.mark.parametrize("seed", range(int(FIRST or 1), int(LAST) + 1))
@@ -27,7 +34,7 @@ def test_kernel(run, seed):
     kind, line, text = kernel.with_fault(native.shown[0])
     (run.folder / "faulty.cl").write_text(text)
     checked = run.script(script(text, then_faulty=True), CHECKS)
-    if checked.output != native.output and driver_gets_it_wrong(run, kernel.text, native):
+    if checked.output != native.output and driver_gets_it_wrong(run, kernel.text, checked):
         pytest.skip("the driver gets this kernel wrong without clsan")
     assert checked.shown == native.shown, checked.errors
     assert checked.coverage == (2, 2), checked.errors
