@@ -23,6 +23,8 @@ COPY = host.CL_MEM_COPY_HOST_PTR
 room, out = ints(*[0] * 4096), ints(*[0] * 4096)
 program = host.built(host.source(TEXT))
 binary = host.binary_of(program)
+compiled = host.source(TEXT)
+host.ok(cl.CompileProgram(compiled, 0, None, b"", 0, None, None, None, None))
 kernel = cl.CreateKernel(program, "k", None)
 buffer, spare = host.buffer(64), host.buffer(64)
 image, canvas = (host.image(host.CL_MEM_OBJECT_IMAGE2D, host.CL_FLOAT, 2, 2) for _ in range(2))
@@ -68,7 +70,7 @@ SOUND = {
     "CreateProgramWithIL": (_, room, 8),
     "BuildProgram": (_, 1, _, b""),
     "CompileProgram": (_, 1, _, b"", 1, _, strings(b"a.h")),
-    "LinkProgram": (_, 1, _, b""),
+    "LinkProgram": (_, 1, _, b"", 1, sizes(compiled)),
     "CreateKernel": (_, b"k"),
     "SetKernelArg": (_, 0, 8, sizes(buffer)),
     "SetKernelArgSVMPointer": (_, 0, shared),

@@ -124,7 +124,7 @@ cl.CreateKernel(program, <<None || 'k'>>, None)
     api-error: NULL as its 2nd argument
 cl.CreateCommandQueue(context, <<other_device() || device>>, 0, None)
     invalid-handle: the device `null device`, which is not in the context
-cl.CreateContext(None, 2, sizes(device, <<other_device() || device>>), None, None, None)
+cl.CreateContext(None, <<2 || 1>>, sizes(device, <<other_device() || device>>), None, None, None)
     invalid-handle: devices of different platforms
 <<refuse("Finish", CL_INVALID_COMMAND_QUEUE) || pass>>; q = new_queue(); cl.EnqueueMarker(q, sizes(0)); cl.ReleaseCommandQueue(q); cl.Finish(q)
     invalid-handle: a queue that has been released

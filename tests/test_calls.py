@@ -54,11 +54,26 @@ def test_kept_rules(run):
     on_null_driver(run, "\n".join([SETUP, *kept_rules()])).assert_clean()
 
 
+def test_what_nvidias_driver_crashes_on_gets_another_form(run):
+    calls = "cl.CreateSamplerWithProperties(context, None, None)\n"
+    calls += "cl.EnqueueNDRangeKernel(queue, k, 1, None, None, None, *END)"
+    outcome = on_null_driver(run, f"{SETUP}\n{calls}\nanswer(CL_DEVICE_VENDOR_ID, ints(0x10DE))\n{calls}")
+    assert [(f["kind"], f["count"]) for f in outcome.findings] == [("non-portable", 1)] * 2
+
+
 def test_kept_rules_are_right_to_a_real_driver(run):
-    steered = r"\b(pass|answer|intercept|other_device|CreateFromGLBuffer)\b"
-    statements = [statement for statement in kept_rules() if not re.search(steered, statement)]
-    text = "\n".join(["def reset_driver(): pass", SETUP, *statements])
-    run.script(text, ["--check=api"]).assert_clean()
+    left_out = r"\b(pass|answer|intercept|other_device|CreateFromGLBuffer)\b"
+    asked = "show([query(cl.GetDeviceInfo, device, name) & bit for name, bit in {}])"
+    abilities = {
+        "NativeKernel": "(CL_DEVICE_EXECUTION_CAPABILITIES, CL_EXEC_NATIVE_KERNEL)",
+        "FINE_GRAIN_BUFFER": "(CL_DEVICE_SVM_CAPABILITIES, CL_DEVICE_SVM_ATOMICS)",
+    }
+    has = run.natively(asked.format(f"[{', '.join(abilities.values())}]")).shown[0]
+    left_out += "".join(f"|{word}" for word, bit in zip(abilities, has, strict=True) if not bit)
+    statements = [statement for statement in kept_rules() if not re.search(left_out, statement)]
+    # NVIDIA's driver will not launch a kernel with a buffer where it has had an SVM pointer.
+    fresh = "def reset_driver(): global k; k = cl.CreateKernel(program, 'k', None)"
+    run.script("\n".join([fresh, SETUP, *statements]), ["--check=api"]).assert_clean()
 
 
 def message_formats():

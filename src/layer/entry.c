@@ -30,9 +30,9 @@ EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size
 }
 
 /* Only this file knows them. For how one is written, see call/call.h. */
-observer observe_api, observe_hazards, observe_leaks, observe_handles, observe_extensions,
-    observe_objects, observe_programs, observe_binaries, observe_kernels, observe_launches,
-    observe_waits, observe_breaks, observe_unset_memory, observe_unset_transfers,
+observer observe_api, observe_driver_faults, observe_hazards, observe_leaks, observe_handles,
+    observe_extensions, observe_objects, observe_programs, observe_binaries, observe_kernels,
+    observe_launches, observe_waits, observe_breaks, observe_unset_memory, observe_unset_transfers,
     observe_calls_in_flight, observe_captures, observe_compilations, observe_device_lists,
     observe_emulated_queries, observe_emulated_limits, observe_emulated_builds,
     observe_portable_limits, observe_portable_builds, observe_flushes, observe_callbacks,
@@ -47,7 +47,7 @@ static void attach(const cl_icd_dispatch *target, size_t bytes)
         /* It leaves out all that the others, and the driver, do to the host's memory. */
         observe_early_uses,
         /* None below gets a call that is withheld. */
-        observe_api,
+        observe_api, observe_driver_faults,
         /* It makes calls in the program's name, which all observers see from the first on. */
         observe_replays,
         /* These see the program's own events, and the answers that it gets. */

@@ -4,7 +4,7 @@
 
 #include <utlist.h>
 
-enum { SMALLEST = 4096, MOST_BYTES = 8 << 20, NVIDIA = 0x10de };
+enum { SMALLEST = 4096, MOST_BYTES = 8 << 20 };
 
 /* It maps on a queue of its own, which no event of the program's can hold up. */
 struct pinned_pool {
@@ -55,7 +55,7 @@ static struct pinned *block_new(struct pinned_pool *pool, size_t size)
 
 struct pinned *pinned_take(struct device_context on, size_t size)
 {
-    if (QUERY(cl_uint, clGetDeviceInfo, on.device, CL_DEVICE_VENDOR_ID) != NVIDIA)
+    if (!is_nvidias(on.device))
         return NULL;
     size_t rounded = SMALLEST;
     while (rounded < size)

@@ -77,3 +77,9 @@ cl_device_id root_device(cl_device_id device)
         device = parent;
     }
 }
+
+bool is_nvidias(cl_device_id device)
+{
+    enum { NVIDIA = 0x10de };
+    return NATIVE_QUERY(cl_uint, clGetDeviceInfo, device, CL_DEVICE_VENDOR_ID) == NVIDIA;
+}

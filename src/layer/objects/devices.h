@@ -25,6 +25,8 @@ struct text devices_meant(cl_context context, cl_uint count, const cl_device_id 
 
 /* For a queue that may not be tracked. */
 cl_device_id device_of_queue(cl_command_queue queue);
+
+bool is_nvidias(cl_device_id device);
 bool is_out_of_order(cl_command_queue queue);
 
 /* A command's state, or CL_INVALID_EVENT. */

@@ -2,7 +2,8 @@
  *
  * A function keeps its own control flow where none can be missed, and else becomes a state machine.
  * On a CPU it also does where a barrier is under any condition but a loop's. The compilers there
- * cut a kernel at its barriers, and go wrong when a check adds a branch where two such ways join. */
+ * cut a kernel at its barriers, and go wrong when a check adds a branch where two such ways join.
+ */
 #include "rewrite/analysis/uniform.h"
 #include "rewrite/checks/barriers/machine.h"
 #include "rewrite/checks/passes.h"
@@ -89,6 +90,21 @@ static bool has_obstacle(struct twin *twin, bool is_gap)
     return false;
 }
 
+/* A loop that may not run at all is a branch that leads to barriers. */
+static struct ir *visit_loops(void *state, struct ir *ir)
+{
+    const int end = *(const int *)state;
+    for (int i = 0; ir->kind == IR_SOURCE && i < ir->count; i++) {
+        const struct node *loop = ir->slots[i];
+        if (is_loop(loop) && loop->form != FORM_DO && loop->collectives & BY_GROUP &&
+            loop->first < end && !divergence_at(loop, -1)) {
+            take_in_pragmas(ir, i);
+            ir->operands[i] = ir_after(ir_list(rejoining(BY_GROUP)), NULL, ir->operands[i]);
+        }
+    }
+    return ir;
+}
+
 static void begin(struct twin *twin)
 {
     const struct program *program = twin->program;
@@ -99,13 +115,21 @@ static void begin(struct twin *twin)
         if (first_in_machine(function, program->checks) < count)
             mark_machine(function);
     }
-    if (has_obstacle(twin, may_diverge))
+    if (has_obstacle(twin, may_diverge)) {
         LIST_EACH (struct function, function, program->reached)
             function->is_machine = false;
+        return;
+    }
     LIST_EACH (struct body, body, twin->bodies) {
         const struct function *function = body->function;
-        const int from = body->is_launched ? first_in_machine(function, program->checks) : 0;
-        if (function->is_machine && from < function->body->count)
+        const struct node *block = function->body;
+        const int from = !function->is_machine ? block->count
+                         : body->is_launched   ? first_in_machine(function, program->checks)
+                                               : 0;
+        int end = from < block->count ? block->children[from]->first : block->last;
+        if (program->checks & REWRITE_FOR_CPU)
+            ir_rewrite(body->statements, visit_loops, &end);
+        if (from < block->count)
             make_machine(body, from);
         twin->has_votes |= function->is_machine && function->collectives & BY_GROUP;
     }
@@ -116,7 +140,8 @@ static void end_launch(struct body *body)
     ir_add(body->start, ir_assign(ir_in_context("is_guest"), 0));
     if (!body->twin->has_votes)
         return;
-    struct ir *votes = add_variable(body, array_of(named_type("__local uint"), VOTE_WORDS), NULL, NULL);
+    struct ir *votes =
+        add_variable(body, array_of(named_type("__local uint"), VOTE_WORDS), NULL, NULL);
     ir_add(body->start, ir_helper("clsan_begin_votes", ir_here(),
                                   ir_cast(pointer_into(SPACE_LOCAL, &uint_type),
                                           ir_helper("CLSAN_HIDDEN", votes))));

@@ -2,6 +2,8 @@
 
 CLSAN_HOT ulong clsan_join(ulong one, ulong other)
 {
+    if (!(other & CLSAN_CELLS))
+        return one;
     return one & CLSAN_CELLS ? one | (other & CLSAN_CELLS) : other;
 }
 

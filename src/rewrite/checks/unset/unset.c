@@ -48,8 +48,8 @@ static struct ir *noting_spoilt(struct body *body, const struct node *node)
     if (!may_spoil_lanes(node))
         return ir_nothing();
     const unsigned site = add_lane_sites(body, node);
-    return ir_assign(spoilt_lanes(body, node),
-                     ir_helper("clsan_spoilt_mask", ir_here(), origin_of(site), origin_of(site + 1)));
+    return ir_assign(spoilt_lanes(body, node), ir_helper("clsan_spoilt_mask", ir_here(),
+                                                         origin_of(site), origin_of(site + 1)));
 }
 
 /* The mask for the memory that a value is stored in, from that of the value. */
@@ -177,9 +177,9 @@ static void follow_call(struct body *body, struct ir *marker)
         struct node *argument = node->children[parameter_index];
         if (!parameter->taint)
             continue;
-        struct ir *mask = argument->taint
-                              ? ir_helper("CLSAN_IF_UNSET", argument->taint, mask_of(body, argument))
-                              : ir_bits(0);
+        struct ir *mask =
+            argument->taint ? ir_helper("CLSAN_IF_UNSET", argument->taint, mask_of(body, argument))
+                            : ir_bits(0);
         ir_add(call, ir_cast(&ulong_type, mask));
     }
     if (node->taint)
@@ -209,12 +209,13 @@ static struct ir *follow_declarations(struct body *body, struct ir *ir)
     struct ir *all = ir_statements(IR_LIST);
     while (loop && !is_loop(loop))
         loop = loop->parent;
-    for (int i = 0; (loop || node->owner->gotos.count) && node->parent->form == FORM_BLOCK &&
-                    i < node->count;
+    for (int i = 0;
+         (loop || node->owner->gotos.count) && is_form(node->parent, FORM_BLOCK) && i < node->count;
          i++) {
         const struct variable *variable = node->children[i]->variable;
-        if (variable && variable->taint && (variable->starts_unset || !has_own_mask(variable) ||
-                                            is_form(variable->initial, FORM_INITIALIZERS)))
+        if (variable && variable->taint &&
+            (variable->starts_unset || !has_own_mask(variable) ||
+             is_form(variable->initial, FORM_INITIALIZERS)))
             ir_add(all, declaring(body, variable));
     }
     ir_add(all, ir);
@@ -285,10 +286,10 @@ static struct ir *follow_source(struct body *body, struct ir *ir)
     if (node->kind == NODE_BINARY && may_spoil_lanes(node))
         return followed_by(node->type, ir, noting_spoilt(body, node));
     if (node->kind == NODE_RETURN && body->function->taint)
-        after_operand(ir, 0,
-                      ir_assign(ir_in_context("init_mask"),
-                                ir_helper("CLSAN_IF_UNSET", body->function->taint,
-                                          mask_of(body, node->children[0]))));
+        after_operand(
+            ir, 0,
+            ir_assign(ir_in_context("init_mask"), ir_helper("CLSAN_IF_UNSET", body->function->taint,
+                                                            mask_of(body, node->children[0]))));
     if (node->kind == NODE_DECLARATION ||
         (node->form == FORM_INITIALIZERS && node->parent->kind == NODE_DECLARATION))
         follow_initial_values(body, ir);
@@ -306,11 +307,11 @@ static void check_use(struct body *body, struct ir *marker)
         calls_family(user, "write_image") && node == user->children[user->count - 1];
     const char *use = is_passed_on || node->form == FORM_INITIALIZERS ? NULL : use_of(node);
     if (use || is_texel)
-        marker->operands[0] =
-            followed_by(node->type, marker->operands[0],
-                        use ? using(body, node, use, node->taint, mask_of(body, node))
-                            : ir_helper("CLSAN_STORE", node->taint,
-                                        add_unset_site(body, user, stored_use), mask_of(body, node)));
+        marker->operands[0] = followed_by(
+            node->type, marker->operands[0],
+            use ? using(body, node, use, node->taint, mask_of(body, node))
+                : ir_helper("CLSAN_STORE", node->taint, add_unset_site(body, user, stored_use),
+                            mask_of(body, node)));
 }
 
 static struct ir *visit(struct body *body, struct ir *ir)

@@ -67,10 +67,21 @@ CLSAN_STATIC __attribute__((noinline)) ulong clsan_touch_cells(__private uint *o
     return unset;
 }
 
+/* PoCL 7 loads a value again after a barrier, in place of keeping it, even if the memory has changed
+ * or gone. It keeps what has been through assembly. */
+CLSAN_HOT uint clsan_kept(uint value)
+{
+#if defined(POCL_DEVICE_ADDRESS_BITS) && (defined(__x86_64__) || defined(__aarch64__))
+    if (!__builtin_constant_p(value))
+        __asm__("" : "+r"(value));
+#endif
+    return value;
+}
+
 CLSAN_HOT ulong clsan_touch_own(__private uint *own, uint grain, uint how, uint offset, uint bytes,
                                 uint cell, ulong select, ulong init_mask)
 {
-    const ulong source = (ulong)own[0] << CLSAN_MOST_CELLS;
+    const ulong source = (ulong)clsan_kept(own[0]) << CLSAN_MOST_CELLS;
     own[0] = init_mask & select ? (uint)(init_mask >> CLSAN_MOST_CELLS) : own[0];
     const bool is_one = bytes == cell && cell > grain;
     const uint shift = offset / grain % 32;
@@ -78,7 +89,7 @@ CLSAN_HOT ulong clsan_touch_own(__private uint *own, uint grain, uint how, uint 
         return source | clsan_touch_cells(own, grain, how, offset, bytes, cell, select, init_mask);
     __private uint *word = own + 1 + offset / grain / 32;
     const uint bits = is_one ? CLSAN_LOW(bytes / grain) : (uint)select;
-    const uint found = *word >> shift & bits,
+    const uint found = clsan_kept(*word >> shift & bits),
                given = is_one ? -((uint)init_mask & 1) : (uint)init_mask;
     if (how & CLSAN_CHANGES)
         *word = (*word & ~(bits << shift)) | (given & bits) << shift;
@@ -93,6 +104,8 @@ CLSAN_HOT ulong clsan_touch_own(__private uint *own, uint grain, uint how, uint 
 
 CLSAN_HOT ulong clsan_read_at(ulong init_mask, ulong origin)
 {
+    if (!(init_mask & CLSAN_CELLS))
+        return 0;
     return init_mask >> CLSAN_MOST_CELLS & CLSAN_MOST_ORIGINS ? init_mask : init_mask | origin;
 }
 
