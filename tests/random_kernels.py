@@ -173,7 +173,7 @@ mine[7] += {RESULT};
             if found[0] == "V":
                 return self.random.choice("abc")
             forms = SHARED if found[0] == "U" else VALUES
-            if self.random.random() < depth * 0.35:
+            if self.random.random() < 0.15 + depth * 0.5:
                 forms = [leaf for leaf in forms if not re.search(r"\b[EU]\b", leaf)]
             return self.fill(self.random.choice(forms), depth + 1)
 

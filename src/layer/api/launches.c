@@ -186,9 +186,13 @@ static bool must_divide(const struct call *call, const struct launch_call *launc
 static void check_division(struct call *call, const struct launch_call *launch, size_t dimension)
 {
     const size_t global = launch->range.global[dimension], local = launch->range.local[dimension];
-    if (!local)
-        MISTAKE(CL_INVALID_WORK_GROUP_SIZE, "pass NULL for the local size to let the driver choose",
-                "is given a local size of 0 in dimension %zu", dimension);
+    json_t *finding = local ? NULL
+                            : MISTAKE(CL_INVALID_WORK_GROUP_SIZE,
+                                      "pass NULL for the local size to let the driver choose",
+                                      "is given a local size of 0 in dimension %zu", dimension);
+    /* Some drivers take it for no size. NVIDIA's crashes. */
+    if (!local && is_nvidias(launch->queue->device))
+        withhold(call, CL_INVALID_WORK_GROUP_SIZE, finding);
     if (!local || global % local == 0 || !must_divide(call, launch))
         return;
     SCOPED struct text hint = text_new("round the global size up to %zu, and guard the kernel",
