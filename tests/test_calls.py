@@ -57,7 +57,9 @@ def test_kept_rules(run):
 def test_what_nvidias_driver_crashes_on_gets_another_form(run):
     calls = "cl.CreateSamplerWithProperties(context, None, None)\n"
     calls += "cl.EnqueueNDRangeKernel(queue, k, 1, None, None, None, *END)"
-    outcome = on_null_driver(run, f"{SETUP}\n{calls}\nanswer(CL_DEVICE_VENDOR_ID, ints(0x10DE))\n{calls}")
+    outcome = on_null_driver(
+        run, f"{SETUP}\n{calls}\nanswer(CL_DEVICE_VENDOR_ID, ints(0x10DE))\n{calls}"
+    )
     assert [(f["kind"], f["count"]) for f in outcome.findings] == [("non-portable", 1)] * 2
 
 

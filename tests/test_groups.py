@@ -51,7 +51,9 @@ def test_a_group_that_parts_where_no_barrier_is_met_comes_together(run):
             for (int j = 0; j < id; j++) maybe(n);
         }}
     }}"""
-    script = f"out = buffer(4)\nlaunch(kernel({text!r}), out, 0, size=(4,), group=(4,))\nshow(read(out))"
+    script = (
+        f"out = buffer(4)\nlaunch(kernel({text!r}), out, 0, size=(4,), group=(4,))\nshow(read(out))"
+    )
     outcome = run.script(script, ["--check=sync,race"])
     outcome.assert_clean()
     assert outcome.shown == [[13, 11, 9, 7]]

@@ -8,9 +8,9 @@
 /* Kinds of access, and what an object forbids or needs. */
 #define CLSAN_READ 1u
 #define CLSAN_WRITE 2u
-#define CLSAN_TRUSTED 4u  /* its size is unknown: every access is made */
-#define CLSAN_INTERIOR 8u /* an SVM argument that points past its allocation's start */
-#define CLSAN_SKEWED 16u  /* it starts below the alignment of its own element type */
+#define CLSAN_TRUSTED 4u    /* its size is unknown: every access is made */
+#define CLSAN_INTERIOR 8u   /* an SVM argument that points past its allocation's start */
+#define CLSAN_SKEWED 16u    /* it starts below the alignment of its own element type */
 #define CLSAN_TEXEL_SHIFT 5 /* an image has the logarithm of a texel's size above those */
 
 /* Each pointer, image and sampler argument has a 64-bit word: flags above, and below them a
@@ -92,7 +92,7 @@ struct clsan_fault_buffer {
     clsan_u32 samples;                /* for each record; 0 unless a page is to draw them */
     clsan_u32 timeout_ms;             /* after which a device with a clock sets `stop` */
     clsan_u32 origin; /* of the last unset value that was computed with, and left in local memory */
-    clsan_u32 zeros[6];               /* that a compiler cannot know for such */
+    clsan_u32 zeros[6];                     /* that a compiler cannot know for such */
     clsan_u32 finished[CLSAN_COUNTERS][16]; /* work-items, ever; a cache line for each counter */
 };
 

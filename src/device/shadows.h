@@ -31,8 +31,8 @@
 #define CLSAN_PLAIN 2u
 #define CLSAN_KIND 3u
 #define CLSAN_LOADS 4u
-#define CLSAN_SEEDS 8u  /* a plain read before a compare-and-swap loop, made as an atomic load */
-#define CLSAN_ASYNC 16u /* by a copy that runs beside the work-items */
+#define CLSAN_SEEDS 8u   /* a plain read before a compare-and-swap loop, made as an atomic load */
+#define CLSAN_ASYNC 16u  /* by a copy that runs beside the work-items */
 #define CLSAN_NARROW 32u /* by an atomic that is a plain access to other groups */
 #define CLSAN_AWAITS 64u /* it may come after a hand-off */
 #define CLSAN_HOW_BITS 7
@@ -53,8 +53,8 @@
 #define CLSAN_AGREED_IN_SLICE (1u << 11) /* on one value */
 #define CLSAN_AGREED_IN_LAUNCH (1u << 12)
 #define CLSAN_IS_COMPUTED CLSAN_AGREED_IN_LAUNCH /* from an unset value, in local memory */
-#define CLSAN_IS_SET (1u << 13)    /* local memory has no init shadow */
-#define CLSAN_IN_FLIGHT (1u << 14) /* then `time` is the number of the copy's event */
+#define CLSAN_IS_SET (1u << 13)                  /* local memory has no init shadow */
+#define CLSAN_IN_FLIGHT (1u << 14)               /* then `time` is the number of the copy's event */
 #define CLSAN_EPOCH_SHIFT 15
 #define CLSAN_EPOCHS 64u
 #define CLSAN_FIELDS_SHIFT 21

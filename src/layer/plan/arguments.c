@@ -65,7 +65,8 @@ static void survey_memory(struct launch_argument *found, const struct argument *
                                                           : forbidden_by(found->facts.flags));
     if (is_image && shadowed_image_size(found->memory)) {
         found->identity = (uintptr_t)handle;
-        found->word |= word_of(0, (unsigned)__builtin_ctzll(found->facts.pixel_size) << CLSAN_TEXEL_SHIFT);
+        found->word |=
+            word_of(0, (unsigned)__builtin_ctzll(found->facts.pixel_size) << CLSAN_TEXEL_SHIFT);
     }
     if (handle && !is_image) {
         cl_mem whole = found->facts.is_part || !found->memory

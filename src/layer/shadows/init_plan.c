@@ -51,7 +51,8 @@ static void want_bitmap(struct shadows *shadows, const struct plan *plan, uintpt
     }
 }
 
-/* The region of the variables whose address is taken, if unset values of `sources` can get there. */
+/* The region of the variables whose address is taken, if unset values of `sources` can get there.
+ */
 static uint64_t escapes_for(const struct twin_facts *facts, uint64_t sources)
 {
     return facts->escaped_taint & sources && !facts->regions[CLSAN_REGION_ESCAPED].is_opaque
@@ -68,7 +69,8 @@ void plan_init_shadows(struct shadows *shadows, const struct plan *plan)
     shadows->init_regions |= region_bit(CLSAN_REGION_PRIVATE);
     if (!(session->settings.checks & GROUP_UNINIT))
         return;
-    shadows->init_regions |= escapes_for(facts, shadows->init_regions | region_bit(CLSAN_REGION_ESCAPED));
+    shadows->init_regions |=
+        escapes_for(facts, shadows->init_regions | region_bit(CLSAN_REGION_ESCAPED));
     const uint64_t own_sources = shadows->init_regions;
     uint64_t buffer_sources = 0;
     /* To follow the kernel's own unset values into a buffer that is set would cost most launches a
@@ -136,7 +138,8 @@ cl_int bind_init_shadows(struct shadows *shadows, const struct plan *plan,
 static void name_writer(struct init_state *state, const struct plan *plan, cl_uint index)
 {
     const struct launch_argument *argument = &plan->arguments[index];
-    const size_t element = argument->is_image ? argument->facts.pixel_size : use_of_argument(plan->twin, index)->element;
+    const size_t element = argument->is_image ? argument->facts.pixel_size
+                                              : use_of_argument(plan->twin, index)->element;
     state->writer.length = 0;
     text_format(&state->writer, "`%s` of kernel `%s`", argument_name(plan, index),
                 text_string(&plan->kernel->name));

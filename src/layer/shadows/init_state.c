@@ -67,7 +67,8 @@ struct init_slice init_slice_of_svm(const struct allocation *allocation)
 struct init_slice init_slice_of(const struct memory *memory)
 {
     if (memory && memory->facts.axes && !writes_unseen)
-        return (struct init_slice){(struct init_state *)memory->init_state, 0, shadowed_image_size(memory)};
+        return (struct init_slice){(struct init_state *)memory->init_state, 0,
+                                   shadowed_image_size(memory)};
     if (!memory || memory->facts.type != CL_MEM_OBJECT_BUFFER || writes_unseen)
         return (struct init_slice){0};
     const struct memory *whole = parent_memory(memory) ? parent_memory(memory) : memory;

@@ -135,8 +135,9 @@ static void find_areas(struct shadows *shadows, const struct plan *plan)
         struct area *area = use->mode ? area_of(shadows, plan->arguments[i].identity) : NULL;
         if (area) {
             const struct launch_argument *argument = &plan->arguments[i];
-            const unsigned shift = (unsigned)__builtin_ctzll(
-                argument->is_image ? argument->facts.pixel_size : argument->place | 1U << use->shift);
+            const unsigned shift =
+                (unsigned)__builtin_ctzll(argument->is_image ? argument->facts.pixel_size
+                                                             : argument->place | 1U << use->shift);
             area->shift = shift < area->shift ? shift : area->shift;
             shadows->race_regions |= region_bit(region_of_argument(i));
         }

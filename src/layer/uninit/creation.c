@@ -54,9 +54,9 @@ static void image_made(struct call *call)
         share(init_slice_of(parent_memory(image)).state);
     else if (shadowed_image_size(image) && !(properties && *properties) &&
              !(flags & CL_MEM_USE_HOST_PTR) && !(flags >> FIRST_VENDOR_FLAG))
-        image->init_state = (struct object *)init_state_new(
-            call_pointer_named(call, "context"), shadowed_image_size(image),
-            flags & CL_MEM_COPY_HOST_PTR);
+        image->init_state = (struct object *)init_state_new(call_pointer_named(call, "context"),
+                                                            shadowed_image_size(image),
+                                                            flags & CL_MEM_COPY_HOST_PTR);
 }
 
 void observe_unset_memory(void)

@@ -61,15 +61,18 @@ static bool is_same(const struct site *one, const struct site *other)
 static void advise(json_t *finding, const struct fault *fault, const struct site *other)
 {
     const bool in_local = fault->record->extent & CLSAN_RACE_IN_LOCAL;
-    const char *fence = in_local ? "CLK_LOCAL_MEM_FENCE" : fault->argument.facts.axes ? "CLK_IMAGE_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
+    const char *fence = in_local                     ? "CLK_LOCAL_MEM_FENCE"
+                        : fault->argument.facts.axes ? "CLK_IMAGE_MEM_FENCE"
+                                                     : "CLK_GLOBAL_MEM_FENCE";
     const struct manifest *manifest = fault->manifest;
     const bool is_update = is_same(fault->site, other) && other->mode == (CLSAN_READ | CLSAN_WRITE);
     size_t lacking = 0;
     if (fault->record->extent & CLSAN_RACE_ACROSS_GROUPS &&
         (fault->site->detail | other->detail) & CLSAN_NARROW) {
-        finding_set(finding, "hint",
-                    "they are in different work-groups, and an atomic is one only within its scope; "
-                    "give it memory_scope_device");
+        finding_set(
+            finding, "hint",
+            "they are in different work-groups, and an atomic is one only within its scope; "
+            "give it memory_scope_device");
         return;
     }
     if (fault->record->extent & CLSAN_RACE_ACROSS_GROUPS) {

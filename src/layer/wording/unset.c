@@ -32,6 +32,9 @@ json_t *describe_unset(const struct fault *fault, struct subject *subject)
     else
         add_site_source(finding, use, is_one_place ? "unset, and it %s" : "it %s here",
                         use->operation);
-    finding_set(finding, "hint", "%s", fault->argument.facts.axes ? "a new image is not black; fill it with clEnqueueFillImage, or write it before it is read" : cure_for(subject->space));
+    finding_set(finding, "hint", "%s",
+                fault->argument.facts.axes ? "a new image is not black; fill it with "
+                                             "clEnqueueFillImage, or write it before it is read"
+                                           : cure_for(subject->space));
     return finding;
 }

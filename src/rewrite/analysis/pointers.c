@@ -147,7 +147,8 @@ static void set_initial_facts(struct program *program, struct function *function
         const struct type *type = parameter->type;
         if (function->is_entry && (type->kind == TYPE_POINTER || type->kind == TYPE_IMAGE)) {
             parameter->points_to.regions = argument_region(parameter_index);
-            program->regions[type->element ? type->element->space : SPACE_GLOBAL] |= parameter->points_to.regions;
+            program->regions[type->element ? type->element->space : SPACE_GLOBAL] |=
+                parameter->points_to.regions;
         }
     }
 }
@@ -226,7 +227,8 @@ static bool may_import_pointer(struct node *node)
     if (node->kind == NODE_CAST && type->kind == TYPE_POINTER && !is_null_pointer(node)) {
         const struct type *from = node->children[0]->type;
         return from->kind != TYPE_POINTER ||
-               (!node->is_implicit && holds_pointer(from->element) != holds_pointer(type->element)) ||
+               (!node->is_implicit &&
+                holds_pointer(from->element) != holds_pointer(type->element)) ||
                (from->element->kind == TYPE_VOID) != (type->element->kind == TYPE_VOID);
     }
     if (node->kind == NODE_ASSEMBLY)

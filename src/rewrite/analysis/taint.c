@@ -67,7 +67,8 @@ static bool at_copy(struct program *program, struct variable *variable, struct n
 static bool taint_pointee(struct program *program, uint64_t regions, uint64_t taint)
 {
     bool changed = false;
-    if (regions & ESCAPED && taint & ~(program->has_tainted_escapes ? program->escaped_taint | ESCAPED : 0))
+    if (regions & ESCAPED &&
+        taint & ~(program->has_tainted_escapes ? program->escaped_taint | ESCAPED : 0))
         LIST_EACH (struct variable, variable, program->variables)
             changed |= variable->region == ESCAPED && taint_variable(program, variable, taint, 0);
     program->has_tainted_escapes |= regions & ESCAPED && taint;
@@ -103,7 +104,8 @@ static bool at_value(const struct program *program, struct node *node)
     if (derivation == FROM_MEMORY)
         return at_load(program, node);
     if (derivation == FROM_FUNCTION)
-        return add(&node->taint, node->function->taint) + add(&node->copied, node->function->copied);
+        return add(&node->taint, node->function->taint) +
+               add(&node->copied, node->function->copied);
     for (int i = 0; i < list->count; i++) {
         const struct node *operand = list->children[i];
         const bool is_source = derivation == FROM_LAST ? i == list->count - 1
@@ -167,11 +169,13 @@ void find_taints(struct program *program)
 {
     /* The lanes that a division spoils are followed as unset ones are. */
     LIST_EACH (const struct node, node, program->nodes)
-        program->checks |= program->checks & GROUP_BOUNDS && may_spoil_lanes(node) ? GROUP_UNINIT : 0;
+        program->checks |=
+            program->checks & GROUP_BOUNDS && may_spoil_lanes(node) ? GROUP_UNINIT : 0;
     if (program->checks & GROUP_UNINIT) {
         LIST_EACH (struct variable, variable, program->variables) {
-            variable->starts_unset = starts_unset(variable) &&
-                                     taint_variable(program, variable, variable->region, variable->region);
+            variable->starts_unset =
+                starts_unset(variable) &&
+                taint_variable(program, variable, variable->region, variable->region);
             program->escaped_taint |= variable->starts_unset ? variable->region & ESCAPED : 0;
         }
         solve_dataflow(program, (struct dataflow){at_node, at_copy});

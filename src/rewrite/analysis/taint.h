@@ -8,8 +8,8 @@
 #include "rewrite/tree/tree.h"
 
 /* It also sets the program's `escaped_grain`: the bytes for each bit of the variables whose address
- * is taken, or 0 if none of them can be unset; and its `escaped_taint`. A use of a variable with a shadow
- * gets `has_effect`. */
+ * is taken, or 0 if none of them can be unset; and its `escaped_taint`. A use of a variable with a
+ * shadow gets `has_effect`. */
 void find_taints(struct program *program);
 
 /* The regions of `regions` whose accesses the checks need to see. */

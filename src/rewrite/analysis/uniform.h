@@ -2,7 +2,8 @@
  *
  * A *collective* is a call that work-items make together, such as a barrier. The `variation` of a
  * value says among whom it is certainly the same; that of a loop or a switch, who certainly takes
- * one way through it. A plain load at one address gives all the same value, or else it is a race. */
+ * one way through it. A plain load at one address gives all the same value, or else it is a race.
+ */
 #pragma once
 #include "rewrite/tree/tree.h"
 

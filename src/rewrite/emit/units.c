@@ -43,7 +43,8 @@ static bool is_best_not_vectorised(const struct program *program, const struct d
 {
     bool has_machine = false;
     for (int i = kernel->first; i < kernel->body; i++)
-        if (token_in(&kernel->unit->tokens.at[i], "intel_reqd_sub_group_size intel_vec_len_hint vec_type_hint"))
+        if (token_in(&kernel->unit->tokens.at[i],
+                     "intel_reqd_sub_group_size intel_vec_len_hint vec_type_hint"))
             return false;
     LIST_EACH (const struct node, node, program->nodes) {
         if (node->kind == NODE_CALL && !node->function && strstr(node->name, "sub_group"))

@@ -264,7 +264,8 @@ static void classify_binary(struct node *node, CXCursor cursor)
     node->kind = assigns ? NODE_ASSIGN : NODE_BINARY;
     node->operation = arena_string(spelling, strlen(spelling) - assigns);
     if (word_in(node->operation, "/ %") && is_made_of(node->children[1]->type, TYPE_INTEGER))
-        node->has_effect |= !constant_value(node->children[1], &divisor) || !divisor || divisor == -1;
+        node->has_effect |=
+            !constant_value(node->children[1], &divisor) || !divisor || divisor == -1;
 }
 
 static void classify_subscript(struct node *node)

@@ -58,7 +58,7 @@ struct access {
     struct access *second; /* or the value that a compare-and-exchange expects */
     struct ir *count;      /* a variable: how many elements are copied, or events waited for */
     int block_lane;
-    struct ir *stride;     /* of a copy, in elements */
+    struct ir *stride; /* of a copy, in elements */
 
     /* What passes leave for later ones. */
     struct touch *touch;            /* see checks/shadows/shadows.h */

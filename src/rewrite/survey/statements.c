@@ -1,5 +1,5 @@
-#include "rewrite/analysis/uniform.h"
 #include "rewrite/analysis/flow.h"
+#include "rewrite/analysis/uniform.h"
 #include "rewrite/survey/walk.h"
 
 /* Enough for a counter that doubles to get through any range. */

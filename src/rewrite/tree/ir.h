@@ -45,12 +45,13 @@ enum ir_kind {
 };
 
 enum role {
-    ROLE_NODE,   /* all that evaluates `source`, with its checks */
-    ROLE_CALL,   /* a call of one of the program's functions: `details` is the IR_CALL */
-    ROLE_ACCESS, /* an access to memory, made as written: see lower/access.h */
-    ROLE_OBJECT, /* gives a provenance its object: see lower/pointers.h */
-    ROLE_BARRIER, /* that a check adds to the collective `source`, and a vote before it can stand for */
-    ROLE_SLOT    /* a value that a later pass may fill in */
+    ROLE_NODE,    /* all that evaluates `source`, with its checks */
+    ROLE_CALL,    /* a call of one of the program's functions: `details` is the IR_CALL */
+    ROLE_ACCESS,  /* an access to memory, made as written: see lower/access.h */
+    ROLE_OBJECT,  /* gives a provenance its object: see lower/pointers.h */
+    ROLE_BARRIER, /* that a check adds to the collective `source`, and a vote before it can stand
+                     for */
+    ROLE_SLOT     /* a value that a later pass may fill in */
 };
 
 struct ir {

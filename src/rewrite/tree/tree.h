@@ -82,8 +82,8 @@ struct node {
     double real;
 
     bool has_term;
-    unsigned term;                   /* see analysis/terms.h */
-    uint64_t taint, copied; /* see analysis/taint.h */
+    unsigned term;            /* see analysis/terms.h */
+    uint64_t taint, copied;   /* see analysis/taint.h */
     enum variation variation; /* for these two, see analysis/uniform.h */
     unsigned collectives;
     bool is_acquired; /* it depends on what an atomic has read: see analysis/hand_offs.h */
@@ -118,7 +118,7 @@ struct variable {
     enum variation variation;
     bool is_in_assembly;     /* in an operand for which is_in_place holds */
     struct node *as_pointee; /* its name in a static variable's initial value, or NULL */
-    struct list uses; /* the nodes that name it */
+    struct list uses;        /* the nodes that name it */
 };
 
 struct declaration {
@@ -134,8 +134,8 @@ struct declaration {
 
 /* See analysis/hand_offs.h. */
 struct hand_offs {
-    int waits_from, tells_until; /* tokens, or 0 */
-    bool returns;                /* something that is acquired */
+    int waits_from, tells_until;  /* tokens, or 0 */
+    bool returns;                 /* something that is acquired */
     bool is_guarded, is_followed; /* a caller may have waited, or may go on to tell */
 };
 
@@ -160,7 +160,7 @@ struct function {
     struct list labels, gotos;
     struct body *called, *launched; /* see builder.h; NULL where it has none */
     struct hand_offs hand_offs;
-    struct list swaps;              /* its calls of compare-and-swap */
+    struct list swaps; /* its calls of compare-and-swap */
 };
 
 struct program {
@@ -170,14 +170,14 @@ struct program {
     struct list reached;   /* functions */
     struct list variables; /* those that the reached functions name */
     struct map functions, variables_by_cursor;
-    bool shares_variables;    /* a reached function uses a variable that outlasts the launch */
-    struct list pointees;     /* the constants that static variables start out pointing at */
+    bool shares_variables;      /* a reached function uses a variable that outlasts the launch */
+    struct list pointees;       /* the constants that static variables start out pointing at */
     bool has_unlisted_pointees; /* those may point at something else too */
-    bool imports_pointers;    /* it may follow a pointer that none of its own objects gave */
+    bool imports_pointers;      /* it may follow a pointer that none of its own objects gave */
     unsigned lost_spaces;     /* a bit for each space in which a pointer can lose its provenance */
     uint64_t regions[SPACES]; /* all that there are in each */
     struct list shadowed;     /* the variables in local and global memory */
-    long long escaped_grain; /* for these two, see taint.h */
+    long long escaped_grain;  /* for these two, see taint.h */
     uint64_t escaped_taint;
     bool has_tainted_escapes; /* all of those variables have a taint */
     bool has_fences;

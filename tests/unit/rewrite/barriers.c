@@ -17,7 +17,8 @@ TEST(a_uniform_kernel_keeps_its_branches)
 TEST(each_way_round_a_barrier_is_a_site)
 {
     const struct made twin = made_of("while (n--) { if (id == n) continue; p[id] += meet(*p); }");
-    assert_string_equal(sites_of(&twin, "barrier-divergence"), "barrier(CLK_LOCAL_MEM_FENCE)|n--|continue");
+    assert_string_equal(sites_of(&twin, "barrier-divergence"),
+                        "barrier(CLK_LOCAL_MEM_FENCE)|n--|continue");
     assert_int_equal(count_in(twin.code, "n--"), 1);
 }
 
@@ -39,7 +40,8 @@ TEST(a_switch_and_a_goto_stay_as_they_are)
 
 TEST(all_calls_of_a_function_share_one)
 {
-    assert_int_equal(count_in(made_of("if (id) n = meet(1); else n = meet(2);").code, "= meet("), 1);
+    assert_int_equal(count_in(made_of("if (id) n = meet(1); else n = meet(2);").code, "= meet("),
+                     1);
 }
 
 TEST(a_barrier_that_cannot_be_taken_out_of_its_expression_is_a_gap)

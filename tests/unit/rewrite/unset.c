@@ -23,7 +23,8 @@ static const char *uses_in(const char *statements)
 
 TEST(copies_and_arithmetic_are_no_uses)
 {
-    assert_string_equal(uses_in("int x = same(n ? *a : 0); int2 v = (int2)(x, 1) * 2; x += v.x;"), "");
+    assert_string_equal(uses_in("int x = same(n ? *a : 0); int2 v = (int2)(x, 1) * 2; x += v.x;"),
+                        "");
 }
 
 TEST(only_a_copy_takes_unset_bytes_into_a_buffer)
@@ -42,6 +43,7 @@ TEST(branches_addresses_and_stores_are)
 
 TEST(a_variable_in_a_loop_is_unset_again)
 {
-    assert_int_equal(
-        count_in(made_of("while (n--) { int2 x; if (n) x = 1; *b = x.y + 1; }").code, "__CLSAN_DECLARE"), 2);
+    assert_int_equal(count_in(made_of("while (n--) { int2 x; if (n) x = 1; *b = x.y + 1; }").code,
+                              "__CLSAN_DECLARE"),
+                     2);
 }

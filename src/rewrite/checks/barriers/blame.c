@@ -46,7 +46,8 @@ static unsigned site_for(struct body *body, const struct node *node, bool is_of_
                              is_known ? "; the others left by the {operation} at line {line}" : ""),
         .label = is_known ? "some go another way here" : "only some come here",
         .other_label = is_known ? "while the others wait here" : NULL,
-        .hint = arena_format("all of a %s must make each call of `{other}`, or none; %s", who, cure)};
+        .hint =
+            arena_format("all of a %s must make each call of `{other}`, or none; %s", who, cure)};
     const char *way =
         is_jump(node) ? token_string(&node->unit->tokens.at[node->first]) : "condition";
     const size_t next = body->twin->manifest.sites.count;

@@ -33,8 +33,9 @@ static const char *key_of(const struct node *call)
  * Only the masks have a type. */
 static struct callee *callee_new(struct body *body, const struct node *node, const struct ir *call)
 {
-    struct callee *callee = NEW_WITH(struct callee, key_of(node), ir_new(IR_CALL, call->text, 0, NULL),
-                                     .code = ir_statements(IR_LIST));
+    struct callee *callee =
+        NEW_WITH(struct callee, key_of(node), ir_new(IR_CALL, call->text, 0, NULL),
+                 .code = ir_statements(IR_LIST));
     for (int i = 0; i < call->count; i++) {
         const struct variable *parameter =
             i < node->count ? node->function->parameters.items[i] : NULL;

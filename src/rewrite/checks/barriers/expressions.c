@@ -13,7 +13,8 @@ static bool is_plain_barrier(const struct node *call)
 bool needs_no_barrier(const struct node *call)
 {
     return is_plain_barrier(call) ||
-           calls_builtin(call, "async_work_group_copy async_work_group_strided_copy wait_group_events");
+           calls_builtin(call,
+                         "async_work_group_copy async_work_group_strided_copy wait_group_events");
 }
 
 /* A call that only some have reached is not made, and gives zero. */
@@ -23,7 +24,8 @@ static void hoist_call(struct machine *machine, struct node *call, struct ir *ou
     struct ir *result =
         call->type->kind == TYPE_VOID ? NULL : own_variable(machine->body, call->type);
     struct ir *made =
-        exchange(marker_of(machine->body, call, call->function ? ROLE_CALL : ROLE_NODE), result ? result : ir_nothing());
+        exchange(marker_of(machine->body, call, call->function ? ROLE_CALL : ROLE_NODE),
+                 result ? result : ir_nothing());
     struct ir *may_call = collective == BY_ANY_LANES ? ir_binary(machine->at, "==", machine->chosen)
                                                      : ir_prefix("!", machine->is_split);
     struct ir *barrier = marker_of(machine->body, call, ROLE_BARRIER),
@@ -35,7 +37,8 @@ static void hoist_call(struct machine *machine, struct node *call, struct ir *ou
     else if (needs_no_barrier(call))
         made = ir_if(may_call, statement);
     else
-        made = ir_list(rejoining(collective), ir_if(may_call, ir_list(statement, rejoining(collective))));
+        made = ir_list(rejoining(collective),
+                       ir_if(may_call, ir_list(statement, rejoining(collective))));
     add_stop(machine, collective, call, made, out);
 }
 
@@ -59,7 +62,8 @@ static void hoist_value(struct body *body, struct node *node, bool is_term, stru
 /* Of `?:`, `&&` or `||`. */
 static void hoist_choice(struct machine *machine, struct node *node, struct ir *out)
 {
-    struct ir *met = temporary(&bool_type), *arms[] = {ir_statements(IR_LIST), ir_statements(IR_LIST)};
+    struct ir *met = temporary(&bool_type),
+              *arms[] = {ir_statements(IR_LIST), ir_statements(IR_LIST)};
     const bool is_or = node->kind == NODE_BINARY && *node->operation == '|';
     hoist(machine, node->children[0], out);
     note_branch(machine, node->children[0]);

@@ -110,16 +110,16 @@ static void add_dispatch(const struct machine *machine, struct ir *out)
 /* A sub-group goes on by itself until its lowest stop is one of the whole group's. */
 static void add_vote(const struct machine *machine, struct ir *out)
 {
-    struct ir *in_group =
-        ir_assign(machine->chosen, ir_helper("clsan_vote", ir_here(), machine->at,
-                                             ir_prefix("&", machine->is_split)));
+    struct ir *in_group = ir_assign(machine->chosen, ir_helper("clsan_vote", ir_here(), machine->at,
+                                                               ir_prefix("&", machine->is_split)));
     ir_add(out, ir_list(ir_assign(machine->at, ir_device("CLSAN_END")), ir_label(VOTE)));
     ir_add(out, machine->collectives == BY_GROUP ? in_group
                                                  : ir_helper("CLSAN_SUB_GROUP_VOTE", machine->at,
                                                              machine->chosen, machine->is_split));
     if (machine->collectives != BY_GROUP && machine->collectives & BY_GROUP)
-        ir_add(out, ir_list(rejoining(BY_SUB_GROUP), ir_if(ir_binary(machine->chosen, "&", 1), in_group),
-                            rejoining(BY_SUB_GROUP)));
+        ir_add(out,
+               ir_list(rejoining(BY_SUB_GROUP), ir_if(ir_binary(machine->chosen, "&", 1), in_group),
+                       rejoining(BY_SUB_GROUP)));
     ir_add(out, ir_if(ir_binary(machine->chosen, "!=", ir_device("CLSAN_END")), ir_goto(TOP)));
 }
 
@@ -148,7 +148,8 @@ void make_machine(struct body *body, int from)
         add_stops(&machine, all->slots[i]);
 
     ir_add(out, ir_slice(all, 0, from, all->first, last));
-    ir_add(out, ir_helper("CLSAN_START", machine.at, machine.chosen, start->number, machine.is_guest));
+    ir_add(out,
+           ir_helper("CLSAN_START", machine.at, machine.chosen, start->number, machine.is_guest));
     add_dispatch(&machine, out);
     ir_add(out, ir_rewrite(ir_slice(all, from, all->count, last + 1, all->last), visit_return,
                            &machine));

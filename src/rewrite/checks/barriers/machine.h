@@ -14,8 +14,8 @@
  *     vote:    chosen = the least `at`;
  *              if (chosen != END) goto top;
  *
- * That is one loop, with one entry and with its only exit right after the vote. PoCL's compiler gets
- * other shapes of it wrong.
+ * That is one loop, with one entry and with its only exit right after the vote. PoCL's compiler
+ * gets other shapes of it wrong.
  *
  * The whole group enters a function that has stops. Those that did not call it are *guests*, and
  * begin at its end. Clang keeps the value of a variable whose declaration a `goto` can pass. */
@@ -44,8 +44,8 @@ const char *obstacle_at(const struct node *node);
 
 /* The rest is shared by the files of this folder. `out` is a list of statements. */
 
-/* Adds the next stop. Once it is chosen, all who voted run `made`, which may be NULL. That of a call
- * of a machine is only given its place here. */
+/* Adds the next stop. Once it is chosen, all who voted run `made`, which may be NULL. That of a
+ * call of a machine is only given its place here. */
 struct stop *add_stop(struct machine *machine, unsigned collectives, struct node *call,
                       struct ir *made, struct ir *out);
 
@@ -75,6 +75,6 @@ struct ir *exchange(struct ir *marker, struct ir *value);
 /* Has a condition or a jump leave its bit in `passed`, if work-items may part there. */
 void note_branch(struct machine *machine, struct node *node);
 
-/* What those do who are not at a stop when it is chosen: they find the branch to blame, and record a fault
- * if they are missed. */
+/* What those do who are not at a stop when it is chosen: they find the branch to blame, and record
+ * a fault if they are missed. */
 struct ir *blaming(const struct machine *machine, const struct stop *stop);

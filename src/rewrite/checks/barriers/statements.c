@@ -20,7 +20,8 @@ static void put_before(struct machine *machine, struct ir *first, struct node *s
 
 static bool is_collective(const struct node *node)
 {
-    return collective_of(node) || (node->kind == NODE_CALL && node->function && node->function->collectives);
+    return collective_of(node) ||
+           (node->kind == NODE_CALL && node->function && node->function->collectives);
 }
 
 static bool is_certain_in(const struct node *node, const struct node *loop)
@@ -128,8 +129,8 @@ static struct ir *split_declarations(void *state, struct ir *ir)
             end++;
         hoist(splitting->machine, node->children[i], all);
         struct ir *specifiers = ir_slice(ir, 0, 0, node->first, end_of_specifiers(node) - 1);
-        ir_add(all,
-               ir_new(IR_JOINED, NULL, OPERANDS(specifiers, ir_slice(ir, i, i + 1, first, end - 1))));
+        ir_add(all, ir_new(IR_JOINED, NULL,
+                           OPERANDS(specifiers, ir_slice(ir, i, i + 1, first, end - 1))));
     }
     return all;
 }
@@ -193,7 +194,8 @@ const char *obstacle_at(const struct node *node)
         return NULL;
     const struct token *tokens = node->unit->tokens.at;
     const bool is_start = is_form(node->parent, FORM_FOR) && loop_of(node->parent).start == node;
-    if ((needs_splitting(node) && (is_start || token_in(&tokens[end_of_specifiers(node)], "( {"))) ||
+    if ((needs_splitting(node) &&
+         (is_start || token_in(&tokens[end_of_specifiers(node)], "( {"))) ||
         (is_start && tokens[node->parent->first - 1].kind == TOKEN_DIRECTIVE) ||
         (node->kind == NODE_DECLARATION && is_used_in_initializer(node)))
         return "such a declaration";

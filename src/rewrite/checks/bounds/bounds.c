@@ -259,7 +259,9 @@ static struct ir *visit(struct body *body, struct ir *ir)
         [ACCESS_ATOMIC] = checked_atomic,  [ACCESS_COPY] = checked_copy,
         [ACCESS_BYTES] = checked_bytes,    [ACCESS_WAIT] = checked_wait};
     const struct access *access = ir->details;
-    return is_marker(ir, ROLE_ACCESS) && access->kind != ACCESS_TEXEL ? checks[access->kind](body, access, ir) : ir;
+    return is_marker(ir, ROLE_ACCESS) && access->kind != ACCESS_TEXEL
+               ? checks[access->kind](body, access, ir)
+               : ir;
 }
 
 const struct pass bounds_pass = {.visit = visit};

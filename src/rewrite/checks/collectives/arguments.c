@@ -34,17 +34,20 @@ static struct ir *digest_with(struct ir *digest, struct ir *value, const struct 
 }
 
 /* Of the repeatable `operands` from `first` to before `end`, or NULL if none of them can differ. */
-static struct ir *digest_of(const struct body *body, const struct node *call, struct ir *const *operands, int first, int end)
+static struct ir *digest_of(const struct body *body, const struct node *call,
+                            struct ir *const *operands, int first, int end)
 {
     struct ir *digest = NULL;
     for (int i = first; i < end; i++)
-        if (body->twin->program->checks & GROUP_SYNC && splits(call->children[i]->variation, collective_of(call)))
+        if (body->twin->program->checks & GROUP_SYNC &&
+            splits(call->children[i]->variation, collective_of(call)))
             digest = digest_with(digest ? digest : ir_int(0), operands[i], call->children[i]->type);
     return digest;
 }
 
 /* A number past the end is taken as 0. */
-static struct ir *checked_source(struct body *body, const struct node *call, int axis, struct ir *id)
+static struct ir *checked_source(struct body *body, const struct node *call, int axis,
+                                 struct ir *id)
 {
     const bool is_of_group = collective_of(call) == BY_GROUP;
     const struct fault_message message = {
@@ -56,9 +59,10 @@ static struct ir *checked_source(struct body *body, const struct node *call, int
                              is_of_group ? "group" : "sub-group",
                              call->count > 2 ? " along that axis" : ""),
         .label = "there is no such work-item",
-        .hint = is_of_group ? "keep the number below get_local_size()"
-                            : "sub-groups differ in size between devices, and a group's last may be "
-                              "smaller; keep the number below get_sub_group_size()"};
+        .hint = is_of_group
+                    ? "keep the number below get_local_size()"
+                    : "sub-groups differ in size between devices, and a group's last may be "
+                      "smaller; keep the number below get_sub_group_size()"};
     const struct site facts = {.operation = call->name,
                                .value_types = {VALUE_UNSIGNED, VALUE_UNSIGNED}};
     struct ir *size = is_of_group ? ir_new(IR_CALL, "get_local_size", OPERANDS(axis))
@@ -79,13 +83,13 @@ static struct ir *checked_call(struct body *body, struct ir *ir)
     struct ir *digest = digest_of(body, call, ir->operands, broadcasts, call->count);
     if (digest)
         ir_add(steps,
-               broadcasts ? agreeing(body, call, "a work-item's number that differs",
-                                     "a broadcast hands one work-item's value to all; to give each "
-                                     "another's, use local memory or a shuffle",
-                                     digest)
-                          : agreeing(body, call, "flags that differ",
-                                     "give the flags of all the memory that any of them shares",
-                                     digest));
+               broadcasts
+                   ? agreeing(body, call, "a work-item's number that differs",
+                              "a broadcast hands one work-item's value to all; to give each "
+                              "another's, use local memory or a shuffle",
+                              digest)
+                   : agreeing(body, call, "flags that differ",
+                              "give the flags of all the memory that any of them shares", digest));
     for (int i = 1; broadcasts && i < ir->count; i++)
         ir->operands[i] = checked_source(body, call, i - 1, ir->operands[i]);
     return ir_then(steps, ir);

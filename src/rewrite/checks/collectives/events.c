@@ -11,8 +11,9 @@ static const struct fault_message of_copy[] = {
     {EVENT_FAULT, .key = "19", .severity = SEVERITY_ERROR,
      .text = "ends without waiting for the copy of `{operation}`",
      .label = "no wait_group_events is given this copy's event",
-     .hint = "call wait_group_events on each copy's event before the kernel ends; else the copy may "
-             "never be made"}};
+     .hint =
+         "call wait_group_events on each copy's event before the kernel ends; else the copy may "
+         "never be made"}};
 
 static const struct fault_message of_wait[] = {
     {EVENT_FAULT, .key = "20", .severity = SEVERITY_WARNING,
@@ -23,8 +24,7 @@ static const struct fault_message of_wait[] = {
 
 static bool is_copy(const struct node *node)
 {
-    return calls_family(node, "async_work_group_") && node->count &&
-           node->type->kind == TYPE_OTHER;
+    return calls_family(node, "async_work_group_") && node->count && node->type->kind == TYPE_OTHER;
 }
 
 /* The sites of all copies come first, in the order of the program's nodes. */
@@ -39,8 +39,8 @@ static size_t index_of(const struct program *program, const struct node *copy)
     return index;
 }
 
-/* Puts `made` in the place of `call`, with the event's number as its value. Gives the step that must
- * come before all its checks. */
+/* Puts `made` in the place of `call`, with the event's number as its value. Gives the step that
+ * must come before all its checks. */
 static struct ir *numbering(struct body *body, const struct node *node, struct ir *call,
                             struct ir *made)
 {
@@ -82,7 +82,8 @@ static struct ir *by_driver(struct body *body, const struct ir *call)
 static void follow_wait(struct body *body, const struct access *list)
 {
     struct node *node = list->node;
-    struct ir *events = ir_cast(pointer_into(SPACE_PRIVATE, named_type("size_t")), list->pointer.value);
+    struct ir *events =
+        ir_cast(pointer_into(SPACE_PRIVATE, named_type("size_t")), list->pointer.value);
     struct ir *meeting =
         body->twin->program->checks & GROUP_SYNC
             ? agreeing(body, node, "events that differ",
@@ -90,9 +91,10 @@ static void follow_wait(struct body *body, const struct access *list)
                        "the same list",
                        ir_helper("clsan_digest_events", list->count, events))
             : ir_marker(ROLE_BARRIER, node, NULL, ir_device("CLSAN_WAIT"));
-    *list->call = *ir_sequence(meeting, ir_helper("clsan_wait_for", ir_here(),
-                                                  ADD_SITE(body, node, of_wait, .operation = node->name),
-                                                  list->count, events));
+    *list->call =
+        *ir_sequence(meeting, ir_helper("clsan_wait_for", ir_here(),
+                                        ADD_SITE(body, node, of_wait, .operation = node->name),
+                                        list->count, events));
 }
 
 static struct ir *visit(struct body *body, struct ir *ir)

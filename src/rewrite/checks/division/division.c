@@ -52,7 +52,8 @@ static struct ir *divided(struct body *body, const struct node *node, struct ir 
     const struct type *type = divisor->type->plain, *lane = lane_type(type);
     const char *helper =
         name_for_type(*node->operation == '/' ? "clsan_quotient" : "clsan_remainder", type);
-    struct ir *least = ir_cast(lane, ir_bits(lane->is_signed ? UINT64_MAX << (8 * lane->size - 1) : 0));
+    struct ir *least =
+        ir_cast(lane, ir_bits(lane->is_signed ? UINT64_MAX << (8 * lane->size - 1) : 0));
     if (type->kind == TYPE_VECTOR) {
         INSTANTIATE(body->twin, "CLSAN_DIVIDE_VECTORS", helper, ir_type(type), ir_type(lane),
                     type->length, ir_name(node->operation), least);

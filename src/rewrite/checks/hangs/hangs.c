@@ -46,7 +46,8 @@ const struct pass loops_pass = {REWRITE_STOPPABLE, .visit = visit_loop};
 static struct ir *finishing(const struct body *body)
 {
     struct ir *finish = ir_helper("clsan_finish", ir_here());
-    return body->twin->has_events ? ir_list(ir_helper("clsan_end_copies", ir_here()), finish) : finish;
+    return body->twin->has_events ? ir_list(ir_helper("clsan_end_copies", ir_here()), finish)
+                                  : finish;
 }
 
 static struct ir *visit_return(struct body *body, struct ir *ir)

@@ -72,16 +72,18 @@ static struct ir *visit(struct body *body, struct ir *ir)
     for (int i = axes - 1; i >= 0; i--)
         texel = ir_helper(are_integers ? "clsan_integer_texel" : "clsan_float_texel", texel,
                           has_layers && i == axes - 1 ? ir_device("CLSAN_LAYER") : sampler,
-                          coordinate_in(coordinates, i), ir_helper("clsan_axis_length", image, i, axes));
+                          coordinate_in(coordinates, i),
+                          ir_helper("clsan_axis_length", image, i, axes));
     /* A sampler clamps the number of a layer. */
     for (int i = 0; i < axes - (has_sampler && has_layers); i++)
-        is_inside = ir_and(is_inside,
-                           ir_helper(are_integers ? "clsan_integer_in_image" : "clsan_float_in_image",
-                                     ir_here(), image, site, sampler, i, coordinate_in(coordinates, i),
-                                     ir_helper("clsan_axis_length", image, i, axes)));
+        is_inside = ir_and(
+            is_inside, ir_helper(are_integers ? "clsan_integer_in_image" : "clsan_float_in_image",
+                                 ir_here(), image, site, sampler, i, coordinate_in(coordinates, i),
+                                 ir_helper("clsan_axis_length", image, i, axes)));
     struct access *access = NEW_WITH(
         struct access, ACCESS_TEXEL, node, {texel, image}, .space = SPACE_GLOBAL, .mode = mode,
-        .bytes = 1, .align = 1, .element = reads ? node->type : node->children[2]->type, .call = call,
+        .bytes = 1, .align = 1, .element = reads ? node->type : node->children[2]->type,
+        .call = call,
         .regions = shadowed_among(body->twin->program, regions_of_image(node->children[0])));
     struct ir *made = ir_choice(keep(steps, &bool_type, is_inside), call, ir_cast(node->type, 0));
     return ir_then(steps, ir_marker(ROLE_ACCESS, node, access, made));

@@ -27,9 +27,14 @@ static struct ir *visit(struct body *body, struct ir *ir)
         calls_builtin(call, "barrier work_group_barrier sub_group_barrier")) {
         struct ir *steps = ir_steps(), *fences = evaluate(steps, ir->operands[0]);
         describe_barrier(body->twin, call);
-        ir->operands[0] = ir_then(steps, ir_helper("CLSAN_FENCES", fences, collective_of(call) == BY_GROUP));
+        ir->operands[0] =
+            ir_then(steps, ir_helper("CLSAN_FENCES", fences, collective_of(call) == BY_GROUP));
     } else if (is_marker(ir, ROLE_ACCESS) && access->kind == ACCESS_WAIT) {
-        ir->operands[0] = ir_sequence(ir->operands[0], ir_cast(&void_type, ir_helper("CLSAN_FENCES", ir_name("(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"), 1)));
+        ir->operands[0] = ir_sequence(
+            ir->operands[0],
+            ir_cast(&void_type,
+                    ir_helper("CLSAN_FENCES",
+                              ir_name("(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"), 1)));
     }
     return ir;
 }
@@ -39,7 +44,8 @@ static void end(struct twin *twin)
 {
     bool has_image_fence = false;
     LIST_EACH (const struct variable, variable, twin->program->variables)
-        has_image_fence |= variable->type->kind == TYPE_IMAGE && variable->type->image_access != IMAGE_READ_ONLY;
+        has_image_fence |=
+            variable->type->kind == TYPE_IMAGE && variable->type->image_access != IMAGE_READ_ONLY;
     define_macro(twin, "CLSAN_GLOBAL_FENCES",
                  ir_name(has_image_fence ? "(~CLK_LOCAL_MEM_FENCE)" : "CLK_GLOBAL_MEM_FENCE"));
     define_macro(twin, "CLSAN_SHARES_ACQUIRES", ir_int(has_acquires(twin->program)));

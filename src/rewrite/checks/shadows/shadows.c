@@ -70,8 +70,8 @@ static struct ir *shadows_of_variable(struct body *body, const struct variable *
     return *slot;
 }
 
-static struct ir *call_for(struct body *body, const struct access *access, const struct touch *touch,
-                           uint64_t regions)
+static struct ir *call_for(struct body *body, const struct access *access,
+                           const struct touch *touch, uint64_t regions)
 {
     struct ir *provenance = access->pointer.provenance, *offset = touch->offset;
     if (access->variable)
@@ -221,8 +221,8 @@ static struct ir *touched_texel(struct body *body, struct access *access, struct
 
 static bool may_have_init_shadow(const struct variable *parameter)
 {
-    return parameter->type->kind == TYPE_IMAGE ||
-           (parameter->type->kind == TYPE_POINTER && parameter->type->element->space != SPACE_LOCAL);
+    return parameter->type->kind == TYPE_IMAGE || (parameter->type->kind == TYPE_POINTER &&
+                                                   parameter->type->element->space != SPACE_LOCAL);
 }
 
 static const char *init_shadow_name(size_t index)

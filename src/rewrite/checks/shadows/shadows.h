@@ -22,7 +22,8 @@ struct touch {
 struct touch *touch_new(unsigned how, const struct type *type, long long count);
 
 /* Another call, for a touch of the same bytes as the access has, outside global memory. */
-struct ir *touching_again(struct body *body, const struct access *access, const struct touch *touch);
+struct ir *touching_again(struct body *body, const struct access *access,
+                          const struct touch *touch);
 
 /* Notes that values which may be unset in `from` are stored in `regions`. */
 void note_carried(struct twin *twin, uint64_t regions, uint64_t from);

@@ -137,8 +137,8 @@ static struct ir *mask_of_computed(struct body *body, struct node *node)
     /* The fourth lane has no part in a cross product, and is zero in its result. */
     const uint64_t lanes = calls_builtin(node, "cross") ? 7 : UINT32_MAX;
     for (int i = 0; i < node->count; i++)
-        ir_add(steps, ir_assign(all, joined(all, only(mask_of(body, node->children[i]),
-                                                      ir_bits(lanes)))));
+        ir_add(steps,
+               ir_assign(all, joined(all, only(mask_of(body, node->children[i]), ir_bits(lanes)))));
     return ir_then(steps, computed(ir_helper("clsan_spread", all, cells_of(node->type) & lanes)));
 }
 
@@ -184,7 +184,8 @@ static struct ir *mask_of_shuffle(struct body *body, struct node *node)
     struct ir *mask = only(from, ir_int(0));
     for (int i = 0; i < node->type->length; i++) {
         struct ir *lane = ir_binary(lane_of(picks, i), "&", length * (node->count - 1) - 1);
-        mask = ir_binary(mask, "|", ir_binary(ir_binary(ir_binary(from, ">>", lane), "&", 1), "<<", i));
+        mask = ir_binary(mask, "|",
+                         ir_binary(ir_binary(ir_binary(from, ">>", lane), "&", 1), "<<", i));
     }
     return ir_then(steps, joined(computed(mask_of(body, node->children[node->count - 1])), mask));
 }

@@ -25,8 +25,8 @@ static unsigned object_of(struct body *body, const struct variable *variable)
 struct ir *mask_of_variable(struct body *body, const struct variable *variable)
 {
     struct ir **slot = body_slot(body, "own mask", variable);
-    const uint64_t first =
-        variable->starts_unset | (uint64_t)object_of(body, variable) << CLSAN_SOURCE_SHIFT;
+    const uint64_t first = variable->starts_unset | (uint64_t)object_of(body, variable)
+                                                        << CLSAN_SOURCE_SHIFT;
     return *slot = *slot ? *slot : add_variable(body, &ulong_type, NULL, ir_bits(first));
 }
 
