@@ -52,7 +52,7 @@ static void image_made(struct call *call)
     HELD struct memory *image = object_find(&memory_class, call->result);
     if (image && parent_memory(image))
         share(init_slice_of(parent_memory(image)).state);
-    else if (shadowed_image_size(image) && !(properties && *properties) &&
+    else if (image && shadowed_image_size(image) && !(properties && *properties) &&
              !(flags & CL_MEM_USE_HOST_PTR) && !(flags >> FIRST_VENDOR_FLAG))
         image->init_state = (struct object *)init_state_new(call_pointer_named(call, "context"),
                                                             shadowed_image_size(image),

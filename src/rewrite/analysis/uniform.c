@@ -99,7 +99,8 @@ struct node *condition_for(const struct node *outer, const struct node *inner)
 static bool raise_to(enum variation *variation, enum variation least)
 {
     const bool changes = least > *variation;
-    *variation = changes ? least : *variation;
+    if (changes)
+        *variation = least;
     return changes;
 }
 
