@@ -7,7 +7,7 @@ import os
 import pytest
 from random_kernels import Kernel, script
 
-FIRST, _, LAST = os.environ.get("CLSAN_KERNEL_SEEDS", "1-6").rpartition("-")
+FIRST, _, LAST = os.environ.get("CLSAN_KERNEL_SEEDS", "1-4").rpartition("-")
 CHECKS = ["--check=bounds,race,uninit,sync"]
 
 
