@@ -591,8 +591,6 @@ answer(CL_DEVICE_VERSION, <<"OpenCL 1.0 " || "OpenCL 1.1 ">>); enqueue(k, offset
     api-error: was not built for the queue's device
 cl.SetKernelArg(wide, 0, 4096, data); cl.SetKernelArg(wide, 1, 8, sizes(make(0, 1 << <<17 || 16>>))); enqueue(wide)
     device-limit: 131072 bytes for the constant argument `table`
-cl.SetKernelArg(k, 3, 32, block(<<24 || 32>>))
-    kernel-argument: reads 32 bytes for argument 3, where only 24 are left
 """
 
 FAMILIES = {

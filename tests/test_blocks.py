@@ -67,3 +67,16 @@ def test_a_free_that_goes_round_the_preloaded_one(run):
     own = run.folder / "own.c"
     own.write_text("void __libc_free(void *); void free(void *block) { __libc_free(block); }")
     check(run, [("frame", "the function's frame ends")], own)
+
+
+@needs_the_preloaded_malloc
+def test_an_argument_that_is_longer_than_its_block(run):
+    statements = """
+        const char *text = "kernel void k(long n) {}";
+        cl_program own = clCreateProgramWithSource(context, 1, &text, NULL, NULL);
+        clBuildProgram(own, 0, NULL, "", NULL, NULL);
+        extern void *calloc(size_t, size_t);
+        clSetKernelArg(clCreateKernel(own, "k", NULL), 0, 8, calloc(1, 8));
+        clSetKernelArg(clCreateKernel(own, "k", NULL), 0, 8, calloc(1, 4));"""
+    finding = run.program(run.example(statements), options=["--check=api"]).only("kernel-argument")
+    assert "reads 8 bytes for argument 0, where only 4 are left" in finding["message"]

@@ -97,7 +97,7 @@ def message_formats():
 
 
 # These depend on the host's stack and on its allocator: test_blocks.py has them.
-IN_C_ONLY = ("on the stack", "with no NUL")
+IN_C_ONLY = ("on the stack", "with no NUL", "are left in")
 
 
 def test_every_rule_has_an_example(broken):

@@ -64,14 +64,24 @@ void *os_next_access(struct os_watchpoint *watchpoint)
     return address;
 }
 
+/* A sanitizer or another preloaded library may have functions of these names too. */
+static bool copies_bytes(const char *library, const void *function)
+{
+    void *own = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+    const bool copies =
+        own && function && (function == dlsym(own, "memmove") || function == dlsym(own, "memcpy"));
+    if (own)
+        dlclose(own);
+    return copies;
+}
+
 bool os_may_overread(void *code)
 {
     Dl_info found;
-    const void *function = _Unwind_FindEnclosingFunction(code);
-    if (!dladdr(code, &found) || !found.dli_fname ||
-        (function &&
-         (function == dlsym(RTLD_DEFAULT, "memmove") || function == dlsym(RTLD_DEFAULT, "memcpy"))))
+    if (!dladdr(code, &found) || !found.dli_fname)
         return false;
     const char *name = basename(found.dli_fname);
-    return strncmp(name, "libc.", strlen("libc.")) == 0 || strncmp(name, "ld-", strlen("ld-")) == 0;
+    return (strncmp(name, "libc.", strlen("libc.")) == 0 ||
+            strncmp(name, "ld-", strlen("ld-")) == 0) &&
+           !copies_bytes(found.dli_fname, _Unwind_FindEnclosingFunction(code));
 }
