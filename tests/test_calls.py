@@ -411,7 +411,7 @@ def test_hostile_arguments_crash_no_call(run):
 
 def test_broken_rule_is_told_when_the_driver_crashes_on_it(run):
     use_faulty_driver(run, "launch-crash", word="fatal")
-    text = 'k = kernel("kernel void k() { int fatal; }"); enqueue(k, size=(8,), group=(0,))'
+    text = 'k = kernel("kernel void k() { int fatal; }"); enqueue(k, size=(8,), group=(3,))'
     outcome = run.script(text, ["--check=api"])
-    assert "a local size of 0" in outcome.findings[0]["message"], outcome.errors
+    assert "does not divide" in outcome.findings[0]["message"], outcome.errors
     assert "never returned" in outcome.errors and "signal" in outcome.errors
