@@ -215,7 +215,10 @@ void judge_ending(struct launch *launch, cl_int status)
         tell_aborted(launch, status, 0);
     } else if (status == CL_COMPLETE) {
         const unsigned finished = launch->faults ? fault_buffer_finished(launch->faults) : 0;
-        if (launch->faults && finished != (unsigned)items_in(&launch->plan.range))
+        /* The counters wrap round. A count that is too high tells of no work-item that was lost. */
+        const unsigned long long items = items_in(&launch->plan.range);
+        const unsigned missing = (unsigned)(items - finished);
+        if (launch->faults && missing && missing <= items)
             tell_aborted(launch, status, finished);
         if (launch->faults && launch->is_untimed) {
             judge_untimed(launch);
