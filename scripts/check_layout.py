@@ -12,12 +12,13 @@ from pathlib import Path
 
 # Each column's rows, from the top. A name stands for all that is under it and has no name here.
 COLUMNS = {
-    "command": ["cli", "compare advice lint doctor", "supervise", "report"],
+    "command": ["cli", "compare advice lint doctor", "debug", "supervise", "report trace"],
     "layer": [
         "layer/entry.c",
         "layer/api layer/hazards layer/leaks layer/emulate layer/portability layer/record"
         " layer/timing layer/launch layer/tracking layer/uninit layer/command_buffers"
         " layer/suspect",
+        "layer/tracing",
         "layer/wording",
         "layer/shadows",
         "layer/plan",

@@ -6,11 +6,10 @@
 #pragma once
 #include "base/fields.h"
 #include "device/shadows.h"
+#include "protocol/debug_info.h"
 #include "solver/claims.h"
 
 #include <jansson.h>
-
-enum space { SPACE_PRIVATE, SPACE_GLOBAL, SPACE_CONSTANT, SPACE_LOCAL, SPACE_GENERIC, SPACES };
 
 /* All but a value have a word: see device/records.h. */
 enum parameter_kind { PARAMETER_VALUE, PARAMETER_POINTER, PARAMETER_IMAGE, PARAMETER_SAMPLER };
@@ -89,15 +88,6 @@ struct number_use {
 /* CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE, as the rewriter reads them. */
 enum { FENCE_LOCAL = 1, FENCE_GLOBAL = 2 };
 
-/* A place in the text that the user wrote, with its line, clipped and cut in three. */
-struct source_place {
-    const char *file, *before, *marked, *after;
-    uint32_t line, column;
-};
-
-/* How the bits of a record's value are read. */
-enum value_type { VALUE_NONE, VALUE_SIGNED, VALUE_UNSIGNED, VALUE_HALF, VALUE_FLOAT, VALUE_DOUBLE };
-
 enum { HALF_DIGITS = 11, LARGEST_HALF = 65504 };
 
 /* A checked place in a kernel. A check fills in the facts that its wording needs. */
@@ -166,6 +156,12 @@ struct manifest {
     TABLE_OF(struct barrier) barriers;
     TABLE_OF(struct site) sites;
     TABLE_OF(struct fault_message) messages;
+    TABLE_OF(struct debug_type) types;
+    TABLE_OF(struct debug_member) members;
+    TABLE_OF(struct debug_function) functions;
+    TABLE_OF(struct debug_object) objects;
+    TABLE_OF(struct debug_point) points;
+    TABLE_OF(struct debug_node) nodes;
 };
 
 /* Appends the fields that follow "ok". A string that is NULL is sent as an empty one. */

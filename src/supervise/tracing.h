@@ -1,0 +1,43 @@
+/* One run of a capture under its tracing twin, in a process of its own. */
+#pragma once
+#include "device/trace.h"
+#include "trace/trace.h"
+
+/* A write to the watched bytes. */
+struct trace_writer {
+    uint64_t item[3];
+    uint32_t point;
+};
+
+struct tracing {
+    const char *capture; /* an absolute path */
+    int device;          /* -1 for the capture's own */
+    double seconds;      /* after which the launch's loops are stopped */
+    double patience;     /* seconds after which the whole run is given up, compiling included */
+    bool is_brief;       /* the traces have little room, and do not see others' local memory */
+    size_t item_count;
+    uint64_t items[CLSAN_MOST_TRACED][3]; /* global ids */
+
+    /* A long trace keeps the part around its work-item's first fault; or around the first step at
+     * this line, from the `kept_after`th step on, if the line is not 0. */
+    uint32_t kept_line;
+    uint64_t kept_after;
+
+    /* If the size is not 0, all writes to these bytes of an object are listed. Local memory is
+     * that of the first item's group. */
+    uint32_t watched;
+    uint64_t watched_offset, watched_size;
+
+    struct text problem; /* why there are no traces, in the driver's words where it has some */
+    struct manifest manifest;
+    struct trace *traces[CLSAN_MOST_TRACED]; /* one for each item */
+    struct text writers;                     /* struct trace_writer, by work-item; some thousands */
+    uint64_t writes;                         /* listed or not */
+    struct text reply;                       /* which the manifest points into */
+};
+
+/* Fills in the last part, and gives whether there are traces. Objects and points have the same
+ * numbers in each run of one capture on one driver. */
+bool run_tracing(struct tracing *tracing);
+
+void tracing_free(struct tracing *tracing);
