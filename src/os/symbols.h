@@ -1,4 +1,5 @@
-/* Functions, lines and variables, from the debug information in a module's file. */
+/* Functions, lines and variables, from the debug information in a module's file. Without
+ * that, names come from its symbols. C++ names are demangled, and any name lasts until the next. */
 #pragma once
 #include <stdint.h>
 

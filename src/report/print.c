@@ -83,11 +83,10 @@ void print_text(struct text *out)
     text_free(out);
 }
 
-/* The innermost lines that are the user's own or, failing that, the innermost function. */
+/* The innermost lines that are the user's own or, failing that, the innermost functions. */
 static struct text callers_of(const json_t *frames)
 {
     const json_t *first = json_array_get(frames, 0);
-    const char *function = string_at(first, "function");
     struct text lines = {0};
     size_t shown = 0;
     if (is_the_replayer(string_at(first, "module")))
@@ -96,11 +95,9 @@ static struct text callers_of(const json_t *frames)
         if (has_own_line(frame) && shown++ < MOST_CALLERS)
             text_format(&lines, "%s%s:%lld", lines.length ? ", from " : "",
                         string_at(frame, "file"), integer_at(frame, "line"));
-    if (shown)
-        return lines;
-    const bool is_named = *function && !starts_with(function, "_Z");
-    return text_new("a call in %s%s%s, which has no line numbers (-g)", is_named ? function : "",
-                    is_named ? " of " : "", first ? string_at(first, "module") : "the program");
+    if (!shown)
+        add_calling_functions(&lines, frames);
+    return lines;
 }
 
 static void add_margin(struct text *out, int width, const char *label, const char *mark)

@@ -1,6 +1,5 @@
 #include "report/symbols.h"
 
-#include "base/json.h"
 #include "os/file.h"
 #include "os/symbols.h"
 #include "protocol/programs.h"
@@ -41,4 +40,43 @@ json_t *symbolise(const json_t *stack)
             break;
     }
     return frames;
+}
+
+/* A template's name begins with the type of its result, and then a space outside all brackets. */
+static const char *without_result(const char *function)
+{
+    const char *start = function;
+    int depth = 0;
+    for (const char *at = function; *at && (depth || *at != '('); at++) {
+        depth += (*at == '<') - (*at == '>');
+        start = *at == ' ' && !depth ? at + 1 : start;
+    }
+    return start;
+}
+
+bool has_own_function(const json_t *frame)
+{
+    const char *name = without_result(string_at(frame, "function"));
+    return *name && *name != '_' && !starts_with(name, "cl::") && !starts_with(name, "std::");
+}
+
+void add_calling_functions(struct text *out, const json_t *frames)
+{
+    enum { MOST_FUNCTIONS = 3 };
+    const char *module = NULL;
+    size_t shown = 0;
+    text_add(out, "a call in ");
+    EACH_ITEM (frame, frames) {
+        if (!has_own_function(frame) || shown++ >= MOST_FUNCTIONS)
+            continue;
+        text_format(out, "%s%s", module ? ", from " : "", string_at(frame, "function"));
+        if (!module || strcmp(module, string_at(frame, "module")) != 0)
+            text_format(out, " of %s", string_at(frame, "module"));
+        module = string_at(frame, "module");
+    }
+    if (!shown)
+        text_add(out, json_array_size(frames) ? string_at(json_array_get(frames, 0), "module")
+                                              : "the program");
+    text_add(out, shown > 1 ? ", which have" : ", which has");
+    text_add(out, " no line numbers (-g)");
 }

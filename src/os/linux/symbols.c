@@ -39,6 +39,36 @@ static Dwfl_Module *module_at(const char *path)
     return module->contents;
 }
 
+/* Of the C++ ABI. It gives a block from malloc, or NULL. */
+char *demangle(const char *name, char *room, size_t *length, int *status) __asm__("__cxa_demangle");
+
+/* A symbol as its source names it, until the next call. Without `keeps_suffix`, that leaves out the
+ * ".cold" or ".isra.0" which an optimiser gives to a function's parts and copies. */
+static const char *source_name(const char *symbol, bool keeps_suffix)
+{
+    static char *name;
+    free(name);
+    name = symbol ? strndup(symbol, strcspn(symbol, keeps_suffix ? "@" : "@.")) : NULL;
+    char *plain = name && strncmp(name, "_Z", 2) == 0 ? demangle(name, NULL, NULL, NULL) : NULL;
+    if (plain) {
+        free(name);
+        name = plain;
+    }
+    return name;
+}
+
+/* Only the linker's name for a C++ function has its class and its namespace. */
+static const char *function_name(Dwarf_Die *function, const char *symbol)
+{
+    const char *linked =
+        dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &(Dwarf_Attribute){0}));
+    if (linked && strncmp(linked, "_Z", 2) == 0)
+        return linked;
+    return (symbol && strncmp(symbol, "_Z", 2) == 0) || !dwarf_diename(function)
+               ? symbol
+               : dwarf_diename(function);
+}
+
 typedef void visitor(const struct os_position *position, void *data);
 
 static Dwarf_Word number_in(Dwarf_Die *die, unsigned name)
@@ -83,12 +113,12 @@ static void visit_inlined(Dwarf_Die *unit, Dwarf_Addr address, struct os_positio
     const int count = scopes_at(unit, address, &scopes);
     for (int i = 0; i < count; i++) {
         const int tag = dwarf_tag(&scopes[i]);
-        const char *name = dwarf_diename(&scopes[i]);
         if (tag == DW_TAG_subprogram) {
-            at->function = name ? name : at->function;
+            at->function = function_name(&scopes[i], at->function);
             break;
         }
         if (tag == DW_TAG_inlined_subroutine) {
+            const char *name = source_name(function_name(&scopes[i], NULL), false);
             visit(&(struct os_position){name, at->file, at->line, at->compiled_in}, data);
             at->file = dwarf_filesrc(files, number_in(&scopes[i], DW_AT_call_file), NULL, NULL);
             at->line = (int)number_in(&scopes[i], DW_AT_call_line);
@@ -114,6 +144,7 @@ void os_symbolise(const char *module, uint64_t offset, visitor *visit, void *dat
         dwarf_lineno(line, &at.line);
         visit_inlined(unit, address, &at, visit, data);
     }
+    at.function = source_name(at.function, false);
     visit(&at, data);
 }
 
@@ -126,7 +157,7 @@ struct os_variable os_static_variable(const char *module, uint64_t offset)
         contents ? dwfl_module_addrinfo(contents, offset, &inside, &symbol, NULL, NULL, NULL)
                  : NULL;
     return name && GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && inside < symbol.st_size
-               ? (struct os_variable){name, symbol.st_size, inside}
+               ? (struct os_variable){source_name(name, true), symbol.st_size, inside}
                : (struct os_variable){0};
 }
 
