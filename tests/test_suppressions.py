@@ -50,6 +50,12 @@ def test_file_as_people_save_it(run, text):
         ("* at=sum.cl:10", []),
         ("* at=um.cl", []),
         ("* at=host.c:20", ["out-of-bounds"]),
+        ("* at=sum.cl:9:999", ["data-race"]),
+        ("* at=sum.cl:9 column=999", []),
+        ("* at=sum.cl:9 also=sum.cl:110", ["data-race"]),
+        ("* at=sum.cl:110 also=sum.cl:9", ["data-race"]),
+        ("* at=sum.cl:9 also=sum.cl:9", []),
+        ("* code=nothing", []),
         ("leak kernel=shift", []),
         ("* says='* writes *'", ["out-of-bounds"]),
     ],
@@ -111,3 +117,16 @@ def test_only_new_findings_fail(run):
 def test_fail_unchecked_cannot_be_suppressed(run):
     (run.folder / "known").write_text("*\n")
     assert run.execute(CLSAN, "--suppressions=known", "--fail-unchecked", "true").status == 66
+
+
+def test_each_generated_entry_covers_one_finding(run):
+    """All are on one line; two have the same code, and two the same place."""
+    text = "#define MOVE(p) p[9] = p[8]\nkernel void k(global int *a, global int *b, int n)"
+    text += "{ a[n] = 1; b[n] = 2; a[n] = 3; MOVE(b); }"
+    script = f"launch(kernel({text!r}), buffer(1), buffer(1), 4)"
+    count = len(run.script(script, ["--check=bounds", "--gen-suppressions=all"]).findings)
+    entries = (run.folder / "all").read_text().splitlines()[2:]
+    assert len(entries) == count > 2
+    for entry in entries:
+        (run.folder / "one").write_text(entry)
+        assert ", 1 suppressed" in run.clsan("report", "--suppressions=one", "report.json").output

@@ -4,12 +4,14 @@
 #include "os/strings.h"
 #include "report/pages.h"
 #include "report/print.h"
+#include "report/symbols.h"
 #include "report/words.h"
 
 enum { LARGEST_FILE_MIB = 16, LONGEST_QUOTED = 60 };
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define FORM "an entry is KIND [kernel=NAME] [at=FILE[:LINE]] [says=TEXT]"
+#define NARROWING "also code column in cause"
 
 static bool names_a_kind(const char *pattern)
 {
@@ -19,10 +21,11 @@ static bool names_a_kind(const char *pattern)
     return false;
 }
 
-/* Sets "at" to the file alone, and "at_line". A column after the line, as findings print it, is
- * passed over. */
-static bool take_place(json_t *entry, const char *value)
+/* Sets that member to {file, line}. A column after the line, as findings print it, is passed
+ * over. */
+static bool take_place(json_t *entry, const char *member, const char *value)
 {
+    json_t *place = json_object();
     int length = (int)strlen(value);
     for (int numbers = 0; numbers < 2; numbers++) {
         int start = length;
@@ -30,13 +33,15 @@ static bool take_place(json_t *entry, const char *value)
             start--;
         if (start == length || !start || value[start - 1] != ':')
             break;
-        set_integer(entry, "at_line", strtoll(value + start, NULL, 10));
+        set_integer(place, "line", strtoll(value + start, NULL, 10));
         length = start - 1;
     }
     const int skipped = starts_with(value, "./") ? 2 : 0;
-    json_object_set_new(entry, "at", json_textf("%.*s", length - skipped, value + skipped));
-    return length > skipped && value[length - 1] != ':' &&
-           (!json_object_get(entry, "at_line") || integer_at(entry, "at_line"));
+    json_object_set_new(place, "file", json_textf("%.*s", length - skipped, value + skipped));
+    const bool is_whole = length > skipped && value[length - 1] != ':' &&
+                          (!json_object_get(place, "line") || integer_at(place, "line"));
+    json_object_set_new(entry, member, place);
+    return is_whole;
 }
 
 static void take_condition(json_t *entry, const char *word, struct text *problem)
@@ -44,16 +49,18 @@ static void take_condition(json_t *entry, const char *word, struct text *problem
     SCOPED struct text key = {0};
     const char *value = word + strcspn(word, "=");
     text_add_bytes(&key, word, (size_t)(value - word));
-    if (!*value++ || !*text_string(&key) || !word_in(key.bytes, "kernel at says"))
-        text_format(problem, "`%.*s` is no condition; " FORM, LONGEST_QUOTED, word);
+    if (!*value++ || !*text_string(&key) || !word_in(key.bytes, "kernel at says " NARROWING))
+        text_format(problem, "`%.*s` is no condition; " FORM ", and may have any of: " NARROWING,
+                    LONGEST_QUOTED, word);
     else if (!*value)
         text_format(problem, "`%s` has no value", word);
     else if (json_object_get(entry, key.bytes))
         text_format(problem, "`%s=` is given twice; write an entry for each", key.bytes);
-    else if (strcmp(key.bytes, "at") != 0)
+    else if (!word_in(key.bytes, "at also"))
         json_object_set_new(entry, key.bytes, json_textf("%s", value));
-    else if (!take_place(entry, value))
-        text_format(problem, "`%.*s` is not at=FILE or at=FILE:LINE", LONGEST_QUOTED, word);
+    else if (!take_place(entry, key.bytes, value))
+        text_format(problem, "`%.*s` is not %s=FILE or %s=FILE:LINE", LONGEST_QUOTED, word,
+                    key.bytes, key.bytes);
 }
 
 static void take_line(json_t *suppressions, const char *path, json_int_t number, const char *line,
@@ -122,16 +129,40 @@ bool suppressions_load(json_t *suppressions, const char *path)
     return done && take_lines(suppressions, path, text_string(&text));
 }
 
-/* A pattern may leave out the folders in front, which differ from one checkout to the next. */
-static bool is_at(const json_t *entry, const json_t *places)
+/* An entry without the condition meets it. */
+static bool meets(const json_t *entry, const char *condition, const char *value)
 {
+    return !json_object_get(entry, condition) ||
+           os_wildcards_match(string_at(entry, condition), value);
+}
+
+/* A pattern may leave out the folders in front, which differ from one checkout to the next. */
+static bool is_at(const json_t *wanted, const json_t *place)
+{
+    if (!wanted)
+        return true;
+    if (integer_at(wanted, "line") && integer_at(wanted, "line") != integer_at(place, "line"))
+        return false;
+    for (const char *file = string_at(place, "file"); *file;
+         file += strcspn(file, "/"), file += *file == '/')
+        if (os_wildcards_match(string_at(wanted, "file"), file))
+            return true;
+    return false;
+}
+
+/* All the conditions on a place must hold for the same one, and `also` for another. */
+static bool covers_places(const json_t *entry, const json_t *places)
+{
+    const json_t *also = json_object_get(entry, "also");
     EACH_ITEM (place, places) {
-        if (integer_at(entry, "at_line") &&
-            integer_at(entry, "at_line") != integer_at(place, "line"))
+        char column[24];
+        snprintf(column, sizeof column, "%lld", integer_at(place, "column"));
+        if (!is_at(json_object_get(entry, "at"), place) || !meets(entry, "column", column) ||
+            !meets(entry, "code", string_at(place, "marked")) ||
+            !meets(entry, "in", string_at(place, "function")))
             continue;
-        for (const char *file = string_at(place, "file"); *file;
-             file += strcspn(file, "/"), file += *file == '/')
-            if (os_wildcards_match(string_at(entry, "at"), file))
+        EACH_ITEM (other, places)
+            if (!also || (other_index != place_index && is_at(also, other)))
                 return true;
     }
     return false;
@@ -139,15 +170,15 @@ static bool is_at(const json_t *entry, const json_t *places)
 
 static bool covers(const json_t *entry, const json_t *finding)
 {
-    static const char *const compared[][2] = {
-        {"kind", "kind"}, {"kernel", "kernel"}, {"says", "message"}};
-    for (size_t i = 0; i < COUNT_OF(compared); i++)
-        if (json_object_get(entry, compared[i][0]) &&
-            !os_wildcards_match(string_at(entry, compared[i][0]),
-                                string_at(finding, compared[i][1])))
-            return false;
-    return !json_object_get(entry, "at") || is_at(entry, json_object_get(finding, "source")) ||
-           is_at(entry, json_object_get(finding, "host"));
+    bool names_a_place = false;
+    EACH_MEMBER (condition, value, entry)
+        names_a_place |= word_in(condition, "at also code column in");
+    return meets(entry, "kind", string_at(finding, "kind")) &&
+           meets(entry, "kernel", string_at(finding, "kernel")) &&
+           meets(entry, "says", string_at(finding, "message")) &&
+           meets(entry, "cause", string_at(finding, "key")) &&
+           (!names_a_place || covers_places(entry, json_object_get(finding, "source")) ||
+            covers_places(entry, json_object_get(finding, "host")));
 }
 
 bool suppress(json_t *suppressions, const json_t *finding)
@@ -217,19 +248,56 @@ static const char *stable_part(const char *file)
     return os_is_absolute(file) ? os_file_name(file) : file;
 }
 
-/* A line of the host's may be in a helper that many calls share, so the message narrows it. The
- * words of advice change with its times. */
+static void add_place(struct text *line, const char *key, const json_t *place)
+{
+    if (*string_at(place, "file"))
+        add_condition(line, key, stable_part(string_at(place, "file")), integer_at(place, "line"));
+}
+
+/* The code outlasts a change of indentation, so the column is given only where that is not enough.
+ */
+static void add_place_in_kernel(struct text *line, const json_t *place)
+{
+    const char *code = string_at(place, "marked");
+    add_place(line, " at=", place);
+    if (*code)
+        add_condition(line, " code=", code, 0);
+    if (integer_at(place, "column") > 0 &&
+        (strstr(string_at(place, "before"), code) || strstr(string_at(place, "after"), code)))
+        text_format(line, " column=%lld", integer_at(place, "column"));
+}
+
+/* The innermost line may be in a helper that many calls share, so its caller is named too. */
+static void add_place_in_host(struct text *line, const json_t *frames)
+{
+    size_t count = 0;
+    EACH_ITEM (frame, frames)
+        if (has_own_line(frame) && count < 2)
+            add_place(line, count++ ? " also=" : " at=", frame);
+    EACH_ITEM (frame, frames)
+        if (has_own_function(frame) && !count++)
+            add_condition(line, " in=", string_at(frame, "function"), 0);
+}
+
+/* The words for a kernel's fault change with the data, and those of advice with the times. Either
+ * side of a race may come first. */
 static void add_entry(struct text *line, const json_t *finding)
 {
+    const char *kind = string_at(finding, "kind"), *key = string_at(finding, "key");
     const json_t *in_kernel = item_at(finding, "source", 0);
-    const json_t *place = in_kernel ? in_kernel : own_frame(json_object_get(finding, "host"));
-    add_condition(line, "", string_at(finding, "kind"), 0);
+    add_condition(line, "", kind, 0);
     if (*string_at(finding, "kernel"))
         add_condition(line, " kernel=", string_at(finding, "kernel"), 0);
-    if (*string_at(place, "file"))
-        add_condition(line, " at=", stable_part(string_at(place, "file")),
-                      integer_at(place, "line"));
-    if (!in_kernel && strcmp(string_at(finding, "kind"), "performance") != 0) {
+    if (in_kernel)
+        add_place_in_kernel(line, in_kernel);
+    else
+        add_place_in_host(line, json_object_get(finding, "host"));
+    if (strcmp(kind, "data-race") == 0 && in_kernel) {
+        add_place(line, " also=", item_at(finding, "source", 1));
+    } else if (strcmp(kind, "performance") == 0 || (in_kernel && *string_at(finding, "verb"))) {
+        if (*key)
+            add_condition(line, " cause=", key, 0);
+    } else {
         SCOPED struct text shape = {0};
         add_shape(&shape, string_at(finding, "message"));
         text_add(line, " says=");

@@ -1,6 +1,7 @@
 /* Findings that a team knows of, and has set aside. docs/ci.md has the file's format.
  *
- * Suppressions are a JSON array of {file, line, text, kind, kernel, at, says, is_used}. */
+ * Suppressions are a JSON array of {file, line, text, kind, is_used}, each with a member for each
+ * of its conditions. */
 #pragma once
 #include "report/report.h"
 
