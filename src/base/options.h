@@ -6,5 +6,9 @@
  * separate value joins its -D, -U or -I. */
 void options_split(const char *options, struct text *list);
 
+/* The options `given`, which may be NULL, and then those `added`. A macro or a -cl-std that both
+ * have is left out of the first, since compilers differ on which of two counts. */
+struct text options_joined(const char *given, const char *added);
+
 /* Whether an option is for the preprocessor alone. */
 bool option_is_preprocessor(const char *option);

@@ -181,6 +181,23 @@ static void take_build_timeout(const char *text)
     options.settings.build_timeout = parse_time_limit("--build-timeout", text);
 }
 
+static void take_build_options(const char *text)
+{
+    char *all = options.settings.build_options;
+    const size_t used = strlen(all);
+    int quotes = 0;
+    for (const char *at = text; *at; at++)
+        quotes += *at == '"';
+    if (quotes % 2)
+        refuse_argument("--build-options has a quote that is not closed in", text);
+    if (used + (used > 0) + strlen(text) > LONGEST_BUILD_OPTIONS)
+        exit_with(EXIT_USAGE, "--build-options takes at most %d bytes in all",
+                  LONGEST_BUILD_OPTIONS);
+    if (used)
+        all[used] = ' ';
+    memcpy(all + used + (used > 0), text, strlen(text) + 1);
+}
+
 static _Noreturn void exit_after_printing(void)
 {
     exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_SETUP);
@@ -214,6 +231,12 @@ const struct entry entries[] = {
      .take = take_launches},
     {"--break", "", "stop a debugger at a faulty call: clsan --break gdb PROGRAM",
      .flag = &options.settings.breaks},
+    {"--halt-on-error", "", "end the program at the first error, and write the report",
+     .flag = &options.settings.halts},
+    {"--build-options", "=TEXT", "add these to the options of every build; may be repeated",
+     .take = take_build_options},
+    {"--log-calls", "", "print each call with its arguments by name, and its result",
+     .flag = &options.settings.logs_calls},
     {"--trace", "=FILE", "write a timeline that Perfetto opens",
      .string = &options.report.outputs[OUTPUT_TRACE]},
     {"profile", "PROGRAM", "time kernels and transfers with no checks, and give advice",

@@ -10,7 +10,9 @@
 
 static int conclude(struct run *run)
 {
-    if (run->ending.signal)
+    if (run->is_halted && run->ending.signal)
+        complain("--halt-on-error ended the program");
+    else if (run->ending.signal)
         complain("the program was ended by signal %d (%s)", run->ending.signal,
                  os_signal_name(run->ending.signal));
     if (run->settings.draws_pictures)

@@ -38,7 +38,8 @@ observer observe_api, observe_driver_faults, observe_hazards, observe_leaks, obs
     observe_portable_limits, observe_portable_builds, observe_flushes, observe_callbacks,
     observe_early_uses, observe_launch_times, observe_transfer_times, observe_allocation_times,
     observe_build_times, observe_queue_profiling, observe_queue_queries, observe_allocations,
-    observe_recording, observe_replays, observe_unused_arguments, observe_buffer_types;
+    observe_recording, observe_replays, observe_unused_arguments, observe_buffer_types,
+    observe_halts, observe_call_log, observe_build_options;
 
 static void attach(const cl_icd_dispatch *target, size_t bytes)
 {
@@ -46,6 +47,8 @@ static void attach(const cl_icd_dispatch *target, size_t bytes)
     static observer *const observers[] = {
         /* It leaves out all that the others, and the driver, do to the host's memory. */
         observe_early_uses,
+        /* These see a call as the program made it, and its end as the program will. */
+        observe_halts, observe_call_log,
         /* None below gets a call that is withheld. */
         observe_api, observe_driver_faults,
         /* It makes calls in the program's name, which all observers see from the first on. */
@@ -56,6 +59,8 @@ static void attach(const cl_icd_dispatch *target, size_t bytes)
         observe_launch_times, observe_transfer_times, observe_allocation_times,
         /* It waits for a launch, which must not count as the compiler's time. */
         observe_breaks, observe_calls_in_flight,
+        /* What it adds is the program's own to all below. */
+        observe_build_options,
         /* These see the program's own source, options and sizes. */
         observe_programs, observe_portable_limits, observe_portable_builds, observe_emulated_limits,
         observe_emulated_builds,

@@ -156,8 +156,9 @@ int main(int count, char **arguments)
         return EXIT_SETUP;
     session->attached++;
     profile = &session->settings.profile;
-    judge_options(arguments[1]);
+    SCOPED struct text options = options_joined(arguments[1], session->settings.build_options);
+    judge_options(text_string(&options));
     for (int i = 2; i < count; i++)
-        status = lint_file(arguments[i], arguments[1]) ? status : EXIT_USAGE;
+        status = lint_file(arguments[i], text_string(&options)) ? status : EXIT_USAGE;
     return status;
 }

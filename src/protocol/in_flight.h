@@ -16,6 +16,11 @@ enum {
 struct call_slot {
     _Alignas(64) _Atomic int32_t pid;
     char name[48];
+
+    /* Of a call that waits for commands. */
+    _Atomic double waiting_since; /* by os_seconds; 0 for any other call */
+    void *_Atomic queue;          /* or NULL, if it waits for events */
+    atomic_bool has_open_user_events;
 };
 
 /* The launches since the program last waited for the queue. */

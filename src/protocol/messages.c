@@ -11,6 +11,8 @@ void (*finding_listener)(const json_t *finding);
 atomic_bool session_has_error;
 static atomic_bool owes_stop;
 
+enum { LONGEST_WAIT_MS = 10000 };
+
 static bool send(struct message_head head, struct span body)
 {
     const int saved = errno;
@@ -39,9 +41,8 @@ static bool send_json(enum message_kind kind, int64_t subject, int64_t value, js
  * shows that it has judged the error, and printed it. */
 static void await_verdict(json_t *error)
 {
-    enum { LONGEST_WAIT_MS = 10000 };
     const uint64_t ticket = ++session->breaks_asked;
-    const bool can_stop = os_has_debugger();
+    const bool can_stop = session->settings.breaks && os_has_debugger();
     session->breaks_answered +=
         !send_json(MESSAGE_BREAK, 0, can_stop,
                    json_object_get(error, "retry_key") ? json_incref(error) : NULL);
@@ -79,7 +80,7 @@ void session_send(json_t *finding)
     if (severity_named(string_at(finding, "severity")) == SEVERITY_ERROR) {
         if (!json_object_get(finding, "retry_key"))
             session_has_error = true;
-        if (session->settings.breaks)
+        if (session->settings.breaks || session->settings.halts)
             await_verdict(finding);
         session_stop_if_owed();
     }
@@ -117,7 +118,27 @@ void send_retry_succeeded(const char *key, bool was_probe)
 
 void send_range_to_check(json_t *finding)
 {
+    const int saved = errno;
     send_json(MESSAGE_RANGE_TO_CHECK, 0, 0, finding);
+    if (session->settings.halts)
+        await_verdict(NULL);
+    errno = saved;
+}
+
+void send_logged_call(struct span words, bool is_result)
+{
+    send((struct message_head){MESSAGE_LOGGED_CALL, 0, os_thread_id(), is_result}, words);
+}
+
+/* A process that has left the program's tree is not ended, and waits only once. */
+void await_halt(void)
+{
+    static atomic_bool has_survived;
+    if (has_survived || !send_json(MESSAGE_HALT, 0, 0, NULL))
+        return;
+    for (int i = 0; i < LONGEST_WAIT_MS; i++)
+        os_sleep(1000);
+    has_survived = true;
 }
 
 void send_activity(json_t *description)

@@ -17,6 +17,8 @@ enum message_kind {
     MESSAGE_RETRY_SUCCEEDED,
     MESSAGE_RANGE_TO_CHECK,
     MESSAGE_BREAK, /* `value` says whether there is a debugger; the body may be a finding */
+    MESSAGE_HALT,
+    MESSAGE_LOGGED_CALL,
     MESSAGE_ACTIVITY,
     MESSAGE_NATIVE_TIME,
     MESSAGE_SPANS,
@@ -51,6 +53,12 @@ void send_retry_succeeded(const char *key, bool was_probe);
 /* A finding that holds only if its "range" runs past the end of a variable, which the command looks
  * up: see report/variables.h. It takes the finding. */
 void send_range_to_check(json_t *finding);
+
+/* For --log-calls: a call that this thread begins, or the result of its innermost one. */
+void send_logged_call(struct span words, bool is_result);
+
+/* For --halt-on-error: tells the command to end the program now, and waits for that. */
+void await_halt(void);
 
 /* See timing.h. The first takes the description. */
 void send_activity(json_t *description);

@@ -25,9 +25,10 @@ struct session_state {
 
     _Atomic uint64_t activities, timed; /* numbers that are given out, and commands: see timing.h */
 
-    /* For --break: messages of that kind, and errors that were printed and have had no
-     * stop. */
+    /* For --break and --halt-on-error: the messages that ask for a verdict, errors that were
+     * printed and have had no stop, and whether the command is about to end the program. */
     _Atomic uint64_t breaks_asked, breaks_answered, stops_owed;
+    atomic_bool is_halting;
 
     _Atomic uint64_t numbered, captured; /* launches, where any may be captured */
     char first_capture[2 * NAME_BYTES];  /* the name of its folder */

@@ -4,6 +4,10 @@
 #include "os/file.h"
 
 enum { LONGEST_PATTERN = 4095, MOST_LAUNCH_RANGES = 32, MOST_CHOSEN_LAUNCHES = 16 };
+enum { LONGEST_BUILD_OPTIONS = 4095 };
+
+/* For a notice about a launch or a wait that is taking long. */
+#define TIMEOUT_ADVICE "if a kernel never ends, --kernel-timeout=SECONDS will find its loop"
 
 struct launch_range {
     uint64_t first, last;
@@ -36,7 +40,9 @@ struct settings {
     struct launch_range ranges[MOST_LAUNCH_RANGES];
     uint32_t range_count;
 
-    bool breaks;
+    char build_options[LONGEST_BUILD_OPTIONS + 1]; /* added to those of every build */
+
+    bool breaks, halts, logs_calls;
     bool times_commands;
     bool draws_pictures; /* of the kernels' source, and of where their faults lie */
 };

@@ -230,21 +230,6 @@ void watch_compilers(struct run *run)
     }
 }
 
-static void add_kernels(struct text *words, const struct queue_slot *queue)
-{
-    const unsigned long long count = queue->launches;
-    text_format(words, "%s %llu launch%s",
-                words->length ? ", and had not waited for" : "had not waited for", count,
-                count == 1 ? "" : "es");
-    for (unsigned long long i = count > NAMES_KEPT ? count - NAMES_KEPT : 0, shown = 0; i < count;
-         i++)
-        text_format(words, "%s`%.*s`",
-                    shown++              ? ", "
-                    : count > NAMES_KEPT ? ", the last of them "
-                                         : ": ",
-                    NAME_BYTES, queue->kernels[i % NAMES_KEPT]);
-}
-
 static void tell_calls(void)
 {
     SCOPED struct text words = {0};
@@ -253,14 +238,18 @@ static void tell_calls(void)
             text_format(&words, "%s %.*s", words.length ? " and" : "was in",
                         (int)sizeof session->calls[i].name, session->calls[i].name);
     for (int i = 0; i < QUEUE_SLOTS; i++)
-        if (session->queues[i].pid && !os_is_alive(session->queues[i].pid))
-            add_kernels(&words, &session->queues[i]);
+        if (session->queues[i].pid && !os_is_alive(session->queues[i].pid)) {
+            text_add(&words, words.length ? ", and had not waited for " : "had not waited for ");
+            add_launches_in_flight(&words, &session->queues[i]);
+        }
     complain("when it ended, the program %s",
              words.length ? words.bytes : "was in no OpenCL call, and had no launch in flight");
 }
 
 void examine_ending(struct run *run)
 {
+    if (run->is_halted)
+        return;
     const int signal = signal_behind(run->ending);
     const bool has_crashed = os_signal_kind(signal) <= OS_SIGNAL_CRASH;
     bool is_told = run->is_hung || run->settings.is_nested;

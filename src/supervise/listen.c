@@ -1,6 +1,7 @@
 /* What the command does with the messages of protocol/messages.h. run_add is here too. */
 #include "supervise/supervise.h"
 
+#include "os/clock.h"
 #include "report/print.h"
 #include "report/suppressions.h"
 #include "report/variables.h"
@@ -12,6 +13,14 @@ static bool is_error(const json_t *finding)
     return severity_named(string_at(finding, "severity")) == SEVERITY_ERROR;
 }
 
+/* The layer says when its call is over. That may never be, as with a kernel that does not end. */
+static void begin_halt(struct run *run)
+{
+    enum { GRACE_S = 2, GRACE_TO_CAPTURE_S = 30 };
+    if (!atomic_exchange(&session->is_halting, true))
+        run->halt_time = os_seconds() + (*run->settings.captures ? GRACE_TO_CAPTURE_S : GRACE_S);
+}
+
 static void add_now(struct run *run, json_t *finding)
 {
     const json_t *added = report_add(&run->report, finding);
@@ -19,6 +28,8 @@ static void add_now(struct run *run, json_t *finding)
         return;
     print_finding(added);
     session->stops_owed += is_error(added) && !json_object_get(added, "retry_key");
+    if (is_error(added) && run->settings.halts)
+        begin_halt(run);
 }
 
 /* Ends the wait of the findings that have this key, which become notes; or of all, as they are. */
@@ -57,8 +68,7 @@ void run_add(struct run *run, json_t *finding)
     add_now(run, finding);
 }
 
-/* Each is printed once. */
-static void tell_notice(struct span notice)
+void tell_notice(struct span notice)
 {
     static struct text told;
     for (struct span list = span_of(&told), earlier; fields_take(&list, &earlier);)
@@ -81,7 +91,7 @@ static void note_risky_call(struct run *run, const struct received_message *mess
 static void answer_break(const struct run *run, bool has_debugger, json_t *failure)
 {
     static bool has_explained;
-    if (!has_debugger && !has_explained)
+    if (!has_debugger && !has_explained && run->settings.breaks)
         complain("--break finds no debugger to stop; that goes inside, as in `clsan --break gdb "
                  "--args PROGRAM`");
     has_explained |= !has_debugger;
@@ -120,6 +130,12 @@ static void take(struct run *run, const struct received_message *message)
         break;
     case MESSAGE_BREAK:
         answer_break(run, message->head.value, message->json);
+        break;
+    case MESSAGE_HALT:
+        run->halt_time = os_seconds();
+        break;
+    case MESSAGE_LOGGED_CALL:
+        log_call(run, message);
         break;
     default:
         times_take(&run->report.times, message);

@@ -1,5 +1,6 @@
 #include "supervise/supervise.h"
 
+#include "os/clock.h"
 #include "protocol/programs.h"
 #include "report/print.h"
 #include "supervise/server.h"
@@ -55,7 +56,9 @@ static void watch(struct run *run, const struct server *server, int program)
         if (is_over)
             return;
         watch_compilers(run);
-        if (run->is_hung)
+        watch_waits(run);
+        run->is_halted = run->halt_time > 0 && os_seconds() >= run->halt_time;
+        if (run->is_hung || run->is_halted)
             os_end_tree(program);
     }
 }
@@ -66,6 +69,7 @@ int supervise(struct run *run)
     os_hold_signals();
     run->retried = json_array();
     run->risky = json_object();
+    run->open_calls = json_object();
     run->settings.is_nested |= getenv(NESTED_VARIABLE) != NULL;
     if (!prepare_captures(&run->settings))
         return EXIT_USAGE;
@@ -75,6 +79,7 @@ int supervise(struct run *run)
     const int failure = program < 0 ? refuse_program(run->program[0]) : 0;
     if (!failure) {
         watch(run, &server, program);
+        log_open_calls(run);
         add_waiting_findings(run);
         examine_ending(run);
         finish_captures(run);
@@ -93,6 +98,7 @@ void run_free(struct run *run)
     session_remove();
     json_decref(run->retried);
     json_decref(run->risky);
+    json_decref(run->open_calls);
     report_free(&run->report);
 }
 

@@ -16,7 +16,13 @@ struct run {
     struct os_ending ending;
     bool is_hung; /* a finding says so, and the program is ended for it */
 
-    json_t *retried; /* findings that a later success may yet make notes */
+    /* For --halt-on-error: when the program is to be ended at the latest, or 0; and whether it was.
+     */
+    double halt_time;
+    bool is_halted;
+
+    json_t *open_calls; /* for --log-calls: by thread, those that have not returned */
+    json_t *retried;    /* findings that a later success may yet make notes */
     json_t
         *risky; /* by thread, the finding of a call that the driver still has, and may crash in */
 };
@@ -46,6 +52,19 @@ void add_waiting_findings(struct run *run);
 
 /* To be called now and then while the program runs. Sets `is_hung` if one has taken too long. */
 void watch_compilers(struct run *run);
+
+/* The same, for a call that has been waiting for long. */
+void watch_waits(const struct run *run);
+
+/* Appends their count, and the names of the last few. */
+void add_launches_in_flight(struct text *words, const struct queue_slot *queue);
+
+/* Prints words that are no finding, unless they were printed before. */
+void tell_notice(struct span notice);
+
+/* For --log-calls. The second is for when the program has ended. */
+void log_call(struct run *run, const struct received_message *message);
+void log_open_calls(const struct run *run);
 
 /* Once it has ended: blames a compiler that it died in, or else says what it was doing. */
 void examine_ending(struct run *run);

@@ -1,6 +1,5 @@
 /* Each handle must be a live object of its type, and all of a call's must share a context. */
 #include "layer/api/rules.h"
-#include "os/memory.h"
 
 static atomic_bool has_divided_a_device;
 
@@ -11,14 +10,9 @@ static const char *name_of(enum handle_type type)
                                    : "platform";
 }
 
-/* Whether the address of a word can be followed. If the system will not say, it is assumed to. */
 static bool read_word(const void *address, void **word)
 {
-    const enum os_peek peek = os_peek((void *)word, address, sizeof *word);
-    if (peek != OS_PEEK_REFUSED || !is_mapped(address, sizeof *word))
-        return peek == OS_PEEK_DONE;
-    memcpy((void *)word, address, sizeof *word);
-    return true;
+    return copy_if_mapped((void *)word, address, sizeof *word);
 }
 
 /* Every object of a driver's begins with the address of a dispatch table that has its functions. */

@@ -1,5 +1,6 @@
 #include "layer/hazards/findings.h"
 
+#include "layer/call/halting.h"
 #include "layer/objects/unseen.h"
 
 #include <xxhash.h>
@@ -61,6 +62,7 @@ static void send_with(json_t *finding, const struct stack *stack)
     }
     finding_set_stack(finding, stack);
     session_send(finding);
+    halt_if_due();
 }
 
 static void add_action(struct text *out, const struct use *use, bool is_certain)

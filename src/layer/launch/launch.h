@@ -18,7 +18,7 @@ struct launch {
     double slowdown; /* that its checks may cause */
     double made_at;
     double running_since; /* or 0 */
-    bool is_stopped, is_hung;
+    bool is_named, is_stopped, is_hung;
 
     struct launch *prev, *next;
 };

@@ -49,7 +49,7 @@ void observe_waits(void)
     BEFORE(clReleaseContext, collect);
 }
 
-/* Under --break, so that the stop for a kernel's fault is inside the call that launched it. */
+/* Under --break and --halt-on-error, so that a kernel's fault stops the call that launched it. */
 static void launch_and_wait(struct call *call)
 {
     enum { LONGEST_WAIT_S = 60 };
@@ -71,7 +71,7 @@ static void stop_if_owed(struct call *call)
 
 void observe_breaks(void)
 {
-    if (!session->settings.breaks)
+    if (!session->settings.breaks && !session->settings.halts)
         return;
     hook_launches(PHASE_AROUND, launch_and_wait);
     AFTER(clFinish, stop_if_owed);

@@ -1,5 +1,6 @@
 #include "layer/launch/watchdog.h"
 
+#include "layer/call/sizes.h"
 #include "layer/launch/batch_memory.h"
 #include "layer/launch/faults.h"
 #include "layer/objects/handles.h"
@@ -55,6 +56,24 @@ static double seconds_of(const struct launch *launch)
     return start && end > start ? (double)(end - start) / 1e9 : 0;
 }
 
+/* Says so if the range itself looks like a mistake. */
+static bool explain_range(struct text *out, const struct range *range)
+{
+    for (unsigned i = 0; i < range->dimensions; i++) {
+        SCOPED struct text name = text_new("the global size in dimension %u", i);
+        if (explain_listed_size(out, text_string(&name), range->global[i]))
+            return true;
+    }
+    return false;
+}
+
+static void hint_at_range(json_t *finding, const struct launch *launch)
+{
+    SCOPED struct text hint = {0};
+    if (explain_range(&hint, &launch->plan.range))
+        finding_set(finding, "hint", "%s", text_string(&hint));
+}
+
 static void tell_hang(struct launch *launch)
 {
     json_t *finding = finding_new(
@@ -63,9 +82,7 @@ static void tell_hang(struct launch *launch)
         launch_name(launch), session->settings.kernel_timeout,
         launch->faults ? "its checks included" : "without checks", items_in(&launch->plan.range));
     add_longest_loop(finding, launch);
-    finding_set(finding, "hint",
-                "check that each loop's condition can become false, and the sizes and counts that "
-                "the host passes; if the launch is only long, raise --kernel-timeout");
+    hint_at_range(finding, launch);
     launch->is_hung = true;
     send_about_launch(finding, launch_name(launch), &launch->stack, "timeout");
 }
@@ -78,12 +95,44 @@ static bool is_running(const struct launch *launch, bool is_oldest)
                                    !has_open_user_events());
 }
 
+/* A reset may take the program with it, so this cannot wait for the launch's end. It is no finding:
+ * whether there is one is judged then. */
+static void name_long_launch(struct launch *launch)
+{
+    SCOPED struct text advice = {0};
+    if (launch->is_named || !(session->settings.checks & GROUP_SYNC) ||
+        os_seconds() - launch->running_since <= watchdog_limit())
+        return;
+    launch->is_named = true;
+    if (!explain_range(&advice, &launch->plan.range) && session->settings.kernel_timeout <= 0)
+        text_add(&advice, TIMEOUT_ADVICE);
+    send_notice("kernel `%s`%s is still running after the watchdog's %g s, %s, in a launch of %llu "
+                "work-items%s%s",
+                launch_name(launch), launch->is_untimed ? ", or a command beside it," : "",
+                watchdog_limit(), launch->faults ? "its checks included" : "without checks",
+                items_in(&launch->plan.range), advice.length ? "; " : "", text_string(&advice));
+}
+
+/* It has no event of its own, and runs at some time after the launch whose event it has. */
+static bool is_stream_running(const struct launch *launch, bool is_oldest)
+{
+    return launch->is_untimed && is_oldest && !has_open_user_events() &&
+           event_state(launch->ran) == CL_COMPLETE;
+}
+
 void watch_time(struct launch *launch, bool is_oldest)
 {
     const double timeout = session->settings.kernel_timeout;
-    if (timeout <= 0 || launch->is_hung || !is_running(launch, is_oldest))
+    /* To ask costs time, and most launches are only waiting behind the oldest. */
+    if (launch->is_hung ||
+        (timeout <= 0 && !is_oldest && os_seconds() - launch->made_at < watchdog_limit() / 2))
+        return;
+    if (!is_running(launch, is_oldest) && (timeout > 0 || !is_stream_running(launch, is_oldest)))
         return;
     launch->running_since = launch->running_since > 0 ? launch->running_since : os_seconds();
+    name_long_launch(launch);
+    if (timeout <= 0)
+        return;
     const double overdue = os_seconds() - launch->running_since - timeout;
     const bool is_live = launch->faults && launch->faults->is_live;
     /* A copy to a buffer that is in use may wait for the launch. */
@@ -129,6 +178,7 @@ static void judge_time(const struct launch *launch, double seconds)
                     "split it into %llu launches or more, by a global offset or by the rounds of "
                     "its outer loop",
                     (unsigned long long)(plain / limit * 4) + 1);
+        hint_at_range(finding, launch);
     } else if (launch->slowdown > 1 && seconds > limit / 2 && has_watchdog(launch->device)) {
         finding = finding_new("watchdog-risk", SEVERITY_WARNING,
                               "kernel `%s` takes %.3g s with clsan's checks, which is near a "
@@ -162,9 +212,7 @@ static void tell_aborted(const struct launch *launch, cl_int status, unsigned fi
                                            "kernel `%s` finished only %llu of its %llu work-items, "
                                            "and the driver reported success",
                                            name, items - (unsigned)(items - finished), items);
-    finding_set(finding, "hint",
-                "its results are incomplete; a display driver's watchdog does this to a long "
-                "launch, so split the work into shorter ones");
+    hint_at_range(finding, launch);
     send_about_launch(finding, launch_name(launch), &launch->stack, "aborted");
 }
 

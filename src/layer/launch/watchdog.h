@@ -10,8 +10,9 @@ double slowdown_of(const struct shadows *shadows, const struct variant *variant)
 bool is_brief(const struct launch *launch);
 bool may_go_untimed(const struct launch *launch);
 
-/* For one that has not ended, from the layer's thread. It stops a launch that has passed
- * --kernel-timeout. `is_oldest` says that no earlier launch is unfinished. */
+/* For one that has not ended, from the layer's thread. It names a launch that has passed
+ * --watchdog, and stops one that has passed --kernel-timeout. `is_oldest` says that no earlier
+ * launch is unfinished. */
 void watch_time(struct launch *launch, bool is_oldest);
 
 /* For one that has ended with that status, after its faults have been told. */

@@ -59,6 +59,16 @@ bool is_mapped(const void *start, size_t size)
            os_is_mapped(start, size);
 }
 
+/* If the system will not say, a page that is mapped is assumed to be readable. */
+bool copy_if_mapped(void *to, const void *from, size_t size)
+{
+    const enum os_peek peek = from ? os_peek(to, from, size) : OS_PEEK_FAULTS;
+    if (peek != OS_PEEK_REFUSED || !is_mapped(from, size))
+        return peek == OS_PEEK_DONE;
+    memcpy(to, from, size);
+    return true;
+}
+
 static struct host_fault fault_in_block(const struct block *block, const char *start, size_t size)
 {
     const size_t offset = (size_t)(start - block->start);

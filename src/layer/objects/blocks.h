@@ -11,6 +11,9 @@ void find_host_blocks(void);
 /* Whether all of the bytes are in mapped pages. */
 bool is_mapped(const void *start, size_t size);
 
+/* Copies bytes that may not be readable, and gives whether they were. */
+bool copy_if_mapped(void *to, const void *from, size_t size);
+
 /* What is certainly wrong with a range of the host's memory. */
 struct host_fault {
     enum {

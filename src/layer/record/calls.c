@@ -1,5 +1,7 @@
 #include "layer/record/calls.h"
 
+#include "layer/objects/handles.h"
+#include "os/clock.h"
 #include "os/process.h"
 
 /* To ask for it is a system call. */
@@ -32,7 +34,16 @@ static struct call_slot *enter(const struct function *function)
 static void note_call(struct call *call)
 {
     struct call_slot *slot = enter(call->function);
+    const struct function *function = call->function;
+    const bool waits = slot && (IS(clFinish) || IS(clWaitForEvents) || call_blocks(call));
+    if (waits) {
+        slot->queue = call_queue(call);
+        slot->has_open_user_events = has_open_user_events();
+        slot->waiting_since = os_seconds();
+    }
     call_continue(call);
+    if (waits)
+        slot->waiting_since = 0;
     if (slot)
         atomic_store_explicit(&slot->pid, 0, memory_order_release);
 }
