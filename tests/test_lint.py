@@ -163,7 +163,7 @@ def test_clang_speaks_where_the_log_says_something_else(run):
     use_faulty_driver(run, "miscompile", word="1.5f", wrong="@")
     finding, printed = failed_build(run, "constant float x = 1.5f;\n" + body("*p = nothing;"))
     assert "Clang: <source>:3:6: use of undeclared identifier 'nothing'" in printed
-    assert "Clang accepts" in failed_build(run, "constant float x = 1.5f;")[0]["hint"]
+    assert failed_build(run, "constant float x = 1.5f;")[0]["hint"] == ""
 
 
 def test_lone_dash_is_no_file(run):

@@ -30,11 +30,10 @@ bool describe_overrun(json_t *finding)
     finding_set(finding, "message", "%s is given %llu bytes%s of the variable `%s`, which has %llu",
                 string_at(finding, "message"), size, variable.offset ? text_string(&from) : "",
                 text_string(&name), (unsigned long long)variable.size);
-    finding_set(finding, "hint",
-                strcmp(string_at(finding, "kind"), "kernel-argument") == 0
-                    ? "give `%1$s` the cl_ type of the parameter, and pass `sizeof %1$s`"
-                    : "make `%1$s` large enough; if it is a pointer, pass it without `&`",
-                text_string(&name));
+    if (strcmp(string_at(finding, "kind"), "host-memory") == 0 && variable.size == sizeof(void *))
+        finding_set(finding, "hint",
+                    "`%s` has the size of a pointer; if it is one, pass it without `&`",
+                    text_string(&name));
     finding_add_note(finding, NULL, "the call went to the driver");
     json_object_del(finding, "range");
     return true;

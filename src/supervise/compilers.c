@@ -77,8 +77,8 @@ static void add_finding(const struct incident *incident, json_t *finding, bool i
     if (*options)
         finding_add_note(finding, NULL, "options: %s", options);
     if (keep_source(incident, &path))
-        finding_set(finding, "hint", "%s; the source and options are kept in %s%s",
-                    string_at(finding, "hint"), path.bytes,
+        finding_set(finding, "hint", "%s%sthe source and options are kept in %s%s",
+                    string_at(finding, "hint"), *string_at(finding, "hint") ? "; " : "", path.bytes,
                     is_drivers ? ", for `clsan reduce` and `clsan export`" : "");
     run_add(incident->run, finding);
 }
@@ -141,9 +141,6 @@ static void tell_unconfirmed(const struct incident *incident)
         finding_new("compiler-crash", SEVERITY_ERROR, "the driver's compiler %s while it built %s",
                     incident->is_hang ? "passed --build-timeout" : "crashed", incident->subject);
     finding_add_note(finding, NULL, "not confirmed: the same build ends in a separate process");
-    finding_set(finding, "hint",
-                "look for damage to the host's heap, for another thread's fault, and for a second "
-                "LLVM in the process");
     add_finding(incident, finding, false);
 }
 

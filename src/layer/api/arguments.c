@@ -8,6 +8,30 @@ __attribute__((no_sanitize_address)) static void *word_at(const void *value)
     return (uintptr_t)value % sizeof(void *) ? NULL : *(void *const volatile *)value;
 }
 
+/* The host has a cl_ type for each scalar and vector type of a kernel's. */
+static void hint_at_type(json_t *finding, const struct parameter *parameter, size_t given)
+{
+    SCOPED struct text words = text_new("%s", parameter->type);
+    const char *sign = "";
+    for (char *rest = words.bytes, *word; (word = split_off(&rest, " "));) {
+        SCOPED struct text scalar = text_new("%.*s", (int)strcspn(word, "123468"), word);
+        const char *lanes = word + scalar.length;
+        sign = strcmp(word, "unsigned") == 0 ? "u" : sign;
+        if (scalar.length && (!*lanes || word_in(lanes, "2 3 4 8 16")) &&
+            word_in(scalar.bytes,
+                    "char uchar short ushort int uint long ulong half float double")) {
+            set_hint(finding, "on the host, the type for `%s` is cl_%s%s", parameter->name, sign,
+                     word);
+            return;
+        }
+    }
+    if (given < parameter->size && parameter->size % sizeof(cl_float4) == 0 &&
+        given % sizeof(cl_float4))
+        set_hint(finding,
+                 "the kernel's type fills a multiple of 16 bytes and the host's does not, as when "
+                 "only the kernel's has a vector; one of 3 has the size and alignment of one of 4");
+}
+
 static void check_value(struct call *call, const struct parameter *parameter, const void *value,
                         size_t size)
 {
@@ -26,12 +50,10 @@ static void check_value(struct call *call, const struct parameter *parameter, co
                  "pass the address of the value; NULL is for local memory",
                  "gives NULL for `%s`, which takes a value", parameter->name);
     else if (size != wanted)
-        violation(call, "kernel-argument", CL_INVALID_ARG_SIZE,
-                  wanted <= sizeof(cl_long)
-                      ? "give the host's variable the cl_ type of the parameter"
-                      : "use the cl_ types on the host; a vector is aligned to its size, and one "
-                        "of 3 has the size of one of 4",
-                  "gives %zu bytes for `%s`, which has %zu", size, parameter->name, wanted);
+        hint_at_type(violation(call, "kernel-argument", CL_INVALID_ARG_SIZE, "",
+                               "gives %zu bytes for `%s`, which has %zu", size, parameter->name,
+                               wanted),
+                     parameter, size);
 }
 
 /* The type's name is known only where no typedef hides it. */
@@ -45,8 +67,7 @@ static void check_image(struct call *call, const struct parameter *parameter,
     json_t *finding = NULL;
     for (size_t i = 0; given < COUNT_OF(names) && i < COUNT_OF(names); i++)
         if (i != given && strstr(type, names[i]))
-            finding = violation(call, "kernel-argument", CL_INVALID_MEM_OBJECT,
-                                "make the image with the parameter's type",
+            finding = violation(call, "kernel-argument", CL_INVALID_MEM_OBJECT, "",
                                 "gives an %s for `%s`, which takes an %s", names[given],
                                 parameter->name, names[i]);
     const bool reads = strstr(type, "read_only"), writes = strstr(type, "write_only");
@@ -84,8 +105,7 @@ static void check_object(struct call *call, const struct parameter *parameter, c
                  "is given the handle itself for `%s`, and needs the handle's address",
                  parameter->name);
     } else if (object && type == HANDLE_MEMORY && is_image != wants_image) {
-        WITHHOLD(call, "kernel-argument", CL_INVALID_MEM_OBJECT,
-                 "an image and a buffer cannot stand for each other",
+        WITHHOLD(call, "kernel-argument", CL_INVALID_MEM_OBJECT, "",
                  "gives %s for `%s`, which takes %s", is_image ? "an image" : "a buffer",
                  parameter->name, is_image ? "a buffer" : "an image");
     } else if (!object && (handle || wants_image || type == HANDLE_SAMPLER)) {
@@ -128,8 +148,7 @@ static void check_holder(struct call *call, const struct clSetKernelArg_args *ar
 {
     const struct host_fault fault = host_fault_of(args->arg_value, args->arg_size);
     if (fault.kind == HOST_SHORT || fault.kind == HOST_PAST_FRAME)
-        violation(call, "kernel-argument", 0,
-                  "give the host's variable the cl_ type of the parameter, and pass its sizeof",
+        violation(call, "kernel-argument", 0, "",
                   "reads %zu bytes for argument %u, where only %zu are left in %s", args->arg_size,
                   args->arg_index, fault.size - fault.offset,
                   fault.kind == HOST_SHORT ? "the variable or the block" : "the function's frame");
@@ -154,7 +173,7 @@ static void check_bytes(struct call *call, const struct clSetKernelArg_args *arg
         check_fit(call, args);
     }
     if (value && args->arg_size > sizeof(cl_long) && !is_mapped(value, args->arg_size))
-        WITHHOLD(call, "kernel-argument", CL_INVALID_ARG_SIZE, "pass the size of the value",
+        WITHHOLD(call, "kernel-argument", CL_INVALID_ARG_SIZE, "",
                  "gives %zu bytes for argument %u, which run into unmapped memory", args->arg_size,
                  args->arg_index);
     if (value && !call->verdict->finding)
@@ -166,8 +185,9 @@ static bool check_index(struct call *call, const struct kernel *kernel, cl_uint 
 {
     if (kernel && index >= kernel->count)
         WITHHOLD(call, "kernel-argument", CL_INVALID_ARG_INDEX,
-                 "arguments count from 0; check that this is the kernel, and the version of its "
-                 "source, that is meant",
+                 index && index == kernel->count
+                     ? "that is one past the last; arguments count from 0"
+                     : "",
                  "sets argument %u of kernel `%s`, which has %u", index, text_string(&kernel->name),
                  kernel->count);
     return kernel && index < kernel->count;
@@ -207,8 +227,7 @@ RULE(CHECKS, clSetKernelArgSVMPointer, check_pointer_argument)
                  "gives a memory object for argument %u, in place of an SVM pointer", index);
     else if (exists && takes_no_pointer(kernel, index) &&
              (confirm_parameters(kernel) || takes_no_pointer(kernel, index)))
-        WITHHOLD(call, "kernel-argument", CL_INVALID_ARG_VALUE,
-                 "use clSetKernelArg, or check the index",
+        WITHHOLD(call, "kernel-argument", CL_INVALID_ARG_VALUE, "",
                  "gives an SVM pointer for `%s`, which is not a global or constant pointer",
                  parameter_of(kernel, index)->name);
     add_signature(call->verdict->finding, kernel);

@@ -19,7 +19,7 @@ bool check_flags(struct call *call, cl_mem_flags flags, const void *host)
         MISTAKE(CL_INVALID_VALUE, "for both kinds of access, leave them out",
                 "is given more than one of the CL_MEM_HOST_ flags");
     if (flags & CL_MEM_USE_HOST_PTR && flags & (CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR))
-        MISTAKE(CL_INVALID_VALUE, "choose one",
+        MISTAKE(CL_INVALID_VALUE, "",
                 "is given CL_MEM_USE_HOST_PTR together with CL_MEM_ALLOC_HOST_PTR or "
                 "CL_MEM_COPY_HOST_PTR");
     if (host && !(flags & FROM_HOST))
@@ -64,12 +64,13 @@ SHARED_RULE(CHECKS | EXPLAINS, starts_with(function->name, "clCreateBuffer"), ch
                 "is given a size of 0");
     /* Vendors have flags that lift the limit. */
     if (limit && size > limit && (call->status || !has_vendor_flags(flags)))
-        PAST_LIMIT(
-            CL_INVALID_BUFFER_SIZE,
-            size > PTRDIFF_MAX ? "the size may be a negative number"
-                               : "split the data over several buffers",
-            "asks for %zu bytes (%zu MiB), and CL_DEVICE_MAX_MEM_ALLOC_SIZE allows %llu (%llu MiB)",
-            size, size >> 20, (unsigned long long)limit, (unsigned long long)limit >> 20);
+        set_hint(PAST_LIMIT(CL_INVALID_BUFFER_SIZE, "",
+                            "asks for %zu bytes (%zu MiB), and CL_DEVICE_MAX_MEM_ALLOC_SIZE allows "
+                            "%llu (%llu MiB)",
+                            size, size >> 20, (unsigned long long)limit,
+                            (unsigned long long)limit >> 20),
+                 "the data needs at least %llu buffers",
+                 (unsigned long long)((size - 1) / limit + 1));
     if (has_data)
         check_host(call, host, size, flags & CL_MEM_USE_HOST_PTR && !(flags & CL_MEM_READ_ONLY));
 }
@@ -127,8 +128,8 @@ RULE(EXPLAINS, clCreatePipe, explain_pipe)
         PAST_LIMIT(CL_INVALID_OPERATION, "see CL_DEVICE_PIPE_SUPPORT",
                    "needs a device that has pipes");
     else if (!args->pipe_packet_size || !args->pipe_max_packets)
-        MISTAKE(CL_INVALID_PIPE_SIZE, "neither may be 0", "asks for %u packets of %u bytes",
-                args->pipe_max_packets, args->pipe_packet_size);
+        MISTAKE(CL_INVALID_PIPE_SIZE, "", "asks for %u packets of %u bytes", args->pipe_max_packets,
+                args->pipe_packet_size);
     else if (args->pipe_packet_size > limit)
         PAST_LIMIT(CL_INVALID_PIPE_SIZE, "see CL_DEVICE_PIPE_MAX_PACKET_SIZE",
                    "asks for packets of %u bytes, and the device allows %llu",
@@ -140,7 +141,6 @@ SHARED_RULE(EXPLAINS, function->makes == HANDLE_MEMORY, explain_flags)
     const cl_mem_flags flags = call_number_named(call, "flags");
     if (call->status == CL_INVALID_VALUE && context_of_call(call) &&
         flags & ~(cl_mem_flags)(KERNEL_ACCESS | HOST_ACCESS | FROM_HOST | CL_MEM_ALLOC_HOST_PTR))
-        MISTAKE(call->status, "check the order of the arguments",
-                "is given the flags %#llx, which the driver does not know",
+        MISTAKE(call->status, "", "is given the flags %#llx, which the driver does not know",
                 (unsigned long long)flags);
 }

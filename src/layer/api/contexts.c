@@ -50,15 +50,21 @@ SHARED_RULE(CHECKS, strstr(function->name, "GL") && !strstr(function->name, "EGL
 
 static void check_member(struct call *call, const struct context *context, cl_device_id device)
 {
-    SCOPED struct text name = {0};
+    SCOPED struct text name = {0}, members = {0};
     EACH_IN (cl_device_id, own, context->devices)
         if (*own == device || root_device(*own) == root_device(device))
             return;
     add_device_text(&name, device, CL_DEVICE_NAME);
-    json_t *finding = WITHHOLD(
-        call, "invalid-handle", CL_INVALID_DEVICE, "use a device that the context was made with",
-        "is given the device `%s`, which is not in the context", text_string(&name));
+    json_t *finding =
+        WITHHOLD(call, "invalid-handle", CL_INVALID_DEVICE, "",
+                 "is given the device `%s`, which is not in the context", text_string(&name));
     finding_add_note(finding, &context->object.made, "the context was made at");
+    EACH_IN (cl_device_id, own, context->devices) {
+        SCOPED struct text other = {0};
+        add_device_text(&other, *own, CL_DEVICE_NAME);
+        text_format(&members, "%s`%s`", members.length ? ", " : "", text_string(&other));
+    }
+    set_hint(finding, "the context has only %s", text_string(&members));
 }
 
 SHARED_RULE(CHECKS,
@@ -84,8 +90,7 @@ SHARED_RULE(CHECKS, parameter_with(function, ROLE_CALLBACK) && !IS(clEnqueueSVMF
     if (call_callback(call))
         return;
     if (starts_with(function->name, "clSet") || IS(clEnqueueNativeKernel))
-        FATAL_MISTAKE(CL_INVALID_VALUE, "it is not optional",
-                      "is given NULL for the function to call");
+        FATAL_MISTAKE(CL_INVALID_VALUE, "", "is given NULL for the function to call");
     else if (call_pointer(call, parameter_with(function, ROLE_CALLBACK) + 1))
         MISTAKE(CL_INVALID_VALUE, "pass NULL for both",
                 "is given data for a callback, and no callback");
@@ -102,8 +107,7 @@ SHARED_RULE(CHECKS, parameter_named(function, "num_entries"), check_listing)
                 "pass the length of the array, or NULL to ask only how many there are",
                 "is given an array with room for 0 entries");
     else if (!entries && !call_pointer(call, last) && !lists_formats)
-        MISTAKE(CL_INVALID_VALUE, "pass at least one of the two",
-                "is given neither an array nor a place for the number");
+        MISTAKE(CL_INVALID_VALUE, "", "is given neither an array nor a place for the number");
     else if (entries)
         check_host(call, entries, lists_formats ? sizeof(cl_image_format) : sizeof(void *), true);
 }
@@ -163,8 +167,7 @@ RULE(EXPLAINS, clCreateSubDevices, explain_partition)
         MISTAKE(call->status, "ask how many there will be first, with NULL",
                 "has room for only %u sub-devices", args->num_devices);
     else if (!args->num_devices_ret)
-        MISTAKE(call->status, "pass at least one of the two",
-                "is given neither an array nor a place for the number");
+        MISTAKE(call->status, "", "is given neither an array nor a place for the number");
 }
 
 /* The first argument is the platform, or the properties that would name one. */

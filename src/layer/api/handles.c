@@ -90,6 +90,13 @@ static cl_int code_for(const struct function *function, enum handle_type type)
     return is_wait_list(function, type) ? CL_INVALID_EVENT_WAIT_LIST : handle_types[type].invalid;
 }
 
+static bool holds_handle(const void *address, const struct object_class *class)
+{
+    void *word;
+    HELD struct object *object = read_word(address, &word) ? object_find(class, word) : NULL;
+    return object;
+}
+
 bool check_handle(struct call *call, enum handle_type type, void *handle, const char *role)
 {
     const struct object_class *class = class_of_handle(type);
@@ -101,15 +108,13 @@ bool check_handle(struct call *call, enum handle_type type, void *handle, const 
     if (!handle) {
         /* Code that cleans up often releases what it never made, as it would call free(NULL). */
         call->verdict->is_harmless = call->function->releases;
-        add_failure(WITHHOLD(call, "invalid-handle", code,
-                             "test the status of the call that was to make it",
-                             "is given NULL for its %s", role),
+        add_failure(WITHHOLD(call, "invalid-handle", code, "", "is given NULL for its %s", role),
                     type);
         return false;
     }
     if (object && object->class->name)
-        violation(call, "invalid-handle", code, "check the order of the arguments",
-                  "is given the handle of the %s for its %s", object->class->name, role);
+        violation(call, "invalid-handle", code, "", "is given the handle of the %s for its %s",
+                  object->class->name, role);
     else if (class && (!makes_objects_unseen || is_in_quarantine(handle)) &&
              add_history(NULL, handle))
         describe_released(call, code, role, handle);
@@ -117,7 +122,9 @@ bool check_handle(struct call *call, enum handle_type type, void *handle, const 
         return true;
     else
         violation(call, "invalid-handle", code,
-                  "the variable may never have been set, or has been overwritten",
+                  class && holds_handle(handle, class)
+                      ? "that is the address of a variable which holds one; leave out the `&`"
+                      : "",
                   "is given %p for its %s, which is no %s", handle, role,
                   looks_like_object(handle) ? name_of(type) : "OpenCL object");
     withhold(call, code, NULL);
@@ -132,11 +139,10 @@ void check_same_context(struct call *call, const struct object *one, const struc
     /* A driver would take another's object for one of its own. */
     call->verdict->is_withheld |=
         !call->verdict->finding && *(void *const *)one->handle != *(void *const *)other->handle;
-    json_t *finding = violation(
-        call, "invalid-handle", CL_INVALID_CONTEXT,
-        "an object works only in the context that it was made in; make it again in this one",
-        "mixes %s %s and %s %s from different contexts", article(one->class->name),
-        one->class->name, article(other->class->name), other->class->name);
+    json_t *finding =
+        violation(call, "invalid-handle", CL_INVALID_CONTEXT, "",
+                  "mixes %s %s and %s %s from different contexts", article(one->class->name),
+                  one->class->name, article(other->class->name), other->class->name);
     finding_add_note(finding, &own->made, "the %s's context was made at", one->class->name);
     finding_add_note(finding, &foreign->made, "the %s's context was made at", other->class->name);
 }
@@ -160,25 +166,22 @@ static void check_list(struct call *call, const struct call_parameter *parameter
     const cl_int code =
         is_wait_list(function, type) ? CL_INVALID_EVENT_WAIT_LIST : CL_INVALID_VALUE;
     if (!list && count)
-        WITHHOLD(call, "api-error", code, "pass the list, or a count of 0",
+        WITHHOLD(call, "api-error", code, "",
                  "is given a count of %zu for a list of %ss that is NULL", count, name_of(type));
     else if (list && !count && is_wait_list(function, type))
         MISTAKE(code, "an empty wait list must be NULL", "is given a wait list with a count of 0");
     else if (!count && (list || needs_entries(function, type)))
-        FATAL_MISTAKE(code,
-                      needs_entries(function, type) ? "it needs at least one"
-                                                    : "an empty list must be NULL",
+        FATAL_MISTAKE(code, needs_entries(function, type) ? "" : "an empty list must be NULL",
                       "is given a list of %ss with a count of 0", name_of(type));
     else if (list && !is_mapped((const void *)list, count * sizeof *list))
-        WITHHOLD(call, "host-memory", code, "check the count",
+        WITHHOLD(call, "host-memory", code, "",
                  "is given a list of %zu %ss that runs into unmapped memory", count, name_of(type));
     HELD struct object *head =
         list && count && !call->verdict->is_withheld ? object_find(NULL, *list) : NULL;
     for (size_t i = 0; list && i < count && !call->verdict->is_withheld; i++) {
         HELD struct object *object = object_find(NULL, list[i]);
         if (!list[i])
-            WITHHOLD(call, "invalid-handle", code_for(function, type),
-                     "test the status of the call that was to make it",
+            WITHHOLD(call, "invalid-handle", code_for(function, type), "",
                      "is given NULL as entry %zu of its list of %ss", i, name_of(type));
         else if (check_handle(call, type, list[i], NULL))
             check_same_context(call, first ? first : head, object);
@@ -207,8 +210,7 @@ SHARED_RULE(CHECKS, function->releases, check_release)
     const struct call_parameter *parameter = call->function->parameters;
     const struct object *object = call_object(call, parameter);
     if (object && !object->references)
-        add_history(WITHHOLD(call, "invalid-handle", handle_types[parameter->handle].invalid,
-                             "release an object once for its making and once for each retain",
+        add_history(WITHHOLD(call, "invalid-handle", handle_types[parameter->handle].invalid, "",
                              "releases %s %s that has been released already",
                              article(object->class->name), object->class->name),
                     object->handle);

@@ -45,10 +45,8 @@ bool add_history(json_t *finding, const void *handle)
 
 void describe_released(struct call *call, cl_int code, const char *role, const void *handle)
 {
-    const char *hint =
-        "release an object once, after its last use; retain it for each further owner";
-    add_history(violation(call, "invalid-handle", code, hint,
-                          "is given %s %s that has been released", article(role), role),
+    add_history(violation(call, "invalid-handle", code, "", "is given %s %s that has been released",
+                          article(role), role),
                 handle);
 }
 
@@ -57,7 +55,9 @@ void note_failure(const struct function *function, const char *cause)
     struct failure failure = {0};
     if (!function->makes)
         return;
-    snprintf(failure.cause, sizeof failure.cause, "%s", cause ? cause : function->name);
+    /* A cause that does not fit, such as a linker's message, is in the call's own finding. */
+    snprintf(failure.cause, sizeof failure.cause, "%s",
+             cause && strlen(cause) < sizeof failure.cause ? cause : function->name);
     stack_capture(&failure.stack);
     OS_HOLD(&lock);
     failures[function->makes] = failure;

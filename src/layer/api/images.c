@@ -66,12 +66,11 @@ static bool read_request(struct call *call, struct image_request *request)
                             .image_row_pitch = call_number_named(call, "image_row_pitch"),
                             .image_slice_pitch = call_number_named(call, "image_slice_pitch")};
     else if (!shape)
-        FATAL_MISTAKE(CL_INVALID_IMAGE_DESCRIPTOR, "it is not optional",
-                      "is given NULL for the image's descriptor");
+        FATAL_MISTAKE(CL_INVALID_IMAGE_DESCRIPTOR, "", "is given NULL for the image's descriptor");
     else if (check_array(call, shape, sizeof *shape, 1, "bytes of a descriptor"))
         request->shape = *shape;
     if (!request->format)
-        FATAL_MISTAKE(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "it is not optional",
+        FATAL_MISTAKE(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "",
                       "is given NULL for the image's format");
     if (!request->format || call->verdict->is_withheld)
         return false;
@@ -137,9 +136,9 @@ static void check_length(struct call *call, const char *side, size_t length, cl_
         MISTAKE(CL_INVALID_IMAGE_SIZE, "each length that the image's type has is at least 1",
                 "is given %s of 0", side);
     else if (limit && length > limit)
-        PAST_LIMIT(CL_INVALID_IMAGE_SIZE, "split the image into tiles, or use a buffer",
-                   "is given %s of %zu, and %s allows %llu", side, length, query_name,
-                   (unsigned long long)limit);
+        hint_at_size(PAST_LIMIT(CL_INVALID_IMAGE_SIZE, "", "is given %s of %zu, and %s allows %llu",
+                                side, length, query_name, (unsigned long long)limit),
+                     "that", length);
     if (length > UINT32_MAX)
         withhold(call, CL_INVALID_IMAGE_SIZE, NULL);
 }
@@ -200,8 +199,7 @@ static void check_shared(struct call *call, cl_mem_flags flags, const struct mem
     check_same_context(call, &context_of_call(call)->object, &whole->object);
     check_inherited_flags(call, flags, whole);
     if (whole->facts.type == CL_MEM_OBJECT_BUFFER && size > whole->facts.size)
-        finding_add_note(FATAL_MISTAKE(CL_INVALID_IMAGE_DESCRIPTOR,
-                                       "the width counts pixels, and the buffer's size bytes",
+        finding_add_note(FATAL_MISTAKE(CL_INVALID_IMAGE_DESCRIPTOR, "",
                                        "makes an image of %zu bytes from a buffer of %zu", size,
                                        whole->facts.size),
                          &whole->object.made, "the buffer was made at");

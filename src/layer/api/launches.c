@@ -38,12 +38,13 @@ static void check_set(struct call *call, struct kernel *kernel, cl_uint index)
     const struct parameter *parameter = parameter_of(kernel, index);
     const char *name = parameter ? parameter->name : "", *title = text_string(&kernel->name);
     if (is_unset) {
-        json_t *finding = WITHHOLD(call, "kernel-argument", CL_INVALID_KERNEL_ARGS,
-                                   "each clCreateKernel makes a new object with no arguments; "
-                                   "check that setting this one succeeded",
+        json_t *finding = WITHHOLD(call, "kernel-argument", CL_INVALID_KERNEL_ARGS, "",
                                    "launches kernel `%s`, whose argument %u%s%s%s was never set",
                                    title, index, *name ? " (`" : "", name, *name ? "`)" : "");
         finding_add_note(finding, &kernel->object.made, "this kernel object was made at");
+        if (!kernel->changes)
+            set_hint(finding, "no argument was ever set on this kernel object; each clCreateKernel "
+                              "makes a new one");
     } else if (!memory) {
         check_svm_argument(call, argument, name);
     } else if (!parameter || parameter->kind == PARAMETER_VALUE) {
@@ -68,17 +69,24 @@ static void check_local_memory(struct call *call, const struct queue *queue, str
     const cl_ulong limit = queue->local_memory;
     cl_ulong used = QUERY(cl_ulong, clGetKernelWorkGroupInfo, kernel->object.handle, queue->device,
                           CL_KERNEL_LOCAL_MEM_SIZE);
+    size_t largest = 0;
+    cl_uint index = 0;
     for (cl_uint i = 0; i < kernel->count; i++)
-        if (kernel->arguments[i].form == ARGUMENT_SIZE_ONLY && kernel->arguments[i].size > used &&
-            kernel->arguments[i].size > limit)
-            used = kernel->arguments[i].size;
+        if (kernel->arguments[i].form == ARGUMENT_SIZE_ONLY && kernel->arguments[i].size > largest)
+            largest = kernel->arguments[index = i].size;
+    used = largest > used && largest > limit ? largest : used;
     /* NVIDIA's driver counts a few bytes more than it needs. PoCL has a little to spare, and past
      * that it aborts. */
-    if (limit && used > limit + 16)
-        PAST_LIMIT(CL_OUT_OF_RESOURCES,
-                   "use smaller tiles, or keep some of the data in global memory",
-                   "launches kernel `%s` with %llu bytes of local memory, and the device has %llu",
-                   text_string(&kernel->name), (unsigned long long)used, (unsigned long long)limit);
+    if (limit && used > limit + 16) {
+        json_t *finding = PAST_LIMIT(
+            CL_OUT_OF_RESOURCES, "",
+            "launches kernel `%s` with %llu bytes of local memory, and the device has %llu",
+            text_string(&kernel->name), (unsigned long long)used, (unsigned long long)limit);
+        SCOPED struct text name = text_new("the size of argument %u", index);
+        if (largest > limit / 4)
+            set_hint(finding, "%zu of those bytes are for argument %u", largest, index);
+        hint_at_size(finding, text_string(&name), largest);
+    }
     if (limit && used > limit + limit / 64)
         withhold(call, CL_OUT_OF_RESOURCES, NULL);
 }
@@ -125,13 +133,12 @@ static void check_global_size(struct call *call, const struct launch_call *launc
                 "is given %s for the global size, which needs OpenCL 2.1",
                 launch->given.global ? "0" : "NULL");
     if (items > PTRDIFF_MAX)
-        FATAL_MISTAKE(CL_INVALID_GLOBAL_WORK_SIZE,
-                      "a size may be negative or never set, or the array may not be of size_t",
+        FATAL_MISTAKE(CL_INVALID_GLOBAL_WORK_SIZE, "",
                       "is given a global size of %zux%zux%zu, which no device can count",
                       range->global[0], range->global[1], range->global[2]);
     for (size_t i = 0; i < range->dimensions; i++)
         if (range->offset[i] > SIZE_MAX - range->global[i])
-            FATAL_MISTAKE(CL_INVALID_GLOBAL_OFFSET, "an offset cannot be negative",
+            FATAL_MISTAKE(CL_INVALID_GLOBAL_OFFSET, "",
                           "is given offset %zu and global size %zu in dimension %zu, whose sum "
                           "does not fit a size_t",
                           range->offset[i], range->global[i], i);
@@ -153,12 +160,18 @@ static void check_group_limits(struct call *call, const struct launch_call *laun
             : QUERY(size_t, clGetKernelWorkGroupInfo, launch->given.kernel->object.handle,
                     queue->device, CL_KERNEL_WORK_GROUP_SIZE);
     size_t sides[3] = {0};
-    if (limit && items > limit)
-        PAST_LIMIT(CL_INVALID_WORK_GROUP_SIZE,
-                   "ask clGetKernelWorkGroupInfo for CL_KERNEL_WORK_GROUP_SIZE, and stay within it",
-                   "asks for work-groups of %zu items, and %s allows %zu", items,
-                   items > queue->largest_group ? "the device" : "this kernel on this device",
-                   limit);
+    if (limit && items > limit) {
+        json_t *finding = PAST_LIMIT(
+            CL_INVALID_WORK_GROUP_SIZE,
+            items > queue->largest_group ? "" : "see CL_KERNEL_WORK_GROUP_SIZE",
+            "asks for work-groups of %zu items, and %s allows %zu", items,
+            items > queue->largest_group ? "the device" : "this kernel on this device", limit);
+        if (memcmp(range->local, range->global, range->dimensions * sizeof *range->local) == 0)
+            set_hint(finding, "the local size is the whole range; NULL lets the driver choose one");
+        else if (items > range->local[0] && range->local[0] <= limit)
+            set_hint(finding, "the limit is for the product of the %u local sizes, not for each",
+                     (unsigned)range->dimensions);
+    }
     if (items == SIZE_MAX)
         withhold(call, CL_INVALID_WORK_GROUP_SIZE, NULL);
     driver.clGetDeviceInfo(queue->device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sides, sides, NULL);

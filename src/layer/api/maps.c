@@ -46,15 +46,14 @@ static void check_unmap(struct call *call, const void *owner, void *start)
     if (!owner || call_transfer(call)->mapping.owner)
         return;
     const struct mapping other = mapping_around(start);
-    json_t *finding =
-        MISTAKE(CL_INVALID_VALUE,
-                "pass the very pointer that the map gave, with the same object, once for each map",
-                "is given %p, which %s", start,
-                !other.owner           ? "is not mapped"
-                : other.owner == owner ? "is not the start of its mapping"
-                                       : "is in a mapping of another object");
-    if (other.owner)
-        finding_add_note(finding, &other.made, "that was mapped at");
+    json_t *finding = MISTAKE(CL_INVALID_VALUE, "", "is given %p, which %s", start,
+                              !other.owner           ? "is not mapped"
+                              : other.owner == owner ? "is not the start of its mapping"
+                                                     : "is in a mapping of another object");
+    add_mapping_notes(finding, start);
+    if (other.owner == owner)
+        set_hint(finding, "it is %zu bytes past the pointer that the map gave",
+                 (size_t)((char *)start - other.start));
 }
 
 RULE(CHECKS, clEnqueueUnmapMemObject, check_memory_unmap)

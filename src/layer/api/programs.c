@@ -23,13 +23,11 @@ static void check_pieces(struct call *call, size_t count, const char *const *pie
         return;
     for (size_t i = 0; pieces && i < count && !call->verdict->is_withheld; i++) {
         if (!pieces[i])
-            FATAL_MISTAKE(CL_INVALID_VALUE, "check that its file was read",
-                          "is given NULL as entry %zu of its %s", i, what);
+            FATAL_MISTAKE(CL_INVALID_VALUE, "", "is given NULL as entry %zu of its %s", i, what);
         else if (lengths && lengths[i])
             check_host(call, pieces[i], lengths[i], false);
         else if (call->function->id == CALL_clCreateProgramWithBinary)
-            MISTAKE(CL_INVALID_VALUE, "a binary needs its length",
-                    "is given a length of 0 for binary %zu", i);
+            MISTAKE(CL_INVALID_VALUE, "", "is given a length of 0 for binary %zu", i);
         else
             check_string(call, pieces[i]);
     }

@@ -15,7 +15,7 @@ RULE(CHECKS, clGetKernelArgInfo, check_index)
 {
     const struct kernel *kernel = args->objects.kernel;
     if (kernel && args->arg_indx >= kernel->count)
-        violation(call, "kernel-argument", CL_INVALID_ARG_INDEX, "arguments count from 0",
+        violation(call, "kernel-argument", CL_INVALID_ARG_INDEX, "",
                   "asks about argument %u of kernel `%s`, which has %u", args->arg_indx,
                   text_string(&kernel->name), kernel->count);
 }

@@ -19,8 +19,7 @@ SHARED_RULE(EXPLAINS, true, explain_missing_feature)
         PAST_LIMIT(call->status, "CL_PLATFORM_HOST_TIMER_RESOLUTION is 0 where it has not",
                    "needs a platform that has a host timer");
     if (IS(clSetDefaultDeviceCommandQueue) || IS(clSetCommandQueueProperty))
-        PAST_LIMIT(call->status, "make the queue as it is needed",
-                   "asks for a change that the device does not offer");
+        PAST_LIMIT(call->status, "", "asks for a change that the device does not offer");
     if (IS(clEnqueueNativeKernel))
         PAST_LIMIT(call->status, "see CL_DEVICE_EXECUTION_CAPABILITIES",
                    "needs a device that runs native kernels");
@@ -55,12 +54,14 @@ SHARED_RULE(EXPLAINS, true, explain_exhaustion)
     const struct usage all = usage_of(&context->object);
     const cl_ulong room = largest_answer(context, CL_DEVICE_GLOBAL_MEM_SIZE);
     json_t *finding =
-        PAST_LIMIT(call->status,
-                   "release what is no longer needed, or work in pieces; other programs and "
-                   "clsan's own checks use the device's memory too",
+        PAST_LIMIT(call->status, "",
                    "finds no memory left: the context has %zu memory object%s of %zu MiB in all, "
                    "and the device has %llu MiB",
                    all.count, plural(all.count), all.bytes >> 20, (unsigned long long)room >> 20);
+    if (all.bytes < room / 2)
+        set_hint(finding,
+                 "this context has under half of the device's memory; other contexts, other "
+                 "programs and clsan's own checks use it too");
     if (all.count)
         finding_add_note(finding, &all.made, "the largest, of %zu bytes, was made at", all.largest);
 }

@@ -57,7 +57,8 @@ struct verdict {
 };
 
 /* Says that the call breaks a rule, unless it broke an earlier one, and gives the new finding or
- * NULL. The message follows the function's name. */
+ * NULL. The message follows the function's name. The hint is "" unless there is more to say of this
+ * mistake than the message does; what holds for its whole kind is on the kind's page. */
 json_t *violation(struct call *call, const char *kind, cl_int code, const char *hint,
                   const char *format, ...) PRINTF_LIKE(5);
 
@@ -69,6 +70,16 @@ json_t *withhold(struct call *call, cl_int code, json_t *finding);
 #define MISTAKE(...) violation(call, "api-error", __VA_ARGS__)
 #define FATAL_MISTAKE(...) WITHHOLD(call, "api-error", __VA_ARGS__)
 #define PAST_LIMIT(...) violation(call, "device-limit", __VA_ARGS__)
+
+/* Gives the finding, which may be NULL, a hint made from its own numbers. */
+#define set_hint(finding, ...) finding_set(finding, "hint", __VA_ARGS__)
+
+/* Each gives such a hint only where the numbers tell something. The first is for a number that may
+ * be absurdly large, the second for the call's own finding and all of its numbers, and the third
+ * for bytes that do not fit in their `holder`. */
+void hint_at_size(json_t *finding, const char *name, cl_ulong size);
+void hint_at_arguments(const struct call *call);
+void hint_at_overrun(json_t *finding, const char *holder, size_t room, size_t offset, size_t size);
 
 /* A driver may crash on any broken rule. So the command gets the finding before the call is passed
  * on, and keeps it unless send_call_returned follows. Gives whether there was one to announce. */

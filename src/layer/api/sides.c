@@ -20,7 +20,7 @@ void check_rectangle(struct call *call, enum flaw flaw, const struct rectangle *
                 rectangle->slice_pitch, role,
                 (rectangle->row_pitch ? rectangle->row_pitch : row) * rectangle->region[1]);
     else if (flaw == FLAW_OVERFLOW)
-        FATAL_MISTAKE(code, "a number may be negative, or never set",
+        FATAL_MISTAKE(code, "",
                       "is given an origin, a region and pitches for %s that do not fit a size_t",
                       role);
 }
@@ -39,8 +39,7 @@ void check_slice_pitch(struct call *call, const struct rectangle *rectangle, con
 static void describe_type(struct call *call, const struct side *side)
 {
     const bool wants_image = side->kind == SIDE_IMAGE;
-    finding_add_note(WITHHOLD(call, "invalid-handle", CL_INVALID_MEM_OBJECT,
-                              "buffers and images each have functions of their own",
+    finding_add_note(WITHHOLD(call, "invalid-handle", CL_INVALID_MEM_OBJECT, "",
                               "is given %s in place of %s",
                               side->memory->facts.axes ? "an image"
                               : wants_image            ? "a buffer"
@@ -55,10 +54,12 @@ static void check_run(struct call *call, const struct side *side, const char *ro
     if (side->flaw != FLAW_OUTSIDE)
         return;
     json_t *finding =
-        MISTAKE(CL_INVALID_VALUE, "offsets and sizes count bytes, and must lie inside the buffer",
-                "reaches %zu bytes from byte %zu of %s, which has %zu", side->size, side->offset,
-                role, side->memory->facts.size);
+        MISTAKE(CL_INVALID_VALUE, "", "reaches %zu bytes from byte %zu of %s, which has %zu",
+                side->size, side->offset, role, side->memory->facts.size);
     finding_add_note(finding, &side->memory->object.made, "the buffer was made at");
+    hint_at_overrun(finding, "buffer", side->memory->facts.size, side->offset, side->size);
+    hint_at_size(finding, "the offset", side->offset);
+    hint_at_size(finding, "the size", side->size);
     if (side->offset > SIZE_MAX - side->size)
         withhold(call, CL_INVALID_VALUE, NULL);
 }
@@ -79,6 +80,18 @@ static void check_rows(struct call *call, const struct side *side, const char *r
     finding_add_note(finding, &side->memory->object.made, "the buffer was made at");
 }
 
+static const char *hint_for_pixels(const struct memory *image, const struct rectangle *pixels)
+{
+    const size_t width = image_length(image, 0), height = image_length(image, 1);
+    if (axis_outside(image, pixels) >= image->facts.axes)
+        return "a dimension that the image lacks has origin 0 and length 1";
+    if (width != height && pixels->region[0] == height && pixels->region[1] == width)
+        return "the region has the image's width and height swapped; the width comes first";
+    return image->facts.pixel_size > 1 && pixels->region[0] == width * image->facts.pixel_size
+               ? "the region's width is that of a row in bytes, and it should count pixels"
+               : "";
+}
+
 static void check_pixels(struct call *call, const struct side *side)
 {
     const struct memory *image = side->memory;
@@ -87,10 +100,7 @@ static void check_pixels(struct call *call, const struct side *side)
     if (side->flaw != FLAW_OUTSIDE)
         return;
     json_t *finding = FATAL_MISTAKE(
-        CL_INVALID_VALUE,
-        axis_outside(image, pixels) < image->facts.axes
-            ? "the origin and the region count pixels, not bytes"
-            : "a dimension that the image lacks has origin 0 and length 1",
+        CL_INVALID_VALUE, hint_for_pixels(image, pixels),
         "is given the region {%zu, %zu, %zu} at {%zu, %zu, %zu}, in an image of {%zu, %zu, %zu}",
         TRIPLE(pixels->region), TRIPLE(pixels->origin), image_length(image, 0),
         image_length(image, 1), image_length(image, 2));

@@ -16,8 +16,7 @@ static void check_context(struct call *call, const void *pointer)
         allocation->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER)
         return;
     if (allocation && context && (void *)allocation->context != context->object.handle)
-        finding_add_note(violation(call, "invalid-handle", 0,
-                                   "an allocation works only in the context that it was made in",
+        finding_add_note(violation(call, "invalid-handle", 0, "",
                                    "is given an SVM allocation of another context"),
                          &allocation->object.made, "it was made at");
 }
@@ -37,11 +36,11 @@ static void check_free(struct call *call, const void *pointer)
                                   (size_t)((uintptr_t)pointer - allocation->base)),
                          &allocation->object.made, "the allocation was made at");
     } else if (!allocates_unseen && svm_find_freed((uintptr_t)pointer, &freed)) {
-        add_freed_notes(WITHHOLD(call, "host-memory", CL_INVALID_VALUE, "free an allocation once",
+        add_freed_notes(WITHHOLD(call, "host-memory", CL_INVALID_VALUE, "",
                                  "is given an SVM allocation that has been freed"),
                         &freed);
     } else if (!allocates_unseen) {
-        WITHHOLD(call, "host-memory", CL_INVALID_VALUE, "memory from malloc goes to free",
+        WITHHOLD(call, "host-memory", CL_INVALID_VALUE, "",
                  "is given %p, which clSVMAlloc did not give", pointer);
     }
 }
@@ -62,8 +61,7 @@ void check_svm_argument(struct call *call, const struct argument *argument, cons
     if (svm_find_freed((uintptr_t)argument->pointer, &freed) &&
         (freed.number > argument->frees_before || !is_usable))
         add_freed_notes(
-            WITHHOLD(call, "host-memory", CL_INVALID_OPERATION,
-                     "free it after the launch is complete",
+            WITHHOLD(call, "host-memory", CL_INVALID_OPERATION, "",
                      "launches a kernel whose argument `%s` points into an SVM allocation "
                      "that has been freed",
                      name),
@@ -93,8 +91,7 @@ SHARED_RULE(CHECKS, strstr(function->name, "Migrate"), check_migration_request)
     const struct call_parameter *count = parameter_named(call->function, "num_svm_pointers");
     const cl_mem_migration_flags flags = call_number_named(call, "flags");
     if (count && !call_number(call, count))
-        MISTAKE(CL_INVALID_VALUE, "it needs at least one",
-                "is given a list of pointers with a count of 0");
+        MISTAKE(CL_INVALID_VALUE, "", "is given a list of pointers with a count of 0");
     if (flags & ~(cl_mem_migration_flags)(CL_MIGRATE_MEM_OBJECT_HOST |
                                           CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED))
         MISTAKE(CL_INVALID_VALUE, "pass 0, or CL_MIGRATE_MEM_OBJECT_ flags",
@@ -182,9 +179,8 @@ RULE(EXPLAINS, clSVMAlloc, explain_allocation)
         PAST_LIMIT(0, "see CL_DEVICE_SVM_CAPABILITIES",
                    "asks for fine-grained SVM or its atomics, which the device lacks");
     else if (args->size > limit)
-        PAST_LIMIT(0, "split the data over several allocations",
-                   "asks for %zu bytes, and CL_DEVICE_MAX_MEM_ALLOC_SIZE allows %llu", args->size,
-                   (unsigned long long)limit);
+        PAST_LIMIT(0, "", "asks for %zu bytes, and CL_DEVICE_MAX_MEM_ALLOC_SIZE allows %llu",
+                   args->size, (unsigned long long)limit);
 }
 
 RULE(EXPLAINS, clSetKernelExecInfo, explain_setting)

@@ -124,6 +124,7 @@ bool announce_finding(const struct call *call)
 {
     if (!call->verdict->finding || call->verdict->is_harmless)
         return false;
+    hint_at_arguments(call);
     json_t *finding = json_deep_copy(call->verdict->finding);
     finding_add_note(finding, NULL, "the call went to the driver, and never returned");
     set_identity(finding, call->function->name);
@@ -155,6 +156,7 @@ void conclude_call(struct call *call)
         json_object_set_new(verdict->finding, "retry_key", retry_key(call));
         retries_to_send[retried_function(call)] = MOST_RETRIES;
     }
+    hint_at_arguments(call);
     add_outcome(verdict->finding, call);
     set_identity(verdict->finding, call->function->name);
     session_send(verdict->finding);

@@ -45,6 +45,5 @@ SHARED_RULE(CHECKS, function->parameters->role == ROLE_HANDLE && !function->exte
                    version / 100, version / 10 % 10);
     }
     if (!is_provided(call, handle, version < needed))
-        WITHHOLD(call, "device-limit", CL_INVALID_OPERATION,
-                 "ask whether the device has the feature first", "is not provided by this driver");
+        WITHHOLD(call, "device-limit", CL_INVALID_OPERATION, "", "is not provided by this driver");
 }

@@ -1,6 +1,7 @@
 #include "layer/hazards/findings.h"
 
 #include "layer/call/halting.h"
+#include "layer/objects/mappings.h"
 #include "layer/objects/unseen.h"
 
 #include <xxhash.h>
@@ -139,6 +140,8 @@ static void send_race(const struct use *use, const struct use *older, bool is_ce
                      text_string(&other));
     if (use->storage->kind != STORAGE_HOST)
         finding_add_note(finding, &use->storage->object.made, "the memory was made at");
+    else /* NOLINTNEXTLINE(performance-no-int-to-ptr): a box in the host's memory has addresses */
+        add_mapping_notes(finding, (void *)use->box.start);
     if (!is_certain)
         finding_add_note(
             finding, NULL,
@@ -154,9 +157,6 @@ static void send_changed(const struct command *command, bool is_gone)
                                   "the source of a non-blocking %s was %s before the program knew "
                                   "the transfer to be complete",
                                   command->function, is_gone ? "freed" : "changed");
-    finding_set(finding, "hint",
-                "make the call blocking, or leave the memory alone until its event is complete; a "
-                "local variable ends with its function");
     finding_set(finding, "key", "%s", command->function);
     finding_add_note(finding, &here, "clsan noticed that at");
     send_with(finding, &command->object.made);
@@ -184,8 +184,6 @@ void send_early_use(const struct command *command, void *code)
                                   "the host uses the result of a non-blocking %s before it knows "
                                   "the command to be complete",
                                   command->function);
-    finding_set(finding, "hint",
-                "wait for the command's event or call clFinish first, or make the call blocking");
     finding_set(finding, "key", "%s used early", command->function);
     finding_add_note(finding, &(struct stack){{code}, 1}, "the memory was used at");
     send_with(finding, &command->object.made);
@@ -200,7 +198,6 @@ void send_freed_in_use(const struct command *user, const char *what)
         session->settings.checks & GROUP_API ? "host-memory" : "host-race", SEVERITY_ERROR,
         "%s is freed while %s may still be using it", what, text_string(&name));
     finding_set(finding, "key", "%s %s", what, text_string(&name));
-    finding_set(finding, "hint", "wait for the command first, with its event or with clFinish");
     finding_add_note(finding, &user->object.made, "%s was enqueued at", text_string(&name));
     if (!orders_unseen)
         finding_add_note(finding, NULL, "clsan has kept the memory, for the command's sake");

@@ -139,8 +139,6 @@ static void send_hang(const struct hang *hang)
                     "%s has waited more than %g s for a user event that has not been set",
                     hang->function,
                     hang->kind == LONG_WAIT ? NOTE_AFTER_S : session->settings.kernel_timeout);
-    finding_set(finding, "hint",
-                "call clSetUserEventStatus before this call, or from another thread");
     finding_add_note(finding, &hang->made, "the user event was made at");
     finding_set_stack(finding, &hang->waited);
     session_send(finding);

@@ -22,23 +22,20 @@ static int owner;
 
 static void gather(const struct object *object, void *leaks)
 {
-    struct leak leak = {object->class->name, "released", "release each one after its last use",
-                        object->made,        1,          0};
+    struct leak leak = {object->class->name, "released", "", object->made, 1, 0};
     if (object->class == &allocation_class) {
         leak.verb = "freed";
-        leak.hint = ((const struct allocation *)object)->kind == ALLOCATION_SVM
-                        ? "give each one to clSVMFree after its last use"
-                        : "give each one to clMemFreeINTEL after its last use";
         leak.bytes = ((const struct allocation *)object)->size;
     } else if (!object->references || !leak.noun) {
         return;
-    } else if (object->class == &event_class) {
-        leak.hint =
-            "release each one after its last use, or pass NULL where the event is not needed";
+    } else if (object->class == &event_class && !((const struct event *)object)->is_user) {
+        leak.hint = "the command makes an event only if it is given a place for one, and not NULL";
     } else if (object->class == &memory_class && object->parent &&
                object->parent->class != &memory_class) {
         leak.bytes = ((const struct memory *)object)->facts.size;
     }
+    if (object->references > 1)
+        leak.hint = "they were also retained, and each retain needs a release of its own";
     text_add_bytes(leaks, &leak, sizeof leak);
 }
 
@@ -47,7 +44,7 @@ static void gather_mappings(struct text *leaks)
     SCOPED struct text mappings = {0};
     mappings_list(&mappings);
     EACH_IN (struct mapping, mapping, mappings) {
-        const char *hint = "each map needs an unmap of its own, before the object is released";
+        const char *hint = mapping->owner ? "" : "their object was released while they were mapped";
         const size_t count = mapping->count, bytes = count * mapping->size;
         const struct leak leak = {"mapping", "unmapped", hint, mapping->made, count, bytes};
         text_add_bytes(leaks, &leak, sizeof leak);

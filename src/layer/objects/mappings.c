@@ -1,5 +1,7 @@
 #include "layer/objects/mappings.h"
 
+#include "layer/objects/memory.h"
+#include "layer/objects/svm.h"
 #include "os/thread.h"
 
 /* Equal mappings are one entry with a count, and so are the abandoned ones of one call and size. */
@@ -49,13 +51,37 @@ struct mapping mapping_at(const void *owner, const void *start)
     return (struct mapping){0};
 }
 
-struct mapping mapping_around(const void *address)
+static struct mapping find_around(const void *address)
 {
-    OS_HOLD(&lock);
     EACH_IN (const struct mapping, at, open)
         if ((uintptr_t)address - (uintptr_t)at->start < at->size)
             return *at;
     return (struct mapping){0};
+}
+
+struct mapping mapping_around(const void *address)
+{
+    OS_HOLD(&lock);
+    return find_around(address);
+}
+
+/* The owner lasts for as long as its mapping is open. */
+struct mapping add_mapping_notes(json_t *finding, const void *address)
+{
+    os_lock(&lock);
+    const struct mapping mapping = find_around(address);
+    HELD struct object *owner = object_hold((void *)mapping.owner);
+    os_unlock(&lock);
+    if (!owner)
+        return mapping;
+    const struct memory *memory = owner->class == &memory_class ? (struct memory *)owner : NULL;
+    const char *noun = !memory ? "SVM allocation" : memory->facts.axes ? "image" : "buffer";
+    finding_add_note(finding, &mapping.made,
+                     "that memory is a mapping of %zu bytes of %s %s, made at", mapping.size,
+                     *noun == 'b' ? "a" : "an", noun);
+    finding_add_note(finding, &owner->made, "that %s has %zu bytes, and was made at", noun,
+                     memory ? memory->facts.size : ((struct allocation *)owner)->size);
+    return mapping;
 }
 
 struct mapping mapping_against(const struct mapping *other)

@@ -23,6 +23,9 @@ struct mapping mapping_around(const void *address);
 /* One that shares bytes with `other`, where one of the two is for writing. */
 struct mapping mapping_against(const struct mapping *other);
 
+/* As mapping_around. It also tells the finding where that was mapped, and of which object. */
+struct mapping add_mapping_notes(json_t *finding, const void *address);
+
 void mapping_close(const struct mapping *mapping);
 
 /* For an owner that is gone. Its mappings are never closed, and only count as leaks. */

@@ -25,9 +25,9 @@ static void need(struct requirements *found, enum limit limit, cl_ulong amount, 
 {
     const struct profile *profile = emulated_profile();
     if (profile && profile_lacks(profile, limit, amount))
-        refuse(found, code, "ask the device for its limit, and stay within it",
-               "asks for %llu %s, and %s allows %llu", (unsigned long long)amount, things,
-               limit_facts[limit].name, (unsigned long long)profile->limits[limit]);
+        refuse(found, code, NULL, "asks for %llu %s, and %s allows %llu",
+               (unsigned long long)amount, things, limit_facts[limit].name,
+               (unsigned long long)profile->limits[limit]);
     else if (found->note && !found->code)
         found->note(limit, amount, things);
 }
