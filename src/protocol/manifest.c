@@ -16,6 +16,7 @@ struct table {
 
 static const struct table tables[] = {OWN_TABLE(kernels, 1),
                                       OWN_TABLE(parameters, 2),
+                                      OWN_TABLE(argument_members, 1),
                                       OWN_TABLE(unread, 0),
                                       OWN_TABLE(numbers, 0),
                                       OWN_TABLE(variables, 2),

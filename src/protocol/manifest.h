@@ -22,6 +22,15 @@ struct parameter {
     uint32_t space;   /* enum space, of what a pointer points at */
 };
 
+/* A number in an argument that is passed by value, or a vector or an array of numbers. */
+struct argument_member {
+    const char *name;   /* "origin.x"; empty where it is the whole argument */
+    uint32_t parameter; /* among the manifest's */
+    uint32_t offset, count;
+    uint16_t size; /* of one number */
+    uint16_t type; /* enum value_type */
+};
+
 struct signature {
     const char *name;
     uint32_t first, count; /* among the manifest's parameters */
@@ -32,6 +41,7 @@ struct named_object {
     const char *name;
     const char *declared; /* "file:line", or empty */
     uint64_t space;       /* enum space */
+    uint64_t size, row;   /* in bytes; only an array of arrays has rows */
 };
 
 /* An array inside a struct. */
@@ -97,6 +107,7 @@ struct site {
     const char *type;      /* of an element, or of a result */
     struct source_place place;
     uint32_t order;                   /* sorts sites as a work-item meets them */
+    uint32_t expression;              /* the same for all sites of one full expression */
     uint32_t messages, message_count; /* one for each of its faults */
     uint16_t mode;                    /* CLSAN_READ and CLSAN_WRITE */
     uint16_t lanes;
@@ -147,6 +158,7 @@ struct manifest {
     size_t guard_count;
     TABLE_OF(struct signature) kernels;
     TABLE_OF(struct parameter) parameters;
+    TABLE_OF(struct argument_member) argument_members;
     TABLE_OF(struct unread_parameter) unread;
     TABLE_OF(struct number_use) numbers;
     TABLE_OF(struct named_object) variables;

@@ -62,12 +62,24 @@ static void reach(struct program *program, struct function *function)
             reach(program, node->function);
 }
 
-/* Clang evaluates the right side of an assignment first. */
+static void number_body(const struct function *function, unsigned *next);
+
+/* Clang evaluates the right side of an assignment first. A function comes at its first call. */
 static void number_nodes(struct node *node, unsigned *next)
 {
     for (int i = 0; i < node->count; i++)
         number_nodes(node->children[node->kind == NODE_ASSIGN ? 1 - i : i], next);
-    node->order = (*next)++;
+    if (node->kind == NODE_CALL && node->function)
+        number_body(node->function, next);
+    node->order = ++*next;
+}
+
+static void number_body(const struct function *function, unsigned *next)
+{
+    if (!function->body || function->body->order)
+        return;
+    function->body->order = ++*next; /* so that a recursive call finds it begun */
+    number_nodes(function->body, next);
 }
 
 static struct program *parse(struct list units, const char *kernel, bool every_builtin,
@@ -93,9 +105,8 @@ static struct program *parse(struct list units, const char *kernel, bool every_b
         }
     }
     unsigned order = 0;
-    LIST_EACH (const struct declaration, definition, definitions)
-        if (definition->function->body)
-            number_nodes(definition->function->body, &order);
+    LIST_EACH (const struct function, function, program->reached)
+        number_body(function, &order);
     /* A call may fit the answer for other types, and have another result for its own. */
     if (every_builtin && find_questions(program, entries) && !program->parse_error)
         program->parse_error = "the driver has not told the type of one of its built-ins";

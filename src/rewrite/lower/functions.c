@@ -123,7 +123,7 @@ static void add_parameter(struct manifest *manifest, const struct variable *vari
                 : type->kind == TYPE_SAMPLER ? PARAMETER_SAMPLER
                                              : PARAMETER_VALUE,
         .space = space};
-    ADD_ROW(manifest->parameters, &parameter);
+    add_argument_members(manifest, ADD_ROW(manifest->parameters, &parameter), type);
 }
 
 static void add_kernel(struct manifest *manifest, const struct function *kernel)

@@ -22,6 +22,9 @@ const char *listing_name(size_t unit);
 
 /* The rest is for the files of this folder. */
 
+/* Lists the numbers in a value of that type, for the manifest's parameter `number`. */
+void add_argument_members(struct manifest *manifest, unsigned number, const struct type *type);
+
 /* A ROLE_NODE marker. */
 struct ir *lower(struct body *body, struct node *node);
 

@@ -51,8 +51,12 @@ unsigned object_number(struct twin *twin, const struct node *node)
         const int token = variable ? variable->token : node->first;
         const char *declared =
             token < 0 ? "" : line_of(variable ? variable->unit : node->unit, token);
-        ADD_ROW(manifest->variables,
-                (&(struct named_object){shown_text(node), declared, node->type->space}));
+        const struct type *type = node->type;
+        const bool has_rows = type->kind == TYPE_ARRAY && type->element->kind == TYPE_ARRAY;
+        const struct named_object object = {shown_text(node), declared, type->space,
+                                            (uint64_t)type->size,
+                                            has_rows ? (uint64_t)type->element->size : 0};
+        ADD_ROW(manifest->variables, &object);
     }
     if (manifest->facts.first_variable + index > CLSAN_OBJECT_MASK)
         give_up("it takes the address of more than %u objects", CLSAN_OBJECT_MASK);

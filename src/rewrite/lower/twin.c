@@ -54,6 +54,9 @@ unsigned add_site(struct twin *twin, const struct node *node, const struct fault
         give_up("it has more than %u places to check", CLSAN_MOST_SITES);
     facts.place = locate(node->unit, node->first, node->last);
     facts.order = node->order * STAGES + (STAGES - 1 - twin->stage);
+    while (is_expression(node) && node->parent && is_expression(node->parent))
+        node = node->parent;
+    facts.expression = node->order;
     facts.messages = count ? add_messages(twin, messages, count) : 0;
     facts.message_count = (uint32_t)count;
     return ADD_ROW(twin->manifest.sites, &facts);

@@ -59,7 +59,7 @@ struct node {
     enum node_form form;
     struct unit *unit;
     struct function *owner; /* that it is in */
-    unsigned order;         /* in the program: it rises as a function's nodes are evaluated */
+    unsigned order;         /* in the program: it rises as a kernel's nodes are evaluated */
     int first, last;        /* tokens */
     const struct type *type;
     struct node *parent, **children;

@@ -18,7 +18,7 @@ TEST(each_way_round_a_barrier_is_a_site)
 {
     const struct made twin = made_of("while (n--) { if (id == n) continue; p[id] += meet(*p); }");
     assert_string_equal(sites_of(&twin, "barrier-divergence"),
-                        "barrier(CLK_LOCAL_MEM_FENCE)|n--|continue");
+                        "n--|continue|barrier(CLK_LOCAL_MEM_FENCE)");
     assert_int_equal(count_in(twin.code, "n--"), 1);
 }
 
