@@ -87,6 +87,11 @@ def test_report(run):
                 "hint": "valid elements are 0 to 1; check the test that guards this access",
                 "kernel": "k",
                 "source": [{"file": "<source>", "line": 1, "column": SHIFT.index("out[") + 1}],
+                "launch": {
+                    "number": 1,
+                    "global": [2],
+                    "arguments": [{"name": "out", "value": "8 bytes", "kind": "buffer"}],
+                },
             }
         ],
         "coverage": {"launches": 1, "launches_checked": 1},

@@ -6,6 +6,7 @@ import re
 import subprocess
 
 from support import STORED
+from test_kernel_state import report_with_state
 from tools import need
 
 AWKWARD = "</script><img src=x onerror=alert(1)><!--"
@@ -66,6 +67,17 @@ def test_filters(run):
         "coverage": ["Coverage: 7 launches checked, 3 left out by choice, 0 not checked."],
         "items": [1 + 6 * 32, 1 + 7 * 32],
     }
+
+
+def test_state_of_the_kernel(run):
+    run.clsan("report", "--html=page.html", report_with_state(run))
+    assert ask(run, 'texts("#finding-0 li")')[1:] == [
+        "here at = 4032, row = 63",
+        "in macro AT, used at kernel.cl:31",
+        "in sample, called at kernel.cl:44",
+        "launch 3 over 64 \u00d7 16 in groups of 8 \u00d7 8, at host.c:58, "
+        "with picture = 16384 bytes, side = 64",
+    ]
 
 
 def test_source_and_timeline_of_a_run_stay_text(run):

@@ -4,6 +4,10 @@
  *   key        with the kind, the kernel and the first place, says which findings are the same
  *   source     [{file, line, column, before, marked, after, label}]: the line, split at the fault
  *   stack      [{module, offset}]: return addresses, innermost first
+ *   kernel_stack  [{function, file, line, is_macro}]: the kernel's own, innermost first, where a
+ *              macro is a frame too. It becomes the report's "stack"
+ *   values     [{name, value}]: the variables that the faulty expression depends on, as strings
+ *   launch     {number, global, local, offset, arguments}, as in the report
  *   item       the work-item, in words
  *   notes      [{text, stack}]: each is shown as its text, followed by the stack's first line
  *   retry_key  it is only a note if the program tries again with success: see protocol/messages.h

@@ -29,15 +29,22 @@ json_t *shown_path(const char *folder, const char *path)
 }
 
 /* A name that is no file there, as `#line` may give, stays. */
-void rebase_sources(json_t *finding)
+static void rebase(const char *folder, const json_t *places)
 {
-    const char *folder = string_at(finding, "folder");
-    char *own OS_FREED = os_real_path(".");
-    const bool is_elsewhere = *folder && own && strcmp(folder, own) != 0;
-    EACH_ITEM (place, is_elsewhere ? json_object_get(finding, "source") : NULL) {
+    EACH_ITEM (place, places) {
         json_auto_t *shown = shown_path(folder, string_at(place, "file"));
         if (shown && !os_is_absolute(string_at(place, "file")) &&
             os_path_is(json_string_value(shown), OS_EXISTS))
             json_object_set(place, "file", shown);
     }
+}
+
+void rebase_sources(json_t *finding)
+{
+    const char *folder = string_at(finding, "folder");
+    char *own OS_FREED = os_real_path(".");
+    if (!*folder || !own || strcmp(folder, own) == 0)
+        return;
+    rebase(folder, json_object_get(finding, "source"));
+    rebase(folder, json_object_get(finding, "kernel_stack"));
 }

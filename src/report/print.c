@@ -1,6 +1,7 @@
 #include "report/print.h"
 
 #include "base/files.h"
+#include "report/kernel_state.h"
 #include "report/suppressions.h"
 #include "report/symbols.h"
 
@@ -140,17 +141,42 @@ static void add_note(struct text *out, int width, const char *lead, const char *
     add_shown_line(out, "%s%s%s%s", lead, text, frames ? " " : "", text_string(&callers));
 }
 
+/* It empties `words`, and adds nothing if there are none. */
+static void take_note(struct text *out, int width, struct text *words)
+{
+    if (words->length)
+        add_note(out, width, "", words->bytes, NULL);
+    text_free(words);
+}
+
+static void add_launch(struct text *out, const json_t *finding, int width)
+{
+    SCOPED struct text callers = callers_of(json_object_get(finding, "host"));
+    SCOPED struct text words =
+        text_new("launch %lld, at %s", integer_at(json_object_get(finding, "launch"), "number"),
+                 text_string(&callers));
+    add_arguments(&words, finding);
+    take_note(out, width, &words);
+}
+
 static void add_notes(struct text *out, const json_t *finding, int width)
 {
     const long long more = integer_at(finding, "count") - 1;
-    SCOPED struct text item = text_new("%s", string_at(finding, "item")), ranks = {0};
-    if (item.length && more > 0)
-        text_format(&item, ", and %lld more time%s", more, plural(more));
-    if (item.length)
-        add_note(out, width, "", item.bytes, NULL);
+    SCOPED struct text words = text_new("%s", string_at(finding, "item")), ranks = {0};
+    if (words.length && more > 0)
+        text_format(&words, ", and %lld more time%s", more, plural(more));
+    take_note(out, width, &words);
+    add_values(&words, finding);
+    take_note(out, width, &words);
+    EACH_AT (frame, finding, "kernel_stack") {
+        add_call(&words, finding, frame_index);
+        take_note(out, width, &words);
+    }
     EACH_AT (note, finding, "notes")
         add_note(out, width, "", string_at(note, "text"), json_object_get(note, "host"));
-    if (json_object_get(finding, "verb"))
+    if (json_object_get(finding, "launch"))
+        add_launch(out, finding, width);
+    else if (json_object_get(finding, "verb"))
         add_note(out, width, string_at(finding, "verb"), " at", json_object_get(finding, "host"));
     if (items_at(finding, "ranks")) {
         add_ranks(&ranks, json_object_get(finding, "ranks"));

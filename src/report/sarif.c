@@ -1,4 +1,5 @@
 /* A report as SARIF 2.1.0, which code-scanning services and editors read. */
+#include "report/kernel_state.h"
 #include "report/pages.h"
 #include "report/paths.h"
 #include "report/print.h"
@@ -100,15 +101,41 @@ static json_t *related_to(const json_t *finding)
     return related;
 }
 
-static json_t *stacks_of(const json_t *finding)
+static void add_stack(json_t *stacks, const json_t *list, const char *title)
 {
     json_auto_t *frames = json_array();
-    EACH_AT (frame, finding, "host")
+    EACH_ITEM (frame, list)
         json_array_append_new(frames,
-                              json_pack("{so ss}", "location",
-                                        location_of(frame, string_at(frame, "function"), ""),
-                                        "module", string_at(frame, "module")));
-    return json_array_size(frames) ? json_pack("[{sO}]", "frames", frames) : json_array();
+                              json_pack("{so sO*}", "location",
+                                        location_of(frame, string_at(frame, "function"),
+                                                    flag_at(frame, "is_macro") ? "a macro" : ""),
+                                        "module", json_object_get(frame, "module")));
+    if (json_array_size(frames))
+        json_array_append_new(stacks,
+                              json_pack("{so sO}", "message", message_of(title), "frames", frames));
+}
+
+static json_t *stacks_of(const json_t *finding)
+{
+    json_t *stacks = json_array();
+    add_stack(stacks, json_object_get(finding, "host"), "the host's stack");
+    add_stack(stacks, json_object_get(finding, "kernel_stack"), "the kernel's stack");
+    return stacks;
+}
+
+/* Most viewers show a result's message, and neither its stacks nor its properties. */
+static void add_kernel_state(struct text *text, const json_t *finding)
+{
+    const json_t *launch = json_object_get(finding, "launch");
+    text_add(text, items_at(finding, "values") ? "\n" : "");
+    add_values(text, finding);
+    for (size_t frame = 0; frame + 1 < items_at(finding, "kernel_stack"); frame++) {
+        text_add(text, "\n");
+        add_call(text, finding, frame);
+    }
+    if (launch)
+        text_format(text, "\nlaunch %lld", integer_at(launch, "number"));
+    add_arguments(text, finding);
 }
 
 static json_t *words_of(const json_t *finding)
@@ -118,6 +145,7 @@ static json_t *words_of(const json_t *finding)
         if (!is_in_a_file(place))
             text_format(&text, "\nLine %lld of the kernel's source: `%s`",
                         integer_at(place, "line"), string_at(place, "marked"));
+    add_kernel_state(&text, finding);
     if (*string_at(finding, "hint"))
         text_format(&text, "\nHint: %s", string_at(finding, "hint"));
     return message_of(text_string(&text));
@@ -129,11 +157,13 @@ static json_t *result_of(const json_t *finding, const json_t *last_resort)
     const char *kernel = string_at(finding, "kernel");
     json_t *locations = json_pack("[o]", location_of(is_in_a_file(place) ? place : last_resort,
                                                      kernel, string_at(place, "label")));
-    return json_pack("{ss ss so so so so sI s{so*}}", "ruleId", string_at(finding, "kind"), "level",
-                     string_at(finding, "severity"), "message", words_of(finding), "locations",
-                     locations, "relatedLocations", related_to(finding), "stacks",
+    return json_pack("{ss ss so so so so sI s{so* sO* sO*}}", "ruleId", string_at(finding, "kind"),
+                     "level", string_at(finding, "severity"), "message", words_of(finding),
+                     "locations", locations, "relatedLocations", related_to(finding), "stacks",
                      stacks_of(finding), "occurrenceCount", integer_at(finding, "count"),
-                     "properties", "ranks", json_array_size(ranks) ? sorted_ranks(ranks) : NULL);
+                     "properties", "ranks", json_array_size(ranks) ? sorted_ranks(ranks) : NULL,
+                     "values", json_object_get(finding, "values"), "launch",
+                     json_object_get(finding, "launch"));
 }
 
 static json_t *rule_of(const char *kind)

@@ -7,6 +7,8 @@ enum { FORMAT_VERSION = 1, LARGEST_REPORT_MIB = 256 };
 static const char *const place_members[] = {"file", "line", "column", NULL};
 static const char *const excerpt_members[] = {"before", "marked", "after", "label", NULL};
 static const char *const frame_members[] = {"function", "file", "line", "module", NULL};
+static const char *const call_members[] = {"function", "file", "line", "is_macro", NULL};
+static const char *const value_members[] = {"name", "value", NULL};
 static const char *const note_members[] = {"text", "host", NULL};
 static const char *const detail_members[] = {"key", "item", "verb", "map", NULL};
 
@@ -32,6 +34,13 @@ static void set_ranks(json_t *object, const json_t *ranks)
         json_object_set_new(object, "ranks", sorted_ranks(ranks));
 }
 
+static void set_unless_empty(json_t *root, const char *member, json_t *list)
+{
+    if (json_array_size(list))
+        json_object_set(root, member, list);
+    json_decref(list);
+}
+
 static json_t *as_stored(const json_t *finding)
 {
     const json_t *places = json_object_get(finding, "source");
@@ -44,6 +53,10 @@ static json_t *as_stored(const json_t *finding)
                   string_at(finding, "kernel"), "source", with_only(places, place_members), "host",
                   with_only(json_object_get(finding, "host"), frame_members), "detail",
                   copy_members(detail, finding, detail_members));
+    set_unless_empty(copy, "stack",
+                     with_only(json_object_get(finding, "kernel_stack"), call_members));
+    set_unless_empty(copy, "values", with_only(json_object_get(finding, "values"), value_members));
+    json_object_set(copy, "launch", json_object_get(finding, "launch"));
     set_ranks(copy, json_object_get(finding, "ranks"));
     return copy;
 }
@@ -54,13 +67,6 @@ static json_t *all_as_stored(json_t *findings)
     EACH_MEMBER (identity, finding, findings)
         json_array_append_new(list, as_stored(finding));
     return list;
-}
-
-static void set_unless_empty(json_t *root, const char *member, json_t *list)
-{
-    if (json_array_size(list))
-        json_object_set(root, member, list);
-    json_decref(list);
 }
 
 json_t *report_json(const struct report *report)
@@ -140,6 +146,8 @@ static void merge_findings(struct report *report, const json_t *list, bool are_s
         const json_t *detail = json_object_get(finding, "detail");
         const json_t *excerpts = json_object_get(detail, "excerpts");
         copy_members(finding, detail, detail_members);
+        json_object_set(finding, "kernel_stack", json_object_get(finding, "stack"));
+        json_object_del(finding, "stack");
         json_object_set(finding, "notes", json_object_get(detail, "notes"));
         json_object_set_new(finding, "ranks", sorted_ranks(json_object_get(finding, "ranks")));
         EACH_AT (place, finding, "source")

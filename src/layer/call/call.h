@@ -28,7 +28,8 @@ struct call {
      * and is reported with the failure if calls are checked. */
     json_t *refusal;
 
-    bool ran_twin; /* a launch's twin went to the driver in its place */
+    bool ran_twin;                    /* a launch's twin went to the driver in its place */
+    unsigned long long launch_number; /* of that launch in the run, from 1 */
 
     any_function *callee; /* the driver's function; for an extension's, this platform's */
 

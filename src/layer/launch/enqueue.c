@@ -6,6 +6,7 @@
 #include "layer/launch/watchdog.h"
 #include "layer/objects/command_buffer.h"
 #include "layer/shadows/init_state.h"
+#include "layer/wording/launch.h"
 
 static struct os_pattern *chosen_kernels;
 
@@ -60,6 +61,7 @@ static const char *enqueue_twin(struct launch *launch, const struct launching *c
     } while (
         *status == CL_OUT_OF_RESOURCES &&
         twin_kernel_make_room(twin, launch->plan.twin, call->device, launch->plan.range.local));
+    keep_values(&launch->plan, &launch->values);
     planner->plan.launches++;
     planner->plan.repeats++;
     return *status == CL_SUCCESS ? NULL
@@ -136,7 +138,7 @@ static void run_checked(struct call *call, const struct launching *launching, st
         launch_free(launch);
         return;
     }
-    session->launches++;
+    call->launch_number = launch->number = ++session->launches;
     if (launching->event)
         driver.clRetainEvent(*launching->event = launch->ran);
     if (!refusal) {

@@ -41,9 +41,7 @@ static void tell(struct launch *launch, const struct clsan_record *record, unsig
     json_t *finding = describe_fault(&fault);
     if (finding) {
         set_integer(finding, "count", count);
-        finding_set(finding, "verb", "launched");
-        finding_set_stack(finding, &launch->stack);
-        session_send(finding);
+        send_launch_finding(finding, launch, NULL);
     }
 }
 

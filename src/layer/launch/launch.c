@@ -1,6 +1,7 @@
 #include "layer/launch/launch.h"
 
 #include "layer/launch/batches.h"
+#include "layer/wording/launch.h"
 #include "os/clock.h"
 
 /* The arrays of its plan and of its shadows lie behind it. */
@@ -35,6 +36,7 @@ void launch_free(struct launch *launch)
     RELEASE(launch->ran);
     object_drop(launch->plan.twin);
     object_drop(launch->plan.kernel);
+    text_free(&launch->values);
     free(launch->told);
     free(launch);
 }
@@ -43,10 +45,17 @@ void send_about_launch(json_t *finding, const char *kernel, const struct stack *
                        const char *key)
 {
     finding_set(finding, "kernel", "%s", kernel);
-    finding_set(finding, "key", "%s", key);
+    if (key)
+        finding_set(finding, "key", "%s", key);
     finding_set(finding, "verb", "launched");
     finding_set_stack(finding, stack);
     session_send(finding);
+}
+
+void send_launch_finding(json_t *finding, const struct launch *launch, const char *key)
+{
+    add_launch(finding, launch->number, &launch->plan, launch->faults ? &launch->values : NULL);
+    send_about_launch(finding, launch_name(launch), &launch->stack, key);
 }
 
 static void send_unchecked(const char *kernel, const struct stack *stack, const json_t *site,

@@ -8,6 +8,8 @@ struct launch {
     struct shadows shadows;
     struct fault_buffer *faults; /* NULL if the original runs */
     struct stack stack;
+    unsigned long long number; /* in the run, from 1 */
+    struct text values;        /* of its arguments, if the twin runs: see wording/launch.h */
     cl_device_id device;
     cl_event ran;
     bool is_untimed;          /* `ran` is then an earlier launch's */
@@ -44,6 +46,10 @@ static inline const char *launch_name(const struct launch *launch)
 /* Sends a finding about a launch of the named kernel, which `key` tells from others of its kind. */
 void send_about_launch(json_t *finding, const char *kernel, const struct stack *stack,
                        const char *key);
+
+/* The same for this launch, whose number, range and arguments it adds. A `key` of NULL leaves the
+ * finding's own. */
+void send_launch_finding(json_t *finding, const struct launch *launch, const char *key);
 
 /* Sends an `unchecked` finding that says why a launch ran as the original, or in part unchecked.
  * The launch is partial from then on. `site` may be NULL. */

@@ -84,7 +84,7 @@ static void tell_hang(struct launch *launch)
     add_longest_loop(finding, launch);
     hint_at_range(finding, launch);
     launch->is_hung = true;
-    send_about_launch(finding, launch_name(launch), &launch->stack, "timeout");
+    send_launch_finding(finding, launch, "timeout");
 }
 
 /* A CPU driver is still compiling while a launch is submitted. A GPU driver may never say more. */
@@ -196,8 +196,7 @@ static void judge_time(const struct launch *launch, double seconds)
     } else {
         return;
     }
-    send_about_launch(finding, launch_name(launch), &launch->stack,
-                      plain > limit ? "plain" : "checked");
+    send_launch_finding(finding, launch, plain > limit ? "plain" : "checked");
 }
 
 static void tell_aborted(const struct launch *launch, cl_int status, unsigned finished)
@@ -213,7 +212,7 @@ static void tell_aborted(const struct launch *launch, cl_int status, unsigned fi
                                            "and the driver reported success",
                                            name, items - (unsigned)(items - finished), items);
     hint_at_range(finding, launch);
-    send_about_launch(finding, launch_name(launch), &launch->stack, "aborted");
+    send_launch_finding(finding, launch, "aborted");
 }
 
 /* A kernel that has once been long is timed at each launch from then on. */
@@ -245,7 +244,7 @@ static void judge_untimed(const struct launch *launch)
                                   "watchdog of %g s",
                                   launch_name(launch), seconds, watchdog_limit());
     finding_set(finding, "hint", "`clsan profile` times each launch, without checks");
-    send_about_launch(finding, launch_name(launch), &launch->stack, "together");
+    send_launch_finding(finding, launch, "together");
 }
 
 void judge_ending(struct launch *launch, cl_int status)

@@ -4,6 +4,7 @@
 #include "layer/call/launching.h"
 #include "layer/plan/plan.h"
 #include "layer/suspect/contents.h"
+#include "layer/wording/launch.h"
 #include "layer/wording/wording.h"
 
 static struct slice slice_of_argument(const struct launch_argument *argument, struct extent extent)
@@ -48,7 +49,8 @@ static bool has_rival(const struct plan *plan, size_t index, struct extent exten
     return false;
 }
 
-static void warn(const struct plan *plan, struct number_use use, const json_t *writer)
+static void warn(const struct call *call, const struct plan *plan, struct number_use use,
+                 const json_t *writer)
 {
     const struct site *site = &plan->twin->manifest.sites.rows[use.load];
     const char *name = argument_name(plan, use.argument), *stored = string_at(writer, "type");
@@ -66,11 +68,12 @@ static void warn(const struct plan *plan, struct number_use use, const json_t *w
                 stored, site->type);
     finding_set(finding, "kernel", "%s", plan->signature->name);
     finding_set(finding, "key", "%s", name);
+    add_current_launch(finding, call->launch_number, plan);
     send_at_call(finding, "launched");
 }
 
 /* A kernel may read its output only where the caller asks, as in `beta ? c[i] : 0`. */
-static void check_loads(const struct plan *plan, size_t index)
+static void check_loads(const struct call *call, const struct plan *plan, size_t index)
 {
     const struct number_use use = numbers_of(plan, index);
     const struct footprint *footprint = &plan->arguments[index].footprint;
@@ -83,7 +86,7 @@ static void check_loads(const struct plan *plan, size_t index)
                   use.class == NUMBERS_INTEGER ? NUMBERS_FLOATING : NUMBERS_INTEGER,
                   footprint->read.is_dense);
     if (writer)
-        warn(plan, use, writer);
+        warn(call, plan, use, writer);
 }
 
 static void note_stores(const struct plan *plan, size_t index)
@@ -120,7 +123,7 @@ static void follow_launch(struct call *call)
     const struct plan *plan = plan_of(launching.kernel, launching.device, &range);
     os_lock(&contents_lock);
     for (size_t i = 0; plan && i < plan->kernel->count; i++)
-        check_loads(plan, i);
+        check_loads(call, plan, i);
     for (size_t i = 0; plan && i < plan->kernel->count; i++)
         note_stores(plan, i);
     if (!plan || (plan->twin->manifest.facts.regions[CLSAN_REGION_SVM].mode & CLSAN_WRITE))

@@ -2,7 +2,7 @@
  */
 #include "layer/call/findings.h"
 #include "layer/call/launching.h"
-#include "layer/plan/plan.h"
+#include "layer/wording/launch.h"
 #include "layer/wording/wording.h"
 
 static bool is_zero(const struct argument *argument, const struct parameter *parameter)
@@ -27,7 +27,8 @@ static void add_setting(struct text *out, const struct argument *argument, enum 
     add_value(out, type == VALUE_SIGNED ? (bits ^ sign) - sign : bits, type);
 }
 
-static void warn(const struct plan *plan, size_t index, const struct unread_parameter *unread)
+static void warn(const struct call *call, const struct plan *plan, size_t index,
+                 const struct unread_parameter *unread)
 {
     const struct site *site = &plan->twin->manifest.sites.rows[unread->site];
     const char *name = argument_name(plan, index);
@@ -42,6 +43,7 @@ static void warn(const struct plan *plan, size_t index, const struct unread_para
     finding_set(finding, "hint", "use it or, if it is not needed, say so with `(void)%s;`", name);
     finding_set(finding, "kernel", "%s", plan->signature->name);
     finding_set(finding, "key", "%s", name);
+    add_current_launch(finding, call->launch_number, plan);
     send_at_call(finding, "launched");
 }
 
@@ -59,7 +61,7 @@ static void check_launch(struct call *call)
         const size_t index = (size_t)unread->parameter - plan->signature->first;
         const struct parameter *parameter = manifest_parameter(manifest, plan->signature, index);
         if (parameter && !is_zero(&plan->kernel->arguments[index], parameter))
-            warn(plan, index, unread);
+            warn(call, plan, index, unread);
     }
 }
 

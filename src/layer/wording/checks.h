@@ -35,6 +35,9 @@ const char *verb_of(const struct fault *fault);
 void unfold_item(const struct range *range, size_t item, size_t ids[3]);
 void add_ids(struct text *out, const struct range *range, size_t item);
 
+/* Appends "64x16". */
+void add_sizes(struct text *out, const size_t sizes[3], size_t count);
+
 typedef json_t *wording(const struct fault *fault, struct subject *subject);
 
 wording describe_outside, describe_index, describe_misaligned, describe_forbidden;

@@ -1,25 +1,5 @@
 #include "layer/wording/checks.h"
 
-void add_value(struct text *out, uint64_t bits, enum value_type type)
-{
-    /* A half's bits, moved into a float's, lack only a factor. */
-    const uint32_t word =
-        (uint32_t)(type == VALUE_HALF ? (bits & 0x8000) << 16 | (bits & 0x7fff) << 13 : bits);
-    double wide;
-    float narrow;
-    memcpy(&wide, &bits, sizeof wide);
-    memcpy(&narrow, &word, sizeof narrow);
-    if (type == VALUE_NONE)
-        text_add(out, "...");
-    else if (type == VALUE_SIGNED || type == VALUE_UNSIGNED)
-        text_format(out, type == VALUE_SIGNED ? "%lld" : "%llu", (long long)bits);
-    else
-        text_format(out, "%g",
-                    type == VALUE_DOUBLE  ? wide
-                    : type == VALUE_FLOAT ? narrow
-                                          : narrow * 0x1p112);
-}
-
 /* An integer, rounded to nearest even with that many significant bits. */
 static void add_rounded(struct text *out, uint64_t bits, enum value_type type, unsigned digits)
 {

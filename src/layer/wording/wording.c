@@ -49,8 +49,8 @@ void name_item(json_t *finding, const struct range *range, size_t item)
 {
     SCOPED struct text text = {0};
     add_ids(&text, range, item);
-    for (size_t i = 0; i < range->dimensions && i < 3; i++)
-        text_format(&text, "%s%zu", i ? "x" : " of ", range->global[i]);
+    text_add(&text, " of ");
+    add_sizes(&text, range->global, range->dimensions);
     finding_set(finding, "item", "work-item %s", text_string(&text));
 }
 

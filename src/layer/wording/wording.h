@@ -45,3 +45,6 @@ void name_item(json_t *finding, const struct range *range, size_t item);
 
 /* Appends the number that has those bits. */
 void add_value(struct text *out, uint64_t bits, enum value_type type);
+
+/* The same, with all the digits that tell it from its neighbours. */
+void add_exact_value(struct text *out, uint64_t bits, enum value_type type);

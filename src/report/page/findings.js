@@ -75,13 +75,35 @@ function stack(frames) {
       make("div", {}, `${frame.function || "?"}  ${frame.line ? `${frame.file}:${frame.line}` : frame.module}`))));
 }
 
+const named = (values) =>
+  values.map((one, index) => [index > 0 && ", ", make("code", {}, `${one?.name} = ${one?.value}`)]).flat();
+
+// Each frame of the kernel's stack but the outermost, with the place of its call.
+const calls = (frames) =>
+  frames.slice(1).map((outer, index) => [
+    frames[index].is_macro ? "in macro " : "in ", make("code", {}, frames[index].function),
+    frames[index].is_macro ? ", used at " : ", called at ", make("code", {}, `${outer.file}:${outer.line}`),
+  ]);
+
+function launchFacts({ launch, host }) {
+  const shapes = [["global", " over "], ["local", " in groups of "], ["offset", " from "]]
+    .filter(([member]) => listed(launch[member]).length)
+    .map(([member, words]) => words + launch[member].join(member === "offset" ? ", " : " \u00d7 "));
+  const given = listed(launch.arguments);
+  return [`launch ${launch.number}`, shapes, host.length > 0 && [", at ", caller(host)],
+    given.length > 0 && ", with ", named(given)];
+}
+
 function card(finding, index) {
   const { item, verb, notes } = finding.detail;
   const facts = [
     item ? [item, finding.count > 1 && `, and ${counted(finding.count - 1, "more time")}`]
          : finding.count > 1 && counted(finding.count, "time"),
+    finding.values && ["here ", named(finding.values)],
+    ...calls(listed(finding.stack)),
     ...notes.map((note) => [prose(note.text), " ", caller(note.host)]),
-    finding.host.length > 0 && [`${verb ?? "called"} at `, caller(finding.host)],
+    finding.launch ? launchFacts(finding)
+                   : finding.host.length > 0 && [`${verb ?? "called"} at `, caller(finding.host)],
     finding.ranks && `on rank${finding.ranks.length > 1 ? "s" : ""} ${rankRuns(finding.ranks)}`,
   ];
   return make("article", { class: `card finding ${finding.severity}`, id: `finding-${index}` },
