@@ -14,10 +14,10 @@ from pathlib import Path
 COLUMNS = {
     "command": ["cli", "compare advice lint doctor", "debug", "supervise", "report trace"],
     "layer": [
-        "layer/entry.c",
+        "layer/entry.c layer/client.c",
         "layer/api layer/hazards layer/leaks layer/emulate layer/portability layer/record"
         " layer/timing layer/launch layer/tracking layer/uninit layer/command_buffers"
-        " layer/suspect",
+        " layer/python layer/suspect",
         "layer/tracing",
         "layer/wording",
         "layer/shadows",
@@ -54,7 +54,7 @@ STANDARD_HEADER = re.compile(
     r"(assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|string|time"
     r"|std(align|arg|atomic|bool|def|int|io|lib|noreturn))\.h"
 )
-LIBRARY_HEADER = re.compile(r"CL/\w+\.h|(jansson|xxhash|uthash|utlist)\.h")
+LIBRARY_HEADER = re.compile(r"CL/\w+\.h|(clsan|jansson|xxhash|uthash|utlist)\.h")
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
 
 

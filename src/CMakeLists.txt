@@ -2,7 +2,8 @@
 set(CMAKE_C_EXTENSIONS OFF)
 add_compile_options(-Werror=implicit-function-declaration)
 add_compile_definitions(_ISOC2X_SOURCE CLSAN_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=300)
-include_directories(.)
+include_directories(. ../include)
+install(FILES ../include/clsan.h DESTINATION include)
 
 # The command finds its parts at ../lib/clsan, in the build folder and when installed.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/clsan)
@@ -62,7 +63,8 @@ embed(kind_pages "${pages}" -DAS_TABLE=ON)
 set(page head.html page.css body.html format.js findings.js source.js times.js end.html)
 list(TRANSFORM page PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/report/page/)
 embed(report_page "${page}")
-add_folder(report SOURCES kind_pages.c report_page.c LIBRARIES clsan-protocol clsan-os-symbols m)
+sources_in(python_places report/python)
+add_folder(report SOURCES ${python_places} kind_pages.c report_page.c LIBRARIES clsan-protocol clsan-os-symbols m)
 add_folder(supervise LIBRARIES clsan-report)
 
 add_folder(advice LIBRARIES clsan-supervise)

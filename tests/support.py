@@ -75,6 +75,8 @@ class Runner:
     def __init__(self, folder):
         self.folder = folder
         self.environment = {**os.environ, "PYTHONPATH": str(TESTS), "PYTHONDONTWRITEBYTECODE": "1"}
+        # The scripts of host.py stand for hosts in any language.
+        self.environment["CLSAN_NO_PYTHON"] = "1"
 
     def execute(self, *command, report=None, cwd=None):
         done = subprocess.run(

@@ -4,6 +4,8 @@
  *   key        with the kind, the kernel and the first place, says which findings are the same
  *   source     [{file, line, column, before, marked, after, label}]: the line, split at the fault
  *   stack      [{module, offset}]: return addresses, innermost first
+ *              and then Python's frames, if any, as [{file, function, line}]
+ *   scope, origin    those of the stack: see protocol/python.h
  *   kernel_stack  [{function, file, line, is_macro}]: the kernel's own, innermost first, where a
  *              macro is a frame too. It becomes the report's "stack"
  *   values     [{name, value}]: the variables that the faulty expression depends on, as strings

@@ -1,11 +1,12 @@
 sources_in(layer . ../solver)
 sources_in(rules api)
-list(FILTER layer EXCLUDE REGEX "/layer/(entry.c|api/[^/]*)$")
+list(FILTER layer EXCLUDE REGEX "/layer/(entry.c|client.c|api/[^/]*)$")
 # Most is a library, for unit tests to link too. Nothing refers to the rules, which add themselves,
 # so the linker would not take them from one.
-add_library(clsan-layer-parts STATIC ${layer})
+embed(inside_python ${CMAKE_CURRENT_SOURCE_DIR}/python/inside.py)
+add_library(clsan-layer-parts STATIC inside_python.c ${layer})
 target_link_libraries(clsan-layer-parts PUBLIC clsan-diagnostics)
-add_library(clsan-layer MODULE entry.c ${rules})
+add_library(clsan-layer MODULE entry.c client.c ${rules})
 target_link_libraries(clsan-layer clsan-layer-parts)
 # Its thread and its exit handler outlive a loader that is closed.
 target_link_options(clsan-layer PRIVATE -Wl,-z,nodelete -Wl,-Bsymbolic-functions)

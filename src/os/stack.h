@@ -1,13 +1,34 @@
 /* The host's return addresses at a call. */
 #pragma once
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum { STACK_DEPTH = 20 };
+
+/* The frames of an interpreted language, innermost first. They last for ever. */
+struct script_stack {
+    const struct script_frame {
+        const char *file, *function;
+        int line;
+    } *frames;
+    size_t count;
+};
 
 struct stack {
     void *frames[STACK_DEPTH]; /* innermost first */
     int count;
+    /* The first is then a `struct script_stack`, which called the others. So two places in a
+     * script differ in `frames`, as any two call sites do. */
+    bool has_script;
+    uint64_t scope, origin; /* or 0: see protocol/python.h */
+    const char *name;       /* that the program has given to what it made there; or NULL */
 };
+
+/* Each capture gets the first as its `scope`, and then goes through the second, if that is set. */
+extern _Atomic uint64_t stack_scope;
+extern void (*stack_completer)(struct stack *stack);
 
 /* Cheap for a stack that this thread has had before. */
 void stack_capture(struct stack *stack);

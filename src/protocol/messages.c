@@ -141,6 +141,16 @@ void await_halt(void)
     has_survived = true;
 }
 
+bool send_take_findings(bool with_unscoped)
+{
+    return send_json(MESSAGE_TAKE_FINDINGS, 0, with_unscoped, NULL);
+}
+
+void send_set_aside(int64_t number)
+{
+    send_json(MESSAGE_SET_ASIDE, 0, number, NULL);
+}
+
 void send_activity(json_t *description)
 {
     add_folder(description);

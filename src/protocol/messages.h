@@ -22,6 +22,8 @@ enum message_kind {
     MESSAGE_ACTIVITY,
     MESSAGE_NATIVE_TIME,
     MESSAGE_SPANS,
+    MESSAGE_TAKE_FINDINGS,
+    MESSAGE_SET_ASIDE,
     MESSAGE_KINDS
 };
 
@@ -59,6 +61,11 @@ void send_logged_call(struct span words, bool is_result);
 
 /* For --halt-on-error: tells the command to end the program now, and waits for that. */
 void await_halt(void);
+
+/* See python.h. The first asks for the findings of this process's scopes, and gives whether it has
+ * asked. The second has one of those count as suppressed. */
+bool send_take_findings(bool with_unscoped);
+void send_set_aside(int64_t number);
 
 /* See timing.h. The first takes the description. */
 void send_activity(json_t *description);

@@ -186,7 +186,7 @@ static void add_notes(struct text *out, const json_t *finding, int width)
         add_note(out, width, "hint: ", string_at(finding, "hint"), NULL);
 }
 
-void print_finding(const json_t *finding)
+void add_finding_text(struct text *text, const json_t *finding)
 {
     const char *marks = severity_colours[severity_named(string_at(finding, "severity"))];
     const json_t *places = json_object_get(finding, "source");
@@ -214,6 +214,14 @@ void print_finding(const json_t *finding)
         add_excerpt(&out, place, width, marks);
     add_notes(&out, finding, width);
     text_add(&out, "\n");
+    text_add(text, text_string(&out));
+    text_free(&out);
+}
+
+void print_finding(const json_t *finding)
+{
+    struct text out = {0};
+    add_finding_text(&out, finding);
     print_text(&out);
 }
 

@@ -9,6 +9,9 @@ void print_to(int stream, void (*failed)(void));
 
 void print_finding(const json_t *finding);
 
+/* Appends what that prints. */
+void add_finding_text(struct text *text, const json_t *finding);
+
 /* The unused suppressions, and the closing line. */
 void print_summary(const struct report *report);
 

@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "report/paths.h"
+#include "report/python/places.h"
 #include "report/suppressions.h"
 #include "report/symbols.h"
 
@@ -27,7 +28,8 @@ void report_free(struct report *report)
 bool has_own_line(const json_t *frame)
 {
     const char *file = string_at(frame, "file");
-    return integer_at(frame, "line") > 0 && !strstr(file, "/usr/include/") && !strstr(file, "/CL/");
+    return integer_at(frame, "line") > 0 && !json_object_get(frame, "package") &&
+           !strstr(file, "/usr/include/") && !strstr(file, "/CL/");
 }
 
 const json_t *own_frame(const json_t *frames)
@@ -46,6 +48,7 @@ static void add_identity(struct text *out, const json_t *finding)
     const json_t *stack = json_object_get(finding, "stack");
     text_format(out, "%s\n%s\n%s\n%s\n", string_at(finding, "kind"), string_at(finding, "severity"),
                 string_at(finding, "kernel"), string_at(finding, "key"));
+    text_add(out, string_at(finding, "package"));
     EACH_ITEM (place, places)
         text_format(out, "%s:%lld:%lld %s\n", string_at(place, "file"), integer_at(place, "line"),
                     integer_at(place, "column"), string_at(place, "marked"));
@@ -120,6 +123,7 @@ const json_t *report_add(struct report *report, json_t *finding)
     if (!taken)
         return NULL;
     rebase_sources(finding);
+    place_in_python(finding);
     add_identity(&identity, finding);
     if (add_to_earlier(report, text_string(&identity), finding))
         return NULL;

@@ -4,9 +4,9 @@
 
 enum { FORMAT_VERSION = 1, LARGEST_REPORT_MIB = 256 };
 
-static const char *const place_members[] = {"file", "line", "column", NULL};
+static const char *const place_members[] = {"file", "line", "column", "passed_line", NULL};
 static const char *const excerpt_members[] = {"before", "marked", "after", "label", NULL};
-static const char *const frame_members[] = {"function", "file", "line", "module", NULL};
+static const char *const frame_members[] = {"function", "file", "line", "module", "package", NULL};
 static const char *const call_members[] = {"function", "file", "line", "is_macro", NULL};
 static const char *const value_members[] = {"name", "value", NULL};
 static const char *const note_members[] = {"text", "host", NULL};
@@ -53,6 +53,7 @@ static json_t *as_stored(const json_t *finding)
                   string_at(finding, "kernel"), "source", with_only(places, place_members), "host",
                   with_only(json_object_get(finding, "host"), frame_members), "detail",
                   copy_members(detail, finding, detail_members));
+    json_object_set(copy, "package", json_object_get(finding, "package"));
     set_unless_empty(copy, "stack",
                      with_only(json_object_get(finding, "kernel_stack"), call_members));
     set_unless_empty(copy, "values", with_only(json_object_get(finding, "values"), value_members));

@@ -141,6 +141,10 @@ static bool is_at(const json_t *wanted, const json_t *place)
 {
     if (!wanted)
         return true;
+    /* A place that was found in a Python file is still one in the text that was passed. */
+    const json_int_t passed = integer_at(place, "passed_line"), line = integer_at(wanted, "line");
+    if (passed && (!line || line == passed) && strcmp(string_at(wanted, "file"), "<source>") == 0)
+        return true;
     if (integer_at(wanted, "line") && integer_at(wanted, "line") != integer_at(place, "line"))
         return false;
     for (const char *file = string_at(place, "file"); *file;

@@ -4,6 +4,7 @@
 #include "os/symbols.h"
 #include "protocol/programs.h"
 #include "report/paths.h"
+#include "report/python/frames.h"
 
 struct frames {
     json_t *list;
@@ -27,6 +28,8 @@ bool is_the_replayer(const char *module)
 
 json_t *symbolise(const json_t *stack)
 {
+    if (has_python_frames(stack))
+        return python_host(stack, symbolise);
     json_t *frames = json_array();
     EACH_ITEM (entry, stack) {
         struct frames found = {frames, string_at(entry, "module")};

@@ -5,6 +5,7 @@
 #include "report/print.h"
 #include "report/suppressions.h"
 #include "report/variables.h"
+#include "supervise/scopes.h"
 
 enum { MESSAGES_AT_ONCE = 1024, MOST_RETRIED = 4096 };
 
@@ -23,8 +24,11 @@ static void begin_halt(struct run *run)
 
 static void add_now(struct run *run, json_t *finding)
 {
-    const json_t *added = report_add(&run->report, finding);
-    if (!added || !run->prints_findings)
+    struct report *report = report_for(run, finding);
+    const json_t *added = report_add(report, finding);
+    /* A scope's client shows its findings, unless the program is to stop at them. */
+    const bool is_held = report != &run->report && !run->settings.breaks && !run->settings.halts;
+    if (!added || !run->prints_findings || is_held)
         return;
     print_finding(added);
     session->stops_owed += is_error(added) && !json_object_get(added, "retry_key");
@@ -137,6 +141,12 @@ static void take(struct run *run, const struct received_message *message)
     case MESSAGE_LOGGED_CALL:
         log_call(run, message);
         break;
+    case MESSAGE_TAKE_FINDINGS:
+        hand_over_findings(run, message->head.process, message->head.value);
+        break;
+    case MESSAGE_SET_ASIDE:
+        set_finding_aside(message->head.value);
+        break;
     default:
         times_take(&run->report.times, message);
     }
@@ -161,4 +171,5 @@ void add_waiting_findings(struct run *run)
     end_retries(run, NULL, false);
     EACH_MEMBER (thread, finding, run->risky)
         add_now(run, json_incref(finding));
+    release_scopes(run);
 }

@@ -22,7 +22,7 @@ OS_GUARD_FORKS(lock)
 
 void note_release(const struct object *object)
 {
-    struct release release = {object->handle, object->made, {{0}, 0}};
+    struct release release = {object->handle, object->made, {.count = 0}};
     stack_capture(&release.released);
     OS_HOLD(&lock);
     releases[release_count++ % MOST_REMEMBERED] = release;

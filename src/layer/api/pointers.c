@@ -62,7 +62,8 @@ static void describe_host_fault(struct call *call, struct host_fault fault, cl_i
             call, "host-memory", code, "",
             "is given %zu bytes of host memory, in a block that has been freed", fault.length);
         if (fault.freed_by)
-            finding_add_note(finding, &(struct stack){{fault.freed_by}, 1}, "it was freed at");
+            finding_add_note(finding, &(struct stack){.frames = {fault.freed_by}, .count = 1},
+                             "it was freed at");
     } else if (fault.kind == HOST_PAST_FRAME) {
         violation(call, "host-memory", code, "",
                   "is given %zu bytes on the stack, where the function's frame ends after %zu",

@@ -185,7 +185,8 @@ void send_early_use(const struct command *command, void *code)
                                   "the command to be complete",
                                   command->function);
     finding_set(finding, "key", "%s used early", command->function);
-    finding_add_note(finding, &(struct stack){{code}, 1}, "the memory was used at");
+    finding_add_note(finding, &(struct stack){.frames = {code}, .count = 1},
+                     "the memory was used at");
     send_with(finding, &command->object.made);
 }
 

@@ -111,7 +111,8 @@ struct hang {
 static struct hang hang_of(struct waiter *waiter, bool is_stuck)
 {
     const double limit = session->settings.kernel_timeout, waited = os_seconds() - waiter->since;
-    struct hang hang = {NOTHING, waiter->command->function, waiter->command->object.made, {{0}, 0}};
+    struct hang hang = {
+        NOTHING, waiter->command->function, waiter->command->object.made, {.count = 0}};
     waiter->stuck_looks = is_stuck ? waiter->stuck_looks + 1 : 0;
     if (!waiter->command->is_blocked)
         return hang;

@@ -115,6 +115,13 @@ void collect_finished(void)
     collect(&at_wait);
 }
 
+bool collect_all(void)
+{
+    fetch_batches(true);
+    collect(&in_background);
+    return !count;
+}
+
 static void watch(void)
 {
     while (os_sleep(WATCH_EVERY_MS * 1000), !is_ending) {

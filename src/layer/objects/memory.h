@@ -1,6 +1,6 @@
 /* Buffers, sub-buffers, images and pipes. */
 #pragma once
-#include "layer/objects/registry.h"
+#include "layer/objects/annotations.h"
 
 /* As the driver tells them. */
 struct memory_facts {
@@ -13,6 +13,7 @@ struct memory_facts {
     cl_image_format format;
     unsigned axes; /* of an image, with an array's layers as the last */
     size_t lengths[3], pixel_size;
+    struct annotations annotations; /* the program tells these */
 };
 
 /* The parent is the object whose bytes it shares, or else the context. */
@@ -34,6 +35,12 @@ struct memory {
 extern const struct object_class memory_class;
 
 struct memory_facts memory_facts_of(cl_mem handle);
+
+/* The bytes of a buffer that kernels may reach. */
+static inline size_t usable_size(const struct memory_facts *facts)
+{
+    return facts->annotations.pool ? facts->annotations.size : facts->size;
+}
 
 /* The bytes of an image's texels when they are packed; or 0 if it has no shadows, which need a
  * texel's size to be a power of two. */

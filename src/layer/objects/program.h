@@ -35,6 +35,7 @@ struct program {
     bool has_source;
     struct text source, file; /* `file` is the one that the source was read from, if known */
     _Atomic uint64_t hash;    /* for timing/: tells its source and options from all others */
+    uint64_t origin;          /* or 0: see protocol/python.h */
     struct os_lock lock;      /* of `builds` */
     struct build *builds;
 };

@@ -12,6 +12,7 @@ static void destroy(struct object *object)
     object_drop(((struct allocation *)object)->init_state);
     object_drop(((struct allocation *)object)->storage);
     object_drop(((struct allocation *)object)->contents);
+    text_free(&((struct allocation *)object)->blocks);
 }
 
 const struct object_class allocation_class = {

@@ -1,7 +1,7 @@
 /* Memory that kernels reach by its address: shared virtual memory, Intel's unified shared memory,
  * and the buffers of cl_ext_buffer_device_address. */
 #pragma once
-#include "layer/objects/registry.h"
+#include "layer/objects/annotations.h"
 
 /* Unified memory that the host can touch has the flag of fine-grained SVM. A buffer's address is
  * the device's, and means nothing on the host. */
@@ -17,6 +17,8 @@ struct allocation {
     struct object *init_state; /* held, or NULL: see shadows/init_state.h */
     struct object *storage;    /* held, or NULL: see hazards/storage.h */
     struct object *contents;   /* held, or NULL: see suspect/contents.h */
+    struct annotations annotations;
+    struct text blocks; /* of pools: see annotations.c */
 };
 
 /* What is remembered of one that has been freed. */

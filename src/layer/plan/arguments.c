@@ -60,7 +60,7 @@ static void survey_memory(struct launch_argument *found, const struct argument *
     if (handle)
         found->facts = found->memory ? found->memory->facts : memory_facts_of(handle);
     found->word =
-        word_of(is_image ? image_bits(&found->facts) : found->facts.size,
+        word_of(is_image ? image_bits(&found->facts) : usable_size(&found->facts),
                 handle && !found->facts.size && !is_image ? CLSAN_TRUSTED
                                                           : forbidden_by(found->facts.flags));
     if (is_image && shadowed_image_size(found->memory)) {
@@ -97,8 +97,11 @@ static void survey_pointer(struct launch_argument *found, const struct argument 
     found->is_svm = true;
     found->identity = allocation->base;
     found->place = address - allocation->base;
-    found->word = word_of(allocation->size - found->place,
-                          forbidden_by(allocation->flags) | (found->place ? CLSAN_INTERIOR : 0));
+    const struct annotations *told = &found->facts.annotations;
+    found->facts.annotations = annotations_at(allocation, found->place);
+    found->word = word_of(told->pool ? told->size : allocation->size - found->place,
+                          forbidden_by(allocation->flags) |
+                              (found->place && !told->pool ? CLSAN_INTERIOR : 0));
 }
 
 struct launch_argument survey_argument(const struct argument *argument,

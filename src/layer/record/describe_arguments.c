@@ -17,7 +17,7 @@ static json_t *sizes_json(const size_t *sizes, size_t count, size_t otherwise)
 
 static struct captured_bytes place_of_memory(const struct memory *memory)
 {
-    struct captured_bytes place = {memory->object.handle, NULL, 0, memory->facts.size,
+    struct captured_bytes place = {memory->object.handle, NULL, 0, usable_size(&memory->facts),
                                    memory->facts};
     const struct memory *whole = parent_memory(memory);
     if (memory->facts.is_part && whole) {

@@ -103,7 +103,8 @@ static bool can_conflict(const struct plan *plan, const struct launch_argument *
     for (cl_uint i = 0; i < plan->kernel->count; i++)
         if (plan->arguments[i].identity == argument->identity)
             kinds |= use_of_argument(plan->twin, i)->kinds;
-    return argument->footprint.may_race && kinds == CLSAN_KIND;
+    return argument->footprint.may_race && kinds == CLSAN_KIND &&
+           !argument->facts.annotations.allows_races;
 }
 
 /* A pointer of unknown provenance may lead into any SVM allocation. */
@@ -114,6 +115,9 @@ static void add_allocations(struct shadows *shadows, const struct twin *twin)
     if (svm->kinds == CLSAN_KIND)
         svm_list(twin->on.context, &list);
     EACH_IN (const struct clsan_range, range, list) {
+        HELD struct allocation *allocation = allocation_on_device(range->base);
+        if (allocation && allocation->annotations.allows_races)
+            continue;
         add_area(shadows, (struct area){range->base, 0, range->size, 0, svm->shift});
         shadows->race_regions |= region_bit(CLSAN_REGION_SVM);
     }

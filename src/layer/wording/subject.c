@@ -31,6 +31,8 @@ static void introduce_argument(json_t *finding, const struct faulty_argument *ar
     const struct allocation *allocation = argument->allocation;
     const struct stack *made = argument->memory ? &argument->memory->object.made : NULL;
     const char *ending = made ? ", made at" : "";
+    if (introduce_block(finding, name, &facts->annotations))
+        return;
     if (allocation)
         finding_add_note(
             finding, &allocation->object.made, "`%s` points into %s of %zu byte%s, made at", name,

@@ -89,11 +89,17 @@ void *const *stack_begin_at(void *const *frame)
     return before;
 }
 
+_Atomic uint64_t stack_scope;
+void (*stack_completer)(struct stack *stack);
+
 __attribute__((noinline)) void stack_capture(struct stack *stack)
 {
     struct walk walk = {.first = beginning ? beginning : STACK_FRAME, .stack = stack};
     if (!walk_remembered(&walk))
         unwind(&walk);
+    stack->scope = stack_scope;
+    if (stack_completer)
+        stack_completer(stack);
 }
 
 static size_t room_in(const struct walk *walk, uintptr_t start, size_t size)

@@ -1,0 +1,130 @@
+#include "supervise/scopes.h"
+
+#include "base/files.h"
+#include "protocol/python.h"
+#include "report/print.h"
+
+struct scope {
+    json_int_t number;
+    struct report report;
+};
+
+static struct text scopes; /* those that have findings to hand over */
+static json_t *handed;     /* the findings of all others, by their number */
+
+struct report *report_for(struct run *run, const json_t *finding)
+{
+    const json_int_t number = integer_at(finding, "scope");
+    EACH_IN (struct scope, scope, scopes)
+        if (scope->number == number)
+            return &scope->report;
+    struct scope *scope = number ? text_grow(&scopes, sizeof *scope) : NULL;
+    if (!scope)
+        return &run->report;
+    *scope = (struct scope){number, report_new()};
+    scope->report.suppressions = run->report.suppressions;
+    json_array_extend(scope->report.ranks, run->report.ranks);
+    return &scope->report;
+}
+
+/* `first` is the number of the report's first finding, or -1 if they have none. */
+static void add_to_answer(json_t *answer, const struct report *report, json_int_t first)
+{
+    json_auto_t *stored = report_json(report);
+    size_t index = 0;
+    EACH_MEMBER (identity, finding, report->findings) {
+        json_t *copy = item_at(stored, "findings", index);
+        SCOPED struct text text = {0};
+        add_finding_text(&text, finding);
+        json_object_set_new(copy, "text", json_text(span_of(&text)));
+        set_integer(copy, "scope", integer_at(finding, "scope"));
+        set_integer(copy, "number", first < 0 ? first : first + (json_int_t)index);
+        json_array_append(answer, copy);
+        index++;
+    }
+}
+
+static void close_scope(struct scope *scope)
+{
+    handed = handed ? handed : json_array();
+    EACH_MEMBER (identity, finding, scope->report.findings)
+        json_array_append(handed, finding);
+    EACH_MEMBER (identity, finding, scope->report.suppressed) {
+        set_flag(finding, "is_set_aside");
+        json_array_append(handed, finding);
+    }
+    report_free(&scope->report);
+}
+
+/* A failure that has not been tried again by now stands. */
+static void end_retries_of(struct run *run, int client, bool with_unscoped)
+{
+    json_auto_t *ended = json_array();
+    for (size_t i = 0; i < json_array_size(run->retried);) {
+        json_t *finding = json_array_get(run->retried, i);
+        const json_int_t scope = integer_at(finding, "scope");
+        if (scope ? CLIENT_OF(scope) != client : !with_unscoped) {
+            i++;
+            continue;
+        }
+        json_array_append(ended, finding);
+        json_array_remove(run->retried, i);
+    }
+    EACH_ITEM (finding, ended) {
+        json_object_del(finding, "retry_key");
+        if (integer_at(finding, "scope"))
+            report_add(report_for(run, finding), json_incref(finding));
+        else
+            run_add(run, json_incref(finding));
+    }
+}
+
+void hand_over_findings(struct run *run, int client, bool with_unscoped)
+{
+    json_auto_t *answer = json_array();
+    SCOPED struct text path = text_new(TAKEN_FINDINGS_FILE, session_folder(), client), text = {0};
+    end_retries_of(run, client, with_unscoped);
+    if (with_unscoped)
+        add_to_answer(answer, &run->report, -1);
+    size_t kept = 0;
+    EACH_IN (struct scope, scope, scopes) {
+        if (CLIENT_OF(scope->number) != client) {
+            ((struct scope *)scopes.bytes)[kept++] = *scope;
+            continue;
+        }
+        add_to_answer(answer, &scope->report, (json_int_t)json_array_size(handed));
+        close_scope(scope);
+    }
+    scopes.length = kept * sizeof(struct scope);
+    text_add_json(&text, answer, JSON_COMPACT);
+    /* The client waits for the file. An empty one takes no room, and tells it of the failure. */
+    if (!replace_file(text_string(&path), span_of(&text)))
+        os_close(os_open(text_string(&path), OS_TO_REWRITE));
+}
+
+void set_finding_aside(int64_t number)
+{
+    set_flag(json_array_get(handed, (size_t)number), "is_set_aside");
+}
+
+/* What one scope reported stands, though another set it aside. The suppressions have been applied.
+ */
+void release_scopes(struct run *run)
+{
+    const bool prints = run->prints_findings && !run->settings.breaks && !run->settings.halts;
+    EACH_IN (struct scope, scope, scopes) {
+        EACH_MEMBER (identity, finding, prints ? scope->report.findings : NULL)
+            print_finding(finding);
+        close_scope(scope);
+    }
+    text_free(&scopes);
+    json_t *suppressions = run->report.suppressions;
+    run->report.suppressions = NULL;
+    for (int aside = 0; aside < 2; aside++)
+        EACH_ITEM (finding, handed)
+            if (flag_at(finding, "is_set_aside") == aside)
+                report_merge(&run->report, finding, aside);
+    run->report.suppressions = suppressions;
+    json_decref(handed);
+    handed = NULL;
+}
