@@ -4,9 +4,11 @@
 
 #include <clsan.h>
 
-#define KERNEL(name) "kernel void " #name "(global int *p, int step) { p[get_global_id(0) * step] += 1; }\n"
+#define KERNEL(name) \
+    "kernel void " #name "(global int *p, int step) { p[get_global_id(0) * step] += 1; }\n"
 
-static const char *source = KERNEL(correct) KERNEL(overrun) KERNEL(stale) KERNEL(returned) KERNEL(racing);
+static const char *source =
+    KERNEL(correct) KERNEL(overrun) KERNEL(stale) KERNEL(returned) KERNEL(racing);
 static struct setup setup;
 static cl_program program;
 

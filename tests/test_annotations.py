@@ -27,7 +27,9 @@ def test_pools_names_and_races(run):
             "racing": "data-race",
         }
         assert found["overrun"]["count"] == 1
-        assert "`p` is a block of 28 bytes, which a pool handed out at" in notes_of(found["overrun"])
+        assert "`p` is a block of 28 bytes, which a pool handed out at" in notes_of(
+            found["overrun"]
+        )
         assert "`p` is a block that its pool took back at" in notes_of(found["returned"])
         named = [k for k in found if 'the program calls it "100% weights"' in notes_of(found[k])]
         assert named == ["overrun", "returned"]

@@ -68,7 +68,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]
         options = _options_for_command(given.clsan_options)
         try:
             if _can_start_again(early_config):
-                command = _startup.find_command()
+                command = str(_startup.find_command())
                 os.execv(command, [command, *options, "--", sys.executable, *sys.orig_argv[1:]])
             _session.start(options)
         except _session.Error as problem:
