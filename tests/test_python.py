@@ -22,6 +22,9 @@ def runner_for_python(run):
     installed.mkdir()
     (run.folder / "library.py").rename(installed / "library.py")
     run.environment |= {"PYTHONPATH": f"{ROOT / 'python'}:{installed}", "CLSAN_BUILD": str(BUILD)}
+    # A sanitizer's runtime must find, at its start, the library that PyOpenCL's exceptions need.
+    if WRAPPER:
+        run.environment["LD_PRELOAD"] = "libstdc++.so.6"
     for name in ("CLSAN_NO_PYTHON", "PYTEST_ADDOPTS"):
         run.environment.pop(name, None)
     return run
@@ -103,6 +106,7 @@ def test_plugin(python):
     assert f"{at('suite.py', '# launched')}, from {at('suite.py', 'own line')}" in text
     assert "1 + 1" in says["its_assertion_too"] and "error[out-of" in says["its_assertion_too"]
     assert "there was no out-of-bounds finding" in says["without_what_it_expects"]
+    assert f"--> {at('suite.py', '// add')}:5\n" in says["in_a_program_from_a_binary"]
     assert "error[build-error]" in says["in_a_build"]
     assert "a block of 28 bytes, which a pool handed out" in says["inside_a_pools_block"]
     assert "error[uninitialized-read]" in says["on_what_a_pool_hands_out_again"]
@@ -111,7 +115,7 @@ def test_plugin(python):
     assert f"--> {at('suite.py', '# snippet')}:" in says["in_its_part_of_a_generated_kernel"]
 
     lists = dict(re.findall(r"= clsan: (.*?) =+\n(.*?)\n(?==)", outcome.output, re.DOTALL))
-    of_packages, late = lists.values()
+    of_packages, late = (text for title, text in lists.items() if "notes" not in title)
     assert of_packages.startswith("suite.py::test_passes_despite_a_packages_fault:\nerror[")
     assert "end of `scratch`" in of_packages and "site-packages/library.py:9" in of_packages
     assert late.startswith("suite.py::test_passes_before_its_launch_runs:\nerror[")

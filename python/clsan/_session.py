@@ -23,8 +23,6 @@ __all__ = ["Error", "Session", "current", "is_under_clsan", "start"]
 USER_EVENT_WAIT_S = 1.0
 POLL_S = 0.002
 
-KERNEL_SUFFIXES = (".cl", ".clh", ".ocl", ".opencl", ".h", ".c", ".inc", ".mako", ".j2", ".tpl")
-
 
 class Session:
     """Joins the run that the environment names."""
@@ -40,7 +38,6 @@ class Session:
         self._causes: dict[int, str] = {}
         self._taken: list[Finding] = []
         self._unread: list[Finding] = []
-        self._sources: set[str] = set()
 
     def is_attached(self) -> bool:
         """Whether a loader has the layer."""
@@ -60,15 +57,12 @@ class Session:
 
     def add_source(self, path: str) -> None:
         """Names a file that may hold the text of kernels."""
-        if path not in self._sources:
-            self._sources.add(path)
-            self.layer.clsan_add_source(os.fsencode(path))
+        self.layer.clsan_add_source(os.fsencode(path))
 
     def note_opened(self, event: str, arguments: tuple[object, ...]) -> None:
         """An audit hook, for a process that lacks the preloaded library, which sees files opened."""
-        if event == "open" and isinstance(path := arguments[0], str | os.PathLike):
-            if (name := os.fsdecode(path)).endswith(KERNEL_SUFFIXES):
-                self.add_source(os.path.abspath(name))
+        if event == "open" and isinstance(path := arguments[0], str | bytes):
+            self.layer.clsan_note_opened(os.fsencode(path))
 
     def wait_for_launches(self) -> None:
         deadline = time.monotonic() + USER_EVENT_WAIT_S

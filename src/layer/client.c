@@ -31,6 +31,11 @@ EXPORTED void clsan_add_source(const char *path)
     add_possible_source(path);
 }
 
+EXPORTED void clsan_note_opened(const char *path)
+{
+    note_opened_file(path);
+}
+
 /* Whether the findings of all launches so far have gone out. It does not wait. */
 EXPORTED bool clsan_collect(void)
 {

@@ -45,7 +45,7 @@ build(
 kernel void k(global %(kind)s *out)
 {
     out[%(step)d %% 2] = after_percent;
-}"""
+}"""  # noqa: UP031
     % {"kind": kind, "step": step}
 )
 build(

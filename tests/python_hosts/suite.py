@@ -93,6 +93,12 @@ def test_fails_ignoring_another_kernel():
     add(ones(7))
 
 
+def test_fails_in_a_program_from_a_binary():
+    binaries = cl.Program(queue.context, SOURCE).build().binaries
+    program = cl.Program(queue.context, [queue.device], binaries).build()
+    program.add(queue, (8,), None, ones(7).data)
+
+
 def test_fails_in_a_build():
     with pytest.raises(cl.RuntimeError):
         cl.Program(queue.context, "kernel void k() { missing(); }").build()

@@ -14,12 +14,14 @@ struct effort {
     unsigned looks_past; /* this many unfinished launches */
     unsigned wait_ms;    /* for another thread's collection, and for a fault buffer on its way */
     bool waits_for_running;
-    bool peeks; /* at the faults and the time of those that still run */
+    bool peeks;   /* at the faults and the time of those that still run */
+    bool flushes; /* the queues of those that have not been submitted */
 };
 
 static const struct effort at_launch = {.looks_past = 1};
 static const struct effort at_wait = {.looks_past = 16, .wait_ms = 100};
 static const struct effort in_background = {.looks_past = 4096, .peeks = true};
+static const struct effort on_request = {.looks_past = 4096, .flushes = true};
 static const struct effort at_exit = {~0U, .wait_ms = 1000, .waits_for_running = true,
                                       .peeks = true};
 
@@ -58,6 +60,9 @@ static bool collect_one(struct launch *launch, const struct effort *effort, doub
 {
     const cl_int status = await_faults(launch, effort, deadline);
     if (status > CL_COMPLETE) {
+        if (effort->flushes && status == CL_QUEUED)
+            driver.clFlush(
+                QUERY(cl_command_queue, clGetEventInfo, launch->ran, CL_EVENT_COMMAND_QUEUE));
         if (effort->peeks && launch->faults && launch->faults->is_live)
             tell_faults_so_far(launch);
         if (effort->peeks)
@@ -118,7 +123,7 @@ void collect_finished(void)
 bool collect_all(void)
 {
     fetch_batches(true);
-    collect(&in_background);
+    collect(&on_request);
     return !count;
 }
 

@@ -7,6 +7,7 @@
 #include "layer/shadows/annotate.h"
 #include "os/python.h"
 #include "protocol/python.h"
+#include "protocol/rewriting.h"
 
 extern const char inside_python[];
 
@@ -60,12 +61,21 @@ static void update_interpreter(struct call *call)
                     "checked as whole buffers");
 }
 
+/* One that is made of binaries, or linked, has the source that it was built from. With several
+ * sources, a line could be of any. */
 static void program_made(struct call *call)
 {
     const int saved = errno;
     HELD struct program *program = object_find(&program_class, call->result);
-    if (program)
-        program->origin = keep_origin(span_of(&program->source));
+    if (!program)
+        return;
+    SCOPED_INPUTS inputs =
+        program_inputs(program, program->builds ? program->builds->device : NULL);
+    struct span units = span_of(&inputs.units);
+    const struct span order = field_at(fields_next(&units), UNIT_ORDER);
+    program->origin = keep_origin(program->has_source ? span_of(&program->source)
+                                  : units.length      ? (struct span){"", 0}
+                                                      : field_at(order, ORDER_SOURCE));
     errno = saved;
 }
 
@@ -81,8 +91,8 @@ void observe_python(void)
     if (python != OS_PYTHON_KNOWN)
         return;
     stack_completer = complete_stack;
-    HOOK_EACH(PHASE_BEFORE, function->makes == HANDLE_CONTEXT, update_interpreter);
-    BEFORE(clCreateProgramWithSource, update_interpreter);
-    ON_SUCCESS(clCreateProgramWithSource, program_made);
+    HOOK_EACH(PHASE_BEFORE, function->makes == HANDLE_CONTEXT || function->makes == HANDLE_PROGRAM,
+              update_interpreter);
+    HOOK_EACH(PHASE_SUCCESS, function->makes == HANDLE_PROGRAM, program_made);
     HOOK_EACH(PHASE_AROUND, kernel_or_program(function), call_with_origin);
 }

@@ -17,27 +17,40 @@ OS_GUARD_FORKS(lock)
 void add_possible_source(const char *path)
 {
     OS_HOLD(&lock);
+    for (struct span list = span_of(&possible_sources), known; fields_take(&list, &known);)
+        if (strcmp(known.bytes, path) == 0)
+            return;
     fields_add_string(&possible_sources, path);
 }
 
-static void add_opened_files(struct text *list)
+/* Programs and drivers open many files, and the command would read each of these. */
+void note_opened_file(const char *path)
 {
+    const char *dot = strrchr(path, '.');
+    const bool may_be_source =
+        dot && word_in(dot + 1, "cl clh clcpp ocl opencl h hpp c cpp inc in mako j2 jinja tpl");
+    char *real OS_FREED = may_be_source ? os_real_path(path) : NULL;
+    if (real)
+        add_possible_source(real);
+}
+
+/* Two threads may both look at a file, which does no harm. */
+static void note_newly_opened(void)
+{
+    static atomic_uint seen;
     const struct opened *opened = os_find_symbol(OPENED_SYMBOL);
-    const unsigned newest = opened ? opened->count : 0;
-    char *folder OS_FREED = os_real_path(".");
-    for (unsigned age = 1; folder && age <= newest && age <= OPENED_KEPT; age++) {
+    const unsigned newest = opened ? opened->count : 0, fresh = newest - seen;
+    for (unsigned age = 1; age <= fresh && age <= OPENED_KEPT; age++) {
         char name[OPENED_LONGEST + 1] = {0};
         memcpy(name, opened->paths[(newest - age) % OPENED_KEPT], OPENED_LONGEST);
-        SCOPED struct text path =
-            os_is_absolute(name) ? text_new("%s", name) : text_new("%s/%s", folder, name);
-        if (!starts_with(name, session->cache) && !starts_with(name, session_folder()))
-            fields_add(list, span_of(&path));
+        note_opened_file(name);
     }
+    seen = newest;
 }
 
 uint64_t keep_origin(struct span source)
 {
-    SCOPED struct text origin = {0}, frames = {0}, files = {0};
+    SCOPED struct text origin = {0}, frames = {0};
     struct stack stack;
     stack_capture(&stack);
     if (!stack.has_script)
@@ -47,11 +60,10 @@ uint64_t keep_origin(struct span source)
     fields_add(&origin, source);
     fields_add(&origin, span_of(&frames));
     const uint64_t number = XXH3_64bits(origin.bytes, origin.length) >> 1 | 1;
+    note_newly_opened();
     os_lock(&lock);
-    text_add_bytes(&files, possible_sources.bytes, possible_sources.length);
+    fields_add(&origin, span_of(&possible_sources));
     os_unlock(&lock);
-    add_opened_files(&files);
-    fields_add(&origin, span_of(&files));
     SCOPED struct text path =
         text_new(PROGRAM_ORIGIN_FILE, session_folder(), (unsigned long long)number);
     return !origin.failed && replace_file(text_string(&path), span_of(&origin)) ? number : 0;
