@@ -116,7 +116,7 @@ def test_plugin(python):
 
     lists = dict(re.findall(r"= clsan: (.*?) =+\n(.*?)\n(?==)", outcome.output, re.DOTALL))
     of_packages, late = (text for title, text in lists.items() if "notes" not in title)
-    assert of_packages.startswith("suite.py::test_passes_despite_a_packages_fault:\nerror[")
+    assert re.match(r"suite.py::\w+packages_fault, suite.py::\w+object:\nerror", of_packages)
     assert "end of `scratch`" in of_packages and "site-packages/library.py:9" in of_packages
     assert late.startswith("suite.py::test_passes_before_its_launch_runs:\nerror[")
     report = json.loads((python.folder / "run.json").read_text())

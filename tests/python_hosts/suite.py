@@ -137,6 +137,15 @@ def test_fails_by_giving_a_package_too_little():
     library.fill(queue, ones(7).data, 8, scratch_count=8)
 
 
+def test_fails_by_giving_a_package_too_little_of_its_own_making():
+    library.fill(queue, library.new_array(queue, 7), 8, scratch_count=8)
+
+
+def test_passes_despite_a_fault_in_a_packages_object():
+    filler = library.Filler(queue)
+    filler.fill(ones(8).data)
+
+
 def test_fails_in_its_part_of_a_generated_kernel():
     first = pyopencl.elementwise.ElementwiseKernel(queue.context, "int *a", "a[0] = i")  # snippet
     first(ones(8))

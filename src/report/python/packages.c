@@ -29,29 +29,23 @@ static bool add_builder(struct text *name, const json_t *made_at)
     return false;
 }
 
-/* Whether both stacks lie inside one call from the user's code into a package. */
-static bool are_in_one_call(const json_t *one, const json_t *other)
-{
-    const size_t own = first_own_python_frame(one), others = first_own_python_frame(other);
-    const json_t *entry = json_array_get(one, own - 1), *again = json_array_get(other, others - 1);
-    return *string_at(entry, "file") &&
-           strcmp(string_at(entry, "file"), string_at(again, "file")) == 0 &&
-           strcmp(string_at(entry, "function"), string_at(again, "function")) == 0 &&
-           json_equal(json_array_get(one, own), json_array_get(other, others));
-}
-
-/* A package's own buffer is one that it made for this very call, or keeps in an object of its own.
- */
+/* A package's own buffer is one that it made during the very call from the user's code that
+ * launches the kernel; or in a constructor beside the method that does so. Any other has been in
+ * the user's hands. */
 static bool is_packages_buffer(const json_t *made_at, const json_t *launched_at,
                                const char *package)
 {
-    const size_t own = first_own_python_frame(made_at);
-    for (size_t i = 0; i < own && strcmp(package, BINDING) != 0; i++) {
-        SCOPED struct text name = {0};
-        if (add_package_of_frame(&name, made_at, i) && strcmp(text_string(&name), package) == 0)
-            return true;
-    }
-    return are_in_one_call(made_at, launched_at);
+    const size_t maker = first_own_python_frame(made_at),
+                 user = first_own_python_frame(launched_at);
+    const json_t *making = json_array_get(made_at, maker - 1),
+                 *launching = json_array_get(launched_at, user - 1);
+    const char *file = string_at(making, "file"), *function = string_at(making, "function");
+    if (!*file || strcmp(file, string_at(launching, "file")) != 0)
+        return false;
+    if (strcmp(function, "__init__") == 0 && strcmp(package, BINDING) != 0)
+        return true;
+    return strcmp(function, string_at(launching, "function")) == 0 &&
+           json_equal(json_array_get(made_at, maker), json_array_get(launched_at, user));
 }
 
 static bool may_be_of_arguments(const json_t *finding, const char *package)
