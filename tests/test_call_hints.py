@@ -34,7 +34,11 @@ HINTS = {
     "cl.RetainMemObject(sizes(b))": "leave out the `&`",
     "refuse('BuildProgram', CL_INVALID_BUILD_OPTIONS); build('-w -fast')": "not have `-fast`",
     FAILS.format("", EMPTY, ""): "Clang finds no error",
-    FAILS.format("<source>:1:20: error: digit", "constant float x = G;", "-DG=0,9"): "decimal",
+    FAILS.format(
+        "error: /t.cl:1:20 <Spelling=<command line>:5:20>: digit",
+        "constant float x = G;",
+        "-DG=0,9",
+    ): "decimal",
     FAILS.format(f"{LONG}{NOTES}", EMPTY, ""): "",
     "cl.Finish(None)": "",
     "cl.RetainEvent(64)": "",
@@ -64,4 +68,5 @@ def test_a_mapping_is_named_with_its_buffer(outcome):
 
 def test_a_compilers_message_is_whole(outcome):
     assert f"clBuildProgram failed: {LONG}\n" in outcome.errors
+    assert "log: <source>:1:20: digit\n" in outcome.errors
     assert outcome.errors.count("log: note: candidate") == 20

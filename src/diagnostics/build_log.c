@@ -110,7 +110,8 @@ json_t *read_log_line(const char *line, const struct compiled *compiled, struct 
 {
     /* Clang's form, PoCL's with the severity first, and that of AMD's older compiler. */
     static const char *const forms[] = {
-        "^([Ee]rror: |ERROR: |warning: )?([^:]*):([0-9]+):([0-9]+)( <[^>]*>)?: ((fatal )?error: )?",
+        "^([Ee]rror: |ERROR: |warning: )?([^:]*):([0-9]+):([0-9]+)( <[^>]*>| "
+        "<Spelling=<[^>]*>[:0-9]*>)?: ((fatal )?error: )?",
         "^()\"([^\"]*)\", line ([0-9]+)():( catastrophic)? error: "};
     struct os_match parts[5];
     bool is_found = false;

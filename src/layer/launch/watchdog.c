@@ -130,7 +130,8 @@ void watch_time(struct launch *launch, bool is_oldest)
     if (!is_running(launch, is_oldest) && (timeout > 0 || !is_stream_running(launch, is_oldest)))
         return;
     launch->running_since = launch->running_since > 0 ? launch->running_since : os_seconds();
-    name_long_launch(launch);
+    if (timeout <= 0 || timeout > watchdog_limit())
+        name_long_launch(launch);
     if (timeout <= 0)
         return;
     const double overdue = os_seconds() - launch->running_since - timeout;
