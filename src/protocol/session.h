@@ -15,6 +15,7 @@ struct session_state {
     char cache[OS_PATH_BYTES]; /* the store's folder */
     char stamp[128];           /* changes with the rewriter, whose replies are stored */
     int32_t command;           /* its process id */
+    atomic_bool is_halting;    /* it is about to end the program, for --halt-on-error */
     _Atomic uint64_t attached; /* processes in which the layer reported in */
 
     /* A launch is checked once its results are in, and unchecked once a finding says why. */
@@ -25,10 +26,9 @@ struct session_state {
 
     _Atomic uint64_t activities, timed; /* numbers that are given out, and commands: see timing.h */
 
-    /* For --break and --halt-on-error: the messages that ask for a verdict, errors that were
-     * printed and have had no stop, and whether the command is about to end the program. */
+    /* For --break and --halt-on-error: the messages that ask for a verdict, and errors that were
+     * printed and have had no stop. */
     _Atomic uint64_t breaks_asked, breaks_answered, stops_owed;
-    atomic_bool is_halting;
 
     _Atomic uint64_t numbered, captured; /* launches, where any may be captured */
     char first_capture[2 * NAME_BYTES];  /* the name of its folder */
