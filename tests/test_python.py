@@ -109,6 +109,7 @@ def test_plugin(python):
     assert f"--> {at('suite.py', '// add')}:5\n" in says["in_a_program_from_a_binary"]
     assert "error[build-error]" in says["in_a_build"]
     assert "a block of 28 bytes, which a pool handed out" in says["inside_a_pools_block"]
+    assert "reaches byte 28 of its destination" in says["by_writing_past_a_pools_block"]
     assert "error[uninitialized-read]" in says["on_what_a_pool_hands_out_again"]
     assert f"out at {at('suite.py', '# handed out')}" in says["on_what_a_pool_hands_out_again"]
     assert "end of `out`" in says["by_giving_a_package_too_little"]

@@ -114,6 +114,15 @@ def test_fails_inside_a_pools_block():
     add(ones(7, new_pool()))
 
 
+def test_fails_by_writing_past_a_pools_block():
+    cl.enqueue_copy(queue, ones(7, new_pool()).data, np.ones(29, np.uint8))
+
+
+def test_passes_with_a_copy_of_a_whole_block():
+    pool = new_pool()
+    cl.enqueue_copy(queue, ones(7, pool).data, ones(7, pool).data)
+
+
 def test_fails_on_what_a_pool_hands_out_again():
     pool = new_pool()
     ones(8, pool)

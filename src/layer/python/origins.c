@@ -40,7 +40,7 @@ static void note_newly_opened(void)
     static atomic_uint seen;
     const struct opened *opened = os_find_symbol(OPENED_SYMBOL);
     const unsigned newest = opened ? opened->count : 0, fresh = newest - seen;
-    for (unsigned age = 1; age <= fresh && age <= OPENED_KEPT; age++) {
+    for (unsigned age = 1; opened && age <= fresh && age <= OPENED_KEPT; age++) {
         char name[OPENED_LONGEST + 1] = {0};
         memcpy(name, opened->paths[(newest - age) % OPENED_KEPT], OPENED_LONGEST);
         note_opened_file(name);

@@ -182,7 +182,7 @@ static json_t *with_moved_lines(struct origin *origin, const char *words, const 
             text_add_bytes(&out, words++, 1);
             continue;
         }
-        if (is_full || strcmp(string_at(place, "file"), file) != 0)
+        if (is_full || !file || strcmp(string_at(place, "file"), file) != 0)
             text_format(&out, "%s%s:", is_full ? "" : " ", string_at(place, "file"));
         else
             text_add(&out, " line ");
@@ -192,21 +192,23 @@ static json_t *with_moved_lines(struct origin *origin, const char *words, const 
     return json_text(span_of(&out));
 }
 
-/* Places may be anywhere in a finding. `paths` gets the files that they go to. */
-static void move_places(struct origin *origin, json_t *value, json_t *paths)
+/* `paths` gets the file that it ends up in. A frame has no column, by which to find a part of a
+ * line, so one in the fault's own line goes where the fault has gone. */
+static void move_place(struct origin *origin, json_t *place, const json_t *fault, json_t *paths)
 {
-    json_t *place = strcmp(string_at(value, "file"), UNNAMED) == 0
-                        ? moved_place(origin, integer_at(value, "line"),
-                                      integer_at(value, "column"), string_at(value, "marked"))
-                        : NULL;
-    if (place) {
-        json_object_update(value, place);
-        json_array_append(paths, json_object_get(place, "path"));
+    const json_int_t line = integer_at(place, "line");
+    if (strcmp(string_at(place, "file"), UNNAMED) != 0) {
+        json_array_append(paths, json_object_get(place, "file"));
+        json_object_set_new(place, "file", shown_python_path(string_at(place, "file")));
+    } else if (fault && line == integer_at(fault, "passed_line")) {
+        json_object_set(place, "file", json_object_get(fault, "file"));
+        json_object_set(place, "line", json_object_get(fault, "line"));
+    } else {
+        json_t *moved =
+            moved_place(origin, line, integer_at(place, "column"), string_at(place, "marked"));
+        json_object_update(place, moved);
+        json_array_append(paths, json_object_get(moved, "path"));
     }
-    EACH_ITEM (item, value)
-        move_places(origin, item, paths);
-    EACH_MEMBER (key, member, value)
-        move_places(origin, member, paths);
 }
 
 static void move_lines_in_words(struct origin *origin, json_t *value, const char *file)
@@ -233,14 +235,11 @@ void place_in_python(json_t *finding)
         return;
     origin.made_at = json_loads(field_at(span_of(&origin.stored), ORIGIN_STACK).bytes, 0, NULL);
     json_auto_t *paths = json_array();
-    EACH_AT (place, finding, "source") {
-        if (strcmp(string_at(place, "file"), UNNAMED) != 0) {
-            json_array_append(paths, json_object_get(place, "file"));
-            json_object_set_new(place, "file", shown_python_path(string_at(place, "file")));
-        }
-    }
-    move_places(&origin, finding, paths);
     const json_t *first = item_at(finding, "source", 0);
+    EACH_AT (place, finding, "source")
+        move_place(&origin, place, NULL, paths);
+    EACH_AT (frame, finding, "kernel_stack")
+        move_place(&origin, frame, first, paths);
     move_lines_in_words(&origin, finding,
                         json_object_get(first, "passed_line") ? string_at(first, "file") : NULL);
     blame_package(finding, origin.made_at, paths);
