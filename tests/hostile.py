@@ -32,8 +32,6 @@ sampler = host.sampler(0, host.CL_ADDRESS_NONE, host.CL_FILTER_NEAREST)
 shared, doomed = (cl.SVMAlloc(context, 0, 256, 0) for _ in range(2))
 event = sizes(0)
 host.ok(cl.EnqueueMarkerWithWaitList(queue, 0, None, event))
-released = host.buffer(1)
-cl.ReleaseMemObject(released)
 
 HANDLES = {
     **dict(cl_platform_id=platform, cl_device_id=device, cl_context=context, cl_event=event[0]),
@@ -126,8 +124,8 @@ HOSTILE = {
     "BLOCKING": [0, 7],
     "TRIPLE": [*WILD, ZERO, sizes(*[2**63] * 3), sizes(*[2**64 - 1] * 3)],
     **dict.fromkeys(("OPTIONAL", "REQUIRED", "EVENT", "ERRCODE", "CALLBACK"), WILD),
-    **dict.fromkeys(("LIST", "WAIT_LIST"), [*WILD, *map(sizes, (*WILD, released, sampler))]),
-    "HANDLE": [*WILD, sizes(0, 0), released, "other"],
+    **dict.fromkeys(("LIST", "WAIT_LIST"), [*WILD, *map(sizes, (*WILD, sampler)), "listed"]),
+    "HANDLE": [*WILD, sizes(0, 0), "released", "other"],
 }
 NARROW_TYPES = r"cl_(u?int|bool|GL(u?int|enum)|\w+_(mode|info|create_type|object_type))"
 # Lists and structures whose members are hostile, for the arguments that have some.
@@ -163,10 +161,11 @@ def sound_arguments(function):
     return [usual_value(function, parameter) if value is _ else value for parameter, value in pairs]
 
 
-def hostile_values(function, index, sound):
+def hostile_values(function, index, sound, released):
     name, parameter = function.name[2:], function.parameters[index]
     other = kernel if parameter.handle == "cl_sampler" else sampler
-    values = [other if v == "other" else v for v in HOSTILE[role_of(function, parameter)]]
+    named = dict(other=other, released=released, listed=sizes(released))
+    values = [named[v] if isinstance(v, str) else v for v in HOSTILE[role_of(function, parameter)]]
     for member in range(MEMBERS.get(name, {}).get(index, 0)):
         for wild in (0, 2**63, 2**64 - 1):
             copy = (ctypes.c_size_t * (ctypes.sizeof(sound) // 8)).from_buffer_copy(sound)
@@ -185,7 +184,10 @@ def call(name, arguments):
 
 def drive(function, chance):
     name, sound = function.name[2:], sound_arguments(function)
-    choices = [hostile_values(function, index, value) for index, value in enumerate(sound)]
+    # An older one's address may be a live object's by now.
+    released = host.buffer(1)
+    cl.ReleaseMemObject(released)
+    choices = [hostile_values(function, at, value, released) for at, value in enumerate(sound)]
     for index, values in enumerate(choices):
         for value in values:
             call(name, [*sound[:index], value, *sound[index + 1 :]])
