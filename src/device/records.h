@@ -92,7 +92,8 @@ struct clsan_fault_buffer {
     clsan_u32 samples;                /* for each record; 0 unless a page is to draw them */
     clsan_u32 timeout_ms;             /* after which a device with a clock sets `stop` */
     clsan_u32 origin; /* of the last unset value that was computed with, and left in local memory */
-    clsan_u32 zeros[6];                     /* that a compiler cannot know for such */
+    clsan_u32 zeros[4];                     /* that a compiler cannot know for such */
+    clsan_u64 trace;                        /* a tracing twin keeps its buffer's address here */
     clsan_u32 finished[CLSAN_COUNTERS][16]; /* work-items, ever; a cache line for each counter */
 };
 

@@ -1,5 +1,5 @@
-/* The tables of a manifest that give a trace its meaning: see trace/trace.h. Only a tracing twin
- * has rows in them. A row names another by its index, or by NO_INDEX. */
+/* The tables of a manifest that give a trace its meaning: see trace/trace.h. Other twins have
+ * only their functions. A row names another by its index, or by NO_INDEX. */
 #pragma once
 #include "protocol/places.h"
 
@@ -33,6 +33,9 @@ struct debug_member {
 
 struct debug_function {
     const char *name;
+    struct source_place call; /* if there is only one; its line is else 0 */
+    uint32_t caller;          /* the function that has that call */
+    uint32_t is_launched;
     uint32_t entry;  /* the point at its name */
     uint32_t result; /* a type */
 };
@@ -75,7 +78,8 @@ enum debug_node_kind {
     DEBUG_LOAD,       /* any other lvalue */
     DEBUG_ASSIGNMENT, /* or a declaration */
     DEBUG_CALL,       /* of one of the program's functions */
-    DEBUG_COMPARISON  /* of integers */
+    DEBUG_COMPARISON, /* of integers */
+    DEBUG_LOOP        /* its `object` is the node of its condition */
 };
 
 /* A node of the syntax tree. Children come before their parents, so the nodes that one holds are

@@ -106,6 +106,7 @@ struct site {
     const char *operand;   /* the user's text for the value or the array in question */
     const char *type;      /* of an element, or of a result */
     struct source_place place;
+    uint32_t function, node;          /* among the manifest's */
     uint32_t order;                   /* sorts sites as a work-item meets them */
     uint32_t expression;              /* the same for all sites of one full expression */
     uint32_t messages, message_count; /* one for each of its faults */

@@ -7,6 +7,7 @@ enum space { SPACE_PRIVATE, SPACE_GLOBAL, SPACE_CONSTANT, SPACE_LOCAL, SPACE_GEN
 /* A place in the text that the user wrote, with its line, clipped and cut in three. */
 struct source_place {
     const char *file, *before, *marked, *after;
+    const char *macros; /* that it came out of, innermost first: "NAME LINE FILE\n" for each */
     uint32_t line, column;
 };
 

@@ -40,6 +40,8 @@
 /* Its loops end when the host asks. */
 #define REWRITE_STOPPABLE (1u << 16)
 #define REWRITE_FOR_CPU (1u << 17)
+/* It records what work-items do, in a buffer that is its last argument: see device/trace.h. */
+#define REWRITE_TRACES (1u << 18)
 
 #define SOURCE_LIMIT (16u << 20)
 #define MESSAGE_LIMIT (1u << 30)

@@ -155,7 +155,7 @@ static bool is_set_first(const struct variable *variable)
     return !variable->function->has_jumps;
 }
 
-static bool starts_unset(const struct variable *variable)
+bool may_start_unset(const struct variable *variable)
 {
     if (!variable->function || variable->is_parameter || variable->is_static)
         return false;
@@ -174,7 +174,7 @@ void find_taints(struct program *program)
     if (program->checks & GROUP_UNINIT) {
         LIST_EACH (struct variable, variable, program->variables) {
             variable->starts_unset =
-                starts_unset(variable) &&
+                may_start_unset(variable) &&
                 taint_variable(program, variable, variable->region, variable->region);
             program->escaped_taint |= variable->starts_unset ? variable->region & ESCAPED : 0;
         }

@@ -20,3 +20,6 @@ uint64_t shadowed_regions_of(const struct program *program, struct node *lvalue)
 
 /* Whether a variable is a scalar with a taint, whose address is never taken. */
 bool has_own_mask(const struct variable *variable);
+
+/* Whether it may be read before it is given a value. */
+bool may_start_unset(const struct variable *variable);

@@ -16,6 +16,7 @@
     PASS(races)       \
     PASS(fences)      \
     PASS(unset)       \
+    PASS(trace)       \
     PASS(bounds)      \
     PASS(division)    \
     PASS(opaque)      \
@@ -23,6 +24,8 @@
     PASS(contraction) \
     PASS(loops)       \
     PASS(barriers)    \
+    PASS(traced_barriers) \
+    PASS(fault_hook)  \
     PASS(finish)      \
     PASS(unsampled)
 

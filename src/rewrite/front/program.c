@@ -56,6 +56,7 @@ static void reach(struct program *program, struct function *function)
     if (program->parse_error)
         return;
     build_body(program, function);
+    function->index = (unsigned)program->reached.count;
     list_add(&program->reached, function);
     LIST_EACH (const struct node, node, function->nodes)
         if (node->kind == NODE_CALL && node->function)

@@ -69,7 +69,7 @@ static struct access *access_to(struct body *body, struct ir *steps, struct node
     return access;
 }
 
-static bool needs_no_check(const struct body *body, struct node *lvalue)
+bool needs_no_check(const struct body *body, struct node *lvalue)
 {
     return !(lvalue->type->size && shadowed_regions_of(body->twin->program, lvalue)) &&
            is_certain(lvalue);

@@ -65,6 +65,9 @@ struct access {
     struct ir *after_partial_write; /* follows a faulty write, of which some bytes may be made */
 };
 
+/* Whether an lvalue is loaded and stored with no marker. */
+bool needs_no_check(const struct body *body, struct node *lvalue);
+
 /* Each gives NULL where only the node's children need lowering. */
 struct ir *lower_load(struct body *body, struct node *lvalue);
 struct ir *lower_update(struct body *body, struct node *node);

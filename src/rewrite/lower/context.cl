@@ -73,6 +73,7 @@ struct clsan_context {
     volatile __local uint *votes;
     uint turn;
     uint is_guest, branch; /* in the function that it enters; and the site that made it one */
+    __private void *tracer; /* see trace.cl */
 };
 
 #define CLSAN_CONTEXT __private struct clsan_context *clsan_here
@@ -137,6 +138,7 @@ CLSAN_COLD void clsan_record_fault(__global struct clsan_fault_buffer *faults, u
                                    ulong base)
 {
     const uint key = 1 + (site << CLSAN_FAULT_BITS | fault), capacity = faults->capacity;
+    CLSAN_ON_FAULT(faults, CLSAN_ON_GPU ? CLSAN_ITEM : item, site, fault, where);
     for (uint step = 0; step < capacity; step++) {
         volatile __global struct clsan_record *record =
             clsan_records(faults) + ((site + fault * 7 + step) & (capacity - 1));

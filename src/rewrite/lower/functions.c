@@ -10,6 +10,7 @@
 #include "rewrite/analysis/uniform.h"
 #include "rewrite/lower/lower.h"
 #include "rewrite/lower/pointers.h"
+#include "rewrite/source/locate.h"
 
 const char *companion_name(size_t index)
 {
@@ -140,6 +141,17 @@ static void add_kernel(struct manifest *manifest, const struct function *kernel)
         facts->first_variable = CLSAN_FIRST_ARGUMENT + signature.count;
 }
 
+static void add_function(struct manifest *manifest, const struct function *function)
+{
+    const struct node *call = function->calls.count == 1 ? function->calls.items[0] : NULL;
+    struct debug_function row = {.name = function->name, .is_launched = function->is_entry};
+    if (call) {
+        row.call = locate(call->unit, call->first, call->last);
+        row.caller = call->owner->index;
+    }
+    ADD_ROW(manifest->functions, &row);
+}
+
 static void describe_regions(struct twin *twin)
 {
     const struct program *program = twin->program;
@@ -174,9 +186,11 @@ struct twin *lower_program(struct program *program)
     find_hand_offs(program);
     find_uniformity(program);
     describe_regions(twin);
-    LIST_EACH (const struct function, function, program->reached)
+    LIST_EACH (const struct function, function, program->reached) {
+        add_function(&twin->manifest, function);
         if (function->is_entry)
             add_kernel(&twin->manifest, function);
+    }
     list_pointees(twin);
     LIST_EACH (const struct unit, unit, program->units) {
         LIST_EACH (const struct declaration, declaration, unit->declarations) {

@@ -100,11 +100,11 @@ static struct pointer in_variable(struct body *body, const struct variable *vari
     return (struct pointer){ir_name(variable->name), provenance_of(body, variable)};
 }
 
-static struct pointer assigned(struct body *body, struct ir *steps, const struct node *node)
+static struct pointer assigned(struct body *body, struct ir *steps, struct node *node)
 {
     const struct pointer from = lower_pointer(body, steps, node->children[1]);
     const struct pointer to = in_variable(body, followed_variable(node->children[0]));
-    ir_add(steps, ir_assign(to.value, from.value));
+    ir_add(steps, ir_marker(ROLE_POINTER_SET, node, NULL, ir_assign(to.value, from.value)));
     if (to.provenance != from.provenance)
         ir_add(steps, ir_helper("clsan_copy", to.provenance, from.provenance));
     return to;

@@ -1,6 +1,7 @@
 #include "rewrite/source/locate.h"
 
 #include "protocol/rewriting.h"
+#include "rewrite/source/macros.h"
 
 enum { CONTEXT_BYTES = 100, CLIPPED_BYTES = 40, MATCHING_STEPS = 1 << 22 };
 
@@ -26,6 +27,19 @@ static void **line_slot(struct unit *unit, const char *file, int line)
     return slot_named(&unit->written, key);
 }
 
+static const char *shown_file(const struct unit *unit, const char *file)
+{
+    if (strcmp(file, MAIN_FILE) == 0) {
+        file = field_at(field_at(unit->stored, UNIT_ORDER), ORDER_NAME).bytes;
+        return *file ? file : "<source>";
+    }
+    if (starts_with(file, HEADERS_FOLDER))
+        return file + strlen(HEADERS_FOLDER);
+    while (starts_with(file, "./"))
+        file += 2;
+    return file;
+}
+
 /* Indexes a file's lines under the names and numbers that its #line directives give them. */
 static void index_file(struct unit *unit, const char *name, struct span text)
 {
@@ -35,6 +49,8 @@ static void index_file(struct unit *unit, const char *name, struct span text)
     for (const struct token *token = tokens.at; token->kind != TOKEN_END; token++) {
         if (read_marker(token, &marker))
             shift = marker.line - (token->line + 1);
+        else if (token->kind == TOKEN_DIRECTIVE)
+            note_definition(unit, token, shown_file(unit, marker.file), token->line + shift);
         else if (token == tokens.at || token[-1].line != token->line)
             *line_slot(unit, marker.file, token->line + shift) =
                 NEW_WITH(struct written_line, token, text);
@@ -182,16 +198,7 @@ static void add_excerpt(struct span text, struct run run, struct source_place *p
 
 static const char *file_of_token(const struct unit *unit, int token)
 {
-    const char *file = unit->lines[unit->tokens.at[token].line].file;
-    if (strcmp(file, MAIN_FILE) == 0) {
-        file = field_at(field_at(unit->stored, UNIT_ORDER), ORDER_NAME).bytes;
-        return *file ? file : "<source>";
-    }
-    if (starts_with(file, HEADERS_FOLDER))
-        return file + strlen(HEADERS_FOLDER);
-    while (starts_with(file, "./"))
-        file += 2;
-    return file;
+    return shown_file(unit, unit->lines[unit->tokens.at[token].line].file);
 }
 
 const char *line_of(const struct unit *unit, int token)
@@ -208,15 +215,20 @@ struct source_place locate(struct unit *unit, int first, int last)
     const struct alignment *alignment = align_line(unit, run.first);
     struct span text = {unit->text, unit->length};
     int line = unit->lines[run.first->line].line;
+    const char *macros = "";
     if (alignment->sources) {
         const struct run from = alignment->sources[run.first - alignment->line.first];
         const struct run to = alignment->sources[run.last - alignment->line.first];
+        const struct run wanted = run;
         run = from.first == to.first ? within_arguments(from, run)
                                      : (struct run){from.first, to.last};
+        if (from.first == to.first && run.first == from.first &&
+            !tokens_equal(from.first, wanted.first))
+            macros = macros_behind(unit, from.first, wanted.first, wanted.last);
         line += run.first->line - alignment->sources[0].first->line;
         text = alignment->text;
     }
-    struct source_place place = {.file = file_of_token(unit, first), .line = (uint32_t)line};
+    struct source_place place = {.file = file_of_token(unit, first), .macros = macros, .line = (uint32_t)line};
     add_excerpt(text, run, &place);
     return place;
 }

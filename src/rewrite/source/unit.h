@@ -22,6 +22,7 @@ struct unit {
     struct list undeclared;   /* the names of functions that Clang did not know */
     struct list questions;    /* for the driver: see front/foreign.h */
     struct map written;       /* the lines that the user wrote; see locate.h */
+    struct map macros;        /* and the definitions among them; see macros.h */
 };
 
 struct unit *unit_open(struct span stored);

@@ -50,7 +50,8 @@ enum role {
     ROLE_ACCESS,  /* an access to memory, made as written: see lower/access.h */
     ROLE_OBJECT,  /* gives a provenance its object: see lower/pointers.h */
     ROLE_BARRIER, /* that a check adds to the collective `source`, and a vote before it can stand
-                     for */
+                     for; with no `source`, a group's vote */
+    ROLE_POINTER_SET, /* the assignment `source` to a pointer that keeps its provenance */
     ROLE_SLOT     /* a value that a later pass may fill in */
 };
 

@@ -141,6 +141,7 @@ struct hand_offs {
 
 struct function {
     const char *name;
+    unsigned index; /* among those that are reached */
     struct declaration *definition;
     struct list declarations;
     const struct type *result;

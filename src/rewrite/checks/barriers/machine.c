@@ -112,6 +112,7 @@ static void add_vote(const struct machine *machine, struct ir *out)
 {
     struct ir *in_group = ir_assign(machine->chosen, ir_helper("clsan_vote", ir_here(), machine->at,
                                                                ir_prefix("&", machine->is_split)));
+    in_group = ir_marker(ROLE_BARRIER, NULL, NULL, in_group);
     ir_add(out, ir_list(ir_assign(machine->at, ir_device("CLSAN_END")), ir_label(VOTE)));
     ir_add(out, machine->collectives == BY_GROUP ? in_group
                                                  : ir_helper("CLSAN_SUB_GROUP_VOTE", machine->at,
