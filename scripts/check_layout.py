@@ -19,7 +19,7 @@ COLUMNS = {
         " layer/timing layer/launch layer/tracking layer/uninit layer/command_buffers"
         " layer/python layer/suspect",
         "layer/tracing",
-        "layer/wording",
+        "layer/wording layer/describe",
         "layer/shadows",
         "layer/plan",
         "layer/twins",

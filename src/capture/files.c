@@ -136,7 +136,8 @@ bool capture_publish(const char *draft, const char *folder, const char *name, st
 json_t *captured_finding(const json_t *finding)
 {
     const json_t *place = item_at(finding, "source", 0);
-    return json_pack("{ss ss ss ss sI}", "kind", string_at(finding, "kind"), "severity",
+    return json_pack("{ss ss ss ss sI sO*}", "kind", string_at(finding, "kind"), "severity",
                      string_at(finding, "severity"), "message", string_at(finding, "message"),
-                     "file", string_at(place, "file"), "line", integer_at(place, "line"));
+                     "file", string_at(place, "file"), "line", integer_at(place, "line"),
+                     "occurrence", json_object_get(finding, "occurrence"));
 }

@@ -214,6 +214,8 @@ const struct entry entries[] = {
     {.name = "Checks"},
     {"--check", "=LIST", "groups of checks, with commas, or `all`; -GROUP takes one out",
      .take = take_checks},
+    {"--no-values", "", "do not repeat a faulty launch to get the values in its findings",
+     .flag = &options.settings.skips_values},
     {"--exhaustive", "", "check local memory in all work-groups, not in a sample",
      .flag = &options.settings.is_exhaustive},
     {"--kernel-timeout", "=SECONDS", "end the run at a launch that takes longer",

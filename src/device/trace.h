@@ -14,16 +14,16 @@
 #define CLSAN_MOST_WRITERS 4096
 
 /* The kinds of event, with their `where` and their `bytes`. */
-#define CLSAN_EVENT_STEP 0u    /* the step's number */
-#define CLSAN_EVENT_ENTER 1u   /* the point of the call */
-#define CLSAN_EVENT_DECLARE 2u /* nothing */
-#define CLSAN_EVENT_STORE 3u   /* an offset in the point's object, or else an address; the bytes */
-#define CLSAN_EVENT_LOAD 4u    /* the same */
-#define CLSAN_EVENT_SEEN 5u    /* the same */
-#define CLSAN_EVENT_RESULT 6u  /* an offset; the bytes */
-#define CLSAN_EVENT_COMPARE 7u /* the two operands */
-#define CLSAN_EVENT_FAULT 8u   /* the record's `where`; the fault. `point` is a site */
-#define CLSAN_EVENT_ADDRESS 9u /* that of the point's object; its size */
+#define CLSAN_EVENT_STEP 0u     /* the step's number */
+#define CLSAN_EVENT_ENTER 1u    /* the point of the call */
+#define CLSAN_EVENT_DECLARE 2u  /* nothing */
+#define CLSAN_EVENT_STORE 3u    /* an offset in the point's object, or else an address; the bytes */
+#define CLSAN_EVENT_LOAD 4u     /* the same */
+#define CLSAN_EVENT_SEEN 5u     /* the same */
+#define CLSAN_EVENT_RESULT 6u   /* an offset; the bytes */
+#define CLSAN_EVENT_COMPARE 7u  /* the two operands */
+#define CLSAN_EVENT_FAULT 8u    /* the record's `where`; the fault. `point` is a site */
+#define CLSAN_EVENT_ADDRESS 9u  /* that of the point's object; its size */
 #define CLSAN_EVENT_GENERIC 10u /* the same, as a generic pointer has it */
 
 /* An event's tag has its kind, and above that these. */

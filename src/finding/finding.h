@@ -10,6 +10,7 @@
  *              macro is a frame too. It becomes the report's "stack"
  *   values     [{name, value}]: the variables that the faulty expression depends on, as strings
  *   launch     {number, global, local, offset, arguments}, as in the report
+ *   occurrence, rerun  how to get those two: see layer/tracing/marks.h and reruns.h
  *   item       the work-item, in words
  *   notes      [{text, stack}]: each is shown as its text, followed by the stack's first line
  *   retry_key  it is only a note if the program tries again with success: see protocol/messages.h

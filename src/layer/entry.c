@@ -30,16 +30,17 @@ EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size
 }
 
 /* Only this file knows them. For how one is written, see call/call.h. */
-observer observe_python, observe_annotations, observe_api, observe_driver_faults, observe_hazards,
-    observe_leaks, observe_handles, observe_extensions, observe_objects, observe_programs,
-    observe_binaries, observe_kernels, observe_launches, observe_waits, observe_breaks,
-    observe_unset_memory, observe_unset_transfers, observe_calls_in_flight, observe_captures,
-    observe_compilations, observe_device_lists, observe_emulated_queries, observe_emulated_limits,
-    observe_emulated_builds, observe_portable_limits, observe_portable_builds, observe_flushes,
-    observe_callbacks, observe_early_uses, observe_launch_times, observe_transfer_times,
-    observe_allocation_times, observe_build_times, observe_queue_profiling, observe_queue_queries,
-    observe_allocations, observe_recording, observe_replays, observe_unused_arguments,
-    observe_buffer_types, observe_halts, observe_call_log, observe_build_options;
+observer observe_changes, observe_traces, observe_python, observe_annotations, observe_api,
+    observe_driver_faults, observe_hazards, observe_leaks, observe_handles, observe_extensions,
+    observe_objects, observe_programs, observe_binaries, observe_kernels, observe_launches,
+    observe_waits, observe_breaks, observe_unset_memory, observe_unset_transfers,
+    observe_calls_in_flight, observe_captures, observe_compilations, observe_device_lists,
+    observe_emulated_queries, observe_emulated_limits, observe_emulated_builds,
+    observe_portable_limits, observe_portable_builds, observe_flushes, observe_callbacks,
+    observe_early_uses, observe_launch_times, observe_transfer_times, observe_allocation_times,
+    observe_build_times, observe_queue_profiling, observe_queue_queries, observe_allocations,
+    observe_recording, observe_replays, observe_unused_arguments, observe_buffer_types,
+    observe_halts, observe_call_log, observe_build_options;
 
 static void attach(const cl_icd_dispatch *target, size_t bytes)
 {
@@ -68,7 +69,8 @@ static void attach(const cl_icd_dispatch *target, size_t bytes)
         observe_emulated_builds,
         /* These see what the driver gets. */
         observe_captures, observe_compilations, observe_unset_memory, observe_unset_transfers,
-        observe_unused_arguments, observe_buffer_types, observe_waits,
+        observe_unused_arguments, observe_buffer_types, observe_changes, observe_traces,
+        observe_waits,
         /* It makes the launch itself, so no observer below sees one. */
         observe_launches,
         /* A new object is known by the time that the observers above see it. */

@@ -79,7 +79,8 @@ enum debug_node_kind {
     DEBUG_ASSIGNMENT, /* or a declaration */
     DEBUG_CALL,       /* of one of the program's functions */
     DEBUG_COMPARISON, /* of integers */
-    DEBUG_LOOP        /* its `object` is the node of its condition */
+    DEBUG_LOOP,       /* the `object` of these two is the node of the condition, or NO_INDEX */
+    DEBUG_BRANCH      /* an `if` or a `switch` */
 };
 
 /* A node of the syntax tree. Children come before their parents, so the nodes that one holds are

@@ -10,6 +10,12 @@
 /* Set for a clsan that another one runs. */
 #define NESTED_VARIABLE "CLSAN_NESTED"
 
+/* Set for one that is to trace its program's launch. These files are in its working directory. */
+#define TRACE_VARIABLE "CLSAN_TRACES"
+#define TRACE_REQUEST_FILE "request"
+#define TRACE_FILE "trace"
+#define TRACE_MANIFEST_FILE "manifest"
+
 #define OPTIONS_VARIABLE "CLSAN_OPTIONS"
 
 /* clsan's own exit statuses. The last two are the shell's. */

@@ -33,6 +33,8 @@ struct settings {
     uint64_t chosen[MOST_CHOSEN_LAUNCHES];
 
     bool is_nested; /* clsan itself runs the program, so a crash is not examined */
+    bool traces;    /* it does so to trace a launch, and each twin is a tracing twin */
+    bool skips_values;
 
     /* The kernels to check; nothing for all. Their launches count from 1, and with no range
      * all are checked. */

@@ -46,7 +46,8 @@ static int start(const struct child *child)
 {
     SCOPED struct text path = text_new("%s/log", child->folder);
     SCOPED struct text temporary = text_new("TMPDIR=%s", child->folder);
-    const char *const variables[] = {NESTED_VARIABLE "=1", OPTIONS_VARIABLE, temporary.bytes, NULL};
+    const char *const variables[] = {NESTED_VARIABLE "=1", OPTIONS_VARIABLE, temporary.bytes,
+                                     child->variable, NULL};
     const int log = os_open(text_string(&path), OS_TO_APPEND);
     const struct os_command command = {.arguments = child->arguments,
                                        .variables = variables,
@@ -74,7 +75,7 @@ bool run_child(struct child *child)
     child->is_late = false;
     while (pid > 0 && os_wait(pid, false, &child->ending) == 0) {
         os_await(NULL, 0, TICK_MS);
-        for (int signal; (signal = os_take_signal(0));)
+        for (int signal; (signal = os_take_signal(child->signalled));)
             interrupting_signal = signal;
         if (child->tick)
             child->tick(child->data);

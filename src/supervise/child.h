@@ -5,7 +5,9 @@
 
 struct child {
     const char *const *arguments;
-    const char *folder; /* to run in; its file `log` gets what the child prints */
+    const char *folder;   /* to run in; its file `log` gets what the child prints */
+    const char *variable; /* NAME=VALUE, or NULL */
+    int signalled;        /* a process that clsan's signals are passed on to meanwhile, or 0 */
     double seconds;
     const char *start_file;   /* if set, the time counts from when this file has its first byte */
     void (*tick)(void *data); /* if set, called a few times a second */

@@ -24,8 +24,14 @@ static void begin_halt(struct run *run)
 
 static void add_now(struct run *run, json_t *finding)
 {
+    json_auto_t *order = json_incref(json_object_get(finding, "rerun"));
     struct report *report = report_for(run, finding);
-    const json_t *added = report_add(report, finding);
+    json_t *added = report_add(report, finding) ? finding : NULL;
+    if (order && run->is_hung && run->process)
+        os_end_tree(run->process);
+    if (order && added && run->progressed)
+        run->progressed(&run->report);
+    fetch_values(run, order, added);
     /* A scope's client shows its findings, unless the program is to stop at them. */
     const bool is_held = report != &run->report && !run->settings.breaks && !run->settings.halts;
     if (!added || !run->prints_findings || is_held)
@@ -66,7 +72,8 @@ void run_add(struct run *run, json_t *finding)
         return;
     }
     if (is_error(finding)) {
-        run->is_hung |= strcmp(string_at(finding, "kind"), "kernel-hang") == 0;
+        run->is_hung |=
+            !run->settings.traces && strcmp(string_at(finding, "kind"), "kernel-hang") == 0;
         end_retries(run, NULL, false);
     }
     add_now(run, finding);

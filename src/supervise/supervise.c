@@ -52,6 +52,7 @@ static void watch(struct run *run, const struct server *server, int program)
         }
         server_answer(server);
         const bool is_over = has_ended(program, &run->ending);
+        run->process = is_over ? 0 : program;
         take_messages(run, server->messages);
         if (is_over)
             return;
@@ -71,6 +72,7 @@ int supervise(struct run *run)
     run->risky = json_object();
     run->open_calls = json_object();
     run->settings.is_nested |= getenv(NESTED_VARIABLE) != NULL;
+    run->settings.traces = run->settings.is_nested && getenv(TRACE_VARIABLE);
     if (!prepare_captures(&run->settings))
         return EXIT_USAGE;
     if (!server_open(&server, &run->settings))
@@ -95,6 +97,7 @@ int signal_behind(struct os_ending ending)
 
 void run_free(struct run *run)
 {
+    forget_rerun();
     session_remove();
     json_decref(run->retried);
     json_decref(run->risky);

@@ -13,6 +13,7 @@ struct run {
     void (*progressed)(const struct report *report);
 
     struct report report;
+    int process; /* the program's, while it runs; else 0 */
     struct os_ending ending;
     bool is_hung; /* a finding says so, and the program is ended for it */
 
@@ -46,6 +47,11 @@ void run_add_unchecked_notes(struct run *run);
 
 /* Deals with those that are waiting, and brings the report's coverage up to date. */
 void take_messages(struct run *run, int channel);
+
+/* Gives a finding the values that its "rerun", which is `order`, leads to. `finding` is NULL if it
+ * is not reported. The second removes the latest rerun's files. */
+void add_values(const struct run *run, const json_t *order, json_t *finding);
+void forget_rerun(void);
 
 /* Once the program has ended: adds the findings that were waiting for a later message. */
 void add_waiting_findings(struct run *run);

@@ -14,6 +14,8 @@ struct tracing {
     int device;          /* -1 for the capture's own */
     double seconds;      /* after which the launch's loops are stopped */
     double patience;     /* seconds after which the whole run is given up, compiling included */
+    unsigned groups;     /* of checks; those of `nan` and `suspect` count */
+    int signalled;       /* see struct child */
     bool is_brief;       /* the traces have little room, and do not see others' local memory */
     size_t item_count;
     uint64_t items[CLSAN_MOST_TRACED][3]; /* global ids */

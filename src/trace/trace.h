@@ -6,6 +6,7 @@
  * A trace has bounded room. Of a long one it keeps the start, and the part around the first fault
  * or else the end. Variables and the stack are still right after a gap. */
 #pragma once
+#include "device/trace.h"
 #include "protocol/manifest.h"
 
 /* One call of a function. */
@@ -61,9 +62,9 @@ struct trace {
     struct trace_index *index;
 };
 
-/* Takes one work-item's part of a trace buffer: see device/trace.h. NULL if it is damaged, or for
- * lack of memory. */
-struct trace *trace_open(const struct manifest *manifest, struct span log);
+/* Reads one of the logs of a whole trace buffer. NULL for lack of memory. */
+struct trace *trace_open(const struct manifest *manifest, const struct clsan_trace *header,
+                         size_t item);
 void trace_free(struct trace *trace);
 
 /* The index of the last step at or before a moment; `step_count` if there is none. */

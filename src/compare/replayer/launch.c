@@ -231,7 +231,8 @@ static void CL_CALLBACK on_running(cl_event event, cl_int status, void *data)
     if (status < CL_COMPLETE)
         return;
     reach(setup, "run");
-    if (setup->plan->memory_count && !setup->plan->memory[0].before) {
+    if (setup->plan->memory_count && !setup->plan->memory[0].before &&
+        !setup->plan->runs_on_zeros) {
         printf("the launch started; the capture has no data to run it on\n");
         stop(EXIT_SUCCESS);
     }

@@ -41,6 +41,7 @@ struct launch_plan {
     const char *kernel;       /* NULL if the program is only built */
     cl_uint dimensions;
     size_t offset[3], global[3], local[3]; /* the local size is 0 for the driver's choice */
+    int runs_on_zeros; /* else a launch whose memory has no files is only started */
     const struct launch_memory *memory;
     const struct launch_argument *arguments;
 };

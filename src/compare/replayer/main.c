@@ -91,6 +91,7 @@ static void run(char **arguments)
         _Exit(EXIT_FAILURE);
     }
     plan = plan_of(capture, text_string(&prefix));
+    plan.runs_on_zeros = flag_at(capture, "runs_on_zeros");
     struct launch_unit *units = (struct launch_unit *)plan.units;
     units[0].file = *arguments[4] ? arguments[4] : units[0].file;
     for (size_t i = 0; i < plan.unit_count; i++) {

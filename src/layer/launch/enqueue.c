@@ -6,6 +6,7 @@
 #include "layer/launch/watchdog.h"
 #include "layer/objects/command_buffer.h"
 #include "layer/shadows/init_state.h"
+#include "layer/tracing/changes.h"
 #include "layer/wording/launch.h"
 
 static struct os_pattern *chosen_kernels;
@@ -57,6 +58,7 @@ static const char *enqueue_twin(struct launch *launch, const struct launching *c
         if (refusal)
             return refusal;
         launch->slowdown = slowdown_of(&launch->shadows, twin->variant);
+        launch->time = note_launch_changes(call->kernel, &launch->plan);
         *status = enqueue_prepared(launch, twin->handle, call);
     } while (
         *status == CL_OUT_OF_RESOURCES &&
@@ -100,6 +102,7 @@ static cl_int enqueue_original(const struct launching *call, cl_event *event)
     const cl_int status = enqueue_launch(call, call->handle, event);
     if (status == CL_SUCCESS)
         note_unseen_writes(call->kernel, call->queue);
+    note_launch_changes(call->kernel, NULL);
     return status;
 }
 

@@ -1,5 +1,6 @@
 #include "layer/launch/faults.h"
 
+#include "layer/tracing/marks.h"
 #include "layer/wording/wording.h"
 
 /* All but the site and the message. */
@@ -41,7 +42,8 @@ static void tell(struct launch *launch, const struct clsan_record *record, unsig
     json_t *finding = describe_fault(&fault);
     if (finding) {
         set_integer(finding, "count", count);
-        send_launch_finding(finding, launch, NULL);
+        mark_occurrence(finding, &fault);
+        hold_finding(launch, finding);
     }
 }
 
@@ -80,6 +82,7 @@ void tell_faults(struct launch *launch)
         const unsigned long long told = launch->told ? launch->told[one->index] : 0;
         tell(launch, &records[one->index], count_of(&records[one->index]) - (told ? told - 1 : 0));
     }
+    send_held_findings(launch, true);
     if (seen->overflowed || found.failed)
         note_unchecked(launch, NULL,
                        "has faults at more than the %u places that one launch can report",
@@ -107,6 +110,7 @@ void tell_faults_so_far(struct launch *launch)
             launch->told[i] = count_of(&record) + 1;
         }
     }
+    send_held_findings(launch, false);
 }
 
 void add_longest_loop(json_t *finding, const struct launch *launch)
@@ -124,4 +128,5 @@ void add_longest_loop(json_t *finding, const struct launch *launch)
     add_site_source(finding, longest.site, "this loop had gone round %llu times",
                     (unsigned long long)longest.record->where);
     name_item(finding, longest.range, longest.record->item);
+    mark_occurrence(finding, &longest);
 }

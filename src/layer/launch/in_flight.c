@@ -5,6 +5,7 @@
 #include "layer/launch/watchdog.h"
 #include "layer/objects/locks.h"
 #include "layer/shadows/init_scans.h"
+#include "layer/tracing/snapshot.h"
 #include "os/clock.h"
 
 #include <utlist.h>
@@ -28,6 +29,9 @@ static const struct effort at_exit = {~0U, .wait_ms = 1000, .waits_for_running =
 /* To ask after a launch costs some drivers half of what it costs to make one. So while many are in
  * flight, only some of the new ones look for those that are over. */
 enum { WATCH_EVERY_MS = 100, MANY_LAUNCHES = 32 };
+
+/* A launch's memory can be read for its findings' values only once it is over. */
+enum { WAIT_FOR_VALUES_S = 2 };
 
 /* Nobody waits long for it. */
 static struct os_lock collecting;
@@ -63,7 +67,9 @@ static bool collect_one(struct launch *launch, const struct effort *effort, doub
         if (effort->flushes && status == CL_QUEUED)
             driver.clFlush(
                 QUERY(cl_command_queue, clGetEventInfo, launch->ran, CL_EVENT_COMMAND_QUEUE));
-        if (effort->peeks && launch->faults && launch->faults->is_live)
+        if (effort->peeks && launch->faults && launch->faults->is_live &&
+            (effort == &at_exit || session->settings.skips_values ||
+             os_seconds() - launch->made_at > WAIT_FOR_VALUES_S))
             tell_faults_so_far(launch);
         if (effort->peeks)
             watch_time(launch, is_oldest);
@@ -83,12 +89,23 @@ static bool collect_one(struct launch *launch, const struct effort *effort, doub
     return true;
 }
 
+/* Another thread may have this wait's findings, and be saving their launch. */
+static bool take_turn(const struct effort *effort)
+{
+    enum { LONGEST_SNAPSHOT_S = 5 };
+    const double deadline = os_seconds() + LONGEST_SNAPSHOT_S;
+    while (!os_try_lock(&collecting, effort->wait_ms))
+        if (!effort->wait_ms || !snapshots_in_progress || os_seconds() > deadline)
+            return false;
+    return true;
+}
+
 static void collect(const struct effort *effort)
 {
     const double deadline = os_seconds() + effort->wait_ms / 1e3;
     if (!is_ending || effort == &at_exit)
         collect_scans();
-    if (!count || !os_try_lock(&collecting, effort->wait_ms))
+    if (!count || !take_turn(effort))
         return;
     os_lock(&launch_lists_lock);
     struct launch *taken = in_flight, *launch, *next;

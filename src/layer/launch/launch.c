@@ -1,6 +1,7 @@
 #include "layer/launch/launch.h"
 
 #include "layer/launch/batches.h"
+#include "layer/tracing/reruns.h"
 #include "layer/wording/launch.h"
 #include "os/clock.h"
 
@@ -56,6 +57,26 @@ void send_launch_finding(json_t *finding, const struct launch *launch, const cha
 {
     add_launch(finding, launch->number, &launch->plan, launch->faults ? &launch->values : NULL);
     send_about_launch(finding, launch_name(launch), &launch->stack, key);
+}
+
+void hold_finding(struct launch *launch, json_t *finding)
+{
+    launch->findings = launch->findings ? launch->findings : json_array();
+    json_array_append_new(launch->findings, finding);
+}
+
+void send_held_findings(struct launch *launch, bool is_over)
+{
+    json_auto_t *findings = launch->findings;
+    if (!findings)
+        return;
+    launch->findings = NULL;
+    snapshots_in_progress++;
+    ask_for_rerun(findings, &(struct snapshot){&launch->plan, &launch->values, launch->time,
+                                               .is_over = is_over});
+    EACH_ITEM (finding, findings)
+        send_launch_finding(json_incref(finding), launch, NULL);
+    snapshots_in_progress--;
 }
 
 static void send_unchecked(const char *kernel, const struct stack *stack, const json_t *site,

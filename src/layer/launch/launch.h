@@ -10,6 +10,8 @@ struct launch {
     struct stack stack;
     unsigned long long number; /* in the run, from 1 */
     struct text values;        /* of its arguments, if the twin runs: see wording/launch.h */
+    uint64_t time;             /* see tracing/changes.h */
+    json_t *findings;          /* of its faults, that are about to be sent; or NULL */
     cl_device_id device;
     cl_event ran;
     bool is_untimed;          /* `ran` is then an earlier launch's */
@@ -58,3 +60,8 @@ void note_unchecked(struct launch *launch, const json_t *site, const char *forma
 
 /* Counts a launch that no twin can take the place of, and says why. */
 void count_foreign_launch(cl_kernel handle, const char *reason);
+
+/* The findings of a launch's faults are sent together, since they share the rerun that gets their
+ * values. The first takes the finding. */
+void hold_finding(struct launch *launch, json_t *finding);
+void send_held_findings(struct launch *launch, bool is_over);

@@ -1,11 +1,13 @@
 /* A twin takes the kernel's own arguments; its fault buffer; the words that say what each argument
- * may reach, with the fault buffer's offset last; and then its shadows, if it has any. */
+ * may reach, with the fault buffer's offset last; and then its shadows, if it has any. A tracing
+ * twin has its trace buffer in their place. */
 #include "layer/call/launching.h"
 #include "layer/launch/batches.h"
 #include "layer/launch/launch.h"
 #include "layer/objects/context.h"
 #include "layer/objects/unseen.h"
 #include "layer/plan/declared.h"
+#include "layer/tracing/buffer.h"
 
 enum { LARGE_LAUNCH = 1 << 16 };
 
@@ -62,6 +64,9 @@ static const char *bind_arguments(struct launch *launch, const struct twin_kerne
     replay_settings(kernel, to->handle);
     if (shadows_bind(&launch->shadows, &launch->plan, to, kernel->count + 2, queue) != CL_SUCCESS)
         return "the driver has no room for the arguments that its shadows add";
+    if (session->settings.traces &&
+        bind_trace_buffer(launch->plan.twin, to->handle, kernel->count + 2) != CL_SUCCESS)
+        return "the driver has no room for its trace";
     return bind_fault_buffer(launch, to->handle, queue);
 }
 

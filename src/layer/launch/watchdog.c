@@ -84,7 +84,10 @@ static void tell_hang(struct launch *launch)
     add_longest_loop(finding, launch);
     hint_at_range(finding, launch);
     launch->is_hung = true;
-    send_launch_finding(finding, launch, "timeout");
+    finding_set(finding, "kernel", "%s", launch_name(launch));
+    finding_set(finding, "key", "timeout");
+    hold_finding(launch, finding);
+    send_held_findings(launch, event_state(launch->ran) == CL_COMPLETE && !launch->is_untimed);
 }
 
 /* A CPU driver is still compiling while a launch is submitted. A GPU driver may never say more. */

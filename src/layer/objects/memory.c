@@ -1,5 +1,7 @@
 #include "layer/objects/memory.h"
 
+#include "layer/objects/locks.h"
+
 #include "layer/objects/mappings.h"
 #include "layer/objects/svm.h"
 
@@ -67,4 +69,12 @@ size_t shadowed_image_size(const struct memory *image)
     for (unsigned i = 0; i < image->facts.axes; i++)
         size *= image->facts.lengths[i];
     return size;
+}
+
+/* A release is noted under this lock before the driver sees it. */
+bool retain_if_alive(struct memory *memory)
+{
+    OS_HOLD(&objects_lock);
+    return memory->object.is_alive &&
+           native_driver.clRetainMemObject(memory->object.handle) == CL_SUCCESS;
 }

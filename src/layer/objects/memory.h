@@ -20,16 +20,17 @@ struct memory_facts {
 struct memory {
     struct object object;
     struct memory_facts facts;
-    struct object *init_state; /* held, or NULL: see shadows/init_state.h */
-    struct object *storage;    /* held, or NULL: see hazards/storage.h */
-    struct object *contents;   /* held, or NULL: see suspect/contents.h */
-    struct object *backing;    /* held, or NULL: see blocks.h */
-    char *host;                /* under CL_MEM_USE_HOST_PTR, unless it shares another's bytes */
-    uintptr_t address;         /* on the device, if it is listed as an allocation; else 0 */
-    size_t writes_before;      /* with a `host`: see hazards/aliases.c */
-    size_t row_pitch;          /* of an image that shares another's bytes */
-    bool has_levels;           /* of a mipmap */
-    atomic_bool has_callback;  /* for its destruction */
+    struct object *init_state;   /* held, or NULL: see shadows/init_state.h */
+    struct object *storage;      /* held, or NULL: see hazards/storage.h */
+    struct object *contents;     /* held, or NULL: see suspect/contents.h */
+    struct object *backing;      /* held, or NULL: see blocks.h */
+    char *host;                  /* under CL_MEM_USE_HOST_PTR, unless it shares another's bytes */
+    uintptr_t address;           /* on the device, if it is listed as an allocation; else 0 */
+    size_t writes_before;        /* with a `host`: see hazards/aliases.c */
+    size_t row_pitch;            /* of an image that shares another's bytes */
+    _Atomic uint64_t changed_at; /* see tracing/changes.h */
+    bool has_levels;             /* of a mipmap */
+    atomic_bool has_callback;    /* for its destruction */
 };
 
 extern const struct object_class memory_class;
@@ -55,3 +56,6 @@ static inline struct memory *parent_memory(const struct memory *memory)
 
 /* The object that owns its bytes. Adds to `offset` where they start there. */
 struct memory *whole_of(struct memory *memory, size_t *offset);
+
+/* Takes a reference of the driver's, unless the program has released the object. */
+bool retain_if_alive(struct memory *memory);

@@ -2,8 +2,8 @@
 #include "capture/capture.h"
 #include "base/files.h"
 #include "layer/call/waiting.h"
+#include "layer/describe/describe.h"
 #include "layer/objects/handles.h"
-#include "layer/record/describe.h"
 #include "os/clock.h"
 #include "os/strings.h"
 
@@ -89,7 +89,7 @@ static bool save_state(struct recording *recording, const char *state)
         json_t *entry =
             save_contents(recording->launching->queue,
                           &((const struct captured_bytes *)recording->places.bytes)[memory_index],
-                          recording->draft.bytes, name, &recording->refusal);
+                          recording->draft.bytes, name, 0, &recording->refusal);
         if (!entry)
             return false;
         /* What the launch left as it was is kept once. */

@@ -39,11 +39,11 @@ static void rewrite(struct twin *twin, struct build_inputs *inputs)
     const bool is_cpu =
         NATIVE_QUERY(cl_device_type, clGetDeviceInfo, twin->on.device, CL_DEVICE_TYPE) &
         CL_DEVICE_TYPE_CPU;
-    SCOPED struct text wanted =
-        text_new("%s %u", text_string(&twin->kernel),
-                 (session->settings.checks & (GROUPS_ON_DEVICE | GROUP_HAZARD)) |
-                     (session->settings.kernel_timeout > 0 ? REWRITE_STOPPABLE : 0) |
-                     (is_cpu ? REWRITE_FOR_CPU : 0));
+    SCOPED struct text wanted = text_new(
+        "%s %u", text_string(&twin->kernel),
+        (session->settings.checks & (GROUPS_ON_DEVICE | GROUP_HAZARD)) |
+            (session->settings.kernel_timeout > 0 ? REWRITE_STOPPABLE : 0) |
+            (is_cpu ? REWRITE_FOR_CPU : 0) | (session->settings.traces ? REWRITE_TRACES : 0));
     if (complete_units(twin->on, &inputs->units, &twin->refusal))
         while (!ask_rewriter("rewrite", span_of(&wanted), span_of(&inputs->units), true,
                              &twin->reply, &twin->refusal) &&

@@ -7,6 +7,7 @@
 #include "layer/objects/memory.h"
 #include "layer/objects/svm.h"
 #include "protocol/manifest.h"
+#include "protocol/numbers.h"
 
 /* What a pointer or an image argument was at the launch. */
 struct faulty_argument {
@@ -42,9 +43,3 @@ void add_site_source(json_t *finding, const struct site *site, const char *forma
 
 /* Names a record's work-item as the finding's own. */
 void name_item(json_t *finding, const struct range *range, size_t item);
-
-/* Appends the number that has those bits. */
-void add_value(struct text *out, uint64_t bits, enum value_type type);
-
-/* The same, with all the digits that tell it from its neighbours. */
-void add_exact_value(struct text *out, uint64_t bits, enum value_type type);

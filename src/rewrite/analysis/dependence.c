@@ -149,9 +149,10 @@ static bool at_node(struct dependences *all, struct node *node)
         changed |= assign(all, node, node->variable, set);
     } else if (node->kind == NODE_ASSIGN || node->kind == NODE_STEP) {
         const struct variable *variable = root_of(node->children[0])->variable;
-        changed |= variable ? assign(all, node, variable,
-                                     set | control_from(all, node, variable->token) | round_of(node))
-                            : store(all, node, regions_of_lvalue(all->program, node->children[0]), set);
+        changed |= variable
+                       ? assign(all, node, variable,
+                                set | control_from(all, node, variable->token) | round_of(node))
+                       : store(all, node, regions_of_lvalue(all->program, node->children[0]), set);
     } else if (node->kind == NODE_CALL) {
         changed |= at_call(all, node);
     } else if (node->kind == NODE_RETURN && node->owner->calls.count) {
@@ -166,14 +167,18 @@ static bool at_node(struct dependences *all, struct node *node)
 
 struct dependences find_dependences(const struct program *program)
 {
-    struct dependences all = {program, arena_array(program->nodes.count, sizeof(uint64_t)),
+    struct dependences all = {program,
+                              arena_array(program->nodes.count, sizeof(uint64_t)),
                               arena_array(program->variables.count, sizeof(uint64_t)),
-                              arena_array(program->reached.count, sizeof *all.of_function), 0, 0};
+                              arena_array(program->reached.count, sizeof *all.of_function),
+                              0,
+                              0};
     LIST_EACH (const struct variable, variable, program->variables) {
         uint64_t *set = &all.of_variable[variable->number];
-        *set = (variable->is_in_assembly ? DEPENDS_ON_CHANCE : 0) |
-               (variable->type->space == SPACE_PRIVATE && may_start_unset(variable) ? DEPENDS_ON_UNSET
-                                                                                    : 0);
+        *set =
+            (variable->is_in_assembly ? DEPENDS_ON_CHANCE : 0) |
+            (variable->type->space == SPACE_PRIVATE && may_start_unset(variable) ? DEPENDS_ON_UNSET
+                                                                                 : 0);
         all.escaped |= variable->region & ESCAPED ? *set : 0;
     }
     for (bool changed = true; changed;) {

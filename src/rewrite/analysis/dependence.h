@@ -10,8 +10,8 @@ struct dependences {
     uint64_t *of_variable; /* by `number` */
     struct function_dependences {
         uint64_t result;
-        uint64_t control; /* whether it is called, and how far it gets */
-    } *of_function;       /* by `index` */
+        uint64_t control;    /* whether it is called, and how far it gets */
+    } *of_function;          /* by `index` */
     uint64_t local, escaped; /* what is stored in local memory, and through private pointers */
 };
 

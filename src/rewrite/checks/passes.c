@@ -3,30 +3,30 @@
 /* In order. Those that check an operation's values come before `bounds`, so that a faulty access
  * gives one finding. `division` comes after it, since what is done in the access's place must not
  * trap. */
-#define PASSES(PASS)  \
-    PASS(arguments)   \
-    PASS(unread)      \
-    PASS(numbers)     \
-    PASS(images)      \
-    PASS(nan)         \
-    PASS(halves)      \
-    PASS(precision)   \
-    PASS(overflow)    \
-    PASS(shadows)     \
-    PASS(races)       \
-    PASS(fences)      \
-    PASS(unset)       \
-    PASS(trace)       \
-    PASS(bounds)      \
-    PASS(division)    \
-    PASS(opaque)      \
-    PASS(events)      \
-    PASS(contraction) \
-    PASS(loops)       \
-    PASS(barriers)    \
+#define PASSES(PASS)      \
+    PASS(arguments)       \
+    PASS(unread)          \
+    PASS(numbers)         \
+    PASS(images)          \
+    PASS(nan)             \
+    PASS(halves)          \
+    PASS(precision)       \
+    PASS(overflow)        \
+    PASS(shadows)         \
+    PASS(races)           \
+    PASS(fences)          \
+    PASS(unset)           \
+    PASS(trace)           \
+    PASS(bounds)          \
+    PASS(division)        \
+    PASS(opaque)          \
+    PASS(events)          \
+    PASS(contraction)     \
+    PASS(loops)           \
+    PASS(barriers)        \
     PASS(traced_barriers) \
-    PASS(fault_hook)  \
-    PASS(finish)      \
+    PASS(fault_hook)      \
+    PASS(finish)          \
     PASS(unsampled)
 
 #define DECLARE(name) extern const struct pass name##_pass;

@@ -228,7 +228,8 @@ struct source_place locate(struct unit *unit, int first, int last)
         line += run.first->line - alignment->sources[0].first->line;
         text = alignment->text;
     }
-    struct source_place place = {.file = file_of_token(unit, first), .macros = macros, .line = (uint32_t)line};
+    struct source_place place = {
+        .file = file_of_token(unit, first), .macros = macros, .line = (uint32_t)line};
     add_excerpt(text, run, &place);
     return place;
 }

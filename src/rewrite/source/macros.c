@@ -59,7 +59,8 @@ static int ways_to(const struct unit *unit, const struct token *name, const stru
                 ways += ways_to(unit, token, wanted, depth + 1, lines);
             }
         if (ways > before)
-            text_format(lines, "%s %d %s\n", token_string(name), definition->line, definition->file);
+            text_format(lines, "%s %d %s\n", token_string(name), definition->line,
+                        definition->file);
     }
     return ways;
 }
@@ -72,8 +73,8 @@ const char *macros_behind(const struct unit *unit, const struct token *name,
     const struct token *wanted = own_token(first, last);
     if (!definitions)
         return "";
-    void **slot = slot_named(
-        &known, arena_format("%p %s", (const void *)definitions, token_string(wanted)));
+    void **slot =
+        slot_named(&known, arena_format("%p %s", (const void *)definitions, token_string(wanted)));
     if (*slot)
         return *slot;
     const struct definition *only = definitions->items[0];

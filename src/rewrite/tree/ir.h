@@ -52,7 +52,7 @@ enum role {
     ROLE_BARRIER, /* that a check adds to the collective `source`, and a vote before it can stand
                      for; with no `source`, a group's vote */
     ROLE_POINTER_SET, /* the assignment `source` to a pointer that keeps its provenance */
-    ROLE_SLOT     /* a value that a later pass may fill in */
+    ROLE_SLOT         /* a value that a later pass may fill in */
 };
 
 struct ir {

@@ -53,9 +53,9 @@ static void trace_address(struct body *body, struct ir *steps, unsigned point, e
     ir_add(steps, ir_helper("clsan_trace_address", ir_here(), point, object, space == SPACE_LOCAL,
                             0, ir_address(start), size));
     if (space != SPACE_CONSTANT && has_generic_pointers(body->twin))
-        ir_add(steps, ir_helper("clsan_trace_address", ir_here(), point, object,
-                                space == SPACE_LOCAL, 1,
-                                ir_address(ir_bytes(SPACE_GENERIC, start)), size));
+        ir_add(steps,
+               ir_helper("clsan_trace_address", ir_here(), point, object, space == SPACE_LOCAL, 1,
+                         ir_address(ir_bytes(SPACE_GENERIC, start)), size));
     if (space == SPACE_LOCAL)
         ir_add(steps, ir_helper("clsan_mirror_local", ir_here(), start, size));
 }
@@ -139,14 +139,14 @@ static void follow(struct ir *marker, struct ir *steps, const struct type *type,
 /* The group's first work-item stands for an asynchronous copy. */
 static void trace_copy(struct body *body, struct ir *marker, const struct access *to)
 {
-    struct ir *count = ir_binary(ir_new(IR_CALL, device_name("clsan_leads_group"), 0, NULL), "*",
-                                 to->count);
-    marker->operands[0] = ir_sequence(
-        ir_helper("clsan_trace_writer", ir_here(),
-                  add_point(body->twin, to->node, NO_INDEX, to->space), 0,
-                  ir_address(to->pointer.value), to->size, count,
-                  ir_binary(to->stride, "*", to->size)),
-        marker->operands[0]);
+    struct ir *count =
+        ir_binary(ir_new(IR_CALL, device_name("clsan_leads_group"), 0, NULL), "*", to->count);
+    marker->operands[0] =
+        ir_sequence(ir_helper("clsan_trace_writer", ir_here(),
+                              add_point(body->twin, to->node, NO_INDEX, to->space), 0,
+                              ir_address(to->pointer.value), to->size, count,
+                              ir_binary(to->stride, "*", to->size)),
+                    marker->operands[0]);
 }
 
 static void trace_access(struct body *body, struct ir *marker, struct access *access)
@@ -163,14 +163,15 @@ static void trace_access(struct body *body, struct ir *marker, struct access *ac
         follow(marker, ir_steps(),
                access->update                 ? access->update->type
                : access->kind == ACCESS_BYTES ? &void_type
-                                              : marker->operands[0]->type ? marker->operands[0]->type
-                                                                          : marker->type,
+               : marker->operands[0]->type    ? marker->operands[0]->type
+                                              : marker->type,
                stores);
         struct ir *partial =
             traced_access(body, access, CLSAN_EVENT_STORE, ir_cast(&uint_type, inside),
                           ir_binary(inside, ">>", 32));
-        access->after_partial_write =
-            access->after_partial_write ? ir_sequence(access->after_partial_write, partial) : partial;
+        access->after_partial_write = access->after_partial_write
+                                          ? ir_sequence(access->after_partial_write, partial)
+                                          : partial;
     }
     if (access->mode & CLSAN_READ)
         marker->operands[0] =
@@ -181,12 +182,13 @@ static void trace_access(struct body *body, struct ir *marker, struct access *ac
 static struct ir *traced_certain_store(struct body *body, struct ir *steps, struct node *lvalue)
 {
     const struct place place = find_place(body, steps, lvalue);
-    const struct access access = {.node = lvalue,
-                                  .pointer = {ir_prefix("&", place.object), place.pointer.provenance},
-                                  .space = place.space,
-                                  .size = ir_sizeof(place.object),
-                                  .place = place,
-                                  .variable = place.root->variable};
+    const struct access access = {
+        .node = lvalue,
+        .pointer = {ir_prefix("&", place.object), place.pointer.provenance},
+        .space = place.space,
+        .size = ir_sizeof(place.object),
+        .place = place,
+        .variable = place.root->variable};
     return traced_whole(body, &access, CLSAN_EVENT_STORE);
 }
 

@@ -116,10 +116,10 @@ static const struct node *step_before(const struct node *node)
 static struct ir *traced_child(struct body *body, const struct node *node, struct ir *ir)
 {
     const struct node *outer = node->parent, *step = step_before(node);
-    const bool is_in_head =
-        is_loop(outer) ? node != loop_of(outer).body
-                       : (is_form(outer, FORM_IF) || is_form(outer, FORM_SWITCH)) &&
-                             node == outer->children[0];
+    const bool is_in_head = is_loop(outer)
+                                ? node != loop_of(outer).body
+                                : (is_form(outer, FORM_IF) || is_form(outer, FORM_SWITCH)) &&
+                                      node == outer->children[0];
     if (is_form(node, FORM_DECLARATIONS) && is_in_head)
         trace_loop_start(body, node);
     else if (is_form(node, FORM_DECLARATIONS))

@@ -95,12 +95,9 @@ static void describe_objects(struct twin *twin, const struct dependences *depend
     LIST_EACH (const struct variable, parameter, program->kernel->parameters) {
         const bool is_pointer = parameter->type->kind == TYPE_POINTER;
         const struct type *type = is_pointer ? parameter->type->element : &void_type;
-        const struct debug_object row = {parameter->name,
-                                         type_index(twin, type),
-                                         type->space,
-                                         NO_INDEX,
-                                         (uint32_t)parameter_index,
-                                         .from = NO_INDEX};
+        const struct debug_object row = {
+            parameter->name, type_index(twin, type),    type->space,
+            NO_INDEX,        (uint32_t)parameter_index, .from = NO_INDEX};
         ADD_ROW(twin->manifest.objects, &row);
     }
     LIST_EACH (const struct variable, variable, program->variables) {
@@ -202,6 +199,9 @@ static struct debug_node described_node(struct twin *twin, struct node *node)
     } else if (is_loop(node)) {
         row.kind = DEBUG_LOOP;
         row.object = loop_of(node).condition ? loop_of(node).condition->order : NO_INDEX;
+    } else if (is_form(node, FORM_IF) || is_form(node, FORM_SWITCH)) {
+        row.kind = DEBUG_BRANCH;
+        row.object = node->children[0]->order;
     }
     if (row.kind != DEBUG_OTHER || (node->parent && is_traced_comparison(node->parent))) {
         row.text = shown_text(node);

@@ -14,10 +14,10 @@ static long long local_objects(const struct program *program)
 {
     long long count = 0;
     LIST_EACH (const struct variable, variable, program->variables)
-        count += variable->type->space == SPACE_LOCAL ||
-                 (variable->function == program->kernel && variable->is_parameter &&
-                  variable->type->kind == TYPE_POINTER &&
-                  variable->type->element->space == SPACE_LOCAL);
+        count +=
+            variable->type->space == SPACE_LOCAL ||
+            (variable->function == program->kernel && variable->is_parameter &&
+             variable->type->kind == TYPE_POINTER && variable->type->element->space == SPACE_LOCAL);
     return count;
 }
 
@@ -109,7 +109,8 @@ static struct ir *visit(struct body *body, struct ir *ir)
         trace_statement(body, ir);
     } else if (written_as(ir, NODE_RETURN) && ir->count &&
                body->function->result->kind != TYPE_VOID) {
-        struct ir *steps = ir_steps(), *result = keep(steps, body->function->result, ir->operands[0]);
+        struct ir *steps = ir_steps(),
+                  *result = keep(steps, body->function->result, ir->operands[0]);
         trace_result(body, steps, ir->source, result);
         ir->operands[0] = ir_then(steps, result);
     } else if (written_as(ir, NODE_BINARY) && is_traced_comparison(ir->source)) {

@@ -1,4 +1,4 @@
-#include "layer/record/describe.h"
+#include "layer/describe/describe.h"
 
 #include "base/options.h"
 #include "capture/capture.h"

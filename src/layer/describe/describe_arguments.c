@@ -1,7 +1,7 @@
 #include "capture/types.h"
+#include "layer/describe/describe.h"
 #include "layer/objects/handles.h"
 #include "layer/objects/svm.h"
-#include "layer/record/describe.h"
 
 #define ACCESS (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)
 
@@ -15,7 +15,7 @@ static json_t *sizes_json(const size_t *sizes, size_t count, size_t otherwise)
     return list;
 }
 
-static struct captured_bytes place_of_memory(const struct memory *memory)
+struct captured_bytes place_of_memory(const struct memory *memory)
 {
     struct captured_bytes place = {memory->object.handle, NULL, 0, usable_size(&memory->facts),
                                    memory->facts};
@@ -76,10 +76,24 @@ static json_t *described_memory(const struct captured_bytes *place)
     return memory;
 }
 
+json_t *described_bytes(struct span bytes)
+{
+    SCOPED struct text hex = {0};
+    for (size_t i = 0; i < bytes.length; i++)
+        text_format(&hex, "%02x", (unsigned char)bytes.bytes[i]);
+    return json_pack("{ss ss}", "kind", "value", "bytes", text_string(&hex));
+}
+
+json_t *described_place(const struct captured_bytes *place, size_t offset)
+{
+    return json_pack("{ss sI sI sI}", "kind", "memory", "offset", (json_int_t)offset, "size",
+                     (json_int_t)(place->size - offset), "flags",
+                     (json_int_t)(place->facts.flags & ACCESS));
+}
+
 static json_t *described_value(const struct argument *argument)
 {
     cl_sampler sampler = handle_in(argument);
-    SCOPED struct text hex = {0};
     HELD struct object *live = sampler ? object_find(&sampler_class, sampler) : NULL;
     if (live)
         return json_pack(
@@ -87,9 +101,7 @@ static json_t *described_value(const struct argument *argument)
             QUERY(cl_bool, clGetSamplerInfo, sampler, CL_SAMPLER_NORMALIZED_COORDS), "addressing",
             QUERY(cl_addressing_mode, clGetSamplerInfo, sampler, CL_SAMPLER_ADDRESSING_MODE),
             "filter", QUERY(cl_filter_mode, clGetSamplerInfo, sampler, CL_SAMPLER_FILTER_MODE));
-    for (size_t i = 0; i < argument->bytes.length; i++)
-        text_format(&hex, "%02x", (unsigned char)text_string(&argument->bytes)[i]);
-    return json_pack("{ss ss}", "kind", "value", "bytes", text_string(&hex));
+    return described_bytes(span_of(&argument->bytes));
 }
 
 /* Sets `place` if the argument has one. */
@@ -97,7 +109,7 @@ static json_t *described_argument(const struct argument *argument, struct captur
                                   struct text *refusal)
 {
     const char *problem = NULL;
-    json_int_t offset = 0;
+    size_t offset = 0;
     if (argument->form == ARGUMENT_SIZE_ONLY)
         return json_pack("{ss sI}", "kind", "local", "size", (json_int_t)argument->size);
     if (argument->form == ARGUMENT_POINTER && !argument->pointer)
@@ -109,7 +121,7 @@ static json_t *described_argument(const struct argument *argument, struct captur
         *place = place_of_memory(argument->memory);
         problem = place->facts.type == CL_MEM_OBJECT_PIPE ? "an argument is a pipe" : NULL;
     } else if (svm) {
-        offset = (json_int_t)((uintptr_t)argument->pointer - svm->base);
+        offset = (uintptr_t)argument->pointer - svm->base;
         *place = (struct captured_bytes){.start = (char *)argument->pointer - offset,
                                          .size = svm->size,
                                          .facts.flags = svm->flags};
@@ -121,9 +133,7 @@ static json_t *described_argument(const struct argument *argument, struct captur
     }
     if (problem && !refusal->length)
         text_add(refusal, problem);
-    return json_pack("{ss sI sI sI}", "kind", "memory", "offset", offset, "size",
-                     (json_int_t)place->size - offset, "flags",
-                     (json_int_t)(place->facts.flags & ACCESS));
+    return described_place(place, offset);
 }
 
 /* Only a pointer into the middle of SVM needs SVM to be replayed. */
@@ -146,22 +156,16 @@ static void add_memory(json_t *argument, const struct captured_bytes *own,
     set_integer(argument, "memory", index);
 }
 
-bool describe_arguments(const struct launching *call, json_t *capture, struct text *places,
-                        struct text *refusal)
+bool describe_launch(const struct launching *call, json_t *arguments,
+                     const struct captured_bytes *own, json_t *capture, struct text *places,
+                     struct text *refusal)
 {
-    struct kernel *kernel = call->kernel;
-    SCOPED struct text room = {0};
-    struct captured_bytes *own = text_grow(&room, kernel->count * sizeof *own);
-    json_t *arguments = json_array(), *memories = json_array();
+    const struct kernel *kernel = call->kernel;
+    json_t *memories = json_array();
     json_t *range = json_pack("{so so}", "global", sizes_json(call->global, call->dimensions, 0),
                               "offset", sizes_json(call->offset, call->dimensions, 0));
     if (call->local)
         json_object_set_new(range, "local", sizes_json(call->local, call->dimensions, 0));
-    os_lock(&kernel->lock);
-    for (cl_uint i = 0; own && i < kernel->count; i++)
-        json_array_append_new(arguments,
-                              described_argument(&kernel->arguments[i], &own[i], refusal));
-    os_unlock(&kernel->lock);
     for (cl_uint i = 0; own && i < kernel->count; i++)
         if (own[i].size)
             add_memory(json_array_get(arguments, i), &own[i],
@@ -173,8 +177,23 @@ bool describe_arguments(const struct launching *call, json_t *capture, struct te
     }
     if (!refusal->length && (!own || places->failed))
         text_add(refusal, strerror(ENOMEM));
-    json_object_update_new(capture, json_pack("{so so so so}", "kernel",
+    json_object_update_new(capture, json_pack("{so so sO so}", "kernel",
                                               json_textf("%s", text_string(&kernel->name)), "range",
                                               range, "arguments", arguments, "memory", memories));
     return !refusal->length;
+}
+
+bool describe_arguments(const struct launching *call, json_t *capture, struct text *places,
+                        struct text *refusal)
+{
+    struct kernel *kernel = call->kernel;
+    SCOPED struct text room = {0};
+    struct captured_bytes *own = text_grow(&room, kernel->count * sizeof *own);
+    json_auto_t *arguments = json_array();
+    os_lock(&kernel->lock);
+    for (cl_uint i = 0; own && i < kernel->count; i++)
+        json_array_append_new(arguments,
+                              described_argument(&kernel->arguments[i], &own[i], refusal));
+    os_unlock(&kernel->lock);
+    return describe_launch(call, arguments, own, capture, places, refusal);
 }

@@ -1,5 +1,6 @@
-/* Numbers as a finding shows them. */
-#include "layer/wording/checks.h"
+#include "protocol/numbers.h"
+
+#include "base/json.h"
 
 #include <math.h>
 

@@ -1,5 +1,7 @@
 #include "capture/capture.h"
-#include "layer/record/describe.h"
+#include "layer/describe/describe.h"
+#include "layer/objects/handles.h"
+#include "os/clock.h"
 
 enum { PIECE_BYTES = 16 << 20 };
 
@@ -9,18 +11,19 @@ struct copying {
     char *piece;
     cl_mem staging;  /* for an object that the host may not read */
     cl_event staged; /* of the copy of a piece into that */
+    cl_event read;   /* of the piece */
 };
 
 static cl_int read_bytes(struct copying *copying, size_t done, size_t size)
 {
     const struct captured_bytes *place = copying->place;
     if (!place->handle)
-        return driver.clEnqueueSVMMemcpy(copying->queue, CL_TRUE, copying->piece,
-                                         place->start + done, size, 0, NULL, NULL);
+        return driver.clEnqueueSVMMemcpy(copying->queue, CL_FALSE, copying->piece,
+                                         place->start + done, size, 0, NULL, &copying->read);
     if (!copying->staging)
-        return driver.clEnqueueReadBuffer(copying->queue, place->handle, CL_TRUE,
+        return driver.clEnqueueReadBuffer(copying->queue, place->handle, CL_FALSE,
                                           place->offset + done, size, copying->piece, 0, NULL,
-                                          NULL);
+                                          &copying->read);
     return driver.clEnqueueCopyBuffer(copying->queue, place->handle, copying->staging,
                                       place->offset + done, 0, size, 0, NULL, &copying->staged);
 }
@@ -37,15 +40,30 @@ static cl_int read_pixels(struct copying *copying, size_t done, size_t *size)
         region[1] = room / width < height - origin[1] ? room / width : height - origin[1];
     *size = region[0] * region[1] * facts->pixel_size;
     if (!copying->staging)
-        return driver.clEnqueueReadImage(copying->queue, copying->place->handle, CL_TRUE, origin,
-                                         region, 0, 0, copying->piece, 0, NULL, NULL);
+        return driver.clEnqueueReadImage(copying->queue, copying->place->handle, CL_FALSE, origin,
+                                         region, 0, 0, copying->piece, 0, NULL, &copying->read);
     return driver.clEnqueueCopyImageToBuffer(copying->queue, copying->place->handle,
                                              copying->staging, origin, region, 0, 0, NULL,
                                              &copying->staged);
 }
 
+/* A read that is given up on may still write the piece, which so cannot be freed. */
+static cl_int await_piece(struct copying *copying, double deadline)
+{
+    enum { POLL_EVERY_US = 100 };
+    driver.clFlush(copying->queue);
+    while (deadline > 0 && event_state(copying->read) > CL_COMPLETE) {
+        if (os_seconds() > deadline) {
+            copying->piece = NULL;
+            return CL_OUT_OF_RESOURCES;
+        }
+        os_sleep(POLL_EVERY_US);
+    }
+    return deadline > 0 ? event_state(copying->read) : driver.clWaitForEvents(1, &copying->read);
+}
+
 json_t *save_contents(cl_command_queue queue, const struct captured_bytes *place,
-                      const char *folder, const char *name, struct text *refusal)
+                      const char *folder, const char *name, double deadline, struct text *refusal)
 {
     const size_t most = place->size < PIECE_BYTES ? place->size : PIECE_BYTES;
     struct copying copying = {queue, place, .piece = malloc(most)};
@@ -62,9 +80,12 @@ json_t *save_contents(cl_command_queue queue, const struct captured_bytes *place
         status = place->facts.axes ? read_pixels(&copying, done, &size)
                                    : read_bytes(&copying, done, size);
         if (status == CL_SUCCESS && copying.staging)
-            status = driver.clEnqueueReadBuffer(queue, copying.staging, CL_TRUE, 0, size,
-                                                copying.piece, 1, &copying.staged, NULL);
+            status = driver.clEnqueueReadBuffer(queue, copying.staging, CL_FALSE, 0, size,
+                                                copying.piece, 1, &copying.staged, &copying.read);
+        if (status == CL_SUCCESS)
+            status = await_piece(&copying, deadline);
         RELEASE(copying.staged);
+        RELEASE(copying.read);
         if (status == CL_SUCCESS)
             capture_file_add(&file, (struct span){copying.piece, size});
     }

@@ -1,0 +1,89 @@
+#include "layer/tracing/reruns.h"
+
+#include "device/trace.h"
+#include "os/process.h"
+
+#include <xxhash.h>
+
+static struct os_lock lock;
+
+OS_GUARD_FORKS(lock)
+
+/* The command keeps only the first finding of each place. */
+static bool is_new(const json_t *finding)
+{
+    enum { MOST_PLACES = 4096 };
+    static struct text known;
+    SCOPED struct text place = text_new("%s %s %s", string_at(finding, "kind"),
+                                        string_at(finding, "kernel"), string_at(finding, "key"));
+    EACH_AT (source, finding, "source")
+        text_format(&place, " %s:%lld:%lld %s", string_at(source, "file"),
+                    integer_at(source, "line"), integer_at(source, "column"),
+                    string_at(source, "marked"));
+    const uint64_t hash = XXH3_64bits(place.bytes, place.length);
+    OS_HOLD(&lock);
+    EACH_IN (const uint64_t, other, known)
+        if (*other == hash)
+            return false;
+    if (known.length < MOST_PLACES * sizeof hash)
+        text_add_bytes(&known, &hash, sizeof hash);
+    return known.length < MOST_PLACES * sizeof hash;
+}
+
+/* Its place in the list, to which it is added if there is room; else CLSAN_MOST_TRACED. */
+static size_t index_of(json_t *items, json_t *item)
+{
+    EACH_ITEM (other, items)
+        if (json_equal(other, item))
+            return other_index;
+    if (json_array_size(items) == CLSAN_MOST_TRACED)
+        return CLSAN_MOST_TRACED;
+    json_array_append(items, item);
+    return json_array_size(items) - 1;
+}
+
+static uint64_t doubts_of(const json_t *findings, const struct range *range)
+{
+    uint64_t doubtful = DEPENDS_ON_CHANCE | (range->local[0] ? 0 : DEPENDS_ON_GROUPS);
+    EACH_ITEM (finding, findings) {
+        const char *kind = string_at(finding, "kind");
+        doubtful |= word_in(kind, "data-race uninitialized-read") ? DEPENDS_ON_LOCAL : 0;
+        doubtful |= strcmp(kind, "uninitialized-read") == 0 ? DEPENDS_ON_UNSET : 0;
+    }
+    return doubtful;
+}
+
+/* A note may be of a correct program, which is not to pay for this. */
+void ask_for_rerun(json_t *findings, struct snapshot *snapshot)
+{
+    static atomic_uint count;
+    json_auto_t *items = json_array(), *chosen = json_array();
+    if (session->settings.skips_values || session->settings.is_nested)
+        return;
+    EACH_ITEM (finding, findings) {
+        json_t *item = json_object_get(json_object_get(finding, "occurrence"), "item");
+        if (item && severity_named(string_at(finding, "severity")) != SEVERITY_NOTE &&
+            is_new(finding))
+            json_array_append_new(chosen, json_pack("{sO sI}", "finding", finding, "item",
+                                                    (json_int_t)index_of(items, item)));
+    }
+    if (!json_array_size(chosen))
+        return;
+    SCOPED struct text folder =
+        text_new("%s/rerun-%d-%u", session_folder(), os_process_id(), count++);
+    const bool is_saved = save_snapshot(snapshot, text_string(&folder));
+    const uint64_t doubtful = snapshot->changed | doubts_of(findings, &snapshot->plan->range);
+    EACH_ITEM (one, chosen) {
+        json_t *finding = json_object_get(one, "finding");
+        if (!is_saved)
+            finding_add_note(finding, NULL, "its values are not known: %s",
+                             text_string(&snapshot->refusal));
+        else if (integer_at(one, "item") < CLSAN_MOST_TRACED)
+            json_object_set_new(finding, "rerun",
+                                json_pack("{ss sO sI si sI}", "folder", os_file_name(folder.bytes),
+                                          "items", items, "item", integer_at(one, "item"), "groups",
+                                          session->settings.checks, "doubtful",
+                                          (json_int_t)doubtful));
+    }
+    text_free(&snapshot->refusal);
+}

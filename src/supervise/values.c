@@ -1,0 +1,80 @@
+/* Gets the values of a kernel's finding. The layer has saved the faulty launch as a capture, and
+ * that is traced in a process of its own: no crash, printf or write of it can reach the program. */
+#include "supervise/supervise.h"
+
+#include "os/clock.h"
+#include "supervise/child.h"
+#include "supervise/tracing.h"
+#include "trace/explain.h"
+
+/* For one launch's loops; for a launch that is known not to end; for one whole rerun; for one while
+ * the layer waits for the verdict; and for all of a run's. */
+#define LAUNCH_S 5.0
+#define HUNG_LAUNCH_S 0.3
+enum { PATIENCE_S = 30, PATIENCE_WHILE_WAITING_S = 8, BUDGET_S = 90 };
+
+/* The findings of one launch come in a row, and share a rerun. */
+static struct {
+    struct text folder;
+    struct tracing tracing;
+    bool has_run;
+    double spent;
+} latest;
+
+void forget_rerun(void)
+{
+    if (latest.folder.length)
+        os_remove_folder(latest.folder.bytes);
+    text_free(&latest.folder);
+    tracing_free(&latest.tracing);
+    latest.has_run = false;
+}
+
+static void rerun(const struct run *run, const json_t *order)
+{
+    const bool is_awaited = run->settings.breaks || run->settings.halts;
+    struct tracing *tracing = &latest.tracing;
+    *tracing = (struct tracing){.capture = latest.folder.bytes,
+                                .device = -1,
+                                .seconds = run->is_hung ? HUNG_LAUNCH_S : LAUNCH_S,
+                                .patience = is_awaited ? PATIENCE_WHILE_WAITING_S : PATIENCE_S,
+                                .groups = (unsigned)integer_at(order, "groups"),
+                                .signalled = run->process,
+                                .is_brief = true};
+    EACH_AT (item, order, "items") {
+        for (size_t i = 0; i < 3 && item_index < CLSAN_MOST_TRACED; i++)
+            tracing->items[item_index][i] = (uint64_t)json_integer_value(json_array_get(item, i));
+        tracing->item_count += item_index < CLSAN_MOST_TRACED;
+    }
+    const double start = os_seconds();
+    if (latest.spent < BUDGET_S)
+        run_tracing(tracing);
+    else
+        text_format(&tracing->problem, "clsan has spent its %d s on those of earlier findings",
+                    BUDGET_S);
+    latest.spent += os_seconds() - start;
+    latest.has_run = true;
+}
+
+void add_values(const struct run *run, const json_t *order, json_t *finding)
+{
+    SCOPED struct text folder =
+        text_new("%s/%s", session_folder(), os_file_name(string_at(order, "folder")));
+    if (!*string_at(order, "folder"))
+        return;
+    if (strcmp(text_string(&folder), text_string(&latest.folder)) != 0) {
+        forget_rerun();
+        text_add(&latest.folder, text_string(&folder));
+    }
+    if (!finding || interruption())
+        return;
+    if (!latest.has_run)
+        rerun(run, order);
+    const size_t item = (size_t)integer_at(order, "item");
+    if (latest.tracing.problem.length)
+        finding_add_note(finding, NULL, "its values are not known: %s",
+                         text_string(&latest.tracing.problem));
+    else if (item < latest.tracing.item_count)
+        explain_finding(finding, latest.tracing.traces[item],
+                        (uint64_t)integer_at(order, "doubtful"));
+}
