@@ -75,6 +75,8 @@ class Runner:
     def __init__(self, folder):
         self.folder = folder
         self.environment = {**os.environ, "PYTHONPATH": str(TESTS), "PYTHONDONTWRITEBYTECODE": "1"}
+        # Values cost a compilation for each faulty kernel. The tests of them take this away.
+        self.environment.setdefault("CLSAN_OPTIONS", "--no-values")
         # The scripts of host.py stand for hosts in any language.
         self.environment["CLSAN_NO_PYTHON"] = "1"
 

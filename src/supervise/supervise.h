@@ -50,7 +50,7 @@ void take_messages(struct run *run, int channel);
 
 /* Gives a finding the values that its "rerun", which is `order`, leads to. `finding` is NULL if it
  * is not reported. The second removes the latest rerun's files. */
-void add_values(const struct run *run, const json_t *order, json_t *finding);
+void fetch_values(const struct run *run, const json_t *order, json_t *finding);
 void forget_rerun(void);
 
 /* Once the program has ended: adds the findings that were waiting for a later message. */

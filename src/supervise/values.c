@@ -56,7 +56,7 @@ static void rerun(const struct run *run, const json_t *order)
     latest.has_run = true;
 }
 
-void add_values(const struct run *run, const json_t *order, json_t *finding)
+void fetch_values(const struct run *run, const json_t *order, json_t *finding)
 {
     SCOPED struct text folder =
         text_new("%s/%s", session_folder(), os_file_name(string_at(order, "folder")));

@@ -1,7 +1,5 @@
 #include "layer/objects/memory.h"
 
-#include "layer/objects/locks.h"
-
 #include "layer/objects/mappings.h"
 #include "layer/objects/svm.h"
 
@@ -71,10 +69,11 @@ size_t shadowed_image_size(const struct memory *image)
     return size;
 }
 
-/* A release is noted under this lock before the driver sees it. */
 bool retain_if_alive(struct memory *memory)
 {
-    OS_HOLD(&objects_lock);
-    return memory->object.is_alive &&
-           native_driver.clRetainMemObject(memory->object.handle) == CL_SUCCESS;
+    if (!object_pin(&memory->object))
+        return false;
+    const cl_int status = driver.clRetainMemObject(memory->object.handle);
+    memory->object.pins--;
+    return status == CL_SUCCESS;
 }

@@ -1,6 +1,7 @@
 #include "layer/objects/registry.h"
 
 #include "layer/objects/locks.h"
+#include "os/clock.h"
 
 static struct object *alive;
 
@@ -80,6 +81,8 @@ static void retire(struct object *object, unsigned count)
 {
     for (struct object *parent; count; count--, object = parent) {
         parent = object->parent;
+        while (object->pins)
+            os_sleep(0);
         if (object->class->retire)
             object->class->retire(object);
         object_drop(object);
@@ -157,4 +160,11 @@ void object_end_dependence(struct object *object)
     const unsigned dead = unlist(object);
     os_unlock(&objects_lock);
     retire(object, dead);
+}
+
+bool object_pin(struct object *object)
+{
+    OS_HOLD(&objects_lock);
+    object->pins += object->is_alive;
+    return object->is_alive;
 }

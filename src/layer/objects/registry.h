@@ -25,7 +25,7 @@ struct object {
     const struct object_class *class;
     struct object *parent; /* held, and kept alive */
     atomic_uint references, dependents;
-    atomic_uint holds;
+    atomic_uint holds, pins;
     atomic_bool is_alive;
     struct stack made;
     UT_hash_handle hh;
@@ -58,6 +58,10 @@ void object_release(const struct object_class *class, const void *handle);
 /* Keep a live object alive for the sake of one that is not its child, and let it go again. */
 void object_depend(struct object *object);
 void object_end_dependence(struct object *object);
+
+/* If it is alive, its last release does not reach the driver until the caller has taken 1 from
+ * `pins` again. */
+bool object_pin(struct object *object);
 
 /* Marks a variable whose object is dropped at the end of its scope. */
 #define HELD __attribute__((cleanup(object_drop_variable)))

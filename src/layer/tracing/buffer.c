@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "device/trace.h"
-#include "layer/call/launching.h"
+#include "layer/call/call.h"
 #include "protocol/programs.h"
 
 /* The replayer makes one launch, on one thread. */
@@ -27,18 +27,17 @@ cl_int bind_trace_buffer(struct twin *twin, cl_kernel kernel, cl_uint index)
     return status ? status : driver.clSetKernelArg(kernel, index, sizeof(cl_mem), (void *)&buffer);
 }
 
-static void launch_and_save(struct call *call)
+/* The replayer waits for its launch so. */
+static void save(const struct clFinish_args *args)
 {
-    cl_event event = call_continue_for_event(call);
-    if (event && call->ran_twin &&
-        driver.clEnqueueReadBuffer(call_queue(call), buffer, CL_TRUE, 0, bytes.length, bytes.bytes,
-                                   1, &event, NULL) == CL_SUCCESS)
+    if (buffer && driver.clEnqueueReadBuffer(args->command_queue, buffer, CL_TRUE, 0, bytes.length,
+                                             bytes.bytes, 0, NULL, NULL) == CL_SUCCESS)
         replace_file(TRACE_FILE, span_of(&bytes));
-    RELEASE(event);
+    RELEASE(buffer);
 }
 
 void observe_traces(void)
 {
     if (session->settings.traces)
-        hook_launches(PHASE_AROUND, launch_and_save);
+        ON_SUCCESS(clFinish, save);
 }

@@ -40,7 +40,7 @@ static void before_transfer(struct call *call)
     const struct transfer *transfer = call_transfer(call);
     const bool is_mapped =
         transfer->kind == TRANSFER_UNMAP
-            ? transfer->mapping.flags != CL_MAP_READ
+            ? transfer->mapping.writes
             : transfer->kind == TRANSFER_MAP && transfer->map_flags != CL_MAP_READ;
     note_change(is_mapped ? transfer->from.memory : transfer->to.memory, ++ticks);
 }

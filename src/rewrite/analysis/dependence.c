@@ -18,13 +18,13 @@ static uint64_t control_from(const struct dependences *all, const struct node *n
 {
     uint64_t set = 0;
     LIST_EACH (const struct node, jump, node->owner->gotos)
-        set |= all->of_node[jump->order];
+        set |= all->of_node[jump->index];
     for (; node->parent && node->parent->first > from; node = node->parent) {
         const struct node *outer = node->parent, *condition = condition_for(outer, node);
         if (condition)
-            set |= all->of_node[condition->order];
+            set |= all->of_node[condition->index];
         if (is_loop(outer) || is_form(outer, FORM_SWITCH))
-            set |= all->of_node[outer->order];
+            set |= all->of_node[outer->index];
     }
     return set;
 }
@@ -100,7 +100,7 @@ static uint64_t of_value(const struct dependences *all, struct node *node)
     if (!is_expression(node) && node->kind != NODE_DECLARATION && node->kind != NODE_RETURN)
         return 0;
     for (int i = 0; i < node->count; i++)
-        set |= all->of_node[node->children[i]->order];
+        set |= all->of_node[node->children[i]->index];
     if (node->kind == NODE_CALL)
         set |= of_builtin(all, node);
     if (node->kind == NODE_CAST && node->type->kind == TYPE_INTEGER && !node->type->is_bool &&
@@ -129,11 +129,11 @@ static bool at_call(struct dependences *all, struct node *node)
         struct node *argument = node->children[i];
         if (callee && (size_t)i < callee->parameters.count)
             changed |= assign(all, node, callee->parameters.items[i],
-                              all->of_node[argument->order] |
+                              all->of_node[argument->index] |
                                   (callee->calls.count > 1 ? DEPENDS_ON_ROUND : 0));
         else if (argument->type->kind == TYPE_POINTER && !argument->type->element->is_const)
             changed |=
-                store(all, node, regions_of(all->program, argument), all->of_node[node->order]);
+                store(all, node, regions_of(all->program, argument), all->of_node[node->index]);
     }
     return (callee && add(&all->of_function[callee->index].control, control_of(all, node))) ||
            changed;
@@ -143,8 +143,8 @@ static bool at_call(struct dependences *all, struct node *node)
 static bool at_node(struct dependences *all, struct node *node)
 {
     struct function_dependences *own = &all->of_function[node->owner->index];
-    bool changed = add(&all->of_node[node->order], of_value(all, node));
-    const uint64_t set = all->of_node[node->order];
+    bool changed = add(&all->of_node[node->index], of_value(all, node));
+    const uint64_t set = all->of_node[node->index];
     if (node->kind == NODE_DECLARATION && node->count) {
         changed |= assign(all, node, node->variable, set);
     } else if (node->kind == NODE_ASSIGN || node->kind == NODE_STEP) {
@@ -160,7 +160,7 @@ static bool at_node(struct dependences *all, struct node *node)
         changed |= add(&own->control, control_from(all, node, -1));
     } else if (is_form(node, FORM_BREAK) || is_form(node, FORM_CONTINUE)) {
         const struct node *target = target_of_jump(node);
-        changed |= add(&all->of_node[target->order], control_from(all, node, target->first));
+        changed |= add(&all->of_node[target->index], control_from(all, node, target->first));
     }
     return changed;
 }
@@ -168,7 +168,7 @@ static bool at_node(struct dependences *all, struct node *node)
 struct dependences find_dependences(const struct program *program)
 {
     struct dependences all = {program,
-                              arena_array(program->nodes.count, sizeof(uint64_t)),
+                              arena_array(program->indexed.count, sizeof(uint64_t)),
                               arena_array(program->variables.count, sizeof(uint64_t)),
                               arena_array(program->reached.count, sizeof *all.of_function),
                               0,
@@ -183,7 +183,7 @@ struct dependences find_dependences(const struct program *program)
     }
     for (bool changed = true; changed;) {
         changed = false;
-        LIST_EACH (struct node, node, program->nodes)
+        LIST_EACH (struct node, node, program->indexed)
             changed |= at_node(&all, node);
         LIST_EACH (const struct variable, variable, program->variables)
             changed |= add(&all.of_variable[variable->number], contents_of(&all, variable->region));

@@ -6,7 +6,7 @@
 
 struct dependences {
     const struct program *program;
-    uint64_t *of_node;     /* by `order`; of a loop or a switch, what decides its way */
+    uint64_t *of_node;     /* by `index`; of a loop or a switch, what decides its way */
     uint64_t *of_variable; /* by `number` */
     struct function_dependences {
         uint64_t result;

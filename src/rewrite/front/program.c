@@ -83,6 +83,15 @@ static void number_body(const struct function *function, unsigned *next)
     number_nodes(function->body, next);
 }
 
+/* The nodes that one holds come right before it. */
+static void index_nodes(struct node *node, struct list *indexed)
+{
+    for (int i = 0; i < node->count; i++)
+        index_nodes(node->children[i], indexed);
+    node->index = (unsigned)indexed->count;
+    list_add(indexed, node);
+}
+
 static struct program *parse(struct list units, const char *kernel, bool every_builtin,
                              bool all_kernels)
 {
@@ -108,6 +117,8 @@ static struct program *parse(struct list units, const char *kernel, bool every_b
     unsigned order = 0;
     LIST_EACH (const struct function, function, program->reached)
         number_body(function, &order);
+    LIST_EACH (struct function, function, program->reached)
+        index_nodes(function->body, &program->indexed);
     /* A call may fit the answer for other types, and have another result for its own. */
     if (every_builtin && find_questions(program, entries) && !program->parse_error)
         program->parse_error = "the driver has not told the type of one of its built-ins";

@@ -158,7 +158,7 @@ static void describe_regions(struct twin *twin)
     struct twin_facts *facts = &twin->manifest.facts;
     const uint64_t global = program->regions[SPACE_GLOBAL] | program->regions[SPACE_CONSTANT];
     facts->buffers = global & ((UINT64_C(1) << CLSAN_REGION_FIRST_VARIABLE) - 1);
-    facts->node_count = program->nodes.count;
+    facts->node_count = program->indexed.count;
     facts->shares_variables = program->shares_variables;
     facts->escaped_taint = program->escaped_grain ? program->escaped_taint : 0;
     for (size_t i = 0; i < CLSAN_REGIONS; i++)

@@ -54,7 +54,7 @@ unsigned add_site(struct twin *twin, const struct node *node, const struct fault
         give_up("it has more than %u places to check", CLSAN_MOST_SITES);
     facts.place = locate(node->unit, node->first, node->last);
     facts.function = node->owner ? node->owner->index : NO_INDEX;
-    facts.node = node->order;
+    facts.node = node->index;
     facts.order = node->order * STAGES + (STAGES - 1 - twin->stage);
     while (is_expression(node) && node->parent && is_expression(node->parent))
         node = node->parent;

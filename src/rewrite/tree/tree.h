@@ -60,6 +60,7 @@ struct node {
     struct unit *unit;
     struct function *owner; /* that it is in */
     unsigned order;         /* in the program: it rises as a kernel's nodes are evaluated */
+    unsigned index;         /* among the program's: see debug_node */
     int first, last;        /* tokens */
     const struct type *type;
     struct node *parent, **children;
@@ -168,6 +169,7 @@ struct program {
     struct function *kernel; /* the one that was asked for */
     struct list units;
     struct list nodes;     /* of all the reached functions, children before parents */
+    struct list indexed;   /* those that are still in a function's tree, by their `index` */
     struct list reached;   /* functions */
     struct list variables; /* those that the reached functions name */
     struct map functions, variables_by_cursor;

@@ -50,7 +50,7 @@ static void add_declared(struct body *body, struct ir *steps, const struct node 
     const bool has_value = node->count || variable->type->space == SPACE_CONSTANT;
     trace_variable(body, steps, variable, from ? from : ir_name(variable->name),
                    has_value ? ir_int(variable->type->size) : NULL);
-    ((struct debug_point *)body->twin->manifest.points.rows)[first].node = node->order;
+    ((struct debug_point *)body->twin->manifest.points.rows)[first].node = node->index;
 }
 
 /* The marker of an initial value that other code can go around, or NULL. A constant must stay one,

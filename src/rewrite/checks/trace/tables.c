@@ -77,7 +77,7 @@ unsigned add_point(struct twin *twin, const struct node *node, unsigned object, 
 {
     return add_point_at(twin, (struct debug_point){locate(node->unit, node->first, node->last),
                                                    node->owner->index, (uint32_t)node->first,
-                                                   node->order, object, space, 0});
+                                                   node->index, object, space, 0});
 }
 
 unsigned add_variable_point(struct twin *twin, const struct function *function,
@@ -178,8 +178,8 @@ bool is_traced_comparison(const struct node *node)
 
 static struct debug_node described_node(struct twin *twin, struct node *node)
 {
-    struct debug_node row = {.first = node->order,
-                             .parent = node->parent ? node->parent->order : NO_INDEX,
+    struct debug_node row = {.first = node->index,
+                             .parent = node->parent ? node->parent->index : NO_INDEX,
                              .type = NO_INDEX,
                              .object = NO_INDEX};
     long long offset;
@@ -198,10 +198,10 @@ static struct debug_node described_node(struct twin *twin, struct node *node)
         row.kind = DEBUG_LOAD;
     } else if (is_loop(node)) {
         row.kind = DEBUG_LOOP;
-        row.object = loop_of(node).condition ? loop_of(node).condition->order : NO_INDEX;
+        row.object = loop_of(node).condition ? loop_of(node).condition->index : NO_INDEX;
     } else if (is_form(node, FORM_IF) || is_form(node, FORM_SWITCH)) {
         row.kind = DEBUG_BRANCH;
-        row.object = node->children[0]->order;
+        row.object = node->children[0]->index;
     }
     if (row.kind != DEBUG_OTHER || (node->parent && is_traced_comparison(node->parent))) {
         row.text = shown_text(node);
@@ -215,16 +215,16 @@ static struct debug_node described_node(struct twin *twin, struct node *node)
 
 static void describe_nodes(struct twin *twin, const struct dependences *dependences)
 {
-    const struct list nodes = twin->program->nodes;
+    const struct list nodes = twin->program->indexed;
     struct debug_node *rows = arena_array(nodes.count, sizeof *rows);
     LIST_EACH (struct node, node, nodes) {
-        struct debug_node *row = &rows[node->order];
+        struct debug_node *row = &rows[node->index];
         *row = described_node(twin, node);
-        row->depends = dependences->of_node[node->order];
+        row->depends = dependences->of_node[node->index];
         row->control = control_of(dependences, node);
         for (int i = 0; i < node->count; i++)
-            if (rows[node->children[i]->order].first < row->first)
-                row->first = rows[node->children[i]->order].first;
+            if (rows[node->children[i]->index].first < row->first)
+                row->first = rows[node->children[i]->index].first;
     }
     twin->manifest.nodes.rows = rows;
     twin->manifest.nodes.count = nodes.count;
