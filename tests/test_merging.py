@@ -38,7 +38,9 @@ def test_detailed_format_opens_whole(run):
 
 def test_stored_report_prints_as_its_run_did(run):
     ran = run.script("launch(kernel(SHIFT), buffer(2), size=(4,))")
-    assert run.clsan("report", "report.json").output == ran.errors
+    *finding, _, capture, debug, summary = ran.errors.splitlines()
+    assert " --capture=" in capture and " debug " in debug
+    assert run.clsan("report", "report.json").output.splitlines() == [*finding, summary]
 
 
 def test_thousand_ranks(run):

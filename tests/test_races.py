@@ -183,7 +183,7 @@ def test_sample_of_groups_is_stated(run, options):
     script = f"launch(kernel({text!r}), buffer(8), size=(8192,), group=(2,))"
     outcome = run.script(script, ["--check=race", *options])
     assert bool(outcome.report["coverage"].get("launches_sampled")) == (not options)
-    assert ("--exhaustive" in outcome.errors) == (not options)
+    assert ("--exhaustive" in outcome.errors.splitlines()[-1]) == (not options)
     assert not options or outcome.only("data-race")
 
 

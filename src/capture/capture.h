@@ -45,6 +45,9 @@ bool capture_save(const char *folder, json_t *capture);
 /* The checksum that a capture.json should have. */
 json_t *capture_checksum(const json_t *capture);
 
+/* The name for the capture of a launch, such as "0001-project". */
+struct text capture_name(long long launch, const char *kernel);
+
 /* Renames a whole capture to FOLDER/NAME, or to NAME-2 and so on. Appends the path. */
 bool capture_publish(const char *draft, const char *folder, const char *name, struct text *path);
 

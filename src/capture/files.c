@@ -112,17 +112,29 @@ bool capture_save(const char *folder, json_t *capture)
     return entry && rename(text_string(&draft), text_string(&path)) == 0;
 }
 
-/* A rename does not replace a folder that has files, nor another user's in /tmp. */
-bool capture_publish(const char *draft, const char *folder, const char *name, struct text *path)
+static struct text plain_name(const char *name)
 {
     char plain[80];
     snprintf(plain, sizeof plain, "%s", name);
     for (char *at = plain; *at; at++)
         if ((unsigned char)*at >= 128 || (!isalnum((unsigned char)*at) && *at != '-'))
             *at = '_';
+    return text_new("%s", plain);
+}
+
+struct text capture_name(long long launch, const char *kernel)
+{
+    SCOPED struct text name = text_new("%04lld-%s", launch, kernel);
+    return plain_name(text_string(&name));
+}
+
+/* A rename does not replace a folder that has files, nor another user's in /tmp. */
+bool capture_publish(const char *draft, const char *folder, const char *name, struct text *path)
+{
+    SCOPED struct text plain = plain_name(name);
     for (int count = 1; count < MOST_SUFFIXES; count++) {
         text_free(path);
-        text_format(path, "%s/%s", folder, plain);
+        text_format(path, "%s/%s", folder, text_string(&plain));
         if (count > 1)
             text_format(path, "-%d", count);
         if (rename(draft, text_string(path)) == 0)

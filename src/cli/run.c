@@ -7,8 +7,9 @@
 #include "report/cluster.h"
 #include "report/merge.h"
 #include "report/print.h"
+#include "supervise/next_steps.h"
 
-static int conclude(struct run *run)
+static int conclude(struct run *run, struct span typed)
 {
     if (run->is_halted && run->ending.signal)
         complain("--halt-on-error ended the program");
@@ -20,11 +21,15 @@ static int conclude(struct run *run)
     if (run->settings.checks & GROUP_PERFORMANCE)
         add_advice(run);
     run_add_unchecked_notes(run);
+    print_debugging_commands(run, typed);
     return outputs_conclude(&run->report, &options.report, run->program, run->ending.status);
 }
 
 static int run_for(enum purpose purpose, char **arguments)
 {
+    static struct text typed; /* in reach if it exits */
+    for (char **word = arguments; *word; word++)
+        fields_add_string(&typed, *word);
     char **program = parse_options(purpose, arguments);
     const char *const *outputs = options.report.outputs;
     struct run run = {.program = program,
@@ -49,7 +54,7 @@ static int run_for(enum purpose purpose, char **arguments)
         if (status)
             outputs_abandon();
         else
-            status = conclude(&run);
+            status = conclude(&run, span_of(&typed));
     }
     run_free(&run);
     return status;

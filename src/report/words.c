@@ -1,5 +1,7 @@
 #include "report/words.h"
 
+#include "report/print.h"
+
 #define SPACES " \t\r\n\f\v"
 
 bool words_split(const char *line, struct text *list)
@@ -27,4 +29,29 @@ void add_word(struct text *line, const char *word)
     for (; *word; word++)
         text_format(line, *word == '"' ? "\"'%c'\"" : "%c", *word);
     text_add(line, quote);
+}
+
+static bool is_printable(const char *word)
+{
+    json_auto_t *as_utf8 = json_string(word);
+    while (*word && !control_length(word))
+        word++;
+    return as_utf8 && !*word;
+}
+
+/* What cannot be printed goes in octal, in the $'...' of POSIX 2024, Bash and zsh. */
+void add_shell_word(struct text *line, const char *word)
+{
+    const bool is_escaped = !is_printable(word);
+    bool is_plain = *word && *word != '=';
+    for (const unsigned char *at = (const unsigned char *)word; *at; at++)
+        is_plain &= *at < 0x80 && (isalnum(*at) || strchr("%+,-./:=@_", *at));
+    text_add(line, is_plain ? "" : is_escaped ? "$'" : "'");
+    for (const unsigned char *at = (const unsigned char *)word; *at; at++) {
+        if (is_escaped && (*at < ' ' || *at > '~' || strchr("'\\", *at)))
+            text_format(line, "\\%03o", *at);
+        else
+            text_format(line, *at == '\'' ? "'\\%c'" : "%c", *at);
+    }
+    text_add(line, is_plain ? "" : "'");
 }

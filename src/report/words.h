@@ -8,3 +8,6 @@ bool words_split(const char *line, struct text *list);
 
 /* Appends `word` so that words_split gives it back. */
 void add_word(struct text *line, const char *word);
+
+/* Appends `word` so that a shell gives it back, in a form that is safe to print. */
+void add_shell_word(struct text *line, const char *word);

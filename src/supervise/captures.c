@@ -39,7 +39,7 @@ static void publish_draft(const char *draft, const struct run *run)
     SCOPED struct text problem = {0}, path = {0};
     json_auto_t *capture = capture_open(draft, false, &problem);
     SCOPED struct text name =
-        text_new("%04lld-%s", integer_at(capture, "launch"), string_at(capture, "kernel"));
+        capture_name(integer_at(capture, "launch"), string_at(capture, "kernel"));
     EACH_AT (memory, capture, "memory") {
         SCOPED struct text after = text_new("%s/after-%zu.bin", draft, memory_index);
         if (!json_object_get(memory, "after"))

@@ -183,8 +183,8 @@ static bool begin(struct recording *recording)
 
 static void publish(struct recording *recording)
 {
-    SCOPED struct text name = {0}, path = {0};
-    text_format(&name, "%04llu-%s", recording->number, name_of(recording));
+    SCOPED struct text name = capture_name((long long)recording->number, name_of(recording)),
+                       path = {0};
     if (!capture_publish(recording->draft.bytes, settings->captures, text_string(&name), &path))
         text_format(&recording->refusal, "renaming its folder failed: %s", strerror(errno));
     else if (session->captured++ == 0)
