@@ -50,7 +50,15 @@ class Outcome:
 
     @property
     def findings(self):
-        return self.report["findings"]
+        """One for each place: those that were folded follow the first of their cause."""
+        found = []
+        for finding in self.report["findings"]:
+            if "folded" in finding:
+                own = finding["source"][: finding["detail"]["own_places"]]
+                found += [{**finding, "source": own}, *finding["folded"]]
+            else:
+                found.append(finding)
+        return found
 
     @property
     def coverage(self):

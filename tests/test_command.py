@@ -84,9 +84,11 @@ def test_report(run):
                 "severity": "error",
                 "count": 1,
                 "message": "kernel `k` writes 4 bytes just past the end of `out`",
-                "hint": "valid elements are 0 to 1; check the test that guards this access",
+                "hint": "only the last work-item of the range is outside; it needs 3 elements, "
+                "and `out` has 2",
                 "kernel": "k",
                 "source": [{"file": "<source>", "line": 1, "column": SHIFT.index("out[") + 1}],
+                "stack": [{"function": "k", "file": "<source>", "line": 1}],
                 "launch": {
                     "number": 1,
                     "global": [2],

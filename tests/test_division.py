@@ -30,5 +30,5 @@ def test_only_a_lane_that_is_used_counts(run):
     script = f"out = buffer(24)\nlaunch(kernel({text!r}), out, 0)\nshow(read(out)[:4])"
     bounds_alone = run.script(script)
     assert bounds_alone.shown == [[8, 7, 4, -8]]
-    assert [finding["source"][0]["line"] for finding in bounds_alone.findings] == [8, 9, 10]
+    assert sorted(finding["source"][0]["line"] for finding in bounds_alone.findings) == [8, 9, 10]
     check_marks(run, "arithmetic", text, "buffer(24), 0")

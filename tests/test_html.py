@@ -80,6 +80,22 @@ def test_state_of_the_kernel(run):
     ]
 
 
+def test_folded_findings(run):
+    report = json.loads((STORED / "report-detailed.json").read_text())
+    first = report["findings"][0]
+    first["detail"]["fold_key"] = "one"
+    report["findings"] = [first, {**first, "source": [{**first["source"][0], "line": 99}]}]
+    (run.folder / "two.json").write_text(json.dumps(report))
+    run.clsan("report", "--html=page.html", "two.json")
+    assert ask(
+        run, '[all(".finding").length, texts(".folded summary"), texts(".folded mark")]'
+    ) == [
+        1,
+        ["1 more place has this cause"],
+        ["out[i + 2]"],
+    ]
+
+
 def test_source_and_timeline_of_a_run_stay_text(run):
     lines = [f"/* {AWKWARD} \x1b[2J */", "kernel void k(global int *a) {", "  a[9] = 1;", "}"]
     text = "\r\n".join(lines)

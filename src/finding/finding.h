@@ -11,6 +11,9 @@
  *   values     [{name, value}]: the variables that the faulty expression depends on, as strings
  *   launch     {number, global, local, offset, arguments}, as in the report
  *   occurrence, rerun  how to get those two: see layer/tracing/marks.h and reruns.h
+ *   fold_key   findings of one kernel, kind and severity that agree in it have one cause
+ *   also       the first few of the `also_count` places with that cause whose findings follow,
+ *              since this one is printed before they come
  *   item       the work-item, in words
  *   notes      [{text, stack}]: each is shown as its text, followed by the stack's first line
  *   retry_key  it is only a note if the program tries again with success: see protocol/messages.h
@@ -21,6 +24,8 @@
 #include "base/json.h"
 #include "finding/kinds.h"
 #include "os/stack.h"
+
+enum { MOST_ALSO = 5 };
 
 json_t *finding_new(const char *kind, enum severity severity, const char *format, ...)
     PRINTF_LIKE(3);

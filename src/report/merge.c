@@ -51,6 +51,7 @@ int merge_reports(char *const *paths, const struct report_options *options)
     if (report.is_a_profile)
         print_times(&report.times);
     EACH_MEMBER (identity, finding, report.findings)
-        print_finding(finding);
+        if (!flag_at(finding, "is_folded"))
+            print_finding(finding);
     return outputs_conclude(&report, options, paths, is_whole ? EXIT_SUCCESS : EXIT_USAGE);
 }

@@ -47,4 +47,5 @@ void rebase_sources(json_t *finding)
         return;
     rebase(folder, json_object_get(finding, "source"));
     rebase(folder, json_object_get(finding, "kernel_stack"));
+    rebase(folder, json_object_get(finding, "also"));
 }

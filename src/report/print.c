@@ -1,6 +1,7 @@
 #include "report/print.h"
 
 #include "base/files.h"
+#include "report/folding.h"
 #include "report/kernel_state.h"
 #include "report/suppressions.h"
 #include "report/symbols.h"
@@ -172,6 +173,8 @@ static void add_notes(struct text *out, const json_t *finding, int width)
         add_call(&words, finding, frame_index);
         take_note(out, width, &words);
     }
+    add_folded_places(&words, finding);
+    take_note(out, width, &words);
     EACH_AT (note, finding, "notes")
         add_note(out, width, "", string_at(note, "text"), json_object_get(note, "host"));
     if (json_object_get(finding, "launch"))

@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "report/folding.h"
 #include "report/paths.h"
 #include "report/python/places.h"
 #include "report/suppressions.h"
@@ -9,6 +10,7 @@ struct report report_new(void)
 {
     return (struct report){.findings = json_object(),
                            .suppressed = json_object(),
+                           .causes = json_object(),
                            .devices = json_object(),
                            .ranks = json_array(),
                            .texts = json_object(),
@@ -19,6 +21,7 @@ void report_free(struct report *report)
 {
     json_decref(report->findings);
     json_decref(report->suppressed);
+    json_decref(report->causes);
     json_decref(report->devices);
     json_decref(report->ranks);
     json_decref(report->texts);
@@ -92,8 +95,7 @@ static void keep_fuller_map(json_t *earlier, const json_t *finding)
 }
 
 /* Gives the finding that has this identity, with the new one's count added; or NULL. */
-static json_t *add_to_earlier(const struct report *report, const char *identity,
-                              const json_t *finding)
+static json_t *add_to_earlier(struct report *report, const char *identity, const json_t *finding)
 {
     json_t *earlier = json_object_get(report->findings, identity);
     earlier = earlier ? earlier : json_object_get(report->suppressed, identity);
@@ -102,6 +104,7 @@ static json_t *add_to_earlier(const struct report *report, const char *identity,
     set_integer(earlier, "count",
                 capped_sum(integer_at(earlier, "count"), integer_at(finding, "count")));
     keep_fuller_map(earlier, finding);
+    fold_alike(report, finding, earlier);
     return earlier;
 }
 
@@ -112,8 +115,10 @@ static bool add_first(struct report *report, const char *identity, json_t *findi
         is_suppressed = suppress(report->suppressions, finding);
     if (json_object_set(is_suppressed ? report->suppressed : report->findings, identity, finding))
         return false;
-    report->counts[severity_named(string_at(finding, "severity"))] += !is_suppressed;
-    return !is_suppressed;
+    if (is_suppressed || fold(report, finding))
+        return false;
+    report->counts[severity_named(string_at(finding, "severity"))]++;
+    return true;
 }
 
 const json_t *report_add(struct report *report, json_t *finding)
@@ -141,6 +146,9 @@ void add_to_set(json_t *set, struct span text)
 void report_merge(struct report *report, json_t *finding, bool is_suppressed)
 {
     SCOPED struct text identity = {0};
+    /* It is folded afresh, among this report's. */
+    json_object_del(finding, "folded");
+    json_object_del(finding, "is_folded");
     add_identity(&identity, finding);
     json_t *earlier = add_to_earlier(report, text_string(&identity), finding);
     if (!earlier)

@@ -7,6 +7,7 @@ struct report {
     /* Both by identity, in the order of arrival. "host" is the symbolised "stack", and "ranks"
      * lists those that had the finding. */
     json_t *findings, *suppressed;
+    json_t *causes;       /* the first finding of each: see folding.h */
     json_t *suppressions; /* see suppressions.h; not owned, and may be NULL */
     json_t *devices;      /* the names are the keys */
     json_t *ranks;        /* empty outside a cluster's job */
@@ -26,8 +27,8 @@ struct report {
 struct report report_new(void);
 void report_free(struct report *report);
 
-/* Takes a finding of the layer's, or NULL. Gives it if it is the first at its place, and is not
- * suppressed; else NULL. */
+/* Takes a finding of the layer's, or NULL. Gives it if it is the first at its place and of its
+ * cause, and is not suppressed; else NULL. */
 const json_t *report_add(struct report *report, json_t *finding);
 
 /* Adds a device's name or a kernel's source to the keys of `devices` or `texts`. */

@@ -1,4 +1,5 @@
 /* A report as SARIF 2.1.0, which code-scanning services and editors read. */
+#include "report/folding.h"
 #include "report/kernel_state.h"
 #include "report/pages.h"
 #include "report/paths.h"
@@ -98,6 +99,10 @@ static json_t *related_to(const json_t *finding)
             relate(related, item, string_at(item, "label"));
     EACH_AT (item, finding, "notes")
         relate(related, own_frame(json_object_get(item, "host")), string_at(item, "text"));
+    EACH_AT (other, finding, "folded")
+        EACH_AT (item, other, "source")
+            relate(related, item,
+                   item_index ? string_at(item, "label") : string_at(other, "message"));
     return related;
 }
 
@@ -146,6 +151,10 @@ static json_t *words_of(const json_t *finding)
             text_format(&text, "\nLine %lld of the kernel's source: `%s`",
                         integer_at(place, "line"), string_at(place, "marked"));
     add_kernel_state(&text, finding);
+    if (items_at(finding, "folded")) {
+        text_add(&text, "\n");
+        add_folded_places(&text, finding);
+    }
     if (*string_at(finding, "hint"))
         text_format(&text, "\nHint: %s", string_at(finding, "hint"));
     return message_of(text_string(&text));
@@ -183,7 +192,8 @@ json_t *report_sarif(const struct report *report, const char *origin)
     json_t *results = json_array(), *rules = json_array();
     SCOPED struct text summary = {0};
     EACH_MEMBER (identity, finding, report->findings) {
-        json_array_append_new(results, result_of(finding, last_resort));
+        if (!flag_at(finding, "is_folded"))
+            json_array_append_new(results, result_of(finding, last_resort));
         set_flag(kinds, string_at(finding, "kind"));
     }
     EACH_MEMBER (kind, unused, kinds)

@@ -10,7 +10,7 @@ static const char *const frame_members[] = {"function", "file", "line", "module"
 static const char *const call_members[] = {"function", "file", "line", "is_macro", NULL};
 static const char *const value_members[] = {"name", "value", NULL};
 static const char *const note_members[] = {"text", "host", NULL};
-static const char *const detail_members[] = {"key", "item", "verb", "map", NULL};
+static const char *const detail_members[] = {"key", "item", "verb", "map", "fold_key", NULL};
 
 /* Gives `to` those of the NULL-ended `members` that `from` has. */
 static json_t *copy_members(json_t *to, const json_t *from, const char *const *members)
@@ -62,11 +62,43 @@ static json_t *as_stored(const json_t *finding)
     return copy;
 }
 
+static bool has_place(const json_t *places, const json_t *wanted)
+{
+    EACH_ITEM (place, places)
+        if (json_equal(place, wanted))
+            return true;
+    return false;
+}
+
+/* Its "source" goes on with their places, so that a script which reads only that still has all. */
+static void add_folded(json_t *stored, json_t *other)
+{
+    json_t *places = json_object_get(stored, "source"), *detail = json_object_get(stored, "detail");
+    if (!json_object_get(stored, "folded")) {
+        json_object_set_new(stored, "folded", json_array());
+        set_integer(detail, "own_places", json_array_size(places));
+    }
+    EACH_AT (place, other, "source") {
+        if (has_place(places, place))
+            continue;
+        json_array_append(places, place);
+        json_array_append(json_object_get(detail, "excerpts"),
+                          item_at(json_object_get(other, "detail"), "excerpts", place_index));
+    }
+    json_array_append_new(json_object_get(stored, "folded"), other);
+}
+
 static json_t *all_as_stored(json_t *findings)
 {
     json_t *list = json_array();
-    EACH_MEMBER (identity, finding, findings)
-        json_array_append_new(list, as_stored(finding));
+    EACH_MEMBER (identity, finding, findings) {
+        if (flag_at(finding, "is_folded"))
+            continue;
+        json_t *stored = as_stored(finding);
+        EACH_AT (other, finding, "folded")
+            add_folded(stored, as_stored(other));
+        json_array_append_new(list, stored);
+    }
     return list;
 }
 
@@ -116,10 +148,13 @@ static void check_findings(const json_t *root, const char *member, struct text *
 {
     if (!json_is_array(json_object_get(root, member)))
         text_format(problem, "it has no list `%s`", member);
-    EACH_AT (finding, root, member)
+    EACH_AT (finding, root, member) {
         if (!problem->length && damaged_member(finding))
             text_format(problem, "entry %zu of `%s` has no valid `%s`", finding_index + 1, member,
                         damaged_member(finding));
+        if (!problem->length && json_object_get(finding, "folded"))
+            check_findings(finding, "folded", problem);
+    }
 }
 
 static bool is_whole(const json_t *root, struct text *problem)
@@ -141,9 +176,21 @@ static bool is_whole(const json_t *root, struct text *problem)
     return !problem->length && !problem->failed;
 }
 
+/* Leaves a stored finding with only its own places, and gives those that were folded under it. */
+static json_t *take_folded(json_t *finding)
+{
+    json_t *folded = json_incref(json_object_get(finding, "folded"));
+    json_t *places = json_object_get(finding, "source");
+    const json_int_t own = integer_at(json_object_get(finding, "detail"), "own_places");
+    while (own > 0 && json_array_size(places) > (size_t)own)
+        json_array_remove(places, json_array_size(places) - 1);
+    return folded;
+}
+
 static void merge_findings(struct report *report, const json_t *list, bool are_suppressed)
 {
     EACH_ITEM (finding, list) {
+        json_auto_t *folded = take_folded(finding);
         const json_t *detail = json_object_get(finding, "detail");
         const json_t *excerpts = json_object_get(detail, "excerpts");
         copy_members(finding, detail, detail_members);
@@ -157,6 +204,7 @@ static void merge_findings(struct report *report, const json_t *list, bool are_s
         if (!detail && *string_at(finding, "kernel") && items_at(finding, "source"))
             finding_set(finding, "verb", "launched");
         report_merge(report, finding, are_suppressed);
+        merge_findings(report, folded, are_suppressed);
     }
 }
 

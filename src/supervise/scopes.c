@@ -31,16 +31,18 @@ struct report *report_for(struct run *run, const json_t *finding)
 static void add_to_answer(json_t *answer, const struct report *report, json_int_t first)
 {
     json_auto_t *stored = report_json(report);
-    size_t index = 0;
+    size_t count = 0, shown = 0;
     EACH_MEMBER (identity, finding, report->findings) {
-        json_t *copy = item_at(stored, "findings", index);
+        const size_t index = count++;
+        if (flag_at(finding, "is_folded"))
+            continue;
+        json_t *copy = item_at(stored, "findings", shown++);
         SCOPED struct text text = {0};
         add_finding_text(&text, finding);
         json_object_set_new(copy, "text", json_text(span_of(&text)));
         set_integer(copy, "scope", integer_at(finding, "scope"));
         set_integer(copy, "number", first < 0 ? first : first + (json_int_t)index);
         json_array_append(answer, copy);
-        index++;
     }
 }
 
@@ -104,7 +106,10 @@ void hand_over_findings(struct run *run, int client, bool with_unscoped)
 
 void set_finding_aside(int64_t number)
 {
-    set_flag(json_array_get(handed, (size_t)number), "is_set_aside");
+    json_t *finding = json_array_get(handed, (size_t)number);
+    set_flag(finding, "is_set_aside");
+    EACH_AT (other, finding, "folded")
+        set_flag(other, "is_set_aside");
 }
 
 /* What one scope reported stands, though another set it aside. The suppressions have been applied.
@@ -114,7 +119,8 @@ void release_scopes(struct run *run)
     const bool prints = run->prints_findings && !run->settings.breaks && !run->settings.halts;
     EACH_IN (struct scope, scope, scopes) {
         EACH_MEMBER (identity, finding, prints ? scope->report.findings : NULL)
-            print_finding(finding);
+            if (!flag_at(finding, "is_folded"))
+                print_finding(finding);
         close_scope(scope);
     }
     text_free(&scopes);

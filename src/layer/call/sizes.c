@@ -53,3 +53,13 @@ bool explain_listed_size(struct text *out, const char *name, cl_ulong size)
                 name, low, high);
     return true;
 }
+
+bool explain_range(struct text *out, const struct range *range)
+{
+    for (unsigned i = 0; i < range->dimensions; i++) {
+        SCOPED struct text name = text_new("the global size in dimension %u", i);
+        if (explain_listed_size(out, text_string(&name), range->global[i]))
+            return true;
+    }
+    return false;
+}

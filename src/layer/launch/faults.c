@@ -1,13 +1,19 @@
 #include "layer/launch/faults.h"
 
+#include "layer/shadows/init_copies.h"
 #include "layer/tracing/marks.h"
-#include "layer/wording/wording.h"
+#include "layer/wording/causes.h"
+
+static size_t argument_of(const struct clsan_record *record)
+{
+    return (record->object & CLSAN_OBJECT_MASK) - (size_t)CLSAN_FIRST_ARGUMENT;
+}
 
 /* All but the site and the message. */
 static struct fault fault_in(const struct launch *launch, const struct clsan_record *record)
 {
     const struct plan *plan = &launch->plan;
-    const size_t index = (record->object & CLSAN_OBJECT_MASK) - (size_t)CLSAN_FIRST_ARGUMENT;
+    const size_t index = argument_of(record);
     struct fault fault = {.manifest = &plan->twin->manifest,
                           .kernel = launch_name(launch),
                           .range = &plan->range,
@@ -22,29 +28,10 @@ static struct fault fault_in(const struct launch *launch, const struct clsan_rec
             given->allocation,
             given->facts,
             given->word,
-            (int64_t)race_shadow_start(&launch->shadows, given) - (int64_t)given->place};
+            (int64_t)race_shadow_start(&launch->shadows, given) - (int64_t)given->place,
+            bytes_of(given, given->footprint.read)};
     }
     return fault;
-}
-
-/* Some checks are made for another group's sake, and are not told. */
-static void tell(struct launch *launch, const struct clsan_record *record, unsigned long long count)
-{
-    struct fault fault = fault_in(launch, record);
-    if (!count || !identify_fault(&fault) ||
-        (fault.message->group && !(fault.message->group & session->settings.checks)))
-        return;
-    if (strcmp(fault.message->kind, "unchecked") == 0) {
-        json_auto_t *place = place_json(&fault.site->place);
-        note_unchecked(launch, place, "%s", fault.message->text);
-        return;
-    }
-    json_t *finding = describe_fault(&fault);
-    if (finding) {
-        set_integer(finding, "count", count);
-        mark_occurrence(finding, &fault);
-        hold_finding(launch, finding);
-    }
 }
 
 static unsigned long long count_of(const struct clsan_record *record)
@@ -52,36 +39,72 @@ static unsigned long long count_of(const struct clsan_record *record)
     return record->count | (unsigned long long)record->count_high << 32;
 }
 
-struct sorted {
-    uint64_t order;
-    unsigned index;
-};
-
-static int by_order(const void *left, const void *right)
+/* Some checks are made for another group's sake, and are not told. */
+static void add_fault(struct text *faults, struct launch *launch, size_t index)
 {
-    const struct sorted *a = left, *b = right;
-    return (a->order > b->order) - (a->order < b->order);
+    const struct clsan_record record =
+        ((volatile struct clsan_record *)fault_records(launch->faults))[index];
+    struct fault fault = fault_in(launch, &fault_records(launch->faults)[index]);
+    fault.count = count_of(&record);
+    if (fault.count && identify_fault(&fault) &&
+        (!fault.message->group || fault.message->group & session->settings.checks))
+        text_add_bytes(faults, &(struct sorted_fault){.fault = fault}, sizeof(struct sorted_fault));
 }
 
-/* In the order of evaluation, so that a cause comes before its symptom. */
+/* How much of a fault's count is new. From here on it is not. */
+static unsigned long long take_count(struct launch *launch, const struct fault *fault)
+{
+    if (!launch->told)
+        return fault->count;
+    unsigned long long *told = &launch->told[fault->record - fault_records(launch->faults)];
+    const unsigned long long before = *told ? *told - 1 : 0;
+    if (fault->count <= before)
+        return 0;
+    *told = fault->count + 1;
+    return fault->count - before;
+}
+
+static void note_copy(const struct launch *launch, const struct fault *fault)
+{
+    const size_t index = argument_of(fault->record);
+    if (!fault->argument.parameter || !launch->shadows.arguments[index].copied_into)
+        return;
+    const struct launch_argument *argument = &launch->plan.arguments[index];
+    json_t *copy = places_of_unset_copy(fault);
+    set_integer(copy, "origin", launch->stack.origin);
+    note_unset_copy(launch->shadows.arguments[index].copied_into,
+                    bytes_of(argument, argument->footprint.written), copy);
+}
+
+static void tell(struct launch *launch, struct text *faults)
+{
+    find_causes(faults);
+    EACH_IN (const struct sorted_fault, one, *faults) {
+        const struct fault *fault = &one->fault;
+        const unsigned long long count = take_count(launch, fault);
+        json_t *finding = NULL;
+        if (count && strcmp(fault->message->kind, "unchecked") == 0) {
+            json_auto_t *place = place_json(&fault->site->place);
+            note_unchecked(launch, place, "%s", fault->message->text);
+        } else if (count && strcmp(fault->message->kind, "unset-copy") == 0) {
+            note_copy(launch, fault);
+        } else if (count && (finding = describe_fault(fault))) {
+            set_integer(finding, "count", count);
+            name_cause(finding, one, faults);
+            mark_occurrence(finding, fault);
+            hold_finding(launch, finding);
+        }
+    }
+}
+
 void tell_faults(struct launch *launch)
 {
     const struct clsan_fault_buffer *seen = launch->faults->seen;
-    const struct clsan_record *records = fault_records(launch->faults);
     SCOPED struct text found = {0};
-    for (unsigned i = 0; i < seen->capacity; i++) {
-        if (!records[i].key)
-            continue;
-        struct fault fault = fault_in(launch, &records[i]);
-        const uint64_t order = identify_fault(&fault) ? fault.site->order : 0;
-        text_add_bytes(&found, &(struct sorted){order << 32 | records[i].key, i},
-                       sizeof(struct sorted));
-    }
-    text_sort(&found, sizeof(struct sorted), by_order);
-    EACH_IN (const struct sorted, one, found) {
-        const unsigned long long told = launch->told ? launch->told[one->index] : 0;
-        tell(launch, &records[one->index], count_of(&records[one->index]) - (told ? told - 1 : 0));
-    }
+    for (unsigned i = 0; i < seen->capacity; i++)
+        if (fault_records(launch->faults)[i].key)
+            add_fault(&found, launch, i);
+    tell(launch, &found);
     send_held_findings(launch, true);
     if (seen->overflowed || found.failed)
         note_unchecked(launch, NULL,
@@ -96,20 +119,17 @@ void tell_faults(struct launch *launch)
 void tell_faults_so_far(struct launch *launch)
 {
     const unsigned capacity = launch->faults->seen->capacity;
+    SCOPED struct text found = {0};
     for (unsigned i = 0; i < capacity; i++) {
-        const struct clsan_record record =
-            ((volatile struct clsan_record *)fault_records(launch->faults))[i];
-        if (!record.key ||
+        if (!((volatile struct clsan_record *)fault_records(launch->faults))[i].key ||
             (!launch->told && !(launch->told = calloc(capacity, sizeof *launch->told))))
             continue;
-        if (!launch->told[i]) {
+        if (launch->told[i])
+            add_fault(&found, launch, i);
+        else
             launch->told[i] = 1;
-        } else if (count_of(&record) >= launch->told[i]) {
-            tell(launch, &fault_records(launch->faults)[i],
-                 count_of(&record) + 1 - launch->told[i]);
-            launch->told[i] = count_of(&record) + 1;
-        }
     }
+    tell(launch, &found);
     send_held_findings(launch, false);
 }
 

@@ -83,7 +83,6 @@ static void send_unchecked(const char *kernel, const struct stack *stack, const 
                            const char *message)
 {
     json_t *finding = finding_new("unchecked", SEVERITY_NOTE, "kernel `%s` %s", kernel, message);
-    finding_set(finding, "hint", "a fault there would go unseen; see `clsan explain unchecked`");
     if (site)
         finding_add_source(finding, site, "not checked");
     send_about_launch(finding, kernel, stack, message);

@@ -56,17 +56,6 @@ static double seconds_of(const struct launch *launch)
     return start && end > start ? (double)(end - start) / 1e9 : 0;
 }
 
-/* Says so if the range itself looks like a mistake. */
-static bool explain_range(struct text *out, const struct range *range)
-{
-    for (unsigned i = 0; i < range->dimensions; i++) {
-        SCOPED struct text name = text_new("the global size in dimension %u", i);
-        if (explain_listed_size(out, text_string(&name), range->global[i]))
-            return true;
-    }
-    return false;
-}
-
 static void hint_at_range(json_t *finding, const struct launch *launch)
 {
     SCOPED struct text hint = {0};

@@ -1,4 +1,5 @@
 /* Decides which buffers of a launch need their init shadow, and notes what the launch writes. */
+#include "layer/shadows/init_copies.h"
 #include "layer/shadows/init_scans.h"
 #include "layer/shadows/shadows.h"
 
@@ -6,11 +7,6 @@ static struct init_state *state_of(const struct launch_argument *argument)
 {
     return argument->allocation ? init_slice_of_svm(argument->allocation).state
                                 : init_slice_of(argument->memory).state;
-}
-
-static struct byte_range bytes_of(const struct launch_argument *argument, struct extent extent)
-{
-    return (struct byte_range){argument->place + extent.start, argument->place + extent.end};
 }
 
 /* All SVM counts as written, but for what the plan, if any, has as an argument from its start. */
@@ -155,7 +151,7 @@ void note_writes(const struct shadows *shadows, const struct plan *plan, cl_comm
     OS_HOLD(&init_lock);
     for (cl_uint i = 0; i < plan->kernel->count; i++) {
         const struct launch_argument *argument = &plan->arguments[i];
-        const struct argument_init *init = &shadows->arguments[i];
+        struct argument_init *init = &shadows->arguments[i];
         const struct byte_range written = bytes_of(argument, argument->footprint.written);
         struct init_state *state =
             use_of_argument(plan->twin, i)->mode & CLSAN_WRITE ? state_of(argument) : NULL;
@@ -165,6 +161,7 @@ void note_writes(const struct shadows *shadows, const struct plan *plan, cl_comm
         if (has_bitmap && init->gets_unset) {
             byte_set_add(&state->unset, written);
             state->generation++;
+            init->copied_into = copier_begin(state);
         } else if (has_bitmap && init->is_filled) {
             byte_set_remove(&state->unset, written);
         } else if (!has_bitmap) {

@@ -1,6 +1,7 @@
 #include "layer/shadows/init_scans.h"
 
 #include "layer/objects/devices.h"
+#include "layer/shadows/init_copies.h"
 
 #include <utlist.h>
 
@@ -12,6 +13,7 @@ struct scan {
     struct text writer;
     size_t element, first_element;
     unsigned generation;
+    uint64_t copiers; /* that had begun, and whose records it waits for */
 
     struct byte_set unset;
     unsigned char *bits; /* of the bitmap from `first_bit` on, once `fetched`; or NULL */
@@ -63,7 +65,8 @@ struct scan *scan_begin(const char *function, struct init_state *state, const st
                           *box,
                           .element = state->element,
                           .first_element = state->first_element % state->element,
-                          .generation = state->generation};
+                          .generation = state->generation,
+                          .copiers = function ? state->copiers_begun : 0};
     byte_set_within(&state->unset, hull, &scan->unset.list);
     text_add(&scan->writer, text_string(&state->writer));
     if (function)
@@ -127,13 +130,14 @@ static void warn_of_read(const struct scan *scan)
                     "%s reads %zu bytes, and nothing has written %zu of them, from byte %zu on%s%s",
                     scan->function, box->width * box->rows * box->slices, found.bytes, found.first,
                     has_writer ? ", of " : "", text_string(&scan->writer));
-    finding_add_note(finding, &scan->state->object.made,
-                     "its %zu bytes were allocated, with no value, at", scan->state->size);
-    finding_set(finding, "hint", "%s",
-                has_writer ? "new memory is not zero; fill it first, or check that the launch's "
-                             "range and the kernel's indices reach every element"
-                           : "new memory is not zero; write or fill it first, or check that the "
-                             "kernel which was to write it was launched");
+    const struct init_state *state = scan->state;
+    const bool is_copy =
+        add_unset_copy(finding, state, (struct byte_range){found.first, found.first + 1});
+    finding_add_note(finding, &state->object.made, "its %zu bytes were allocated%s at", state->size,
+                     state->began_unset && !is_copy ? ", with no value," : "");
+    if (!is_copy && !state->generation && found.first && found.first + found.bytes == state->size)
+        finding_set(finding, "hint", "what was written ends after %zu of its %zu elements",
+                    found.first / scan->element, state->size / scan->element);
     finding_set(finding, "key", "read back");
     finding_set_stack(finding, &scan->stack);
     session_send(finding);
@@ -190,7 +194,7 @@ void collect_scans(void)
     OS_HOLD(&init_lock);
     DL_FOREACH_SAFE (pending, scan, next) {
         const cl_int progress = event_state(scan->fetched);
-        if (progress > CL_COMPLETE)
+        if (progress > CL_COMPLETE || scan->state->copiers_ended < scan->copiers)
             break;
         if (progress == CL_COMPLETE && scan->function)
             warn_of_read(scan);

@@ -39,6 +39,7 @@ static void destroy(struct object *object)
 {
     init_set_all((struct init_state *)object);
     text_free(&((struct init_state *)object)->writer);
+    json_decref(((struct init_state *)object)->copy);
 }
 
 static const struct object_class init_state_class = {.size = sizeof(struct init_state),
@@ -51,6 +52,7 @@ struct init_state *init_state_new(cl_context context, size_t size, bool is_writt
         state->context = context;
         state->size = size;
         state->element = 1;
+        state->began_unset = !is_written;
         byte_set_add(&state->unset, (struct byte_range){0, is_written ? 0 : size});
     }
     return state;

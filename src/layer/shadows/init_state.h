@@ -30,6 +30,12 @@ struct init_state {
     /* Of the last kernel argument that could write it. */
     struct text writer;
     size_t element, first_element;
+
+    /* See init_copies.h. */
+    bool began_unset;
+    uint64_t copiers_begun, copiers_ended;
+    json_t *copy;
+    struct byte_range copied;
 };
 
 /* Some bytes of one state. */

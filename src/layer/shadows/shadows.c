@@ -1,5 +1,6 @@
 #include "layer/shadows/shadows.h"
 
+#include "layer/shadows/init_copies.h"
 #include "layer/shadows/race_buffers.h"
 
 void shadows_plan(struct shadows *shadows, const struct plan *plan)
@@ -45,6 +46,7 @@ void shadows_release(struct shadows *shadows, cl_uint argument_count)
         struct argument_init *argument = &shadows->arguments[i];
         RELEASE(argument->bitmap);
         RELEASE(argument->ready);
+        copier_end(argument->copied_into);
         *argument = (struct argument_init){0};
     }
     text_free(&shadows->layout);

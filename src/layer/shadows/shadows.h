@@ -1,14 +1,23 @@
 /* The shadow memory of one launch: see device/shadows.h. */
 #pragma once
 #include "layer/plan/plan.h"
+#include "layer/shadows/byte_set.h"
+
+/* A part of an argument's footprint, in the whole of its buffer or allocation. */
+static inline struct byte_range bytes_of(const struct launch_argument *argument,
+                                         struct extent extent)
+{
+    return (struct byte_range){argument->place + extent.start, argument->place + extent.end};
+}
 
 /* What a launch does about the unset bytes of one argument. */
 struct argument_init {
     bool wants_bitmap;
-    bool is_filled;  /* all that the launch writes there is certainly set */
-    bool gets_unset; /* unset values may be stored there */
-    cl_mem bitmap;   /* retained, or NULL */
-    cl_event ready;  /* the same */
+    bool is_filled;                 /* all that the launch writes there is certainly set */
+    bool gets_unset;                /* unset values may be stored there */
+    cl_mem bitmap;                  /* retained, or NULL */
+    cl_event ready;                 /* the same */
+    struct init_state *copied_into; /* held, or NULL: see init_copies.h */
 };
 
 /* Zero-initialise one to begin, and give it its `arguments`. */

@@ -1,6 +1,7 @@
 /* Accesses that are outside their object, misaligned, or against its flags. */
 #include "layer/plan/declared.h"
-#include "layer/wording/checks.h"
+#include "layer/plan/plan.h"
+#include "layer/wording/hints.h"
 
 /* "4 floats", "4 float4s", but "4 elements of type struct point". */
 static void label_element(json_t *finding, const struct fault *fault, long long index,
@@ -15,17 +16,6 @@ static void label_element(json_t *finding, const struct fault *fault, long long 
                         plural(length));
 }
 
-static void hint_at_guard(json_t *finding, long long length)
-{
-    if (length == 1)
-        finding_set(finding, "hint",
-                    "only element 0 is valid; check the test that guards this access");
-    else
-        finding_set(finding, "hint",
-                    "valid elements are 0 to %lld; check the test that guards this access",
-                    length - 1);
-}
-
 json_t *describe_index(const struct fault *fault, struct subject *subject)
 {
     const long long index = (long long)fault->record->where,
@@ -35,8 +25,20 @@ json_t *describe_index(const struct fault *fault, struct subject *subject)
     subject->size = length;
     subject->array = fault->site->operand;
     label_element(finding, fault, index, length);
-    hint_at_guard(finding, length);
+    SCOPED struct text name = text_new("`%s`", fault->site->operand);
+    const struct indexing access = {text_string(&name), index, 1, length,
+                                    .is_shared_by_group = fault->site->detail == SPACE_LOCAL};
+    if (!hint_at_index(finding, fault, &access) && ends_with(fault->site->operand, "]") &&
+        index >= length)
+        finding_set(finding, "hint",
+                    "%s is one row of %lld element%s, and index %lld runs %lld over its end",
+                    access.name, length, plural(length), index, index - length + 1);
     return finding;
+}
+
+bool is_on_null_argument(const struct fault *fault)
+{
+    return fault->argument.parameter && !fault->record->base && !fault->record->extent;
 }
 
 /* Through a pointer that leads to no object. NULL if it does lead to one. */
@@ -44,20 +46,15 @@ static json_t *describe_stray(const struct fault *fault, const struct subject *s
 {
     const struct clsan_record *record = fault->record;
     const unsigned object = record->object & CLSAN_OBJECT_MASK;
-    const char *through = "a null pointer",
-               *hint = "give the pointer an object, or test it for NULL";
+    const char *through = "a null pointer";
     SCOPED struct text own = {0};
     if (object == CLSAN_UNSET) {
         through = "a pointer that was never set";
-        hint = "give the pointer a value on every path that leads here";
     } else if (object == CLSAN_LOST) {
         through = "a pointer into none of the launch's objects";
-        hint = "a host's pointer means nothing to a kernel, nor does a buffer's address from an "
-               "earlier launch; pass a buffer and an offset";
-    } else if (fault->argument.parameter && !record->base && !record->extent) {
+    } else if (is_on_null_argument(fault)) {
         text_format(&own, "%s, which is a null pointer", text_string(&subject->name));
         through = text_string(&own);
-        hint = "the argument was set to NULL; check that its buffer was made";
     } else if (object != CLSAN_NULL) {
         return NULL;
     }
@@ -65,7 +62,9 @@ static json_t *describe_stray(const struct fault *fault, const struct subject *s
     json_t *finding = kernel_finding(fault, "%s %lld byte%s through %s", verb_of(fault), bytes,
                                      plural(bytes), through);
     add_site_source(finding, fault->site, "address %#lx", record->base + record->where);
-    finding_set(finding, "hint", "%s", hint);
+    if (is_on_null_argument(fault))
+        finding_set(finding, "hint", "the host set %s to NULL; check that its buffer was made",
+                    text_string(&subject->name));
     return finding;
 }
 
@@ -83,13 +82,43 @@ static void add_position(struct text *out, long long first, long long bytes, lon
                     edge);
 }
 
+/* `first` and `size` are in bytes. */
+static void hint_at_outside(json_t *finding, const struct fault *fault,
+                            const struct subject *subject, long long first, long long size)
+{
+    const char *name = text_string(&subject->name), *type = fault->site->type;
+    const long long bytes = fault->site->bytes,
+                    stride = fault->site->stride ? fault->site->stride : 1;
+    const long long length = size / stride, lanes = (bytes + stride - 1) / stride;
+    const struct indexing access = {name, first / stride - (first % stride < 0), lanes, length,
+                                    .is_shared_by_group = subject->space == SPACE_LOCAL};
+    if (!length)
+        finding_set(finding, "hint",
+                    "%s has %lld byte%s, and one %s takes %lld; sizes are given in bytes", name,
+                    size, plural(size), type, stride);
+    else if (stride > 1 && first >= 0 && fault->argument.facts.type &&
+             (unsigned long long)size == items_in(fault->range) &&
+             (uint64_t)access.first == fault->record->item)
+        finding_set(finding, "hint",
+                    "%s has one byte for each of the %lld work-items, and one %s takes %lld; sizes "
+                    "are given in bytes",
+                    name, size, type, stride);
+    else if (lanes > 1 && first >= 0 && first < size && first % bytes == 0)
+        finding_set(finding, "hint",
+                    "%s has %lld element%s, which is no multiple of %lld; take the rest one at a "
+                    "time, or pad it to %lld",
+                    name, length, plural(length), lanes, access.first + lanes);
+    else
+        hint_at_index(finding, fault, &access);
+}
+
 json_t *describe_outside(const struct fault *fault, struct subject *subject)
 {
     subject->size = (int64_t)(fault->record->extent & CLSAN_LARGEST_SIZE);
     json_t *finding = describe_stray(fault, subject);
     if (finding)
         return finding;
-    const char *name = text_string(&subject->name), *element = fault->site->type;
+    const char *name = text_string(&subject->name);
     const long long first = (int64_t)(fault->record->where + fault->site->front);
     const long long bytes = fault->site->bytes, size = (long long)fault->record->extent;
     const long long stride = fault->site->stride ? fault->site->stride : 1;
@@ -106,17 +135,7 @@ json_t *describe_outside(const struct fault *fault, struct subject *subject)
     else
         add_site_source(finding, fault->site, "bytes %lld to %lld of %lld", first,
                         first + (bytes - 1), size);
-
-    if (!length)
-        finding_set(finding, "hint",
-                    "%s has %lld byte%s, and one %s takes %lld; sizes are given in bytes", name,
-                    size, plural(size), element, stride);
-    else if (bytes > stride && first >= 0 && first < size)
-        finding_set(finding, "hint",
-                    "valid elements are 0 to %lld; take the last few one at a time, or pad %s",
-                    length - 1, name);
-    else
-        hint_at_guard(finding, length);
+    hint_at_outside(finding, fault, subject, first, size);
     return finding;
 }
 
@@ -183,7 +202,5 @@ json_t *describe_forbidden(const struct fault *fault, struct subject *subject)
                                      text_string(&subject->name), flag);
     add_site_source(finding, fault->site, "a %s memory",
                     writes ? "write to read-only" : "read of write-only");
-    finding_set(finding, "hint",
-                "the flags say what kernels may do, not the host; make it with CL_MEM_READ_WRITE");
     return finding;
 }

@@ -28,6 +28,24 @@ json_t *kernel_finding(const struct fault *fault, const char *format, ...) PRINT
 /* The site whose number is the record's first value. */
 const struct site *other_site(const struct fault *fault);
 
+/* Of a race: the site that is not the record's own. */
+const struct site *second_race_site(const struct fault *fault);
+
+/* Of a coordinate that is outside its image. */
+unsigned axis_of(const struct fault *fault);
+float coordinate_of(const struct fault *fault);
+
+/* Of an access that is outside its object. */
+bool is_on_null_argument(const struct fault *fault);
+
+/* How many variables, functions and macros the text of an access's index names. */
+size_t names_in_subscript(const struct site *site);
+
+/* Whether the indices of two accesses are written the same; and whether they have the same names,
+ * and at least one, as `a[4 * i]` and `b[4 * i + 1]` do. */
+bool is_same_subscript(const struct site *one, const struct site *other);
+bool is_indexed_alike(const struct site *one, const struct site *other);
+
 /* "reads", "writes" or "updates". */
 const char *verb_of(const struct fault *fault);
 

@@ -1,5 +1,5 @@
 /* Image accesses that the specification leaves undefined. */
-#include "layer/wording/checks.h"
+#include "layer/wording/hints.h"
 
 static const char *channel_type_name(cl_channel_type type)
 {
@@ -13,16 +13,54 @@ static const char *channel_type_name(cl_channel_type type)
     return type - CL_SNORM_INT8 < COUNT_OF(names) ? names[type - CL_SNORM_INT8] : "another";
 }
 
+unsigned axis_of(const struct fault *fault)
+{
+    return (unsigned)fault->record->where % 3;
+}
+
+float coordinate_of(const struct fault *fault)
+{
+    const uint32_t bits = fault->record->where >> 32;
+    float coordinate;
+    memcpy(&coordinate, &bits, sizeof coordinate);
+    return coordinate;
+}
+
+/* `extent` is the word for the image's length along the record's axis. */
+static void hint_at_coordinate(json_t *finding, const struct fault *fault, const char *image,
+                               const char *extent)
+{
+    const struct range *range = fault->range;
+    const struct memory_facts *facts = &fault->argument.facts;
+    const unsigned axis = axis_of(fault);
+    const size_t length = fault->record->extent, size = range->global[axis];
+    size_t ids[3];
+    unfold_item(range, fault->record->item, ids);
+    if (axis < 2 && facts->axes > 1 &&
+        hint_at_swap(finding, range, image, facts->lengths[0], facts->lengths[1]))
+        return;
+    if (axis < range->dimensions && size > length && coordinate_of(fault) == (float)ids[axis])
+        finding_set(
+            finding, "hint",
+            "the range has %zu work-items in dimension %u, which is %zu more than the %s of "
+            "%s",
+            size, axis, size - length, extent, image);
+    else if (fault->site->detail & CLSAN_IMAGE_SAMPLED)
+        finding_set(
+            finding, "hint",
+            "the sampler has CLK_ADDRESS_NONE, which leaves a read outside undefined; guard "
+            "it, or use CLK_ADDRESS_CLAMP_TO_EDGE");
+}
+
 json_t *describe_coordinate(const struct fault *fault, struct subject *subject)
 {
-    const unsigned axis = (unsigned)fault->record->where % 3, bits = fault->record->where >> 32;
+    const unsigned axis = axis_of(fault);
     const bool is_layer =
         fault->site->detail & CLSAN_IMAGE_LAYERED && axis + 1 == fault->site->lanes;
     const char *name = is_layer ? "layer" : (const char *[]){"x", "y", "z"}[axis];
     const char *extent =
         is_layer ? "array size" : (const char *[]){"width", "height", "depth"}[axis];
-    float coordinate;
-    memcpy(&coordinate, &bits, sizeof coordinate);
+    const float coordinate = coordinate_of(fault);
     /* The program's locale must not choose the decimal mark. */
     json_auto_t *number = json_real(coordinate);
     SCOPED struct text shown = {0};
@@ -37,13 +75,7 @@ json_t *describe_coordinate(const struct fault *fault, struct subject *subject)
                                      verb_of(fault), text_string(&subject->name), name,
                                      text_string(&shown), extent, fault->record->extent);
     add_site_source(finding, fault->site, "%s is %s", name, text_string(&shown));
-    if (fault->site->detail & CLSAN_IMAGE_SAMPLED)
-        finding_set(finding, "hint",
-                    "with CLK_ADDRESS_NONE a read outside is undefined; guard it, "
-                    "or use CLK_ADDRESS_CLAMP_TO_EDGE");
-    else
-        finding_set(finding, "hint", "%s must be 0 to %lu; check the test that guards this access",
-                    name, fault->record->extent - 1);
+    hint_at_coordinate(finding, fault, text_string(&subject->name), extent);
     return finding;
 }
 

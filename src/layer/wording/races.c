@@ -1,5 +1,5 @@
 /* Two accesses with no order between them. */
-#include "layer/wording/checks.h"
+#include "layer/wording/hints.h"
 
 static const char *act_of(const struct site *site)
 {
@@ -11,13 +11,20 @@ static const char *act_of(const struct site *site)
     return mode == CLSAN_READ ? "reads" : mode == CLSAN_WRITE ? "writes" : "updates";
 }
 
+/* The record has the size of the work-group, which the driver may have chosen. */
+static void take_group_size(const struct fault *fault, size_t size[3])
+{
+    for (int i = 0; i < 3; i++)
+        size[i] = fault->record->base >> 16 * i & 0xffff;
+}
+
 /* The other work-item's number, folded as a record's own is. */
 static size_t other_item(const struct fault *fault)
 {
     const struct range *range = fault->range;
-    const cl_ulong shape = fault->record->base;
-    const size_t size[] = {shape & 0xffff, shape >> 16 & 0xffff, shape >> 32 & 0xffff},
-                 items = size[0] * size[1] * size[2];
+    size_t size[3];
+    take_group_size(fault, size);
+    const size_t items = size[0] * size[1] * size[2];
     const size_t rank = (uint32_t)fault->record->extent;
     size_t own[3], ids[3], local = items ? rank % items : 0, group = items ? rank / items : 0;
     unfold_item(range, fault->record->item, own);
@@ -60,6 +67,8 @@ static bool is_same(const struct site *one, const struct site *other)
 /* Says why the kernel's barriers did not help, and what would. */
 static void advise(json_t *finding, const struct fault *fault, const struct site *other)
 {
+    static const char lost_updates[] = "both read the element, change it and write it back, so one "
+                                       "change can be lost; use an atomic, or a reduction";
     const bool in_local = fault->record->extent & CLSAN_RACE_IN_LOCAL;
     const char *fence = in_local                     ? "CLK_LOCAL_MEM_FENCE"
                         : fault->argument.facts.axes ? "CLK_IMAGE_MEM_FENCE"
@@ -79,12 +88,8 @@ static void advise(json_t *finding, const struct fault *fault, const struct site
         finding_add_note(
             finding, NULL, "they are in different work-groups%s",
             manifest->barriers.count ? ", and a barrier orders only the work-items of one" : "");
-        finding_set(
-            finding, "hint", "%s",
-            is_update
-                ? "give each element to one work-item, sum in a second kernel, or use an atomic"
-                : "give each work-item elements of its own, or split the kernel in two: only a "
-                  "launch's end orders all groups");
+        if (is_update)
+            finding_set(finding, "hint", "%s", lost_updates);
         return;
     }
     if ((fault->site->detail | other->detail) & CLSAN_ASYNC) {
@@ -106,12 +111,9 @@ static void advise(json_t *finding, const struct fault *fault, const struct site
                          "no barrier with %s runs between the two; in a loop, the last access of "
                          "one round meets the first of the next",
                          fence);
-    if (is_same(fault->site, other))
-        finding_set(finding, "hint", "%s",
-                    is_update
-                        ? "give each element to one work-item, sum by a reduction, or use an atomic"
-                        : "let one work-item write it, or give each an element of its own");
-    else
+    if (is_update)
+        finding_set(finding, "hint", "%s", lost_updates);
+    else if (!is_same(fault->site, other))
         finding_set(
             finding, "hint",
             "put barrier(%s) between them; work-items need not run in step, even in one warp",
@@ -132,7 +134,7 @@ static void name_place(struct text *out, const struct fault *fault, long long of
     text_add(out, ")");
 }
 
-static const struct site *second_site(const struct fault *fault)
+const struct site *second_race_site(const struct fault *fault)
 {
     const struct twin_facts *twin = &fault->manifest->facts;
     const uint64_t number =
@@ -145,17 +147,41 @@ static const struct site *second_site(const struct fault *fault)
 void judge_hand_off(struct fault *fault)
 {
     const cl_ulong facts = fault->record->extent;
-    const struct site *earlier = facts & CLSAN_RACE_OWN_SITE ? second_site(fault) : fault->site;
+    const struct site *earlier =
+        facts & CLSAN_RACE_OWN_SITE ? second_race_site(fault) : fault->site;
     const struct fault_message *messages = &fault->manifest->messages.rows[fault->site->messages];
     if (fault->message == &messages[CLSAN_AFTER_ACQUIRE] && facts & CLSAN_RACE_SITE_KNOWN &&
         !(earlier->detail & CLSAN_AWAITED))
         fault->message = &messages[CLSAN_RACE];
 }
 
+/* Two writes with such indices would not meet if the indices were right. Between a write and a
+ * read it is more likely a barrier that is missing. */
+static bool blame_index(json_t *finding, const struct fault *fault, const struct subject *subject,
+                        long long offset)
+{
+    const uint64_t known = CLSAN_RACE_SITE_KNOWN | CLSAN_RACE_RANK_KNOWN;
+    const struct site *site = fault->site, *other = second_race_site(fault);
+    const struct named_object *variable = subject->variable;
+    if ((fault->record->extent & known) != known || !(site->mode & other->mode & CLSAN_WRITE) ||
+        (site->detail | other->detail) & CLSAN_ASYNC || !is_indexed_alike(site, other) ||
+        site->stride <= 0 || fault->argument.facts.axes)
+        return false;
+    const uint64_t size = variable ? variable->size : fault->argument.word & CLSAN_LARGEST_SIZE;
+    const struct indexing access = {
+        text_string(&subject->name), offset / site->stride, 1, (long long)size / site->stride,
+        .is_shared_by_group = fault->record->extent & CLSAN_RACE_IN_LOCAL};
+    size_t group[3];
+    take_group_size(fault, group);
+    return hint_at_collision(finding, fault, &access,
+                             (size_t[]){fault->record->item, other_item(fault)}, group,
+                             variable ? (long long)variable->row / site->stride : 0);
+}
+
 json_t *describe_race(const struct fault *fault, struct subject *subject)
 {
     const cl_ulong facts = fault->record->extent;
-    const struct site *other = second_site(fault);
+    const struct site *other = second_race_site(fault);
     subject->size = fault->argument.facts.axes ? 0 : (int64_t)fault->argument.facts.size;
     subject->start = fault->argument.race_shadow_start;
     /* The record has no address by which to find an SVM allocation. */
@@ -174,6 +200,8 @@ json_t *describe_race(const struct fault *fault, struct subject *subject)
     add_site_source(finding, fault->site, "%s %s", text_string(&first), act_of(fault->site));
     if (is_other_known)
         add_site_source(finding, other, "%s %s", text_string(&second), act_of(other));
+    if (blame_index(finding, fault, subject, offset))
+        return finding;
     if (*fault->message->hint)
         finding_set(finding, "hint", "%s", fault->message->hint);
     else

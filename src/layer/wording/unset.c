@@ -1,15 +1,15 @@
 /* Uses of values that nothing has written. */
+#include "layer/shadows/init_copies.h"
 #include "layer/wording/checks.h"
 
-static const char *cure_for(enum space space)
+json_t *places_of_unset_copy(const struct fault *fault)
 {
-    if (space == SPACE_PRIVATE)
-        return "give it a value where it is declared, or on every path that leads here";
-    if (space == SPACE_LOCAL)
-        return "local memory starts as garbage in each group; write it, and put a barrier before "
-               "it is read";
-    return "a new buffer is not zero; fill it with clEnqueueFillBuffer, or write it before it is "
-           "read";
+    json_t *holder = json_pack("{s[]}", "source");
+    const struct site *store = fault->site, *read = other_site(fault);
+    add_site_source(holder, store, "kernel `%s` copied an unset value here", fault->kernel);
+    if (read->place.line != store->place.line || read->place.column != store->place.column)
+        add_site_source(holder, read, "which it had read here");
+    return holder;
 }
 
 json_t *describe_unset(const struct fault *fault, struct subject *subject)
@@ -32,9 +32,10 @@ json_t *describe_unset(const struct fault *fault, struct subject *subject)
     else
         add_site_source(finding, use, is_one_place ? "unset, and it %s" : "it %s here",
                         use->operation);
-    finding_set(finding, "hint", "%s",
-                fault->argument.facts.axes ? "a new image is not black; fill it with "
-                                             "clEnqueueFillImage, or write it before it is read"
-                                           : cure_for(subject->space));
+    const struct faulty_argument *argument = &fault->argument;
+    add_unset_copy(finding,
+                   argument->allocation ? init_slice_of_svm(argument->allocation).state
+                                        : init_slice_of(argument->memory).state,
+                   argument->read);
     return finding;
 }

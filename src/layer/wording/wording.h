@@ -6,6 +6,7 @@
 #include "device/records.h"
 #include "layer/objects/memory.h"
 #include "layer/objects/svm.h"
+#include "layer/shadows/byte_set.h"
 #include "protocol/manifest.h"
 #include "protocol/numbers.h"
 
@@ -17,6 +18,7 @@ struct faulty_argument {
     struct memory_facts facts;
     uint64_t word;
     int64_t race_shadow_start; /* counted from the argument's own start */
+    struct byte_range read;    /* what the launch may read of the whole buffer or allocation */
 };
 
 struct fault {
@@ -25,6 +27,7 @@ struct fault {
     const struct range *range;
     const struct clsan_fault_buffer *buffer;
     const struct clsan_record *record; /* one of its own */
+    unsigned long long count;          /* the record's, when it was looked at */
     const struct site *site;
     const struct fault_message *message;
     struct faulty_argument argument;
@@ -36,6 +39,9 @@ bool identify_fault(struct fault *fault);
 
 /* A finding with all but its count and the host's stack; or NULL if there is none to tell. */
 json_t *describe_fault(const struct fault *fault);
+
+/* For a record of kind "unset-copy", which is no fault: an object with its "source". */
+json_t *places_of_unset_copy(const struct fault *fault);
 
 /* Adds the place of a site to a finding, with a few words to put under it. */
 void add_site_source(json_t *finding, const struct site *site, const char *format, ...)

@@ -94,6 +94,14 @@ function launchFacts({ launch, host }) {
     given.length > 0 && ", with ", named(given)];
 }
 
+// The findings that have the same cause. Their places follow the finding's own in its source.
+function foldedFindings({ folded, source, detail }) {
+  return folded && make("details", { class: "folded" },
+    make("summary", {}, `${counted(folded.length, "more place has", "more places have")} this cause`),
+    make("ul", {}, folded.map((other) => make("li", {}, prose(other.message)))),
+    source.slice(detail.own_places).map(excerpt));
+}
+
 function card(finding, index) {
   const { item, verb, notes } = finding.detail;
   const facts = [
@@ -111,10 +119,11 @@ function card(finding, index) {
       make("span", { class: "kind", title: report.meanings[finding.kind] ?? "" },
         `${finding.severity}[${finding.kind}]`),
       prose(finding.message)),
-    finding.source.map(excerpt),
+    finding.source.slice(0, finding.detail.own_places).map(excerpt),
     make("ul", {}, facts.filter(Boolean).map((fact) => make("li", {}, fact))),
     maps(finding),
     finding.hint && make("p", {}, make("b", {}, "Hint: "), prose(finding.hint)),
+    foldedFindings(finding),
     stack(finding.host));
 }
 

@@ -238,6 +238,8 @@ void place_in_python(json_t *finding)
     const json_t *first = item_at(finding, "source", 0);
     EACH_AT (place, finding, "source")
         move_place(&origin, place, NULL, paths);
+    EACH_AT (place, finding, "also")
+        move_place(&origin, place, NULL, NULL);
     EACH_AT (frame, finding, "kernel_stack")
         move_place(&origin, frame, first, paths);
     move_lines_in_words(&origin, finding,

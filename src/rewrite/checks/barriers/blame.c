@@ -31,11 +31,6 @@ void note_branch(struct machine *machine, struct node *node)
 static unsigned site_for(struct body *body, const struct node *node, bool is_of_group)
 {
     const char *who = is_of_group ? "group" : "sub-group";
-    const char *cure = node->kind == NODE_RETURN
-                           ? "in place of returning, guard the accesses with the test"
-                           : arena_format("branch on a value that the whole %s shares, and guard "
-                                          "the accesses with the rest",
-                                          who);
     const bool is_known = node->kind != NODE_CALL || !node->collectives;
     const struct fault_message message = {
         "barrier-divergence",
@@ -46,8 +41,10 @@ static unsigned site_for(struct body *body, const struct node *node, bool is_of_
                              is_known ? "; the others left by the {operation} at line {line}" : ""),
         .label = is_known ? "some go another way here" : "only some come here",
         .other_label = is_known ? "while the others wait here" : NULL,
-        .hint =
-            arena_format("all of a %s must make each call of `{other}`, or none; %s", who, cure)};
+        .hint = node->kind == NODE_RETURN
+                    ? "those that return never reach `{other}`; in place of returning, guard the "
+                      "accesses with the test"
+                    : NULL};
     const char *way =
         is_jump(node) ? token_string(&node->unit->tokens.at[node->first]) : "condition";
     const size_t next = body->twin->manifest.sites.count;

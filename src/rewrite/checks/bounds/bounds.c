@@ -50,9 +50,10 @@ static void test_index(struct body *body, const struct access *access,
                        const struct subscript *subscript, struct test *test)
 {
     const long long length = subscript->array->type->length;
-    const unsigned site = ADD_SITE(
-        body, access->node, of_index, .mode = access->mode, .bytes = access->node->type->size,
-        .type = subscript->node->type->shown, .operand = shown_text(subscript->array));
+    const unsigned site =
+        ADD_SITE(body, access->node, of_index, .mode = access->mode,
+                 .bytes = access->node->type->size, .type = subscript->node->type->shown,
+                 .operand = shown_text(subscript->array), .detail = access->space);
     add_test(test, claim_index(&body->twin->proofs, subscript->node->children[1], length),
              ir_helper("clsan_in_array", ir_here(), site, subscript->index, length),
              ir_binary(ir_cast(&ulong_type, ir_cast(&long_type, subscript->index)), "<", length));

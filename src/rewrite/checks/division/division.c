@@ -20,10 +20,7 @@ static struct fault_message message_for(const struct node *node, bool overflows)
         .text = text,
         .label = arena_format("%s`{operand}` is %s", has_lanes ? "a lane of " : "",
                               overflows ? "-1" : "zero"),
-        .other_label = has_lanes ? "and that lane of the result is used here" : NULL,
-        .hint = overflows ? "the quotient does not fit in `{type}`, and some devices trap; use a "
-                            "wider type, or keep the dividend above the least value"
-                          : "the result is undefined; test `{operand}` before dividing by it"};
+        .other_label = has_lanes ? "and that lane of the result is used here" : NULL};
 }
 
 static unsigned site_for(struct body *body, const struct node *node,

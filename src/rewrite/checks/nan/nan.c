@@ -64,20 +64,16 @@ static struct ir *ask_lane(struct twin *twin, const char *what, const struct typ
                      ir_helper("CLSAN_FIRST_LANE", lanes));
 }
 
-static struct fault_message message_for(const char *result, const char *shown, const char *hint)
+static struct fault_message message_for(const char *result, const char *shown)
 {
     const char *text = arena_format("makes %s from finite operands: %s", result, shown);
     const char *label = arena_format("gives %s", strchr(result, ' ') + 1);
-    return (struct fault_message){"nan-origin",   "11",         .text = text,
-                                  .label = label, .hint = hint, .severity = SEVERITY_WARNING};
+    return (struct fault_message){"nan-origin", "11", .text = text, .label = label,
+                                  .severity = SEVERITY_WARNING};
 }
 
 static unsigned site_for(struct body *body, const struct node *node)
 {
-    static const char undefined[] =
-        "test or clamp the operands, so that they are ones that the operation is defined for";
-    static const char too_large[] = "the result is too large for its type, or an operand is at a "
-                                    "pole; scale or clamp the operands";
     static const char *const calls[] = {"{operation}({0})", "{operation}({0}, {1})",
                                         "{operation}({0}, {1}, {2})"};
     struct site facts = {.operation = node->kind == NODE_CALL ? node->name : node->operation};
@@ -91,9 +87,8 @@ static unsigned site_for(struct body *body, const struct node *node)
     const char *shown = node->operation ? "{0} {operation} {1}" : calls[node->count - 1];
     if (node->type->kind == TYPE_VECTOR)
         shown = arena_format("%s in lane {lane}", shown);
-    const struct fault_message messages[] = {
-        message_for("an infinity", shown, word_in(facts.operation, "/") ? undefined : too_large),
-        message_for("a NaN", shown, undefined)};
+    const struct fault_message messages[] = {message_for("an infinity", shown),
+                                             message_for("a NaN", shown)};
     return add_site(body->twin, node, messages, COUNT_OF(messages), facts);
 }
 

@@ -4,15 +4,12 @@
 
 /* Of vectors, only the first faulty lane is told. */
 static unsigned site_for(struct body *body, const struct node *node, const struct type *type,
-                         const char *text, const char *hint, struct site facts)
+                         const char *text, struct site facts)
 {
     const struct fault_message message = {
-        "overflow",
-        .severity = SEVERITY_WARNING,
-        .group = GROUP_SUSPECT,
+        "overflow", .severity = SEVERITY_WARNING, .group = GROUP_SUSPECT,
         .text = arena_format("%s%s", text, type->kind == TYPE_VECTOR ? ", in lane {lane}" : ""),
-        .label = "does not fit in `{type}`",
-        .hint = hint};
+        .label = "does not fit in `{type}`"};
     facts.type = lane_type(type)->plain->name;
     return add_site(body->twin, node, &message, 1, facts);
 }
@@ -38,12 +35,11 @@ static struct ir *checked_arithmetic(struct body *body, struct ir *ir)
         ir->operands[i] = evaluate(steps, ir->operands[i]);
     struct ir *left = negates ? ir_int(0) : ir->operands[0];
     struct ir *right = node->kind == NODE_STEP ? ir_int(1) : ir->operands[ir->count - 1];
-    const unsigned site = site_for(
-        body, node, type,
-        negates ? "overflows `{type}`: -({1})" : "overflows `{type}`: {0} {operation} {1}",
-        "signed overflow is undefined; use a wider type, or an unsigned one if it is meant to wrap",
-        (struct site){.operation = arena_string(node->operation, 1),
-                      .value_types = {VALUE_SIGNED, VALUE_SIGNED}});
+    const unsigned site =
+        site_for(body, node, type,
+                 negates ? "overflows `{type}`: -({1})" : "overflows `{type}`: {0} {operation} {1}",
+                 (struct site){.operation = arena_string(node->operation, 1),
+                               .value_types = {VALUE_SIGNED, VALUE_SIGNED}});
     for (int i = 0; i < type->length + !type->length; i++)
         fits = ir_and(fits,
                       ir_helper("clsan_result_fits", ir_here(), site, i, lane_type(type)->size * 8,
@@ -60,10 +56,9 @@ static struct ir *checked_value(struct body *body, const struct node *node, cons
     const struct type *to = lane_type(node->type);
     const bool is_double = lane_type(from)->size == sizeof(double);
     const char *mode = node->kind == NODE_CALL ? strstr(node->name, "_rt") : NULL;
-    const unsigned site = site_for(
-        body, node, node->type, "converts {0} to `{type}`, which cannot hold it",
-        "the result differs between devices; clamp the value, or use a convert_ function with _sat",
-        (struct site){.value_types = {is_double ? VALUE_DOUBLE : VALUE_FLOAT}});
+    const unsigned site =
+        site_for(body, node, node->type, "converts {0} to `{type}`, which cannot hold it",
+                 (struct site){.value_types = {is_double ? VALUE_DOUBLE : VALUE_FLOAT}});
     struct ir *steps = ir_steps(), *kept = keep(steps, from, value), *fits = NULL;
     enable_type(body->twin, from);
     for (int i = 0; i < from->length + !from->length; i++)

@@ -46,6 +46,7 @@ static void add_race_site(struct body *body, const struct access *access)
     const uint64_t regions = access->regions & ~CLSAN_PRIVATE_REGIONS;
     struct touch *touch = access->touch;
     struct site facts = site_of_access(access);
+    facts.stride = innermost(access->element)->size; /* an array that is named is its own element */
     const bool is_plain_load = touch->how == (CLSAN_PLAIN | CLSAN_LOADS);
     facts.detail = is_plain_load && is_like_atomic_load(program, access->node, regions)
                        ? CLSAN_LOADS | CLSAN_SEEDS

@@ -61,6 +61,30 @@ static struct ir *placed(const struct access *access, struct ir *mask)
     return place->lane ? ir_bits(0) : mask_of_lanes(mask, place->chosen, true);
 }
 
+/* The cells of a stored value, less those that are padding. */
+static uint64_t member_cells(const struct type *type)
+{
+    const uint64_t bytes = member_bytes(type);
+    uint64_t cells = cells_of(type);
+    for (long long i = 0, size = cell_of(type); i < CLSAN_MOST_CELLS && i * size < 64; i++)
+        cells &= bytes >> i * size & 1 ? UINT64_MAX : ~(UINT64_C(1) << i);
+    return cells;
+}
+
+/* Tests the mask of what is stored in global memory, and gives what stays unset there. */
+static struct ir *storing(struct body *body, const struct access *access, const struct node *stored,
+                          struct ir *mask)
+{
+    static const struct fault_message copy[] = {
+        {"unset-copy", .wording = "copy", .group = GROUP_UNINIT}};
+    const unsigned site = add_unset_site(body, access->node, stored_use);
+    if (!stored->copied || !access->pointer.provenance)
+        return ir_helper("CLSAN_STORE", stored->taint, site, mask);
+    return ir_helper("CLSAN_STORE_IN", stored->taint, site, mask, access->pointer.provenance,
+                     ADD_SITE(body, access->node, copy, .mode = CLSAN_WRITE),
+                     member_cells(stored->type));
+}
+
 static void follow_store(struct body *body, const struct access *access)
 {
     const bool is_vstore = access->kind == ACCESS_VECTOR;
@@ -76,10 +100,8 @@ static void follow_store(struct body *body, const struct access *access)
     if (converts)
         mask = ir_binary(mask, "|", ir_device("CLSAN_COMPUTED"));
     if (is_global(body, access)) {
-        const unsigned site = add_unset_site(body, access->node, stored_use);
         struct ir *left = temporary(&ulong_type);
-        ir_add(access->touch->before,
-               ir_assign(left, ir_helper("CLSAN_STORE", stored->taint, site, mask)));
+        ir_add(access->touch->before, ir_assign(left, storing(body, access, stored, mask)));
         mask = left;
     } else {
         mask = ir_helper("CLSAN_IF_UNSET", stored->taint, mask);

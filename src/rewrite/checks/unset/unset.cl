@@ -2,6 +2,7 @@
  * of it is, so a doubt never becomes a finding. */
 
 #define CLSAN_UNSET_USE 0u /* at the read; `where` is the site of the use, `extent` its unset cells */
+#define CLSAN_UNSET_COPY 0u /* at a site of its own; `object` is the copy's, `where` the read's site */
 
 #define CLSAN_LOW(count) ((count) >= 32 ? ~0u : (1u << (count)) - 1)
 
@@ -124,6 +125,26 @@ CLSAN_HOT ulong clsan_store(CLSAN_CONTEXT, uint site, ulong init_mask)
     return init_mask & CLSAN_COMPUTED ? 0 : init_mask;
 }
 
+/* The same into a buffer. If that keeps track, a copy of unset `members` is recorded: it is no
+ * fault, but a later finding names it. One call serves both, to keep the cold code small. */
+CLSAN_HOT ulong clsan_store_in(CLSAN_CONTEXT, uint site, ulong init_mask,
+                               CLSAN_PROVENANCE provenance, uint copy_site, ulong members)
+{
+#if CLSAN_BUFFER_INIT_SHADOWS
+    const bool is_use = init_mask & CLSAN_COMPUTED;
+    const uint origin = init_mask >> CLSAN_MOST_CELLS & CLSAN_MOST_ORIGINS;
+    const uint read = origin ? CLSAN_FIRST_UNSET_SITE + origin - 1 : site;
+    if (!CLSAN_LIKELY(!(init_mask & (is_use ? CLSAN_CELLS : provenance->init_shadow ? members : 0))))
+        clsan_fault(clsan_here, is_use ? read : copy_site,
+                    is_use ? CLSAN_UNSET_USE : CLSAN_UNSET_COPY,
+                    is_use ? (uint)(init_mask >> CLSAN_SOURCE_SHIFT) : provenance->object,
+                    is_use ? site : read, init_mask & CLSAN_CELLS);
+    return is_use ? 0 : init_mask;
+#else
+    return clsan_store(clsan_here, site, init_mask);
+#endif
+}
+
 CLSAN_HOT ulong clsan_spoilt_mask(CLSAN_CONTEXT, ulong by_zero, ulong by_minus_one)
 {
     const uint lanes = clsan_here->spoilt;
@@ -140,6 +161,9 @@ CLSAN_HOT ulong clsan_spoilt_mask(CLSAN_CONTEXT, ulong by_zero, ulong by_minus_o
 
 #define CLSAN_STORE(regions, site, init_mask) \
     CLSAN_IF_UNSET(regions, clsan_store(clsan_here, site, init_mask))
+#define CLSAN_STORE_IN(regions, site, init_mask, provenance, copy_site, members) \
+    CLSAN_IF_UNSET(regions,                                                      \
+                   clsan_store_in(clsan_here, site, init_mask, provenance, copy_site, members))
 #define CLSAN_SET_MASK(regions, variable, init_mask) \
     (CLSAN_INIT_SHADOWS & (regions) ? (void)(variable = (init_mask)) : (void)0)
 #define CLSAN_WHERE_UNSET(regions, init_mask, step)                                            \
