@@ -22,16 +22,12 @@ install(FILES README.md LICENSE DESTINATION share/doc/clsan)
 install(DIRECTORY docs DESTINATION share/doc/clsan)
 install(FILES demo/tomography.c demo/faulty.cl demo/fixed.cl DESTINATION share/doc/clsan/demo)
 
-# dpkg-shlibdeps finds the libraries. The rewriter also runs Clang, and reads its headers.
+# dpkg-shlibdeps finds the libraries. The rewriter also reads Clang's headers.
 find_program(DPKG_QUERY dpkg-query)
 if(DPKG_QUERY)
-    foreach(needed ${CLSAN_CLANG} ${clang_resources}/include/opencl-c-base.h)
-        file(REAL_PATH ${needed} needed)
-        execute_process(COMMAND ${DPKG_QUERY} --search ${needed} OUTPUT_VARIABLE owner ERROR_QUIET)
-        string(REGEX MATCH "^[^:]+" owner "${owner}")
-        list(APPEND clang_packages ${owner})
-    endforeach()
-    list(JOIN clang_packages ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
+    execute_process(COMMAND ${DPKG_QUERY} --search ${CLSAN_CLANG_HEADERS}/opencl-c-base.h
+                    OUTPUT_VARIABLE owner ERROR_QUIET)
+    string(REGEX MATCH "^[^:]+" CPACK_DEBIAN_PACKAGE_DEPENDS "${owner}")
 endif()
 
 set(CPACK_GENERATOR DEB)

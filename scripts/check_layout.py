@@ -30,7 +30,7 @@ COLUMNS = {
     "rewriter": [
         "rewrite/main.c",
         "rewrite/survey rewrite/lint rewrite/emit",
-        "rewrite/checks",
+        "rewrite/checks rewrite/preprocess",
         "rewrite/lower",
         "rewrite/analysis",
         "rewrite/front",

@@ -81,7 +81,6 @@ sources_in(replayer compare/replayer)
 add_part(clsan-replay SOURCES ${replayer} LIBRARIES clsan-capture PkgConfig::OPENCL)
 
 add_folder(doctor LIBRARIES clsan-supervise)
-target_compile_definitions(clsan-doctor PRIVATE CLSAN_CLANG="${CLSAN_CLANG}")
 add_part(clsan-self-test SOURCES doctor/program/main.c LIBRARIES clsan-os PkgConfig::OPENCL)
 
 add_part(clsan-lint SOURCES lint/main.c LIBRARIES clsan-diagnostics)

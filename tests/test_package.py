@@ -34,7 +34,6 @@ def test_debian_package(run):
     (package,) = run.folder.glob("clsan_*.deb")
     depends = run.execute("dpkg-deb", "--field", package, "Depends").output
     for name in (
-        r"clang-\d+",
         "libclang1-",
         "libclang-common-",
         "libdw1",

@@ -14,7 +14,8 @@ static int hash_length(const struct scanner *in)
 bool next_directive(struct directives *at)
 {
     const struct span rest = at->last_line ? at->rest : without_byte_order_mark(at->rest);
-    struct scanner in = {rest.bytes, rest.bytes + rest.length, at->last_line ? at->last_line : 1};
+    struct scanner in = {rest.bytes, rest.bytes + rest.length,
+                         .line = at->last_line ? at->last_line : 1};
     while (skip_to_token(&in), in.at < in.end && !hash_length(&in))
         skip_line(&in);
     if (in.at == in.end)

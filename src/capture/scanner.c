@@ -36,8 +36,10 @@ static bool skip_comment(struct scanner *in)
             if (!skip_splice(in))
                 step(in);
     } else if (scanner_sees(in, "/*")) {
+        const char *start = in->at;
         for (in->at += 2; in->at < in->end && !scanner_sees(in, "*/");)
             step(in);
+        in->open_comment = in->at < in->end ? NULL : start;
         step(in);
         step(in);
     } else {
@@ -66,12 +68,14 @@ static size_t wide_blank(const struct scanner *in)
 void skip_blanks(struct scanner *in)
 {
     while (!at_line_end(in)) {
-        if (isspace((unsigned char)*in->at) || !*in->at)
+        if (isspace((unsigned char)*in->at) || !*in->at) {
             step(in);
-        else if (wide_blank(in))
+        } else if (wide_blank(in)) {
             in->at += wide_blank(in);
-        else if (!skip_splice(in) && !skip_comment(in))
+            in->saw_wide_blank = true;
+        } else if (!skip_splice(in) && !skip_comment(in)) {
             return;
+        }
     }
 }
 

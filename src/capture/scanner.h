@@ -7,6 +7,8 @@ enum token_kind { TOKEN_WORD, TOKEN_LITERAL, TOKEN_PUNCTUATOR, TOKEN_DIRECTIVE, 
 struct scanner {
     const char *at, *end;
     int line;
+    bool saw_wide_blank;      /* set when a Unicode space is stepped over */
+    const char *open_comment; /* the start of a comment that has no end */
 };
 
 bool scanner_sees(const struct scanner *in, const char *bytes);

@@ -45,9 +45,9 @@ static bool diagnose(const struct run *run, const char *output)
                "  fix: install ocl-icd 2.3 or later, and put its libOpenCL.so.1 first in "
                "LD_LIBRARY_PATH\n");
     else if (unchecked)
-        printf("  problem: %s\n  fix: if that names the rewriter or preprocessing, install "
-               "%s again and rebuild clsan\n",
-               string_at(unchecked, "message"), CLSAN_CLANG);
+        printf("  problem: %s\n  fix: if that names the rewriter or Clang, install libclang "
+               "and clsan again\n",
+               string_at(unchecked, "message"));
     else if (run->ending.status)
         printf("  problem: %s  fix: repair or update the driver; `clinfo` shows its state\n",
                output);

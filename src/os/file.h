@@ -36,9 +36,6 @@ int os_open(const char *path, enum os_opening opening);
 /* A stream on a file with no name, which holds these bytes and is at its start. */
 int os_open_temporary(const void *bytes, size_t length);
 
-/* The path of such a file, for this process and its children. It lasts as long as they do. */
-char *os_temporary_path(const void *bytes, size_t length);
-
 /* Gives how many bytes it read, and 0 at the end. */
 ptrdiff_t os_read(int stream, void *bytes, size_t room);
 

@@ -7,7 +7,7 @@
 #include "rewrite/emit/units.h"
 #include "rewrite/lint/lint.h"
 #include "rewrite/lower/lower.h"
-#include "rewrite/source/preprocess.h"
+#include "rewrite/preprocess/preprocess.h"
 #include "rewrite/survey/survey.h"
 
 /* Clang and the passes recurse as deep as the source nests. */

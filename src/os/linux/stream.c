@@ -38,15 +38,6 @@ int os_open_temporary(const void *bytes, size_t length)
     return kept_if(stream >= 0 && os_write(stream, bytes, length) && os_rewind(stream), stream);
 }
 
-char *os_temporary_path(const void *bytes, size_t length)
-{
-    char *path;
-    const int stream = os_open_temporary(bytes, length);
-    const bool is_named = stream >= 0 && fcntl(stream, F_SETFD, 0) == 0 &&
-                          asprintf(&path, "/proc/self/fd/%d", stream) >= 0;
-    return kept_if(is_named, stream) < 0 ? NULL : path;
-}
-
 ptrdiff_t os_read(int stream, void *bytes, size_t room)
 {
     return TEMP_FAILURE_RETRY(read(stream, bytes, room));

@@ -1,5 +1,7 @@
 #include "rewrite/front/parse.h"
 
+#include "os/file.h"
+#include "os/process.h"
 #include "rewrite/front/cursors.h"
 #include "rewrite/front/foreign.h"
 #include "rewrite/source/assembly.h"
@@ -40,6 +42,46 @@ static char *text_to_parse(const struct unit *unit)
     return text;
 }
 
+/* A wheel has its own beside the rewriter, since the libclang that it uses comes with none. */
+static const char *clang_headers(void)
+{
+    char path[OS_PATH_BYTES] = "";
+    os_own_program(path, sizeof path);
+    const char *beside = arena_format("%.*sinclude", (int)(os_file_name(path) - path), path);
+    return *path && os_path_is(beside, OS_FOLDER) ? beside : CLSAN_CLANG_HEADERS;
+}
+
+/* The first of `files` is the main one. */
+static CXTranslationUnit translate(struct list arguments, struct CXUnsavedFile *files,
+                                   unsigned count)
+{
+    CXTranslationUnit translation;
+    list_add(&arguments, "-cl-no-stdinc");
+    if (clang_parseTranslationUnit2(clang_createIndex(0, 0), files->Filename,
+                                    (const char **)arguments.items, (int)arguments.count, files,
+                                    count, CXTranslationUnit_KeepGoing,
+                                    &translation) != CXError_Success)
+        give_up("libclang could not parse its source");
+    return translation;
+}
+
+long long constant_in_clang(const struct dialect *dialect, const char *expression)
+{
+    const char *text = arena_format("enum { value = %s };", expression);
+    struct CXUnsavedFile file = {"/clsan/constant.cl", text, strlen(text)};
+    struct list arguments = {0};
+    dialect_arguments(dialect, &arguments);
+    CXTranslationUnit translation = translate(arguments, &file, 1);
+    const CXCursor cursor = clang_getCursor(
+        translation,
+        clang_getLocationForOffset(translation, clang_getFile(translation, file.Filename),
+                                   strlen("enum { ")));
+    const long long value =
+        cursor.kind == CXCursor_EnumConstantDecl ? clang_getEnumConstantDeclValue(cursor) : 0;
+    clang_disposeTranslationUnit(translation);
+    return value;
+}
+
 void unit_parse(struct unit *unit, bool every_builtin)
 {
     struct parse *parse = unit->parse = NEW(struct parse);
@@ -49,8 +91,8 @@ void unit_parse(struct unit *unit, bool every_builtin)
                                     {FOREIGN_HEADER, foreign.bytes, foreign.length}};
     struct list arguments = {0};
     dialect_arguments(&unit->dialect, &arguments);
-    LIST_ADD_ALL(&arguments, "-cl-no-stdinc", "-ferror-limit=0", "-fno-spell-checking",
-                 "-fbracket-depth=1024", "-isystem", CLSAN_CLANG_HEADERS);
+    LIST_ADD_ALL(&arguments, "-ferror-limit=0", "-fno-spell-checking", "-fbracket-depth=1024",
+                 "-isystem", clang_headers());
     if (every_builtin)
         list_add(&arguments, "-includeopencl-c.h");
     else
@@ -60,11 +102,7 @@ void unit_parse(struct unit *unit, bool every_builtin)
         LIST_ADD_ALL(&arguments, "-include", FOREIGN_HEADER);
     if (is_asm_keyword(unit->tokens))
         list_add(&arguments, "-Dasm=__asm__");
-    if (clang_parseTranslationUnit2(clang_createIndex(0, 0), files[0].Filename,
-                                    (const char **)arguments.items, (int)arguments.count, files,
-                                    COUNT_OF(files), CXTranslationUnit_KeepGoing,
-                                    &parse->translation) != CXError_Success)
-        give_up("libclang could not parse its source");
+    parse->translation = translate(arguments, files, COUNT_OF(files));
     parse->file = clang_getFile(parse->translation, files[0].Filename);
     unit->declarations = unit->errors = unit->questions = (struct list){0};
 }

@@ -5,6 +5,9 @@
 /* `every_builtin` takes Clang's slow header, which also knows the vendors' functions. */
 void unit_parse(struct unit *unit, bool every_builtin);
 
+/* The value of an integer constant expression, such as `__has_builtin(f)`; 0 if it is none. */
+long long constant_in_clang(const struct dialect *dialect, const char *expression);
+
 struct diagnostic {
     int token; /* -1 if it is outside the unit's text */
     const char *message;

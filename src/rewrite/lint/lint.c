@@ -4,8 +4,8 @@
 
 #include "diagnostics/remarks.h"
 #include "protocol/rewriting.h"
+#include "rewrite/preprocess/preprocess.h"
 #include "rewrite/source/locate.h"
-#include "rewrite/source/preprocess.h"
 
 enum { MOST_DIAGNOSTICS = 20 };
 

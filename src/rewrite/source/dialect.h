@@ -23,5 +23,5 @@ struct dialect dialect_of(struct span macros, struct span order);
 /* NULL if the driver does not define it. */
 #define dialect_macro(dialect, name) ((const char *)map_has(&(dialect)->values, name))
 
-/* Adds the options that preprocessing and parsing share. */
+/* Adds libclang's options for it. */
 void dialect_arguments(const struct dialect *dialect, struct list *arguments);

@@ -5,7 +5,7 @@
 
 struct tokens tokenize(struct span text)
 {
-    struct scanner in = {without_byte_order_mark(text).bytes, text.bytes + text.length, 1};
+    struct scanner in = {without_byte_order_mark(text).bytes, text.bytes + text.length, .line = 1};
     struct text found = {0};
     int depth = 0;
     for (bool first_on_line; first_on_line = skip_to_token(&in) || !found.length, in.at < in.end;) {

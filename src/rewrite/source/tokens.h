@@ -41,7 +41,7 @@ int token_at(struct tokens tokens, const char *byte);
 
 /* Line markers: `# 12 "file" 1` in preprocessed text, and `#line 12 "file"` before it. */
 
-/* What Clang calls the source that the program passed. */
+/* What line markers call the source that the program passed. */
 #define MAIN_FILE "<stdin>"
 /* Where the headers of clCompileProgram appear to be. */
 #define HEADERS_FOLDER "/clsan-headers/"

@@ -3,7 +3,7 @@
 #include "rewrite/emit/units.h"
 #include "rewrite/front/parse.h"
 #include "rewrite/lower/lower.h"
-#include "rewrite/source/preprocess.h"
+#include "rewrite/preprocess/preprocess.h"
 #include "solver/verdicts.h"
 
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-/* Preprocesses a program's source as its driver does, and makes a unit of it. */
+/* Preprocesses a program's source as its driver does, and makes a unit of it. libclang gives no
+ * preprocessed text, so this is a C preprocessor. It follows Clang's wherever C leaves a choice. */
 #pragma once
 #include "base/fields.h"
 
@@ -8,5 +9,5 @@ struct span preprocess(struct span macros, struct span order, struct span files)
 /* The names that it takes as undefined, as far as it gets. */
 struct span names_assumed(struct span macros, struct span order, struct span files);
 
-/* The same as the first, but on failure `result` is the line of Clang's first error. */
+/* The same as the first, but on failure `result` is the first error, as a compiler's log has it. */
 bool try_preprocess(struct span macros, struct span order, struct span files, struct span *result);
