@@ -4,7 +4,7 @@ BUILD ?= build
 OPTIONS ?=
 JOBS ?= $(shell nproc)
 
-.PHONY: all demo check test test-threads bench install deb clean
+.PHONY: all demo check test test-threads bench install deb wheel clean
 
 all:
 	@cmake -S . -B $(BUILD) --log-level=WARNING $(OPTIONS)
@@ -41,6 +41,16 @@ deb:
 	@scripts/install-packages build deb
 	@$(MAKE) --no-print-directory all
 	cpack --config $(BUILD)/CPackConfig.cmake
+
+wheel:
+	@scripts/install-packages build wheel
+	@$(MAKE) --no-print-directory all $(BUILD)/wheel-tools/bin/auditwheel
+	@. $(BUILD)/wheel-tools/bin/activate && python scripts/build_wheel.py $(BUILD)
+
+$(BUILD)/wheel-tools/bin/auditwheel:
+	@/usr/bin/python3 -m venv $(BUILD)/wheel-tools
+	@$(BUILD)/wheel-tools/bin/pip install -q --no-compile 'auditwheel>=6.5' patchelf \
+	    scikit-build-core wheel
 
 clean:
 	rm -rf $(BUILD)

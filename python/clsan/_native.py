@@ -10,12 +10,28 @@ PACKAGE = Path(__file__).parent
 IN_WHEEL = PACKAGE / "bin" / "clsan"
 
 
+def _reveal_libclang() -> None:
+    """A wheel's rewriter finds the package `libclang` by itself only if that is beside this one.
+
+    It is not where pip found it installed already, as it may with --user or --system-site-packages.
+    """
+    if (PACKAGE.parent / "clang" / "native").is_dir():
+        return
+    folders = [folder for folder in os.environ.get("LD_LIBRARY_PATH", "").split(":") if folder]
+    for place in sys.path:
+        native = os.path.abspath(os.path.join(place, "clang", "native"))
+        if os.path.isdir(native) and native not in folders:
+            os.environ["LD_LIBRARY_PATH"] = ":".join([*folders, native])
+            return
+
+
 def command_path() -> Path:
     """The wheel's own command; else that of the build in $CLSAN_BUILD, or the one on $PATH.
 
     Its parts are in ../lib/clsan from its folder. Raises FileNotFoundError if there is none.
     """
     if IN_WHEEL.is_file():
+        _reveal_libclang()
         return IN_WHEEL
     build = os.environ.get("CLSAN_BUILD")
     found = shutil.which("clsan", path=os.path.join(build, "bin") if build else None)
@@ -34,4 +50,5 @@ def main() -> None:
     for entry in Path("/proc/self/environ").read_bytes().split(b"\0"):
         if entry.startswith(b"LC_CTYPE="):
             os.environb[b"LC_CTYPE"] = entry.partition(b"=")[2]
+    _reveal_libclang()
     os.execv(IN_WHEEL, [IN_WHEEL, *sys.argv[1:]])

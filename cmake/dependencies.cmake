@@ -1,0 +1,10 @@
+# The libraries that src/ needs.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(DW REQUIRED IMPORTED_TARGET libdw)
+pkg_check_modules(OPENCL REQUIRED IMPORTED_TARGET OpenCL)
+find_path(CLSAN_UTHASH uthash.h REQUIRED)
+find_path(CLSAN_OPENCL_HEADERS CL/cl_icd.h HINTS ${OPENCL_INCLUDE_DIRS} REQUIRED)
+include(cmake/clang.cmake)
