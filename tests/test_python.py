@@ -25,6 +25,7 @@ def runner_for_python(run):
     # A sanitizer's runtime must find, at its start, the library that PyOpenCL's exceptions need.
     if WRAPPER:
         run.environment["LD_PRELOAD"] = "libstdc++.so.6"
+        run.environment["ASAN_OPTIONS"] = "verify_asan_link_order=0"
     for name in ("CLSAN_NO_PYTHON", "PYTEST_ADDOPTS"):
         run.environment.pop(name, None)
     return run
