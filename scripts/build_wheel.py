@@ -5,7 +5,6 @@ it the tag of the oldest glibc that it runs on. Last, the licences of what it ca
 Debian's or Ubuntu's packages. `make wheel` runs this in an environment that has those tools.
 """
 
-import json
 import re
 import shutil
 import subprocess
@@ -24,20 +23,23 @@ def run(*words: str | Path) -> str:
     return done.stdout
 
 
-def carried_packages(build: Path, metadata: Path) -> set[str]:
-    """Those whose libraries auditwheel has listed, and the one with Clang's OpenCL headers."""
-    listed = json.loads((metadata / "sboms/auditwheel.cdx.json").read_text())["components"]
+def carried_packages(build: Path, tree: Path) -> set[str]:
+    """Those of Clang's OpenCL headers, and of the libraries, whose names auditwheel has hashed."""
     (headers,) = re.findall("CLSAN_CLANG_HEADERS:.*?=(.*)", (build / "CMakeCache.txt").read_text())
-    owner = run("dpkg-query", "--search", f"{headers}/opencl-c.h").partition(":")[0]
-    return {owner, *(part["name"] for part in listed)} - {"clsan"}
+    libraries = [re.sub(r"-[0-9a-f]{8}\.", ".", path.name) for path in tree.glob("clsan.libs/*")]
+    patterns = [f"{headers}/opencl-c.h", *(f"*-linux-gnu/{name}" for name in libraries)]
+    return {
+        line.partition(":")[0] for line in run("dpkg-query", "--search", *patterns).splitlines()
+    }
 
 
 def add_licences(packages: set[str], folder: Path) -> None:
     """Debian has a file for each package, which refers to others for the common licences."""
-    origin = "--showformat=This is ${Package}, built from ${source:Package} ${source:Version}.\n\n"
+    origin = "--showformat=${source:Package} ${source:Version}\n"
     for package in packages:
+        source = run("dpkg-query", "--show", origin, package).splitlines()[0]
         text = Path("/usr/share/doc", package, "copyright").read_text()
-        (folder / package).write_text(run("dpkg-query", "--show", origin, package) + text)
+        (folder / package).write_text(f"Built from the source package {source}.\n\n{text}")
         for common in re.findall(r"/usr/share/common-licenses/[\w.-]*\w", text):
             shutil.copy(common, folder)
 
@@ -54,7 +56,7 @@ def main() -> None:
         run("auditwheel", "repair", "--exclude=libclang.so", "-w", scratch / "repaired", local)
         run("wheel", "unpack", "-d", scratch / "unpacked", *scratch.glob("repaired/*.whl"))
         (metadata,) = scratch.glob("unpacked/*/*.dist-info")
-        add_licences(carried_packages(build, metadata), metadata / "licenses")
+        add_licences(carried_packages(build, metadata.parent), metadata / "licenses")
         run("wheel", "pack", "-d", build, metadata.parent)
     print("Made", *Path(sys.argv[1]).glob("clsan-*.whl"))
 

@@ -55,7 +55,12 @@ def by_clang(source, folder, options=()):
     flags = "-E -xcl --target=spir64 -cl-std=CL1.2 -undef -nostdinc -cl-no-stdinc -w"
     command = [CLANG, *flags.split(), "-ferror-limit=0", "-fno-caret-diagnostics", *options]
     done = subprocess.run(
-        [*command, "-I.", "-"], input=source, cwd=folder, capture_output=True, timeout=LIMIT_S, check=False
+        [*command, "-I.", "-"],
+        input=source,
+        cwd=folder,
+        capture_output=True,
+        timeout=LIMIT_S,
+        check=False,
     )
     if done.returncode:
         raise Refused(done.stderr.decode(errors="replace"))

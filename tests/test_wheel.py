@@ -48,13 +48,15 @@ def assert_examples_fail_at_their_lines(run, environment):
 
 def assert_carries_its_libraries(run, packages):
     programs = [packages / "clsan/bin/clsan", *packages.glob("clsan/lib/clsan/*clsan*")]
-    needed = set(re.findall(r"^\t(\S+) => (.*)", run.execute("ldd", *programs).output, re.MULTILINE))
+    needed = set(
+        re.findall(r"^\t(\S+) => (.*)", run.execute("ldd", *programs).output, re.MULTILINE)
+    )
     carried = {name for name, path in needed if path.startswith(str(packages))}
     assert "libclang.so" in carried
     assert [name for name, _ in needed if name not in carried and not COMMON.match(name)] == []
     licences = " ".join(path.name for path in packages.glob("clsan-*/licenses/*"))
-    for name in ("libclang-common", "libdw", "libjansson", "libxxhash", "libopencl", "LGPL-3"):
-        assert name in licences
+    for name in {*carried, "LGPL-3"}:
+        assert re.match(r"\w+", name)[0].lower() in licences.lower()
 
 
 def assert_its_libclang_suits_the_rewriter(run, packages):
@@ -70,7 +72,7 @@ def runner_outside_the_checkout(tmp_path):
     need("the wheel of `make wheel`, in CLSAN_WHEEL,", os.path.isfile(WHEEL))
     run = Runner(tmp_path)
     run.use_empty_cache()
-    for name in ("PYTHONPATH", "CLSAN_BUILD", "PYTEST_ADDOPTS"):
+    for name in ("PYTHONPATH", "CLSAN_BUILD", "CLSAN_NO_PYTHON", "PYTEST_ADDOPTS"):
         run.environment.pop(name, None)
     shutil.copytree(ROOT / "python/examples", tmp_path / "examples")
     return run
