@@ -121,14 +121,19 @@ static bool add_first(struct report *report, const char *identity, json_t *findi
     return true;
 }
 
+void find_own_files(json_t *finding)
+{
+    rebase_sources(finding);
+    place_in_python(finding);
+}
+
 const json_t *report_add(struct report *report, json_t *finding)
 {
     json_auto_t *taken = finding;
     SCOPED struct text identity = {0};
     if (!taken)
         return NULL;
-    rebase_sources(finding);
-    place_in_python(finding);
+    find_own_files(finding);
     add_identity(&identity, finding);
     if (add_to_earlier(report, text_string(&identity), finding))
         return NULL;

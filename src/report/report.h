@@ -37,6 +37,9 @@ void add_to_set(json_t *set, struct span text);
 /* Adds a finding that has its lines and its ranks already, and does not take it. */
 void report_merge(struct report *report, json_t *finding, bool is_suppressed);
 
+/* Moves the places of a finding of the layer's to the files that the user has them in. */
+void find_own_files(json_t *finding);
+
 /* Gives "host" to a finding of the layer's, and to its notes. */
 void symbolise_finding(json_t *finding);
 

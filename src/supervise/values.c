@@ -56,6 +56,24 @@ static void rerun(const struct run *run, const json_t *order)
     latest.has_run = true;
 }
 
+/* The trace has the files and the lines of the text that the program passed. */
+static void explain(json_t *finding, const struct trace *trace, uint64_t doubtful)
+{
+    json_auto_t *found = json_pack("{sO* sO* so*}", "folder", json_object_get(finding, "folder"),
+                                   "origin", json_object_get(finding, "origin"), "source",
+                                   json_deep_copy(json_object_get(finding, "source")));
+    explain_fault(trace, json_object_get(finding, "occurrence"), doubtful, found);
+    find_own_files(found);
+    json_object_set(finding, "values", json_object_get(found, "values"));
+    if (!json_object_get(finding, "kernel_stack"))
+        json_object_set(finding, "kernel_stack", json_object_get(found, "kernel_stack"));
+    if (*string_at(found, "hint"))
+        finding_set(finding, "hint", "%s%s%s", string_at(finding, "hint"),
+                    *string_at(finding, "hint") ? "; " : "", string_at(found, "hint"));
+    EACH_AT (note, found, "notes")
+        finding_add_note(finding, NULL, "%s", string_at(note, "text"));
+}
+
 void fetch_values(const struct run *run, const json_t *order, json_t *finding)
 {
     SCOPED struct text folder =
@@ -75,6 +93,5 @@ void fetch_values(const struct run *run, const json_t *order, json_t *finding)
         finding_add_note(finding, NULL, "its values are not known: %s",
                          text_string(&latest.tracing.problem));
     else if (item < latest.tracing.item_count)
-        explain_finding(finding, latest.tracing.traces[item],
-                        (uint64_t)integer_at(order, "doubtful"));
+        explain(finding, latest.tracing.traces[item], (uint64_t)integer_at(order, "doubtful"));
 }

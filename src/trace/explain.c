@@ -15,7 +15,7 @@ static json_t *stack_at(const struct trace *trace, uint32_t frame, const json_t 
     return stack;
 }
 
-/* Ends "since ...". The first cause in a set is enough. */
+/* The first cause in a set is enough. */
 static void add_cause(struct text *out, const struct manifest *manifest, uint64_t causes)
 {
     const unsigned argument = (unsigned)__builtin_ctzll(causes);
@@ -32,31 +32,29 @@ static void add_cause(struct text *out, const struct manifest *manifest, uint64_
         text_add(out, "the work-item came here more than once");
 }
 
-void explain_finding(json_t *finding, const struct trace *trace, uint64_t doubtful)
+void explain_fault(const struct trace *trace, const json_t *mark, uint64_t doubtful, json_t *found)
 {
-    const json_t *mark = json_object_get(finding, "occurrence");
     struct slice slice = {.trace = trace, .doubtful = doubtful};
     SCOPED struct text hint = {0}, cause = {0};
     if (!find_occurrence(trace, mark, &slice.at)) {
-        finding_add_note(finding, NULL,
+        finding_add_note(found, NULL,
                          "its values are not known: the fault did not come again when clsan "
                          "repeated the launch");
         return;
     }
-    if (slice.at.has_only_stack && !json_object_get(finding, "kernel_stack"))
-        json_object_set_new(finding, "kernel_stack", stack_at(trace, slice.at.frame, mark));
+    if (slice.at.has_only_stack)
+        json_object_set_new(found, "kernel_stack", stack_at(trace, slice.at.frame, mark));
     take_slice(&slice);
     examine_guards(&slice, mark, &hint);
     if (json_array_size(slice.values))
-        json_object_set(finding, "values", slice.values);
+        json_object_set(found, "values", slice.values);
     if (hint.length)
-        finding_set(finding, "hint", "%s%s%s", string_at(finding, "hint"),
-                    *string_at(finding, "hint") ? "; " : "", text_string(&hint));
+        finding_set(found, "hint", "%s", text_string(&hint));
     if (slice.left_out) {
         const uint64_t control = trace->manifest->nodes.rows[slice.at.node].control & doubtful;
         add_cause(&cause, trace->manifest,
                   slice.left_out | (slice.left_out == DEPENDS_ON_ROUND ? control : 0));
-        finding_add_note(finding, NULL, "some values are left out: %s", text_string(&cause));
+        finding_add_note(found, NULL, "some values are left out: %s", text_string(&cause));
     }
     slice_free(&slice);
 }
