@@ -25,6 +25,7 @@
     PASS(loops)           \
     PASS(barriers)        \
     PASS(traced_barriers) \
+    PASS(loop_entries)    \
     PASS(fault_hook)      \
     PASS(finish)          \
     PASS(unsampled)

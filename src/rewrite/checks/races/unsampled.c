@@ -10,7 +10,8 @@ enum { LARGEST_COPY = 100000 };
 static bool can_repeat(const struct node *node)
 {
     const struct variable *variable = node->kind == NODE_DECLARATION ? node->variable : NULL;
-    if (node->kind == NODE_ASSEMBLY || node->form == FORM_LABEL)
+    if (node->kind == NODE_ASSEMBLY || node->form == FORM_LABEL ||
+        (node->form == FORM_CASE && node->owner->has_jumps))
         return false;
     if (variable && (variable->is_static || variable->type->space != SPACE_PRIVATE ||
                      variable->type->kind == TYPE_SAMPLER))
