@@ -23,29 +23,44 @@ JUMPS = {
 }
 
 
-def same_as_native(run, kernels, options):
-    text = f"""
-        for text in {kernels!r}:
-            out = buffer(64)
-            launch(kernel(text), out, buffer(64), Local(64), 61, size=(64,), group=(16,))
-            show(read(out))"""
-    outcome = run.script(text, options)
-    outcome.assert_clean()
-    assert len(outcome.shown) == len(kernels) and outcome.shown == run.natively(text).shown
+def script(text):
+    return f"""
+        out = buffer(64)
+        launch(kernel({text!r}), out, buffer(64), Local(64), 61, size=(64,), group=(16,))
+        show(read(out))"""
 
 
 @pytest.mark.parametrize("options", [[], ["--kernel-timeout=60"]])
 def test_results_are_native(run, options):
-    blocks = "\n".join(
+    functions = "\n".join(
         f"int f{i}(global const int *in, int x, int t, int u) {{ {body}\nreturn x; }}"
         for i, body in enumerate(JUMPS.values())
     )
     calls = "".join(f"x = f{i}(in, x, t, u);" for i in range(len(JUMPS)))
-    same_as_native(run, [f"{blocks}\n{HEAD} {calls} out[id] = x; }}"], ["--check=-leak", *options])
+    text = script(f"{functions}\n{HEAD} {calls} out[id] = x; }}")
+    outcome = run.script(text, ["--check=-leak", *options])
+    outcome.assert_clean()
+    assert len(outcome.shown) == 1 and outcome.shown == run.natively(text).shown
 
 
-def test_loop_that_the_compiler_would_have_unrolled(run):
-    """PoCL crashes on a loop with two entries in a kernel with barriers, unless it is gone."""
-    duff = "t = 2; switch (x & 1) { case 0: do { x += in[t + id / 2]; case 1: u ^= in[u & 63]; } while (--t); }"
+def test_hinted_loop_with_a_barrier(run):
+    hint = "__attribute__((opencl_unroll_hint(2)))"
+    loop = f"{hint} for (int i = 0; i < n; i++) {hint} while (u++ < i) {{ {SUM} {WAIT} }}"
+    text = script(f"{HEAD} {loop} out[id] = x; }}")
+    outcome = run.script(text, ["--check=-leak", "--kernel-timeout=60"])
+    outcome.assert_clean()
+    assert len(outcome.shown) == 1 and outcome.shown == run.natively(text).shown
+
+
+def test_two_entries_between_barriers(run):
+    """PoCL's compiler crashes on the original, unless it happens to optimise the loop away."""
+    duff = "switch (x & 1) { case 0: do { x += in[t]; case 1: u *= 3; } while (--t); }"
     text = f"{HEAD} tile[own] = x; {WAIT} {duff} x += tile[15 - own]; {WAIT} out[id] = x + u; }}"
-    same_as_native(run, [text], ["--check=-leak"])
+    outcome = run.script(script(text), ["--check=-leak"])
+    outcome.assert_clean()
+    expected = []
+    for item in range(64):
+        x, rounds = item + 1, 1 + item % 3
+        x += sum(t + 1 for t in range(1, rounds + 1 - x % 2))
+        expected.append(x + (item ^ 15) + 1 + 2 * 3**rounds)
+    assert outcome.shown == [expected]

@@ -79,6 +79,7 @@ enum debug_node_kind {
     DEBUG_ASSIGNMENT, /* or a declaration */
     DEBUG_CALL,       /* of one of the program's functions */
     DEBUG_COMPARISON, /* of integers */
+    DEBUG_SUM,        /* of integers; or parentheses, or a conversion that loses nothing */
     DEBUG_LOOP,       /* the `object` of these two is the node of the condition, or NO_INDEX */
     DEBUG_BRANCH      /* an `if` or a `switch` */
 };
@@ -92,7 +93,7 @@ struct debug_node {
     uint32_t first, parent;
     uint32_t type;
     uint32_t object, offset; /* of a part */
-    uint32_t line, column;
+    uint32_t line, token;
     uint64_t depends; /* its value */
     uint64_t control; /* whether it is evaluated */
 };

@@ -44,7 +44,7 @@ void explain_fault(const struct trace *trace, const json_t *mark, uint64_t doubt
     }
     if (slice.at.has_only_stack)
         json_object_set_new(found, "kernel_stack", stack_at(trace, slice.at.frame, mark));
-    take_slice(&slice);
+    take_slice(&slice, strcmp(string_at(mark, "kind"), "data-race") == 0);
     examine_guards(&slice, mark, &hint);
     if (json_array_size(slice.values))
         json_object_set(found, "values", slice.values);

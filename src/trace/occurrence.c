@@ -58,7 +58,7 @@ static size_t moment_at_node(const struct trace *trace, size_t fault, uint32_t n
     return fault;
 }
 
-/* For a fault that takes shadows or a clock to notice, any time that the work-item came by will do.
+/* For a fault that takes shadows to notice, any time that the work-item came by will do.
  * An update is one access, though it loads and then stores. */
 static bool find_visits(const struct trace *trace, const json_t *mark, struct occurrence *found)
 {
@@ -78,7 +78,13 @@ static bool find_visits(const struct trace *trace, const json_t *mark, struct oc
             continue;
         const size_t step = trace_step_at(trace, at);
         if (last_step == SIZE_MAX)
-            *found = (struct occurrence){found->node, event->frame, at + !has_accesses, true, true};
+            *found = (struct occurrence){
+                found->node,
+                event->frame,
+                at + !has_accesses,
+                true,
+                true,
+                .has_same_offset = has_accesses && json_object_get(mark, "offset")};
         else if (step != last_step)
             found->is_only_one = false;
         found->has_only_stack &= have_same_calls(trace, found->frame, event->frame);
@@ -89,6 +95,23 @@ static bool find_visits(const struct trace *trace, const json_t *mark, struct oc
     return last_step != SIZE_MAX;
 }
 
+/* Half way through the rounds that the trace has, and the last of them. */
+static bool find_last_round(const struct trace *trace, struct occurrence *found)
+{
+    size_t rounds = 0;
+    for (size_t at = 0; at < trace->event_count; at++)
+        rounds += is_step_of(trace, &trace->events[at], found->node);
+    for (size_t at = 0, round = 0; at < trace->event_count; at++) {
+        if (!is_step_of(trace, &trace->events[at], found->node))
+            continue;
+        found->steady_since = round++ == rounds / 2 ? at : found->steady_since;
+        found->frame = trace->events[at].frame;
+        found->moment = at + 1;
+    }
+    found->has_only_stack = true;
+    return rounds > 2 && trace->was_stopped;
+}
+
 bool find_occurrence(const struct trace *trace, const json_t *mark, struct occurrence *found)
 {
     const size_t nodes = trace->manifest->nodes.count;
@@ -96,12 +119,18 @@ bool find_occurrence(const struct trace *trace, const json_t *mark, struct occur
     if ((size_t)integer_at(mark, "nodes") != nodes || node >= nodes)
         return false;
     *found = (struct occurrence){.node = node};
+    if (strcmp(string_at(mark, "kind"), "kernel-hang") == 0)
+        return find_last_round(trace, found);
     if (flag_at(mark, "is_any_visit"))
         return find_visits(trace, mark, found);
     for (size_t at = 0; at < trace->event_count; at++) {
         if (is_same_fault(trace, &trace->events[at], mark, node)) {
-            *found = (struct occurrence){node, trace->events[at].frame,
-                                         moment_at_node(trace, at, node), true, true};
+            *found = (struct occurrence){node,
+                                         trace->events[at].frame,
+                                         moment_at_node(trace, at, node),
+                                         true,
+                                         true,
+                                         .has_same_offset = json_object_get(mark, "where")};
             return true;
         }
     }

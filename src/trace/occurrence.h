@@ -10,6 +10,8 @@ struct occurrence {
     size_t moment;       /* just before the fault */
     bool is_only_one;    /* else the trace has other moments that fit the mark, or may have had */
     bool has_only_stack; /* the same calls lead to them all */
+    bool has_same_offset;
+    size_t steady_since; /* in a loop that does not end, a moment many rounds before; else 0 */
 };
 
 /* False if the fault has not come again at the same place and offset. */

@@ -10,23 +10,29 @@ struct slice {
 
     json_t *values;      /* as a finding has them */
     uint64_t left_out;   /* the part of `doubtful` for which a value was left out */
-    struct text objects; /* uint32_t: the variables that it has reached */
+    struct text reached; /* struct reached_variable, the nearest first */
     struct text pending; /* see slice.c */
+    uint32_t confirmed;  /* a node whose value the fault's offset bears out, or NO_INDEX */
 };
 
-/* The caller fills in the first three members. */
-void take_slice(struct slice *slice);
+struct reached_variable {
+    uint32_t object;
+    bool is_direct; /* only integers lie between it and the fault */
+};
+
+/* The caller fills in the first three members. `with_stored` adds what an assignment stores. */
+void take_slice(struct slice *slice, bool with_stored);
 
 /* Adds the values of the variables in a node, as they were at a moment, if they are still those. */
 void add_to_slice(struct slice *slice, uint32_t node, uint32_t frame, size_t moment);
 
-/* Whether a node names a variable of the slice. */
-bool slice_reaches(const struct slice *slice, uint32_t node);
+/* The nearest variable of the slice that a node names, or NULL. */
+const struct reached_variable *reached_in(const struct slice *slice, uint32_t node);
 
 /* Whether all the variables in a node are at the fault as they were at that moment. */
 bool is_unchanged(const struct slice *slice, uint32_t node, size_t moment);
 
-/* Whether a frame is on the stack at the fault. */
-bool is_on_stack(const struct slice *slice, uint32_t frame);
+/* The node that a frame is in at the fault; NO_INDEX if it is not on the stack then. */
+uint32_t current_node(const struct slice *slice, uint32_t frame);
 
 void slice_free(struct slice *slice);

@@ -37,7 +37,7 @@ void mark_occurrence(json_t *finding, const struct fault *fault)
                              (json_int_t)ids[1], (json_int_t)ids[2], "kind", fault->message->kind,
                              "line", site->place.line, "node", site->node, "nodes",
                              (json_int_t)fault->manifest->facts.node_count, "frames", frames);
-    if (word_in(fault->message->kind, "data-race uninitialized-read kernel-hang"))
+    if (word_in(fault->message->kind, "data-race uninitialized-read"))
         set_flag(mark, "is_any_visit");
     else if (*wording ? object != CLSAN_LOST : site->value_types[0] != VALUE_NONE)
         set_integer(mark, "where", fault->record->where);

@@ -53,17 +53,25 @@ static uint64_t doubts_of(const json_t *findings, const struct range *range)
     return doubtful;
 }
 
-/* A note may be of a correct program, which is not to pay for this. */
+/* A program with only notes may be correct, so it pays for one rerun at the most. */
+static bool is_worth_rerun(const json_t *findings)
+{
+    static atomic_flag has_run_for_note;
+    EACH_ITEM (finding, findings)
+        if (severity_named(string_at(finding, "severity")) != SEVERITY_NOTE)
+            return true;
+    return !atomic_flag_test_and_set(&has_run_for_note);
+}
+
 void ask_for_rerun(json_t *findings, struct snapshot *snapshot)
 {
     static atomic_uint count;
     json_auto_t *items = json_array(), *chosen = json_array();
-    if (session->settings.skips_values || session->settings.is_nested)
+    if (session->settings.skips_values || session->settings.is_nested || !is_worth_rerun(findings))
         return;
     EACH_ITEM (finding, findings) {
         json_t *item = json_object_get(json_object_get(finding, "occurrence"), "item");
-        if (item && severity_named(string_at(finding, "severity")) != SEVERITY_NOTE &&
-            is_new(finding))
+        if (item && is_new(finding))
             json_array_append_new(chosen, json_pack("{sO sI}", "finding", finding, "item",
                                                     (json_int_t)index_of(items, item)));
     }

@@ -114,11 +114,6 @@ static void cut_at_colon(const struct ir *ir, struct ir *halves[2])
     halves[1] = ir_slice(ir, ir->count - 1, ir->count, colon + 1, ir->last);
 }
 
-static struct ir *joined(struct ir *first, struct ir *second)
-{
-    return ir_new(IR_JOINED, NULL, OPERANDS(first, second));
-}
-
 static struct ir *visit_jump(void *state, struct ir *ir)
 {
     struct entries *entries = state;
@@ -137,8 +132,8 @@ static struct ir *visit_jump(void *state, struct ir *ir)
     if (!first)
         return ir;
     cut_at_colon(ir, halves);
-    ir_add(first->cases, joined(halves[0], code));
-    return joined(ir_label(label), halves[1]);
+    ir_add(first->cases, ir_joined(halves[0], code));
+    return ir_labelled(label, halves[1]);
 }
 
 /* Whatever is in a loop's head is passed by on the way in. */
@@ -170,14 +165,10 @@ static struct ir *visit_head(void *state, struct ir *ir)
     const struct entries *entries = state;
     const struct node *node = statement_of(ir);
     LIST_EACH (const struct cycle, cycle, entries->cycles) {
-        const struct node *whole = cycle->head;
         struct ir *halves[2];
-        while (is_loop(cycle->head) && whole->parent->kind == NODE_STATEMENT &&
-               whole->parent->form == FORM_NONE)
-            whole = whole->parent;
         for (int i = 0;
              cycle->label && is_loop(cycle->head) && ir->kind == IR_SOURCE && i < ir->count; i++) {
-            if (is_marker(ir->operands[i], ROLE_NODE) && ir->operands[i]->source == whole) {
+            if (is_marker(ir->operands[i], ROLE_NODE) && ir->operands[i]->source == cycle->head) {
                 take_in_pragmas(ir, i);
                 ir->operands[i] = led_to(cycle, ir->operands[i]);
             }
@@ -189,9 +180,9 @@ static struct ir *visit_head(void *state, struct ir *ir)
             continue;
         }
         cut_at_colon(ir, halves);
-        return led_to(
-            cycle, joined(halves[0], ir_after(cycle->dispatch,
-                                              arena_format("%s_body", cycle->label), halves[1])));
+        return led_to(cycle, ir_joined(halves[0],
+                                       ir_after(cycle->dispatch,
+                                                arena_format("%s_body", cycle->label), halves[1])));
     }
     return ir;
 }

@@ -79,8 +79,27 @@ struct ir *ir_after(struct ir *first, const char *label, struct ir *statement)
         return ir_new(IR_IF_ELSE, NULL,
                       OPERANDS(ir_sequence(first->operands[0], 0), ir_nothing(), statement));
     return ir_new(IR_IF_ELSE, NULL,
-                  OPERANDS(1, ir_list(first, ir_goto(label)),
-                           ir_new(IR_JOINED, NULL, OPERANDS(ir_label(label), statement))));
+                  OPERANDS(1, ir_list(first, ir_goto(label)), ir_labelled(label, statement)));
+}
+
+/* An attribute that followed the label at once would be the label's. */
+struct ir *ir_labelled(const char *label, struct ir *statement)
+{
+    return ir_joined(ir_label(label),
+                     ir_new(IR_IF_ELSE, NULL, OPERANDS(0, ir_nothing(), statement)));
+}
+
+/* The first token of the pragma or the attribute that ends before `token`; else `token`. */
+static int hint_before(const struct token *tokens, int token)
+{
+    int open = token - 1;
+    if (tokens[open].kind == TOKEN_DIRECTIVE)
+        return open;
+    if (!token_is(&tokens[open], ")"))
+        return token;
+    while (tokens[--open].depth > tokens[token].depth)
+        continue;
+    return token_in(&tokens[open - 1], "__attribute__ __attribute") ? open - 1 : token;
 }
 
 void take_in_pragmas(struct ir *statement, int index)
@@ -88,8 +107,8 @@ void take_in_pragmas(struct ir *statement, int index)
     struct node **slots = arena_array((size_t)statement->count, sizeof *slots);
     memcpy(slots, statement->slots, (size_t)statement->count * sizeof *slots);
     struct node *slot = slots[index] = COPY_OF(*slots[index]);
-    while (slot->unit->tokens.at[slot->first - 1].kind == TOKEN_DIRECTIVE)
-        slot->first--;
+    for (int first; (first = hint_before(slot->unit->tokens.at, slot->first)) < slot->first;)
+        slot->first = first;
     statement->operands[index] = ir_slice(statement, index, index + 1, slot->first, slot->last);
     statement->slots = slots;
 }

@@ -131,6 +131,7 @@ struct node *written_as(const struct ir *ir, enum node_kind kind);
 #define ir_if(test, then) ir_new(IR_IF, NULL, OPERANDS(test, then))
 #define ir_jump(keyword, operand) ir_new(IR_JUMP, keyword, OPERANDS(operand))
 #define ir_label(name) ir_new(IR_LABEL, name, 0, NULL)
+#define ir_joined(first, second) ir_new(IR_JOINED, NULL, OPERANDS(first, second))
 #define ir_goto(name) ir_jump("goto", ir_name(name))
 #define ir_only_if(test, inner) ir_new(IR_ONLY_IF, NULL, OPERANDS(test, inner))
 
@@ -152,8 +153,10 @@ struct node *written_as(const struct ir *ir, enum node_kind kind);
  * does. `label` is a name for a label of its own, or NULL if `first` is one expression. */
 struct ir *ir_after(struct ir *first, const char *label, struct ir *statement);
 
-/* Widens the slot of a statement's operand over the pragmas before it, which must stay next to
- * it. */
+struct ir *ir_labelled(const char *label, struct ir *statement);
+
+/* Widens the slot of a statement's operand over the pragmas and attributes before it, which must
+ * stay next to it. */
 void take_in_pragmas(struct ir *statement, int index);
 
 /* One lane of a vector, or a scalar itself. */

@@ -13,11 +13,6 @@ static struct ir *step_at(struct body *body, const struct node *node)
                      body->twin->manifest.points.rows[point].place.line);
 }
 
-static struct ir *joined(struct ir *first, struct ir *second)
-{
-    return ir_new(IR_JOINED, NULL, OPERANDS(first, second));
-}
-
 static bool is_traced(const struct node *node)
 {
     return node->kind == NODE_DECLARATION && is_traceable(node->variable);
@@ -78,8 +73,8 @@ static struct ir *traced_declarations(struct body *body, const struct node *node
         }
         add_declared(body, pending, node->children[i], NULL);
     }
-    return joined(ir_list(beginning(body, node)),
-                  joined(ir, ir_list(ir_then(pending, ir_nothing()))));
+    return ir_joined(ir_list(beginning(body, node)),
+                     ir_joined(ir, ir_list(ir_then(pending, ir_nothing()))));
 }
 
 /* No statement can follow the start of a `for`, so each is recorded in its own initial value. */
@@ -125,7 +120,7 @@ static struct ir *traced_child(struct body *body, const struct node *node, struc
     else if (is_form(node, FORM_DECLARATIONS))
         return traced_declarations(body, node, ir);
     else if (step && !is_in_head)
-        return is_form(outer, FORM_BLOCK) ? joined(ir_list(step_at(body, step)), ir)
+        return is_form(outer, FORM_BLOCK) ? ir_joined(ir_list(step_at(body, step)), ir)
                                           : ir_after(ir_list(step_at(body, step)), NULL, ir);
     else if (is_expression(node) && (!step || is_loop(outer)))
         return ir_sequence(step_at(body, node), ir);

@@ -176,6 +176,17 @@ bool is_traced_comparison(const struct node *node)
                                 outer->children[0] == node;
 }
 
+static bool is_sum(const struct node *node)
+{
+    if (node->type->kind != TYPE_INTEGER || !node->count)
+        return false;
+    const struct type *first = node->children[0]->type;
+    return node->kind == NODE_PARENTHESES ||
+           (node->kind == NODE_BINARY && word_in(node->operation, "+ -")) ||
+           (node->kind == NODE_CAST && first->kind == TYPE_INTEGER &&
+            first->size <= node->type->size);
+}
+
 static struct debug_node described_node(struct twin *twin, struct node *node)
 {
     struct debug_node row = {.first = node->index,
@@ -196,6 +207,8 @@ static struct debug_node described_node(struct twin *twin, struct node *node)
         row.offset = (uint32_t)offset;
     } else if (node->kind != NODE_PARENTHESES && is_lvalue(node)) {
         row.kind = DEBUG_LOAD;
+    } else if (is_sum(node)) {
+        row.kind = DEBUG_SUM;
     } else if (is_loop(node)) {
         row.kind = DEBUG_LOOP;
         row.object = loop_of(node).condition ? loop_of(node).condition->index : NO_INDEX;
@@ -207,9 +220,8 @@ static struct debug_node described_node(struct twin *twin, struct node *node)
         row.text = shown_text(node);
         row.type = type_index(twin, node->type);
     }
-    const struct source_place place = locate(node->unit, node->first, node->first);
-    row.line = place.line;
-    row.column = place.column;
+    row.line = locate(node->unit, node->first, node->first).line;
+    row.token = (uint32_t)node->first;
     return row;
 }
 
