@@ -251,7 +251,8 @@ void take_slice(struct slice *slice, bool with_stored)
     uint32_t node = slice->at.node;
     if (!slice->at.is_only_one || node_at(slice, node)->control & slice->doubtful)
         slice->doubtful |= DEPENDS_ON_ROUND;
-    node = has_condition(node_at(slice, node)) ? node_at(slice, node)->object : node;
+    if (has_condition(node_at(slice, node)))
+        node = slice->at.node = node_at(slice, node)->object;
     const size_t start = rewind_statement(slice, node);
     slice->values = json_array();
     slice->confirmed = confirmed_term(slice, node);
