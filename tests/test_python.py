@@ -122,7 +122,7 @@ def test_plugin(python):
     assert "end of `scratch`" in of_packages and "site-packages/library.py:9" in of_packages
     assert late.startswith("suite.py::test_passes_before_its_launch_runs:\nerror[")
     report = json.loads((python.folder / "run.json").read_text())
-    assert [finding.get("package") for finding in report["suppressed"]] == ["library"]
+    assert [finding.get("package") for finding in report["suppressed"]] == ["library"] * 2
     assert report["coverage"]["launches_checked"] == report["coverage"]["launches"] > 15
     assert "error[" not in outcome.errors
 
@@ -138,7 +138,16 @@ def test_plugin_with_workers(python):
 def test_findings_that_are_set_aside_leave_the_run_clean(python):
     chosen = "packages_fault or as_expected or xfails"
     outcome, _ = run_pytest(python, "--clsan", "-k", chosen, "suite.py")
-    assert outcome.status == 0 and "clsan: no errors, 2 suppressed; 3 of 3" in outcome.errors
+    assert outcome.status == 0 and "clsan: no errors, 3 suppressed; 3 of 3" in outcome.errors
+
+
+def test_failures_outlive_a_crash_of_pytest(python):
+    (python.folder / "crash.py").write_text("import os\ndef test(): os.kill(os.getpid(), 9)\n")
+    tests = ("suite.py::test_fails_with_work_left_in_the_queue", "crash.py")
+    options = ("-p", "clsan.pytest_plugin", "--clsan")
+    outcome = python.execute(*WRAPPER, sys.executable, "-m", "pytest", *options, *tests)
+    assert outcome.status == 1 and outcome.errors.count("error[out-of-bounds]") == 1
+    assert f"from {at('suite.py', 'own line')}" in outcome.errors
 
 
 def test_plugin_in_a_script_and_a_package_that_counts(python):
@@ -172,6 +181,7 @@ def test_enable_in_a_script(python):
     kernel, launch = at("suite.py", "// add"), at("suite.py", "# launched")
     assert outcome.output == f"out-of-bounds {kernel} {launch} script.py:4\n"
     assert "error[out-of-bounds]" in outcome.errors and "1 of 1 launches" in outcome.errors
+    assert "--capture" not in outcome.errors
 
 
 @pytest.mark.parametrize(
@@ -179,10 +189,16 @@ def test_enable_in_a_script(python):
     [
         ("import pyopencl; pyopencl.get_platforms(); clsan.enable()", "OpenCL is already in use"),
         ("clsan.enable('--check=nonsense')", "has no group `nonsense`"),
+        (
+            "import ctypes; ctypes.CDLL('./libOpenCL-1.so'); clsan.enable()",
+            "libOpenCL-1.so ignores OpenCL layers",
+        ),
         ("clsan.findings()", "call clsan.enable() first"),
     ],
 )
 def test_refusals(python, code, words):
+    (python.folder / "empty.c").write_text("int nothing;")
+    python.execute("cc", "-shared", "empty.c", "-o", "libOpenCL-1.so")
     outcome = python.execute(*WRAPPER, sys.executable, "-c", f"import clsan; {code}")
     assert outcome.status == 1 and words in outcome.errors
 

@@ -51,4 +51,4 @@ def main() -> None:
         if entry.startswith(b"LC_CTYPE="):
             os.environb[b"LC_CTYPE"] = entry.partition(b"=")[2]
     _reveal_libclang()
-    os.execv(IN_WHEEL, [IN_WHEEL, *sys.argv[1:]])
+    os.execv(IN_WHEEL, [str(IN_WHEEL), *sys.argv[1:]])

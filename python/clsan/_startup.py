@@ -18,6 +18,7 @@ class Error(RuntimeError):
 # The command runs this in the process's stead. It tells the environment that it is given, and ends
 # when the process says so, or dies.
 STAND_IN = "import json, os; print(json.dumps(dict(os.environ)), flush=True); os.read(0, 1)"
+STAND_IN_ARGUMENT = "clsan-stand-in"
 
 
 def find_command() -> Path:
@@ -41,7 +42,17 @@ class Server:
         self._environment = dict(os.environ)
         # In a session of its own, it is spared by an interrupt of the notebook's kernel.
         self._command = subprocess.Popen(
-            [find_command(), *options, "--", sys.executable, "-I", "-S", "-c", STAND_IN],
+            [
+                find_command(),
+                *options,
+                "--",
+                sys.executable,
+                "-I",
+                "-S",
+                "-c",
+                STAND_IN,
+                STAND_IN_ARGUMENT,
+            ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,

@@ -11,6 +11,9 @@
 /* The scope that a process starts in. */
 #define SCOPE_VARIABLE "CLSAN_SCOPE"
 
+/* The last argument of a program that only stands in for a process which calls clsan.enable(). */
+#define STAND_IN_ARGUMENT "clsan-stand-in"
+
 #define CLIENT_OF(scope) ((int)((unsigned long long)(scope) >> 32))
 
 /* From the session's folder and a client: the answer to MESSAGE_TAKE_FINDINGS. It is an array of

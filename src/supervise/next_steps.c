@@ -2,6 +2,7 @@
 
 #include "capture/capture.h"
 #include "protocol/programs.h"
+#include "protocol/python.h"
 #include "report/paths.h"
 #include "report/print.h"
 #include "report/words.h"
@@ -59,6 +60,14 @@ static void add_capture_command(struct text *out, const char *clsan, struct span
     text_add(out, "\n");
 }
 
+/* To run that again would launch nothing. */
+static bool is_a_stand_in(char *const *program)
+{
+    while (program[1])
+        program++;
+    return strcmp(*program, STAND_IN_ARGUMENT) == 0;
+}
+
 void print_debugging_commands(const struct run *run, struct span typed)
 {
     enum { REPLAYED_CAPTURE = 1, REPLAYED_SOURCE = 4 }; /* among the replayer's arguments */
@@ -77,7 +86,7 @@ void print_debugging_commands(const struct run *run, struct span typed)
             text_add(&capture, run->program[REPLAYED_CAPTURE]);
     } else if (*run->settings.captures) {
         capture = made_capture(&run->settings, text_string(&name));
-    } else {
+    } else if (!is_a_stand_in(run->program)) {
         add_capture_command(&commands, clsan, typed, is_first && run->report.launches > 1);
         text_format(&capture, CAPTURES "/%s", text_string(&name));
     }

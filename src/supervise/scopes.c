@@ -113,23 +113,25 @@ void set_finding_aside(int64_t number)
 }
 
 /* What one scope reported stands, though another set it aside. The suppressions have been applied.
- */
+ * pytest shows its failures at its end, so those that it took are lost if it never gets there. */
 void release_scopes(struct run *run)
 {
     const bool prints = run->prints_findings && !run->settings.breaks && !run->settings.halts;
-    EACH_IN (struct scope, scope, scopes) {
-        EACH_MEMBER (identity, finding, prints ? scope->report.findings : NULL)
-            if (!flag_at(finding, "is_folded"))
-                print_finding(finding);
+    const size_t shown = run->is_hung || signal_behind(run->ending) ? 0 : json_array_size(handed);
+    EACH_IN (struct scope, scope, scopes)
         close_scope(scope);
-    }
     text_free(&scopes);
     json_t *suppressions = run->report.suppressions;
     run->report.suppressions = NULL;
-    for (int aside = 0; aside < 2; aside++)
-        EACH_ITEM (finding, handed)
-            if (flag_at(finding, "is_set_aside") == aside)
-                report_merge(&run->report, finding, aside);
+    for (int aside = 0; aside < 2; aside++) {
+        EACH_ITEM (finding, handed) {
+            if (flag_at(finding, "is_set_aside") != aside)
+                continue;
+            if (prints && !aside && finding_index >= shown && !flag_at(finding, "is_folded"))
+                print_finding(finding);
+            report_merge(&run->report, finding, aside);
+        }
+    }
     run->report.suppressions = suppressions;
     json_decref(handed);
     handed = NULL;

@@ -11,6 +11,7 @@ struct report *report_for(struct run *run, const json_t *finding);
 void hand_over_findings(struct run *run, int client, bool with_unscoped);
 void set_finding_aside(int64_t number);
 
-/* Once the program has ended: prints those that no client took, and adds all to the run's report.
+/* Once the program has ended: prints those that no client has shown, and adds all to the run's
+ * report.
  */
 void release_scopes(struct run *run);

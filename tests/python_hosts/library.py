@@ -7,6 +7,7 @@ kernel void fill(global int *out, global int *scratch)
 {
     out[get_global_id(0)] = 1;
     scratch[get_global_id(0)] = 2;
+    scratch[get_global_id(0)] = 3;
 }
 """
 
