@@ -96,3 +96,13 @@ def test_accesses_outside(run):
 
 def test_races(run):
     check_hints(run, RACES, "race")
+
+
+def test_read_back_of_a_buffer_that_is_half_written(run):
+    script = """
+        half = cl.CreateBuffer(context, 0, 32, None, None)
+        ok(cl.EnqueueWriteBuffer(queue, half, 1, 0, 12, ints(1, 2, 3), 0, None, None))
+        read(half)
+    """
+    finding = run.script(script, ["--check=uninit"]).only("uninitialized-read")
+    assert finding["hint"] == "what was written ends after 12 of its 32 bytes"

@@ -136,8 +136,9 @@ static void warn_of_read(const struct scan *scan)
     finding_add_note(finding, &state->object.made, "its %zu bytes were allocated%s at", state->size,
                      state->began_unset && !is_copy ? ", with no value," : "");
     if (!is_copy && !state->generation && found.first && found.first + found.bytes == state->size)
-        finding_set(finding, "hint", "what was written ends after %zu of its %zu elements",
-                    found.first / scan->element, state->size / scan->element);
+        finding_set(finding, "hint", "what was written ends after %zu of its %zu %s",
+                    found.first / scan->element, state->size / scan->element,
+                    has_writer ? "elements" : "bytes");
     finding_set(finding, "key", "read back");
     finding_set_stack(finding, &scan->stack);
     session_send(finding);

@@ -58,9 +58,9 @@ static bool hint_at_absurd_range(json_t *finding, const struct range *range)
 
 static bool hint_at_wrap(json_t *finding, const struct indexing *access)
 {
-    const long long below = access->first - UINT32_MAX - 1;
-    if (below >= 0 || below < -NEAR_WRAP)
+    if (access->first > UINT32_MAX || access->first <= UINT32_MAX - NEAR_WRAP)
         return false;
+    const long long below = access->first - UINT32_MAX - 1;
     finding_set(
         finding, "hint",
         "index %lld is %lld as a signed number, so an unsigned subtraction has wrapped round",
