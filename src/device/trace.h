@@ -12,6 +12,7 @@
 
 #define CLSAN_MOST_TRACED 8
 #define CLSAN_MOST_WRITERS 4096
+#define CLSAN_POINT_SET_BYTES 4096
 
 /* The kinds of event, with their `where` and their `bytes`. */
 #define CLSAN_EVENT_STEP 0u     /* the step's number */
@@ -65,11 +66,12 @@ struct clsan_trace {
     clsan_u64 first_ids[3]; /* of the first of them */
     clsan_u64 log_bytes;
     clsan_u64 kept_after, watched_offset, watched_size; /* see supervise/tracing.h */
-    clsan_u32 kept_line, watched;
+    clsan_u32 has_kept_points, watched;
     clsan_u32 item_count;
     clsan_u32 head, ring, saved; /* the last two are powers of two */
     clsan_u32 mirror;
     clsan_u32 constant_bytes; /* the most that are recorded of a variable at file scope */
+    unsigned char kept_points[CLSAN_POINT_SET_BYTES];
     clsan_u32 writes, unused;
     struct clsan_writer writers[CLSAN_MOST_WRITERS];
 };

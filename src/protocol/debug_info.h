@@ -50,6 +50,7 @@ struct debug_object {
     uint32_t parameter;   /* its place among its function's, or NO_INDEX */
     uint32_t from, until; /* the `token`s of the points that have it in scope */
     uint64_t depends;     /* of a variable: see DEPENDS_ below */
+    uint64_t is_const;    /* of an argument's memory */
 };
 
 /* What a value may depend on is a set. It has the regions of the kernel's arguments whose contents
@@ -69,7 +70,7 @@ struct debug_point {
     uint32_t node;     /* or NO_INDEX */
     uint32_t object;   /* that its events are about; NO_INDEX if they go through a pointer */
     uint32_t space;    /* enum space, of that pointer */
-    uint32_t unused;
+    uint32_t is_step;
 };
 
 enum debug_node_kind {

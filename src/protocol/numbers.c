@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static double real_in(uint64_t bits, enum value_type type)
+double real_in(uint64_t bits, enum value_type type)
 {
     enum { HALF_EXPONENT = 0x7c00, FLOAT_EXPONENT = 0x7f800000 };
     /* A half's bits, moved into a float's, lack only a factor. */

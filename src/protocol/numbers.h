@@ -3,6 +3,9 @@
 #include "base/text.h"
 #include "protocol/places.h"
 
+/* The floating-point number that has those bits. */
+double real_in(uint64_t bits, enum value_type type);
+
 /* Appends the number that has those bits. */
 void add_value(struct text *out, uint64_t bits, enum value_type type);
 

@@ -10,7 +10,8 @@ static const char *const frame_members[] = {"function", "file", "line", "module"
 static const char *const call_members[] = {"function", "file", "line", "is_macro", NULL};
 static const char *const value_members[] = {"name", "value", NULL};
 static const char *const note_members[] = {"text", "host", NULL};
-static const char *const detail_members[] = {"key", "item", "verb", "map", "fold_key", NULL};
+static const char *const detail_members[] = {"key",      "item",       "verb", "map",
+                                             "fold_key", "occurrence", NULL};
 
 /* Gives `to` those of the NULL-ended `members` that `from` has. */
 static json_t *copy_members(json_t *to, const json_t *from, const char *const *members)

@@ -2,7 +2,6 @@
 
 #include "base/files.h"
 #include "capture/capture.h"
-#include "capture/modes.h"
 #include "finding/kinds.h"
 #include "protocol/rewriting.h"
 #include "supervise/child.h"
@@ -40,7 +39,7 @@ static size_t write_request(const struct tracing *tracing, const struct numberin
     request = (struct clsan_trace){.kept_after = tracing->kept_after,
                                    .watched_offset = tracing->watched_offset,
                                    .watched_size = tracing->watched_size,
-                                   .kept_line = tracing->kept_line,
+                                   .has_kept_points = tracing->kept_points != NULL,
                                    .watched = tracing->watched_size ? tracing->watched : NO_INDEX,
                                    .item_count = (uint32_t)tracing->item_count,
                                    .head = is_brief ? 16 * KIB : 256 * KIB,
@@ -51,6 +50,8 @@ static size_t write_request(const struct tracing *tracing, const struct numberin
     request.log_bytes = sizeof(struct clsan_log) + request.mirror +
                         ((size_t)request.head + request.ring) * sizeof(struct clsan_event) +
                         CLSAN_TABLES * sizeof(struct clsan_saved_event) * request.saved;
+    if (tracing->kept_points)
+        memcpy(request.kept_points, tracing->kept_points, sizeof request.kept_points);
     memcpy(request.first_ids, tracing->items[0], sizeof request.first_ids);
     for (size_t i = 0; i < tracing->item_count; i++)
         request.items[i] = number_of(numbering, tracing->items[i]);
@@ -62,7 +63,7 @@ static bool run_replayer(struct tracing *tracing, const char *folder)
 {
     const struct path self = command_path(), replayer = part_path(REPLAY_FILE);
     SCOPED struct text device = text_new("%d", tracing->device),
-                       mode = text_new("%d", MODE_CAPTURED),
+                       mode = text_new("%d", tracing->mode),
                        timeout = text_new("--kernel-timeout=%g", tracing->seconds),
                        checks = text_new("--check=bounds,sync%s%s",
                                          tracing->groups & GROUP_NAN ? ",nan" : "",

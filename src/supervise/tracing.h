@@ -1,5 +1,6 @@
 /* One run of a capture under its tracing twin, in a process of its own. */
 #pragma once
+#include "capture/modes.h"
 #include "device/trace.h"
 #include "trace/trace.h"
 
@@ -9,20 +10,30 @@ struct trace_writer {
     uint32_t point;
 };
 
+/* A bit for each point. In a very large kernel, several points share one. */
+struct point_set {
+    unsigned char bits[CLSAN_POINT_SET_BYTES];
+};
+
+#define add_point_to(set, point) \
+    ((set)->bits[(point) / 8 % CLSAN_POINT_SET_BYTES] |= 1 << (point) % 8)
+#define has_point(set, point) ((set)->bits[(point) / 8 % CLSAN_POINT_SET_BYTES] >> (point) % 8 & 1)
+
 struct tracing {
     const char *capture; /* an absolute path */
     int device;          /* -1 for the capture's own */
-    double seconds;      /* after which the launch's loops are stopped */
-    double patience;     /* seconds after which the whole run is given up, compiling included */
-    unsigned groups;     /* of checks; those of `nan` and `suspect` count */
-    int signalled;       /* see struct child */
-    bool is_brief;       /* the traces have little room, and do not see others' local memory */
+    enum mode mode;
+    double seconds;  /* after which the launch's loops are stopped */
+    double patience; /* seconds after which the whole run is given up, compiling included */
+    unsigned groups; /* of checks; those of `nan` and `suspect` count */
+    int signalled;   /* see struct child */
+    bool is_brief;   /* the traces have little room, and do not see others' local memory */
     size_t item_count;
     uint64_t items[CLSAN_MOST_TRACED][3]; /* global ids */
 
     /* A long trace keeps the part around its work-item's first fault; or around the first step at
-     * this line, from the `kept_after`th step on, if the line is not 0. */
-    uint32_t kept_line;
+     * one of these points, from the `kept_after`th step on, if they are not NULL. */
+    const struct point_set *kept_points;
     uint64_t kept_after;
 
     /* If the size is not 0, all writes to these bytes of an object are listed. Local memory is

@@ -12,29 +12,52 @@ void show_number(struct text *out, const struct debug_type *type, const void *by
     add_exact_value(out, (bits ^ sign) - sign, type->number);
 }
 
+static void show_formatted(struct text *out, const struct debug_type *type, uint64_t bits,
+                           char format)
+{
+    const bool is_real = type->number != VALUE_SIGNED && type->number != VALUE_UNSIGNED;
+    struct debug_type as = *type;
+    if (format == 'x' || format == 'o') {
+        text_format(out, format == 'x' ? "0x%" PRIx64 : "%#" PRIo64, bits);
+    } else if (format == 't') {
+        for (int bit = 63 - __builtin_clzll(bits | 1); bit >= 0; bit--)
+            text_add(out, bits >> bit & 1 ? "1" : "0");
+    } else {
+        as.number = format == 'd' ? VALUE_SIGNED : format == 'u' ? VALUE_UNSIGNED : type->number;
+        show_number(out, &as, &bits);
+        if (format == 'c' && !is_real)
+            text_format(out, (uint8_t)bits < 128 && isprint((uint8_t)bits) ? " '%c'" : " '\\%03o'",
+                        (uint8_t)bits);
+    }
+}
+
+void show_address(struct text *out, const struct manifest *manifest, uint32_t object,
+                  int64_t offset, size_t size)
+{
+    SCOPED struct text name = {0};
+    const struct debug_object *whole = &manifest->objects.rows[object];
+    if (show_name(&name, manifest, object, offset, size) != NO_INDEX)
+        text_format(out, "&%s", text_string(&name));
+    else if (offset)
+        text_format(out, "%s %c %" PRIu64 " bytes", whole->name, offset < 0 ? '-' : '+',
+                    offset < 0 ? 0 - (uint64_t)offset : (uint64_t)offset);
+    else
+        text_add(out, whole->name);
+}
+
 void show_pointer(struct text *out, const struct trace *trace, size_t moment, enum space space,
                   uint64_t address, size_t size)
 {
-    const struct manifest *manifest = trace->manifest;
     uint32_t object;
     int64_t offset;
     const bool is_found = trace_resolve(trace, moment, space, address, &object, &offset);
     /* On a GPU, local memory may begin at 0. */
-    if (!address && (!is_found || offset)) {
+    if (!address && (!is_found || offset))
         text_add(out, "NULL");
-    } else if (!is_found) {
+    else if (!is_found)
         text_format(out, "%#" PRIx64, address);
-    } else {
-        SCOPED struct text name = {0};
-        const struct debug_object *whole = &manifest->objects.rows[object];
-        if (show_name(&name, manifest, object, offset, size) != NO_INDEX)
-            text_format(out, "&%s", text_string(&name));
-        else if (offset)
-            text_format(out, "%s %c %" PRIu64 " bytes", whole->name, offset < 0 ? '-' : '+',
-                        offset < 0 ? 0 - (uint64_t)offset : (uint64_t)offset);
-        else
-            text_add(out, whole->name);
-    }
+    else
+        show_address(out, trace->manifest, object, offset, size);
 }
 
 struct showing {
@@ -59,7 +82,7 @@ static void show_scalar(struct showing *showing, const struct debug_type *type, 
     if (known != TRACE_KNOWN)
         text_add(showing->out, words[known]);
     else if (type->kind == DEBUG_NUMBER)
-        show_number(showing->out, type, &bits);
+        show_formatted(showing->out, type, bits, showing->source.format);
     else
         show_pointer(showing->out, showing->trace, showing->moment, type->space, bits,
                      manifest->types.rows[type->element].size);
@@ -106,6 +129,20 @@ enum trace_knowledge show_value(struct text *out, const struct trace *trace, siz
     return showing.worst;
 }
 
+static enum trace_knowledge read_span(const void *data, int64_t offset, size_t size, void *bytes)
+{
+    const struct span *span = data;
+    if ((uint64_t)offset > span->length || size > span->length - (uint64_t)offset)
+        return TRACE_OUTSIDE;
+    memcpy(bytes, span->bytes + offset, size);
+    return TRACE_KNOWN;
+}
+
+struct value_source source_of_bytes(const struct span *bytes, char format)
+{
+    return (struct value_source){read_span, bytes, format};
+}
+
 struct part_of_trace {
     const struct trace *trace;
     size_t moment;
@@ -122,7 +159,7 @@ enum trace_knowledge show_part(struct text *out, const struct trace *trace, size
                                uint32_t type, uint32_t object, int64_t offset, size_t most)
 {
     const struct part_of_trace part = {trace, moment, object};
-    return show_value(out, trace, moment, type, (struct value_source){read_part, &part}, offset,
+    return show_value(out, trace, moment, type, (struct value_source){read_part, &part, 0}, offset,
                       most);
 }
 

@@ -9,7 +9,11 @@ void show_number(struct text *out, const struct debug_type *type, const void *by
 struct value_source {
     enum trace_knowledge (*read)(const void *data, int64_t offset, size_t size, void *bytes);
     const void *data;
+    char format; /* 0, or one of gdb's letters in "xdutoc"; all but `c` show a float's bits */
 };
+
+/* One that has just those bytes, which must outlast it. */
+struct value_source source_of_bytes(const struct span *bytes, char format);
 
 /* The value at `offset` of a source: `7`, `(1, 2.5)`, `{x = 1, y = <unset>}`, `{1, 2, ...}`,
  * `&picture[12]`, `NULL`. Of its numbers it shows the first `most`. Pointers are resolved at that
@@ -27,6 +31,10 @@ enum trace_knowledge show_part(struct text *out, const struct trace *trace, size
  * fill none, and then the name is that of the least part that holds their start. */
 uint32_t show_name(struct text *out, const struct manifest *manifest, uint32_t object,
                    int64_t offset, size_t size);
+
+/* A pointer to `size` bytes at that offset of an object. */
+void show_address(struct text *out, const struct manifest *manifest, uint32_t object,
+                  int64_t offset, size_t size);
 
 /* A pointer's value, to elements of `size` bytes. */
 void show_pointer(struct text *out, const struct trace *trace, size_t moment, enum space space,

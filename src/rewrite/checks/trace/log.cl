@@ -92,7 +92,7 @@ CLSAN_TRACING void clsan_log_fault(__global struct clsan_fault_buffer *faults, u
     __global struct clsan_trace *trace = (__global struct clsan_trace *)(size_t)faults->trace;
     __global struct clsan_log *log = clsan_log_of(trace, item);
     clsan_log_event(trace, log, site, CLSAN_EVENT_FAULT, where, fault);
-    if (log && !trace->kept_line)
+    if (log && !trace->has_kept_points)
         clsan_keep_latest(trace, log);
 }
 

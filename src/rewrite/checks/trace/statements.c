@@ -9,8 +9,8 @@
 static struct ir *step_at(struct body *body, const struct node *node)
 {
     const unsigned point = add_point(body->twin, node, NO_INDEX, SPACE_PRIVATE);
-    return ir_helper("clsan_trace_step", ir_here(), point,
-                     body->twin->manifest.points.rows[point].place.line);
+    ((struct debug_point *)body->twin->manifest.points.rows)[point].is_step = true;
+    return ir_helper("clsan_trace_step", ir_here(), point);
 }
 
 static bool is_traced(const struct node *node)

@@ -95,9 +95,13 @@ static void describe_objects(struct twin *twin, const struct dependences *depend
     LIST_EACH (const struct variable, parameter, program->kernel->parameters) {
         const bool is_pointer = parameter->type->kind == TYPE_POINTER;
         const struct type *type = is_pointer ? parameter->type->element : &void_type;
-        const struct debug_object row = {
-            parameter->name, type_index(twin, type),    type->space,
-            NO_INDEX,        (uint32_t)parameter_index, .from = NO_INDEX};
+        const struct debug_object row = {parameter->name,
+                                         type_index(twin, type),
+                                         type->space,
+                                         NO_INDEX,
+                                         (uint32_t)parameter_index,
+                                         .from = NO_INDEX,
+                                         .is_const = type->is_const};
         ADD_ROW(twin->manifest.objects, &row);
     }
     LIST_EACH (const struct variable, variable, program->variables) {

@@ -57,7 +57,7 @@ CLSAN_HOT void clsan_end_if_stopped(CLSAN_CONTEXT, __global struct clsan_log *lo
     }
 }
 
-CLSAN_TRACING void clsan_trace_step(CLSAN_CONTEXT, uint point, uint line)
+CLSAN_TRACING void clsan_trace_step(CLSAN_CONTEXT, uint point)
 {
     __global struct clsan_trace *trace = CLSAN_TRACER->trace;
     __global struct clsan_log *log = CLSAN_TRACER->log;
@@ -65,7 +65,8 @@ CLSAN_TRACING void clsan_trace_step(CLSAN_CONTEXT, uint point, uint line)
         return;
     if (log->steps % 64 == 0)
         clsan_end_if_stopped(clsan_here, log);
-    if (line == trace->kept_line && log->steps >= trace->kept_after)
+    if (trace->kept_points[point / 8 % CLSAN_POINT_SET_BYTES] >> point % 8 & 1 &&
+        log->steps >= trace->kept_after)
         clsan_keep_latest(trace, log);
     clsan_log_event(trace, log, point, CLSAN_EVENT_STEP, log->steps++, 0);
 }
