@@ -57,6 +57,7 @@ enum os_signal_kind {
 };
 
 enum os_signal_kind os_signal_kind(int signal);
+bool os_is_ctrl_c(int signal);
 const char *os_signal_name(int signal);
 
 /* From here on, signals do not end this process: they wait for os_take_signal. */

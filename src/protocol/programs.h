@@ -3,6 +3,7 @@
 
 #define REWRITER_FILE "clsan-rewrite"
 #define REPLAY_FILE "clsan-replay"
+#define DEBUGGER_FILE "clsan-debugger"
 #define LINT_FILE "clsan-lint"
 #define SELF_TEST_FILE "clsan-self-test"
 #define SPEEDS_FILE "clsan-speeds"

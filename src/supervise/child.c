@@ -15,6 +15,20 @@ int interruption(void)
     return interrupting_signal;
 }
 
+int look_for_interruption(void)
+{
+    for (int signal; (signal = os_take_signal(0));)
+        interrupting_signal = signal;
+    return interrupting_signal;
+}
+
+bool forget_ctrl_c(void)
+{
+    const bool is_ctrl_c = os_is_ctrl_c(interrupting_signal);
+    interrupting_signal = is_ctrl_c ? 0 : interrupting_signal;
+    return is_ctrl_c;
+}
+
 static void remove_scratch(void)
 {
     os_remove_folder(scratch);

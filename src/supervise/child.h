@@ -23,6 +23,12 @@ bool run_child(struct child *child);
 /* The signal with which the user has interrupted clsan, or 0. */
 int interruption(void);
 
+/* The same, for one that has come while no child ran. */
+int look_for_interruption(void);
+
+/* If that is Ctrl-C, it lets children run again, and gives true. */
+bool forget_ctrl_c(void);
+
 /* Appends the path of a new, empty folder. On failure it says why, and exits. */
 void make_scratch(struct text *path);
 

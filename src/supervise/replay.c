@@ -4,8 +4,6 @@
 #include "supervise/child.h"
 #include "supervise/parts.h"
 
-enum { LONGEST_WORDS = 100 };
-
 /* The compiler's first error, or else the launcher's last line. */
 static void add_complaint(const char *log, struct text *words)
 {
@@ -13,9 +11,17 @@ static void add_complaint(const char *log, struct text *words)
     for (const char *at = log; !line && (at = strstr(at, " failed with ")); at++)
         for (line = at; line > log && line[-1] != '\n';)
             line--;
-    const size_t length = line ? strcspn(line, "\n") : 0;
-    text_format(words, "%s%.*s", line ? ": " : "",
-                (int)(length < LONGEST_WORDS ? length : LONGEST_WORDS), line ? line : "");
+    if (line)
+        text_format(words, ": %.*s", (int)strcspn(line, "\n"), line);
+}
+
+/* The launcher names the device before the build, and the call that has failed after its log. */
+static void add_build_log(const char *log, struct text *out)
+{
+    const char *device = strstr(log, "device: "), *start = device ? next_line(device) : log;
+    text_add(out, start + strspn(start, "\n"));
+    while (out->length && isspace((unsigned char)out->bytes[out->length - 1]))
+        out->bytes[--out->length] = '\0';
 }
 
 /* LLVM ends the process with a status of its own at a fatal error. The launcher always says why it
@@ -45,6 +51,8 @@ static void judge(struct replay *replay, const struct child *child, const char *
         replay->outcome = OUTCOME_FAILED;
         text_add(&replay->words, replay->has_built || !status ? "failure" : "no build");
         add_complaint(log, &replay->words);
+        if (!replay->has_built && *stages)
+            add_build_log(log, &replay->build_log);
     }
 }
 
@@ -52,6 +60,7 @@ void run_replay(struct replay *replay)
 {
     const struct path self = command_path(), replayer = part_path(REPLAY_FILE);
     SCOPED struct text stages = {0}, log = {0}, report = {0};
+    SCOPED struct text timeout = text_new("--kernel-timeout=%g", replay->kernel_seconds);
     char device[16], mode[16];
     make_scratch(&replay->folder);
     snprintf(device, sizeof device, "%d", replay->device);
@@ -60,6 +69,8 @@ void run_replay(struct replay *replay)
                                      "--json=report.json",
                                      "--error-exitcode=0",
                                      "--check=-leak,suspect",
+                                     replay->kernel_seconds > 0 ? text_string(&timeout)
+                                                                : "--error-exitcode=0",
                                      "--",
                                      replayer.bytes,
                                      replay->capture,
@@ -68,7 +79,7 @@ void run_replay(struct replay *replay)
                                      replay->source ? replay->source : "",
                                      ".",
                                      NULL};
-    struct child child = {.arguments = arguments + (replay->is_checked ? 0 : 5),
+    struct child child = {.arguments = arguments + (replay->is_checked ? 0 : 6),
                           .folder = replay->folder.bytes,
                           .seconds = replay->seconds,
                           .start_file = "stage"};
@@ -91,6 +102,7 @@ void replay_free(struct replay *replay)
         os_remove_folder(replay->folder.bytes);
     text_free(&replay->folder);
     text_free(&replay->words);
+    text_free(&replay->build_log);
     json_decref(replay->report);
     replay->report = NULL;
 }

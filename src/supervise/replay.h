@@ -11,15 +11,17 @@ struct replay {
     enum mode mode;
     bool is_checked;
     double seconds;
+    double kernel_seconds; /* if set, after which a checked launch is stopped */
 
     enum outcome outcome;
     int signal;        /* of a crash; 0 if the driver ended the process itself */
     bool is_compiling; /* it ended in the build, or before the launch ran */
     bool has_built;
     double took;
-    struct text folder; /* has a file of each memory object's bytes, by its number */
-    struct text words;  /* the outcome, for a table */
-    json_t *report;     /* if it was checked */
+    struct text folder;    /* has a file of each memory object's bytes, by its number */
+    struct text words;     /* the outcome, for a table */
+    struct text build_log; /* of a build that failed */
+    json_t *report;        /* if it was checked */
 };
 
 /* Fills in the second half. */

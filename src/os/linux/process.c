@@ -101,6 +101,11 @@ enum os_signal_kind os_signal_kind(int signal)
     return signal == SIGINT || signal == SIGTERM ? OS_SIGNAL_INTERRUPT : OS_SIGNAL_OTHER;
 }
 
+bool os_is_ctrl_c(int signal)
+{
+    return signal == SIGINT;
+}
+
 const char *os_signal_name(int signal)
 {
     return strsignal(signal);
