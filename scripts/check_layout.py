@@ -79,6 +79,8 @@ def judge_own_header(path: str, header: str) -> str | None:
 
 
 def judge_outside_header(path: str, header: str) -> str | None:
+    if header.startswith("editline/"):
+        return None if path.startswith("debug/program/") else "is for debug/program/ alone"
     if header.startswith("clang-c/"):
         return None if path.startswith("rewrite/front/") else "is for rewrite/front/ alone"
     is_portable = STANDARD_HEADER.fullmatch(header) or LIBRARY_HEADER.fullmatch(header)

@@ -72,11 +72,15 @@ add_folder(advice LIBRARIES clsan-supervise)
 embed(speeds_code ${CMAKE_CURRENT_SOURCE_DIR}/advice/program/speeds.cl)
 add_part(clsan-speeds SOURCES advice/program/main.c speeds_code.c LIBRARIES PkgConfig::OPENCL)
 
+add_folder(debug LIBRARIES clsan-supervise)
+sources_in(debugger debug/program)
+add_part(clsan-debugger SOURCES ${debugger} LIBRARIES clsan-debug PkgConfig::EDIT)
+
 # An exported capture carries the launcher's own text.
 set(launcher launch.h launch.c)
 list(TRANSFORM launcher PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/compare/replayer/)
 embed(launcher_code "${launcher}")
-add_folder(compare SOURCES compare/replayer/plan.c launcher_code.c LIBRARIES clsan-supervise)
+add_folder(compare SOURCES compare/replayer/plan.c launcher_code.c LIBRARIES clsan-debug)
 sources_in(replayer compare/replayer)
 add_part(clsan-replay SOURCES ${replayer} LIBRARIES clsan-capture PkgConfig::OPENCL)
 

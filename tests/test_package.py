@@ -37,6 +37,7 @@ def test_debian_package(run):
         "libclang1-",
         "libclang-common-",
         "libdw1",
+        "libedit2",
         "libjansson",
         "libopencl",
     ):

@@ -11,6 +11,8 @@ int command_report(char **arguments);
 int command_doctor(char **arguments);
 int command_explain(char **arguments);
 int command_devices(char **arguments);
+int command_debug(char **arguments);
+int command_trace(char **arguments);
 int command_compare(char **arguments);
 int command_reduce(char **arguments);
 int command_export(char **arguments);

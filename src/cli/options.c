@@ -285,6 +285,11 @@ const struct entry entries[] = {
     {"export", "CAPTURE DIR", "write a stand-alone program and a report for a vendor",
      .run = command_export},
 
+    {.name = "Debugging"},
+    {"debug", "CAPTURE", "step through a captured launch, forwards and backwards",
+     .run = command_debug},
+    {"trace", "CAPTURE", "print one work-item's path and values", .run = command_trace},
+
     {.name = "About clsan"},
     {"--help", "", "print the options and commands", .print = print_usage},
     {"--version", "", "print the version", .print = print_version},

@@ -77,8 +77,9 @@ void finish_captures(const struct run *run)
     if (settings->is_nested)
         return;
     if (count)
-        complain("captured %llu launch%s, with %s data; next, try `clsan compare %s/%.*s`", count,
-                 count == 1 ? "" : "es", count == 1 ? "its" : "their", settings->captures,
+        complain("captured %llu launch%s, with %s data; next, try `clsan debug %s/%.*s`, or `clsan "
+                 "compare`",
+                 count, count == 1 ? "" : "es", count == 1 ? "its" : "their", settings->captures,
                  (int)sizeof session->first_capture, session->first_capture);
     else if (*settings->captured_kernels)
         complain("no launch of a kernel that matches `%s` was captured",
