@@ -114,6 +114,36 @@ def test_miscompile_is_the_drivers(run):
     assert outcome.report["verdict"] == "driver"
     assert "3 values differ: out[1] is 700, not 771 (int)" in outcome.output
     assert "found no undefined behaviour" in outcome.output
+    assert "they first part at <source>:5, in work-item (1): `out[at] = at * 771`" in outcome.output
+
+
+def test_divergence_is_followed_to_the_item_that_errs(run):
+    text = """int scaled(int id) { return id == 2 ? id * 771 : id; }
+    kernel void k(global int *out)
+    {
+        local int tile[4];
+        int id = get_global_id(0), kept;
+        int *at = &kept;
+        *at = scaled(id);
+        tile[id] = kept;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[id] = tile[3 - id];
+    }"""
+    folder = capture(run, f"launch(kernel({text!r}), buffer(4), size=(4,), group=(4,))")
+    use_faulty_driver(run, "miscompile", wrong="700", **UNLESS)
+    found = compare(run, folder).report["divergence"]
+    assert (found["item"], found["function"], found["line"]) == ([2], "scaled", 1)
+    events = [(row["build"], row["event"]) for row in found["runs"]]
+    assert events == [("optimised", "returns 1400"), ("-cl-opt-disable", "returns 1542")]
+
+
+def test_log_of_a_failed_build_is_whole(run):
+    folder, name = capture(run), "undeclared_" + "x" * 150
+    use_faulty_driver(run, "miscompile", wrong=f"{name}+second_mistake", **UNLESS)
+    outcome = compare(run, folder)
+    for log in outcome.output.split("the log of the build on")[1], outcome.report["runs"][0]["log"]:
+        assert f"'{name}'" in log and "'second_mistake'" in log
+    assert name in outcome.report["runs"][0]["result"]
 
 
 def test_race_is_the_programs(run):
@@ -130,6 +160,7 @@ def test_fast_math_is_rounding(run):
     outcome = compare(run, capture(run, f"launch(kernel({text!r}), buffer(64), size=(64,))"))
     assert outcome.report["verdict"] == "rounding"
     assert re.search(r"fast math +\d+ values differ, by up to 1 ULP: out\[", outcome.output)
+    assert outcome.report["divergence"]["statement"] == "out[i] = i / 7.0f"
 
 
 @pytest.mark.parametrize(("start", "verdict"), [(2**31 - 1, "program"), (1, "driver")])

@@ -180,6 +180,7 @@ void comparison_free(struct comparison *comparison)
     replay_free(&comparison->check);
     text_free(&comparison->source);
     json_decref(comparison->evidence);
+    json_decref(comparison->divergence);
     json_decref(comparison->capture);
 }
 
@@ -189,6 +190,8 @@ json_t *compare_capture(const char *given, double seconds)
     comparison.capture = open_given_capture(given, &comparison.folder);
     require_device();
     compare(&comparison);
+    if (!interruption())
+        find_divergence(&comparison);
     if (interruption())
         return NULL;
     SCOPED struct text out = {0};

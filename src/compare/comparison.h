@@ -20,6 +20,7 @@ struct difference {
     unsigned long long count; /* of the values that differ */
     unsigned long long most_ulps;
     char first[240]; /* the first of the worst kind, such as "out[3]: 1.5, not 1.25 (2 ULPs)" */
+    size_t memory, offset, size; /* of that value */
 };
 
 struct comparison {
@@ -39,6 +40,7 @@ struct comparison {
     enum verdict verdict;
     json_t *evidence;                       /* sentences; NULL if no verdict was reached */
     const struct replay *suspect, *trusted; /* for VERDICT_DRIVER; the second may be NULL */
+    json_t *divergence;                     /* as docs/compare.md has it; or NULL */
 };
 
 #define SCOPED_COMPARISON __attribute__((cleanup(comparison_free)))
@@ -56,6 +58,9 @@ void comparison_free(struct comparison *comparison);
 /* The last step of compare. */
 void reach_verdict(struct comparison *comparison);
 
+/* After compare, where results differ: sets `divergence`, or adds to the evidence why not. */
+void find_divergence(struct comparison *comparison);
+
 /* One more run of the capture. */
 struct replay replay_on(const struct comparison *comparison, int device, enum mode mode,
                         bool is_checked);
@@ -67,6 +72,9 @@ bool has_results(const struct comparison *comparison, const struct replay *repla
  * rounded. */
 struct difference compare_results(const struct comparison *comparison, const struct replay *found,
                                   const struct replay *expected);
+
+/* For two floating-point numbers of that size. */
+bool is_within_rounding(const char *found, const char *expected, size_t size);
 
 /* Whether both have results, and these differ by more than rounding. */
 bool are_apart(const struct comparison *comparison, const struct replay *found,

@@ -20,6 +20,7 @@ struct tally {
     struct difference difference;
     unsigned long long compared, off_by_one; /* values; the second are integers */
     size_t first_at;                         /* the offset in this memory object of `first` */
+    size_t memory;
     bool uses_floats;
 };
 
@@ -99,6 +100,12 @@ static enum likeness likeness_of(double found, double expected, const struct fie
     return isfinite(expected) && fabs(found - expected) <= allowed ? LIKE_ROUNDED : LIKE_APART;
 }
 
+bool is_within_rounding(const char *found, const char *expected, size_t size)
+{
+    return likeness_of(real_of(bits_at(found, size), size), real_of(bits_at(expected, size), size),
+                       &(struct field){.size = size}) != LIKE_APART;
+}
+
 static void add_value(struct text *words, uint64_t bits, const struct field *field)
 {
     const uint64_t sign = 1ULL << (8 * field->size - 1);
@@ -147,7 +154,9 @@ static void count_difference(struct tally *tally, const struct field *field, siz
     if (likeness > difference->likeness ||
         (likeness && likeness == difference->likeness && at < tally->first_at)) {
         difference->likeness = likeness;
-        tally->first_at = at;
+        tally->first_at = difference->offset = at;
+        difference->memory = tally->memory;
+        difference->size = field->size;
         describe(difference, field, at, bits, distance);
     }
 }
@@ -187,6 +196,7 @@ struct difference compare_results(const struct comparison *comparison, const str
         const struct span both[] = {map_results(comparison, found, i),
                                     map_results(comparison, expected, i)};
         json_auto_t *layout = memory_layout(comparison->capture, i);
+        tally.memory = i;
         if (both[0].bytes && both[1].bytes &&
             memcmp(both[0].bytes, both[1].bytes, both[0].length) != 0)
             compare_memory(&tally, layout, both[0], both[1]);
