@@ -219,8 +219,7 @@ static struct value read_expression(struct reader *in, int least)
 bool read_condition(struct preprocessor *pp)
 {
     const struct pp_tokens line = rest_of_line(&pp->file->lexer);
-    struct context context;
-    begin_context(pp, &context, line);
+    begin_context(pp, line);
     pp->in_condition = true;
     struct reader in = {pp, next_expanded(pp), 0};
     const bool is_true = read_expression(&in, 1).bits;

@@ -1,27 +1,40 @@
 /* Expands macros. An expansion is a context, which is read again with what follows it. */
 #include "rewrite/preprocess/state.h"
 
-void begin_context(struct preprocessor *pp, struct context *room, struct pp_tokens tokens)
+static void push_context(struct preprocessor *pp, struct context context)
 {
-    *room = (struct context){tokens, .outer = pp->context};
-    pp->context = room;
+    context.outer = pp->context;
+    pp->context = malloc(sizeof context);
+    if (!pp->context)
+        give_up("the rewriter ran out of memory");
+    *pp->context = context;
+}
+
+static void pop_context(struct preprocessor *pp)
+{
+    struct context *context = pp->context;
+    pp->context = context->outer;
+    free(context);
 }
 
 static void end_expansion(struct preprocessor *pp)
 {
-    struct context *context = pp->context;
-    pp->context = context->outer;
-    pp->owes_space |= context->space_after;
-    context->macro->is_active = false;
-    free(context->tokens.at);
-    free(context);
+    pp->owes_space |= pp->context->space_after;
+    pp->context->macro->is_active = false;
+    free(pp->context->tokens.at);
+    pop_context(pp);
+}
+
+void begin_context(struct preprocessor *pp, struct pp_tokens tokens)
+{
+    push_context(pp, (struct context){.tokens = tokens});
 }
 
 void end_context(struct preprocessor *pp)
 {
     while (pp->context->macro)
         end_expansion(pp);
-    pp->context = pp->context->outer;
+    pop_context(pp);
 }
 
 struct pp_token next_unexpanded(struct preprocessor *pp)
@@ -95,20 +108,19 @@ static struct pp_token read_arguments(struct preprocessor *pp, const struct pp_t
 static void expand(struct preprocessor *pp, const struct pp_token *name, struct macro *macro)
 {
     struct argument *arguments = calloc((size_t)macro->parameters + 1, sizeof *arguments);
-    struct context *context = calloc(1, sizeof *context);
-    if (!arguments || !context)
+    struct context context = {.macro = macro};
+    if (!arguments)
         give_up("the rewriter ran out of memory");
     const struct pp_token last =
         macro->is_function ? read_arguments(pp, name, macro, arguments) : *name;
-    context->macro = macro;
-    substitute(pp, name, arguments, context);
+    substitute(pp, name, arguments, &context);
     for (int i = 0; i < macro->parameters; i++) {
         free(arguments[i].written.at);
         free(arguments[i].expanded.at);
     }
     free(arguments);
-    for (int i = 0; i < context->tokens.count; i++) {
-        struct pp_token *token = &context->tokens.at[i];
+    for (int i = 0; i < context.tokens.count; i++) {
+        struct pp_token *token = &context.tokens.at[i];
         token->line = name->line;
         token->column = name->column;
         token->last_line = last.last_line;
@@ -118,8 +130,7 @@ static void expand(struct preprocessor *pp, const struct pp_token *name, struct 
     pp->owes_space = name->after_space;
     pp->owes_line = name->starts_line;
     macro->is_active = true;
-    context->outer = pp->context;
-    pp->context = context;
+    push_context(pp, context);
 }
 
 struct pp_token next_expanded(struct preprocessor *pp)
@@ -140,9 +151,8 @@ struct pp_token next_expanded(struct preprocessor *pp)
 
 struct pp_tokens expand_all(struct preprocessor *pp, struct pp_tokens tokens)
 {
-    struct context context;
     struct pp_tokens expanded = {0};
-    begin_context(pp, &context, tokens);
+    begin_context(pp, tokens);
     for (struct pp_token token; (token = next_expanded(pp)).kind != TOKEN_END;)
         pp_add(&expanded, token);
     end_context(pp);

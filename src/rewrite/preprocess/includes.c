@@ -116,8 +116,7 @@ static const char *read_operand(struct preprocessor *pp, struct pp_token *first)
         return arena_string(start, length + 1);
     }
     const struct pp_tokens line = rest_of_line(lexer);
-    struct context context;
-    begin_context(pp, &context, line);
+    begin_context(pp, line);
     const char *name = read_file_name(pp, first);
     end_context(pp);
     free(line.at);

@@ -123,7 +123,7 @@ struct pp_token next_unexpanded(struct preprocessor *pp);
 struct pp_token next_expanded(struct preprocessor *pp);
 
 /* Has those two give `tokens`, and then TOKEN_END until end_context. The caller keeps them. */
-void begin_context(struct preprocessor *pp, struct context *room, struct pp_tokens tokens);
+void begin_context(struct preprocessor *pp, struct pp_tokens tokens);
 void end_context(struct preprocessor *pp);
 
 /* Tokens, which stay the caller's, with their macros expanded. */
