@@ -108,6 +108,9 @@ def test_pytest_recipe(run):
         "    assert values[1] == 7\n"
     )
     run.environment["PATH"] = f"{CLSAN.parent}:/usr/bin:/bin"
+    run.environment.update(PYTHONPATH=str(ROOT / "python"), PYTEST_PLUGINS="clsan.pytest_plugin")
+    run.environment.update(CLSAN_BUILD=str(BUILD), PYTEST_ADDOPTS="")
     outcome = run.execute("sh", "-c", recipe("sh"))
-    assert "1 passed" in outcome.output
-    assert outcome.status == 66 and "error[out-of-bounds]: kernel `k`" in outcome.errors
+    assert outcome.status == 1 and "1 failed" in outcome.output
+    assert "error[out-of-bounds]: kernel `k`" in outcome.output
+    assert '"out-of-bounds"' in (run.folder / "clsan.json").read_text()
