@@ -198,3 +198,14 @@ def test_read_back_of_what_nothing_wrote_is_a_warning(run, items):
         outcome.assert_clean()
     else:
         assert (outcome.status, outcome.only(KIND)["severity"]) == (0, "warning")
+
+
+def test_branch_on_an_unset_variable_between_barriers(run):
+    text = """kernel void k(global int *out, local int *tile) {
+        int never; tile[get_local_id(0)] = 1;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (never) out[get_global_id(0)] = tile[0];
+        barrier(CLK_LOCAL_MEM_FENCE); }"""
+    script = f"launch(kernel({text!r}), buffer(8), Local(32), size=(8,), group=(8,))"
+    finding = run.script(script, ["--check=uninit"]).only(KIND)
+    assert "`never`" in finding["message"] and finding["source"][0]["line"] == 4

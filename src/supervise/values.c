@@ -59,9 +59,10 @@ static void rerun(const struct run *run, const json_t *order)
 /* The trace has the files and the lines of the text that the program passed. */
 static void explain(json_t *finding, const struct trace *trace, uint64_t doubtful)
 {
-    json_auto_t *found = json_pack("{sO* sO* so*}", "folder", json_object_get(finding, "folder"),
-                                   "origin", json_object_get(finding, "origin"), "source",
-                                   json_deep_copy(json_object_get(finding, "source")));
+    json_auto_t *found =
+        json_pack("{s[] sO* sO* so*}", "notes", "folder", json_object_get(finding, "folder"),
+                  "origin", json_object_get(finding, "origin"), "source",
+                  json_deep_copy(json_object_get(finding, "source")));
     explain_fault(trace, json_object_get(finding, "occurrence"), doubtful, found);
     find_own_files(found);
     json_object_set(finding, "values", json_object_get(found, "values"));

@@ -170,17 +170,17 @@ static void add_part(struct slice *slice, uint32_t part, struct expression withi
 }
 
 /* The value that a part of the faulty expression has loaded. */
-static void add_load(struct slice *slice, uint32_t load, size_t start)
+static void add_load(struct slice *slice, uint32_t load, size_t start, size_t end)
 {
     const struct trace *trace = slice->trace;
-    for (size_t at = slice->at.moment; at-- > start;) {
+    for (size_t at = end; at-- > start;) {
         const struct trace_event *event = &trace->events[at];
         SCOPED struct text value = {0};
         if (event->kind != TRACE_LOAD || event->continues || event->object == NO_INDEX ||
             trace->manifest->points.rows[event->point].node != load)
             continue;
-        if (show_part(&value, trace, slice->at.moment, node_at(slice, load)->type, event->object,
-                      event->offset, MOST_NUMBERS) == TRACE_KNOWN)
+        if (show_part(&value, trace, end, node_at(slice, load)->type, event->object, event->offset,
+                      MOST_NUMBERS) == TRACE_KNOWN)
             add_value(slice, load, &value);
         return;
     }
@@ -253,13 +253,13 @@ void take_slice(struct slice *slice, bool with_stored)
         slice->doubtful |= DEPENDS_ON_ROUND;
     if (has_condition(node_at(slice, node)))
         node = slice->at.node = node_at(slice, node)->object;
-    const size_t start = rewind_statement(slice, node);
+    const size_t end = slice->at.moment, start = rewind_statement(slice, node);
     slice->values = json_array();
     slice->confirmed = confirmed_term(slice, node);
     add_expression(slice, (struct expression){node, slice->at.frame, slice->at.moment, true});
     for (uint32_t i = node_at(slice, node)->first; i < node; i++)
         if (is_shown(slice, i, DEBUG_LOAD))
-            add_load(slice, i, start);
+            add_load(slice, i, start, end);
     if (with_stored || !json_array_size(slice->values))
         add_pending(slice, (struct expression){assignment_around(slice, node), slice->at.frame,
                                                start, false});

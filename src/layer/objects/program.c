@@ -11,7 +11,17 @@ void build_inputs_free(struct build_inputs *inputs)
     text_free(&inputs->units);
 }
 
+/* Its twins hold objects of the driver's. Its source stays for a launch that still runs, whose
+ * faults may need it. */
 static void retire(struct object *object)
+{
+    struct program *program = (struct program *)object;
+    struct build *build;
+    LL_FOREACH (program->builds, build)
+        objects_drop(&build->twins);
+}
+
+static void destroy(struct object *object)
 {
     struct program *program = (struct program *)object;
     struct build *build, *next;
@@ -20,13 +30,12 @@ static void retire(struct object *object)
         build_inputs_free(&build->inputs);
         free(build);
     }
-    program->builds = NULL;
     text_free(&program->source);
     text_free(&program->file);
 }
 
 const struct object_class program_class = {
-    .name = "program", .size = sizeof(struct program), .retire = retire, .destroy = retire};
+    .name = "program", .size = sizeof(struct program), .retire = retire, .destroy = destroy};
 
 struct program *program_new(cl_context context)
 {

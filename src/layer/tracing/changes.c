@@ -22,11 +22,9 @@ uint64_t note_launch_changes(struct kernel *kernel, const struct plan *plan)
     if (!kernel) {
         all_changed_at = time;
     } else if (plan) {
-        for (cl_uint i = 0; i < kernel->count; i++) {
-            const struct region_use *use = use_of_argument(plan->twin, i);
-            if (use->mode & CLSAN_WRITE || use->is_opaque)
+        for (cl_uint i = 0; i < kernel->count; i++)
+            if (plan->twin->manifest.facts.written & region_bit(region_of_argument(i)))
                 note_change(plan->arguments[i].memory, time);
-        }
     } else {
         OS_HOLD(&kernel->lock);
         for (cl_uint i = 0; i < kernel->count; i++)

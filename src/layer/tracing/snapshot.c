@@ -78,10 +78,9 @@ static bool describe(struct snapshot *snapshot, json_t *capture, struct text *pl
 static struct memory *read_object(const struct plan *plan, const json_t *capture, size_t index)
 {
     EACH_AT (argument, capture, "arguments") {
-        const struct region_use *use = use_of_argument(plan->twin, argument_index);
         struct memory *memory = plan->arguments[argument_index].memory;
         if (memory && (size_t)integer_at(argument, "memory") == index &&
-            (use->mode & CLSAN_READ || use->is_opaque))
+            plan->twin->manifest.facts.read & region_bit(region_of_argument(argument_index)))
             return memory->facts.is_part && parent_memory(memory) ? parent_memory(memory) : memory;
     }
     return NULL;

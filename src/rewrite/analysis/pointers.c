@@ -259,3 +259,38 @@ void find_pointer_facts(struct program *program)
     LIST_EACH (struct node, node, program->nodes)
         program->imports_pointers |= program->lost_spaces && may_import_pointer(node);
 }
+
+static void add_operands(const struct program *program, const struct node *call,
+                         struct reached_regions *reached)
+{
+    const bool is_opaque = call->is_foreign || call->kind == NODE_ASSEMBLY;
+    for (int i = 0; i < call->count; i++) {
+        struct node *operand = call->children[i];
+        const struct type *type = operand->type;
+        const uint64_t regions = type->kind == TYPE_POINTER ? regions_of(program, operand)
+                                 : type->kind == TYPE_IMAGE ? regions_of_image(operand)
+                                                            : 0;
+        const bool is_const = type->kind == TYPE_POINTER ? type->element->is_const && !is_opaque
+                                                         : type->image_access == IMAGE_READ_ONLY;
+        reached->read |= regions;
+        reached->written |= is_const ? 0 : regions;
+    }
+}
+
+struct reached_regions reached_regions(const struct program *program)
+{
+    struct reached_regions reached = {0};
+    LIST_EACH (struct node, node, program->indexed) {
+        const struct node *outer = node->parent;
+        const bool is_target = outer &&
+                               (outer->kind == NODE_ASSIGN || outer->kind == NODE_STEP ||
+                                outer->kind == NODE_ASSEMBLY) &&
+                               (outer->children[0] == node || outer->kind == NODE_ASSEMBLY);
+        const uint64_t regions = is_lvalue(node) ? regions_of_lvalue(program, node) : 0;
+        reached.written |= is_target ? regions : 0;
+        reached.read |= is_target && outer->kind == NODE_ASSIGN && !*outer->operation ? 0 : regions;
+        if (node->kind == NODE_ASSEMBLY || (node->kind == NODE_CALL && !node->function))
+            add_operands(program, node, &reached);
+    }
+    return reached;
+}

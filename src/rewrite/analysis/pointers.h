@@ -27,3 +27,10 @@ uint64_t regions_of(const struct program *program, struct node *pointer);
 uint64_t regions_of_lvalue(const struct program *program, struct node *lvalue);
 uint64_t argument_region(size_t index);
 uint64_t regions_of_image(const struct node *argument);
+
+/* The regions that a program may read, and those that it may write. */
+struct reached_regions {
+    uint64_t read, written;
+};
+
+struct reached_regions reached_regions(const struct program *program);

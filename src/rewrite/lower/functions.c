@@ -158,6 +158,9 @@ static void describe_regions(struct twin *twin)
     struct twin_facts *facts = &twin->manifest.facts;
     const uint64_t global = program->regions[SPACE_GLOBAL] | program->regions[SPACE_CONSTANT];
     facts->buffers = global & ((UINT64_C(1) << CLSAN_REGION_FIRST_VARIABLE) - 1);
+    const struct reached_regions reached = reached_regions(program);
+    facts->read = reached.read;
+    facts->written = reached.written;
     facts->node_count = program->indexed.count;
     facts->shares_variables = program->shares_variables;
     facts->escaped_taint = program->escaped_grain ? program->escaped_taint : 0;

@@ -224,6 +224,14 @@ static struct ir *follow_literal(struct body *body, struct ir *ir)
     return followed_by(ir->type, ir, steps);
 }
 
+/* A compiler may take a branch on an unset variable for one that is never reached, and then the
+ * twin would crash in place of telling. */
+static bool needs_zero(const struct node *node)
+{
+    return node->kind == NODE_DECLARATION && !node->count && node->variable->starts_unset &&
+           has_own_mask(node->variable) && token_in(&node->unit->tokens.at[node->last + 1], ", ;");
+}
+
 /* A variable in a loop is unset again each time round. */
 static struct ir *follow_declarations(struct body *body, struct ir *ir)
 {
@@ -312,6 +320,8 @@ static struct ir *follow_source(struct body *body, struct ir *ir)
             ir, 0,
             ir_assign(ir_in_context("init_mask"), ir_helper("CLSAN_IF_UNSET", body->function->taint,
                                                             mask_of(body, node->children[0]))));
+    if (needs_zero(node))
+        return ir_joined(ir, ir_name("= 0"));
     if (node->kind == NODE_DECLARATION ||
         (node->form == FORM_INITIALIZERS && node->parent->kind == NODE_DECLARATION))
         follow_initial_values(body, ir);
