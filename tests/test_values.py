@@ -52,7 +52,7 @@ def test_values_stack_and_hint(run):
     assert frames == [("CELL", True), ("twice", False), ("k", False)]
 
     assert values(found[15]).items() >= {"next": "3", "s.shift": "1", "order[next++]": "4"}.items()
-    assert "= here row = 3" in outcome.errors
+    assert "= here picture = &in[0], row = 3, " in outcome.errors
 
     # The rerun neither prints nor writes.
     assert outcome.output.count("ran") == 4
