@@ -1,9 +1,11 @@
-"""scripts/check_layout.py, on small trees."""
+"""scripts/check_layout.py, on small trees; and the names that the libraries define."""
 
+import subprocess
 import sys
+from collections import Counter
 
 import pytest
-from support import ROOT
+from support import BUILD, ROOT
 
 
 def check(run, path, line):
@@ -53,3 +55,16 @@ def test_refused(run, path, line, words):
     outcome = check(run, path, line)
     assert outcome.status == 1
     assert outcome.output.startswith(f"src/{path}") and words in outcome.output
+
+
+@pytest.mark.parametrize(
+    "program", ["clsan", "layer/clsan-layer", "rewrite/clsan-rewrite", "clsan-debugger"]
+)
+def test_no_name_is_defined_twice(program):
+    """From static libraries the linker takes either one, and says nothing."""
+    folder, name = (BUILD / "src" / program).parent, program.split("/")[-1]
+    words = (folder / "CMakeFiles" / f"{name}.dir" / "link.txt").read_text().split()
+    parts = sorted({word for word in words if word.endswith((".a", ".o"))})
+    listed = subprocess.check_output(["nm", "--defined-only", "-g", *parts], cwd=folder, text=True)
+    names = Counter(line.split()[2] for line in listed.splitlines() if " T " in line)
+    assert len(names) > 100 and [name for name, count in names.items() if count > 1] == []

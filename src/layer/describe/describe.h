@@ -25,7 +25,7 @@ bool describe_arguments(const struct launching *call, json_t *capture, struct te
 struct captured_bytes place_of_memory(const struct memory *memory);
 json_t *described_place(const struct captured_bytes *place, size_t offset);
 json_t *described_bytes(struct span bytes);
-bool describe_launch(const struct launching *call, json_t *arguments,
+bool describe_places(const struct launching *call, json_t *arguments,
                      const struct captured_bytes *own, json_t *capture, struct text *places,
                      struct text *refusal);
 

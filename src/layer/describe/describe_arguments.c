@@ -156,7 +156,7 @@ static void add_memory(json_t *argument, const struct captured_bytes *own,
     set_integer(argument, "memory", index);
 }
 
-bool describe_launch(const struct launching *call, json_t *arguments,
+bool describe_places(const struct launching *call, json_t *arguments,
                      const struct captured_bytes *own, json_t *capture, struct text *places,
                      struct text *refusal)
 {
@@ -195,5 +195,5 @@ bool describe_arguments(const struct launching *call, json_t *capture, struct te
         json_array_append_new(arguments,
                               described_argument(&kernel->arguments[i], &own[i], refusal));
     os_unlock(&kernel->lock);
-    return describe_launch(call, arguments, own, capture, places, refusal);
+    return describe_places(call, arguments, own, capture, places, refusal);
 }

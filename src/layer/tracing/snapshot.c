@@ -71,7 +71,7 @@ static bool describe(struct snapshot *snapshot, json_t *capture, struct text *pl
                                    .offset = range->offset,
                                    .global = range->global,
                                    .local = range->local[0] ? range->local : NULL};
-    return describe_launch(&call, arguments, own, capture, places, &snapshot->refusal);
+    return describe_places(&call, arguments, own, capture, places, &snapshot->refusal);
 }
 
 /* The buffer or the image that has a memory object's bytes, if the kernel reads those. */

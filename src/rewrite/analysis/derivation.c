@@ -40,21 +40,18 @@ bool may_spoil_lanes(const struct node *node)
     return node->type->kind == TYPE_VECTOR && may_divide_badly(node);
 }
 
-static bool is_number(const struct type *type)
-{
-    return is_made_of(type, TYPE_INTEGER) || is_made_of(type, TYPE_FLOAT);
-}
-
 static enum derivation of_conversion(const struct node *node)
 {
     const struct type *from = node->children[0]->type, *to = node->type;
     if (!can_be_unset(from))
         return FROM_NOTHING;
-    if (node->kind == NODE_CAST && is_number(from) && lane_type(from)->kind != lane_type(to)->kind)
+    if (node->kind == NODE_CAST && is_arithmetic(from) &&
+        lane_type(from)->kind != lane_type(to)->kind)
         return cells_of(from) == cells_of(to) || cells_of(from) == 1 ? FROM_EACH : FROM_NOTHING;
     if (cells_of(from) == cells_of(to) || (node->kind == NODE_CAST && cells_of(from) == 1))
         return FROM_LAST;
-    return is_number(from) && is_number(to) && from->size == to->size ? FROM_BYTES : FROM_NOTHING;
+    return is_arithmetic(from) && is_arithmetic(to) && from->size == to->size ? FROM_BYTES
+                                                                              : FROM_NOTHING;
 }
 
 static enum derivation of_builtin(const struct node *call)
@@ -72,7 +69,7 @@ static enum derivation of_builtin(const struct node *call)
         return FROM_SHUFFLE;
     const int operands = call->count - has_second_result(call);
     for (int i = 0; i < operands; i++)
-        if (!is_number(call->children[i]->type))
+        if (!is_arithmetic(call->children[i]->type))
             return FROM_NOTHING;
     return strstr(call->name, "normalize") || calls_builtin(call, "cross") ||
                    call->children[operands - 1]->type->length > call->type->length ||
@@ -136,8 +133,8 @@ struct field initialised_by(const struct node *part)
         /* A designator, or braces that are left out, would move the parts after it. */
         const bool fits = field.type && one->form != FORM_DESIGNATED &&
                           (one->form == FORM_INITIALIZERS || one->type->kind == field.type->kind ||
-                           (is_number(one->type) && is_number(field.type) && !one->type->length &&
-                            !field.type->length));
+                           (is_arithmetic(one->type) && is_arithmetic(field.type) &&
+                            !one->type->length && !field.type->length));
         if (!fits)
             return (struct field){0};
     }

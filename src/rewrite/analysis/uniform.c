@@ -18,6 +18,12 @@ unsigned collective_of(const struct node *node)
     return needs_all ? BY_SUB_GROUP : BY_ANY_LANES;
 }
 
+unsigned made_by(const struct node *node)
+{
+    return node->kind == NODE_CALL && node->function ? node->function->collectives
+                                                     : collective_of(node);
+}
+
 bool splits(enum variation variation, unsigned collectives)
 {
     return (collectives & BY_GROUP && variation != SAME_IN_GROUP) ||
@@ -208,9 +214,7 @@ static bool at_node(struct program *program, struct node *node)
         struct node *target = target_of_jump(node);
         changed |= raise_to(&target->variation, divergence_at(node, target->first));
     }
-    const bool calls_function = node->kind == NODE_CALL && node->function;
-    changed |=
-        add(&node->collectives, calls_function ? node->function->collectives : collective_of(node));
+    changed |= add(&node->collectives, made_by(node));
     return add(node->parent ? &node->parent->collectives : &node->owner->collectives,
                node->collectives) ||
            changed;

@@ -19,6 +19,9 @@ void find_uniformity(struct program *program);
 /* One of the above for a call of a built-in, and else 0. */
 unsigned collective_of(const struct node *node);
 
+/* The same, or those of the function that it calls. */
+unsigned made_by(const struct node *node);
+
 /* The loop or the switch that a `break` or a `continue` ends a round of, or the label of a `goto`;
  * NULL for any other node. */
 struct node *target_of_jump(const struct node *node);

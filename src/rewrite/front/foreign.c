@@ -92,11 +92,6 @@ static CXCursor as_written(CXCursor cursor)
     return cursor;
 }
 
-static bool is_number(const struct type *type)
-{
-    return is_made_of(type, TYPE_INTEGER) || is_made_of(type, TYPE_FLOAT);
-}
-
 /* In words that need none of the program's declarations. NULL where there are none, as for a value
  * that itself waits for an answer. */
 static const char *spelling_of(const struct type *type)
@@ -105,10 +100,10 @@ static const char *spelling_of(const struct type *type)
     if (type->kind == TYPE_IMAGE || type->kind == TYPE_SAMPLER)
         return type->name;
     if (type->kind != TYPE_POINTER && type->kind != TYPE_ARRAY)
-        return is_number(type) ? type->name : NULL;
+        return is_arithmetic(type) ? type->name : NULL;
     struct type *element = COPY_OF(*type->element);
     element->name =
-        is_number(element) || element->kind == TYPE_ATOMIC ? element->plain->name : "void";
+        is_arithmetic(element) || element->kind == TYPE_ATOMIC ? element->plain->name : "void";
     return spell(pointer_to(element), "");
 }
 

@@ -72,6 +72,11 @@ const char *spell(const struct type *type, const char *declarator)
     return spell(element, arena_format("%s %s", qualifiers, inner));
 }
 
+bool is_arithmetic(const struct type *type)
+{
+    return is_made_of(type, TYPE_INTEGER) || is_made_of(type, TYPE_FLOAT);
+}
+
 bool holds_pointer(const struct type *type)
 {
     type = innermost(type);

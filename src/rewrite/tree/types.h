@@ -57,6 +57,9 @@ const struct type *lane_type(const struct type *type);
 /* A scalar or a vector of that kind. */
 bool is_made_of(const struct type *type, enum type_kind kind);
 
+/* A number, or a vector of them. */
+bool is_arithmetic(const struct type *type);
+
 /* Whether a type is a pointer, or has one among its members or elements. */
 bool holds_pointer(const struct type *type);
 

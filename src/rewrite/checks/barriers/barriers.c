@@ -10,13 +10,6 @@
 
 enum { VOTE_WORDS = 9 }; /* see barriers.cl */
 
-/* The collectives that a node makes itself, or by the function that it calls. */
-static unsigned made_by(const struct node *node)
-{
-    return node->kind == NODE_CALL && node->function ? node->function->collectives
-                                                     : collective_of(node);
-}
-
 static bool is_under_condition(const struct node *node)
 {
     for (; node->parent; node = node->parent)

@@ -87,8 +87,7 @@ static struct ir *culprit_for(const struct machine *machine, const struct stop *
 struct ir *blaming(const struct machine *machine, const struct stop *stop)
 {
     const struct node *call = stop->call;
-    if (!((call->function ? call->function->collectives : collective_of(call)) &
-          (BY_GROUP | BY_SUB_GROUP)))
+    if (!(made_by(call) & (BY_GROUP | BY_SUB_GROUP)))
         return ir_nothing();
     struct ir *missed = call->function ? ir_device("CLSAN_NOT_MISSED")
                                        : ir_int(add_place(machine->body->twin, call, call->name));

@@ -98,6 +98,6 @@ void hoist(struct machine *machine, struct node *node, struct ir *out)
     const struct function *function = node->kind == NODE_CALL ? node->function : NULL;
     if (function && function->is_machine)
         hoist_machine_call(machine, node, out);
-    else if (function ? function->collectives : collective_of(node))
+    else if (made_by(node))
         hoist_call(machine, node, out);
 }

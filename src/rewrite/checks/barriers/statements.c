@@ -18,12 +18,6 @@ static void put_before(struct machine *machine, struct ir *first, struct node *s
         *held = after(machine, first, *held);
 }
 
-static bool is_collective(const struct node *node)
-{
-    return collective_of(node) ||
-           (node->kind == NODE_CALL && node->function && node->function->collectives);
-}
-
 static bool is_certain_in(const struct node *node, const struct node *loop)
 {
     for (; node->parent != loop; node = node->parent)
@@ -43,9 +37,9 @@ static bool needs_round_stop(const struct node *loop)
             continue;
         if ((is_form(node, FORM_CONTINUE) && target_of_jump(node) == loop) ||
             is_form(node, FORM_GOTO) || is_form(node, FORM_LABEL) ||
-            (is_collective(node) && divergence_at(node, loop->first)))
+            (made_by(node) && divergence_at(node, loop->first)))
             return true;
-        has_any |= is_collective(node) && is_certain_in(node, loop);
+        has_any |= made_by(node) && is_certain_in(node, loop);
     }
     return !has_any;
 }
@@ -148,7 +142,7 @@ static void add_goto(struct machine *machine, struct node *jump, struct ir *befo
 {
     const struct node *label = target_of_jump(jump);
     LIST_EACH (const struct node, call, jump->owner->nodes) {
-        if (label && label->first < jump->first && is_collective(call) && jumps_past(jump, call)) {
+        if (label && label->first < jump->first && made_by(call) && jumps_past(jump, call)) {
             add_stop(machine, machine->collectives, NULL, NULL, before);
             return;
         }
