@@ -12,6 +12,7 @@
 
 #define CLSAN_MOST_TRACED 8
 #define CLSAN_MOST_WRITERS 4096
+#define CLSAN_STEPS_PER_LOOK 64 /* at whether the launch is stopped */
 #define CLSAN_POINT_SET_BYTES 4096
 
 /* The kinds of event, with their `where` and their `bytes`. */

@@ -60,7 +60,7 @@ static int start(const struct child *child)
 {
     SCOPED struct text path = text_new("%s/log", child->folder);
     SCOPED struct text temporary = text_new("TMPDIR=%s", child->folder);
-    const char *const variables[] = {NESTED_VARIABLE "=1", OPTIONS_VARIABLE, temporary.bytes,
+    const char *const variables[] = {(NESTED_VARIABLE "=1"), OPTIONS_VARIABLE, temporary.bytes,
                                      child->variable, NULL};
     const int log = os_open(text_string(&path), OS_TO_APPEND);
     const struct os_command command = {.arguments = child->arguments,

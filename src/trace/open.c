@@ -209,8 +209,10 @@ struct trace *trace_open(const struct manifest *manifest, const struct clsan_tra
     trace->frame_count = index->frames.length / sizeof *trace->frames;
     const uint64_t reached = trace->step_count ? trace->steps[trace->step_count - 1].number + 1 : 0;
     trace->was_stopped |= log->was_stopped;
-    trace->steps_in_all = log->steps;
-    trace->lacks_end = reached < log->steps;
+    /* A work-item counts a few more steps before it notices that the launch is stopped. */
+    trace->steps_in_all =
+        trace->was_stopped && log->steps - reached <= CLSAN_STEPS_PER_LOOK ? reached : log->steps;
+    trace->lacks_end = reached < trace->steps_in_all;
     if (frames.failed || index->events.failed || index->steps.failed || index->frames.failed ||
         index->touches.failed || index->placements.failed || index->latest.failed) {
         trace_free(trace);

@@ -33,14 +33,15 @@ static struct ir *recording(unsigned point, struct ir *tag, struct ir *where, st
                      where, bytes_at(run.space, run.start), run.first, run.end);
 }
 
+/* Clang gives wait_group_events a generic pointer even where the language has none. */
 static bool has_generic_pointers(struct twin *twin)
 {
     static int answer = -1;
     if (answer < 0) {
         answer = 0;
         LIST_EACH (const struct node, node, twin->program->nodes)
-            answer |=
-                node->type->kind == TYPE_POINTER && node->type->element->space == SPACE_GENERIC;
+            answer |= node->unit->dialect.has_generic && node->type->kind == TYPE_POINTER &&
+                      node->type->element->space == SPACE_GENERIC;
     }
     return answer;
 }

@@ -63,7 +63,7 @@ CLSAN_TRACING void clsan_trace_step(CLSAN_CONTEXT, uint point)
     __global struct clsan_log *log = CLSAN_TRACER->log;
     if (!log || log->was_stopped)
         return;
-    if (log->steps % 64 == 0)
+    if (log->steps % CLSAN_STEPS_PER_LOOK == 0)
         clsan_end_if_stopped(clsan_here, log);
     if (trace->kept_points[point / 8 % CLSAN_POINT_SET_BYTES] >> point % 8 & 1 &&
         log->steps >= trace->kept_after)
