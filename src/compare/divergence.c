@@ -147,6 +147,8 @@ static bool is_rounding(const struct side sides[2])
     if (kind_at(&sides[0]) != kind_at(&sides[1]) || kind_at(sides) == TRACE_STEP ||
         kind_at(sides) == TRACE_COMPARE || kind_at(sides) == TRACE_OTHER)
         return false;
+    if (trace->events[sides[0].at].offset != sides[1].debuggee.trace->events[sides[1].at].offset)
+        return false;
     struct debug_type type = type_at(&sides->debuggee.types, type_of_event(trace, sides->at));
     size_t lanes = SIZE_MAX;
     if (type.kind == DEBUG_VECTOR) {

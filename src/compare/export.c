@@ -33,6 +33,8 @@ static bool write_export(struct comparison *comparison, const char *to)
     SCOPED struct text report = {0}, program = {0}, device = {0}, rules = text_new(makefile);
     if (device_count())
         compare(comparison);
+    if (comparison->evidence)
+        find_divergence(comparison);
     EACH_AT (unit, comparison->capture, "units")
         if (!copy_as(from, json_object_get(unit, "source"), to,
                      unit_index ? "kernel-%zu.cl" : "kernel.cl", unit_index + 1))
