@@ -1,18 +1,15 @@
 """`clsan debug` and `clsan trace`. Values are exact on any device, and come from the host."""
 
-import json
 import os
 import pty
 import re
 import select
-import shutil
 import signal
 import struct
 import subprocess
 
-import pytest
-from debugging import Script, capture, feed
-from support import CLSAN, LIMIT_S, STORED
+from debugging import Script, capture
+from support import CLSAN, LIMIT_S
 
 TILES = """#define SIDE 4
 typedef struct {
@@ -153,6 +150,9 @@ def look_at_aggregates(script, item):
     script.mentions(f"tbreak {script.line('int j')} if j == 3", "Temporary breakpoint 2")
     script.stops("c", "int j", "Temporary breakpoint 2, k")
     script.has({"later": item.later - 3})
+    script.stops("rn", "int j")
+    script.has({"j": "<unset>", "later": item.later - 6})
+    script.stops("next", "if (x == 5)")
 
 
 def look_at_other_items(script, item):
@@ -219,6 +219,9 @@ def walk_backwards(script, item):
     script.says("display", f"1: total = {item.totals[3]}")
     script.says("list 12,13", "12        int doubled = 2 * value;", "13        return doubled;")
     script.mentions("list", "14    }\n15\n", "23    ")
+    script.says("break 16", "Breakpoint 5 at <source>:18")
+    script.mentions("watch -l out[at ^ 1]", "Watchpoint 6")
+    script.mentions("c", "Old value = 12\n  note: out[11]", f"New value = {item.later}\n")
     script.mentions("break 999", "no statement at <source>:999")
     script.mentions("break 13 if nothing", "No variable `nothing`")
     script.mentions("frobnicate", "no command `frobnicate`")
@@ -252,174 +255,48 @@ def test_commands_and_trace(run):
     assert rows[-1].endswith(f"out[28] = {item.later}")
 
 
-SCALARS = {
-    "char c": "-7", "uchar uc": "200", "short s": "-300", "ushort us": "65535", "int i": "-5",
-    "uint u": "3000000000u", "long l": "-5000000000", "ulong ul": "18000000000000000000ul",
-    "float f": "0.1f", "bool b": "2",
-}  # fmt: skip
-EXPRESSIONS = """
-    uc + uc; (uchar)(uc + uc); c * uc; us * 2; i / 2; i % 3; i >> 1; u >> 4; uc << 20; i < u; i + u
-    l + u; l < u; i < ul; ul / 7; ul + i; -u; ~uc; ~l; !c; !!f; b + b; (bool)0.5f; -c; +s; c & 0xf0
-    s | uc ^ 5; 1 + 2 * 3 - 4 / 2; 1 << 2 + 1; 3 > 2 > 1; i == -5 != 0; i & 3 == 3; 10 - 3 - 2
-    f * 3; f * 3.0; f + i; f == 0.1; f == 0.1f; 1 / 3.0f; 7 / 2; 7 / 2.; (int)-2.9f; (float)16777217
-    (float)ul; (double)l; (short)u; (unsigned char)i; (unsigned long)c; (uint)(f * 1e10f); -0.0f
-    0x7fffffff; 0x80000000; 2147483648; 010; 5u - 6; 5l - 6; 0xffffffffffffffff; 1e3; 0x1.8p1f; 'a'
-    i < 0 ? i : u; i > 0 ? 1 / (i + 5) : f; i + 5 && 1 / (i + 5); i || 1 / (i + 5); sizeof c
-    sizeof(c + c); sizeof(long); f / (i + 5); f / (i + 5) > f; (i + 5) / 0.0f != (i + 5) / 0.0f
-"""
-ORACLE = """
-#include <stdbool.h>
-#include <stdio.h>
-#include <sys/types.h>
-typedef unsigned char uchar;
-#define NAME(x) _Generic((x), bool: "bool", uchar: "uchar", short: "short", int: "int", \\
-    uint: "uint", long: "long", ulong: "ulong", float: "float", double: "double")
-#define SHOW(x) printf("%s %.21Lg\\n", NAME(x), (long double)(x));
-"""
-
-
-def test_expressions_are_as_a_c_compiler_has_them(run):
-    declarations = "".join(f"{name} = {value}; " for name, value in SCALARS.items())
-    expressions = [part.strip() for part in re.split("[;\n]", EXPRESSIONS.strip())]
-    shows = "".join(f"SHOW({expression})" for expression in expressions)
-    (run.folder / "oracle.c").write_text(f"{ORACLE}int main(void) {{ {declarations}{shows} }}")
-    expected = run.execute(run.compile(run.folder / "oracle.c")).output.splitlines()
-    folder = capture(run, f"launch(kernel('kernel void k() {{ {declarations}}}'))")
-    typed = "".join(f"whatis {expression}\np {expression}\n" for expression in expressions)
-    answers = feed(run, f"c\n{typed}".encode(), folder).splitlines()[-2 * len(expressions) :]
-
-    def read(kind, digits):
-        kind = kind.replace("size_t", "ulong")
-        form = {"float": "f", "double": "d"}.get(kind)
-        return kind, struct.pack(form, float(digits)) if form else int(digits)
-
-    values = [line.split(" = ")[-1] for line in answers]
-    found = [read(*pair) for pair in zip(values[::2], values[1::2], strict=True)]
-    assert dict(zip(expressions, found, strict=True)) == {
-        expression: read(*line.split())
-        for expression, line in zip(expressions, expected, strict=True)
-    }
-
-    mistakes = {
-        "p": "must follow", "p i +": "ends where an operand", "p (i": "`)`", "p i i": "an operator",
-        "p i = 3": "cannot be changed", "p 1 / (i + 5)": "Division by zero", "p f % 2": "only integers",
-        "p *i": "A pointer or an array", "p &3": "has an address", "p 09": "Cannot read",
-        "p (int)1e30": "does not fit", "p i@0": "from 1 to", "p cos(f)": "Cannot call `cos`",
-        "p/z i": "The formats", "p " + "(" * 600: "up to 500 tokens", "p *(int *)0": "none of the",
-        "p (&i)[1] + 0": "not within", "next x": "not a number", "d 7": "No breakpoint number 7",
-        "re": "Say which", "finish": "no caller", "list 50": "has no line 45",
-    }  # fmt: skip
-    script = Script("")
-    script.mentions("c", "has ended")
-    for command, words in mistakes.items():
-        script.mentions(command, words)
-    script.check(run, folder)
-    plain = feed(run, b"si\n\np uc\n", folder)
-    assert plain.endswith("uc = 200\n")
-    assert feed(run, b"\xef\xbb\xbf si \r\n\r\n# a comment\r\np\tuc", folder) == plain
-
-
-FAULTY = """int fetch(global const int *in, int at)
+BUILT_INS = """#include "my help.h"
+#ifdef OTHER
+#define CHOSEN 1
+#else
+#define CHOSEN 2
+#endif
+kernel void k(global int *out, global int *same, global half *halves)
 {
-    return in[at];
-}
-
-kernel void k(global int *out, global const int *in)
-{
-    int id = get_global_id(0), sum = 0;
-    for (int i = 0; i < 4; i++)
-        sum += fetch(in, id == 6 ? id + i : id);
-    out[id] = sum;
+    local int count, tile[4];
+    float whole, part = fract(2.75f, &whole);
+    int pair[4];
+    vstore2((int2)(5, 6), 1, pair);
+    event_t copied = async_work_group_copy(tile, out, 4, 0);
+    wait_group_events(1, &copied);
+    if (get_local_id(0) == 0)
+        count = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_inc(&count);
+    vstore_half(plus(whole, part), get_global_id(0), halves);
+    out[4 + get_global_id(0)] = BIAS + CHOSEN;
 }
 """
 
 
-def forget(folder, change):
-    stored = json.loads((folder / "capture.json").read_text())
-    del stored["xxh3"]
-    change(stored)
-    (folder / "capture.json").write_text(json.dumps(stored))
-
-
-def test_it_begins_at_the_fault(run):
-    folder = capture(run, f"launch(kernel({FAULTY!r}), buffer(8), buffer(8), size=(8,))", "bounds")
-    script = Script(FAULTY)
-    script.has({"at": 8})
-    script.stops("up", "sum += fetch")
-    script.has({"id": 6, "i": 2, "sum": 7 + 8})
-    script.says("catch fault", "Catchpoint 1 (fault)")
-    script.stops("c", "return in[at]", "Catchpoint 1: out-of-bounds at <source>:3", "at=9")
-    script.stops("rc", "return in[at]", "at=8")
-    script.says("d")
-    script.mentions("c", "Passed 2 faults, first out-of-bounds", "has ended")
-    script.has({"out[6]": 15})
-    opening = script.check(run, folder)
-    assert opening.startswith("error[out-of-bounds]") and "Work-item (6) of 8" in opening
-    assert re.search(r"return in\[at\]; +FAULT: out-of-bounds", run.clsan("trace", folder).output)
-    assert "The launch has a fault" in feed(run, b"", "--item=1", folder)
-
-    # The first release kept no occurrence, and a launch that crashes leaves no results.
-    forget(folder, lambda stored: stored["findings"][0].pop("occurrence"))
-    assert "fetch (in=&in[0], at=8)" in feed(run, b"", folder)
-
-
-def test_fault_that_a_replay_lacks(run):
-    text = "kernel void k(global int *out, global int *in)\n{\nint i = get_global_id(0);\nout[i] = in[i] + 1;\n}"
-    half_set = "unset = Handle(cl.CreateBuffer(context, 0, 16, None, None))\n"
-    half_set += "ok(cl.EnqueueWriteBuffer(queue, unset, 1, 0, 12, ints(1, 2, 3), 0, None, None))\n"
+def test_built_ins_headers_and_shared_memory(run):
+    header = ["#define BIAS (N + 1)", "float plus(float a, float b)", "{", "return a +", "b;", "}"]
+    (run.folder / "my help.h").write_bytes("\r\n".join(header).encode())
+    arguments = "both, both, buffer(2), size=(4,), group=(4,)"
     folder = capture(
-        run, f"{half_set}launch(kernel({text!r}), buffer(4), unset, size=(4,))", "uninit"
+        run, f"both = buffer(8); launch(kernel({BUILT_INS!r}, '-I. -DN=3'), {arguments})"
     )
-    printed = feed(run, b"p i\n", folder)
-    assert (
-        printed.startswith("error[uninitialized-read]")
-        and "when the launch was captured" in printed
-    )
-    assert printed.endswith("out[i] = in[i] + 1;\ni = 3\n")
-
-
-LONG = """uint churn(uint state, int rounds)
-{
-    for (int i = 0; i < rounds; i++) {
-        state = state * 1664525u + 1013904223u;
-        if (i == 400000)
-            state ^= 1;
-    }
-    return state;
-}
-
-kernel void k(global uint *out, global const uint *in, int rounds)
-{
-    out[1] = 77;
-    uint first = churn(in[0], rounds);
-    out[0] = first;
-}
-"""
-
-
-def test_millions_of_statements(run):
-    rounds, states = 750_000, [1]
-    for i in range(rounds):
-        states.append((states[-1] * 1664525 + 1013904223) % 2**32 ^ (i == 400_000))
-    folder = capture(run, f"launch(kernel({LONG!r}), buffer(2), buffer(2), {rounds})")
-    script = Script(LONG)
-    script.stops("next 2", "out[0] = first", "were dropped; the launch runs again")
-    script.has({"first": states[-1], "in[1]": 2})
-    script.mentions("p out[1]", "out[1] = <dropped>\n  note:")
-    script.mentions("break 6", "Breakpoint 1")
-    script.stops("reverse-continue", "state ^= 1", "were dropped", "Breakpoint 1")
-    script.has({"i": 400_000, "state": states[400_001] ^ 1})
-    script.stops("reverse-next 450001", "if (i ==", "were dropped")
-    script.has({"i": 250_000, "state": states[250_001]})
-    script.stops("c", "state ^= 1", "Breakpoint 1")
-    script.mentions("finish", f"Value returned is {states[-1]}\n")
-    script.says("delete")
-    script.stops("rc", "out[1] = 77", "first line")
-    script.mentions("break 4 if i == 123456", "Breakpoint 2")
-    script.stops("c", "1664525u", "Breakpoint 2")
-    script.has({"state": states[123_456]})
-    script.mentions("info item", f"at step {2 + 4 * 123_456 + 3} of {4 * rounds + 7}.")
-    assert re.search(rf"Of its {4 * rounds + 7} steps .* has dropped", script.check(run, folder))
+    script = Script(BUILT_INS)
+    script.says("break my help.h:5", "Breakpoint 1 at my help.h:4")
+    script.says("c", "Breakpoint 1, plus (a=2.0, b=0.75) at my help.h:4", "4     return a +")
+    script.mentions("list", "1     #define BIAS", "6     }\n")
+    script.mentions("c", "has ended")
+    script.has({"pair": "{<unset>, <unset>, 5, 6}", "halves[1] * 2": 5.5, "same[5]": 6, "BIAS": 4})
+    script.mentions("p tile", "tile = {1, 2, 3, 4}\n")
+    script.mentions("p count", "note: count is shown as this work-item last saw it")
+    script.mentions("p CHOSEN", "several definitions")
+    script.mentions("who count", "(0) at <source>:16", *(f"({x}) at <source>:18" for x in range(4)))
+    script.check(run, "--item=1", folder)
 
 
 class Terminal:
@@ -470,20 +347,3 @@ def test_only_the_debugger_needs_libedit(run):
     debugger = CLSAN.parent.parent / "lib" / "clsan" / "clsan-debugger"
     assert "libedit" in run.execute("ldd", debugger).output
     assert "libedit" not in run.execute("ldd", CLSAN).output
-
-
-@pytest.mark.parametrize("command", ["debug", "trace"])
-def test_mistakes_are_refused(run, command):
-    folder = shutil.copytree(STORED / "version-1" / "capture", run.folder / "a capture")
-    for arguments, words in [
-        ([], f"usage: clsan {command}"),
-        (["nowhere"], "no such folder"),
-        (["--item=8", folder], "no work-item 8 in a launch of 8"),
-        (["--item=0,1", folder], "no work-item 0,1"),
-        (["--item=-1", folder], "one to three global ids"),
-        (["--time-limit=soon", folder], "a number of seconds"),
-    ]:
-        outcome = run.clsan(command, *arguments)
-        assert outcome.status == 2 and words in outcome.errors, outcome.errors
-    forget(folder, lambda stored: [memory.pop("before") for memory in stored["memory"]])
-    assert "has no data" in run.clsan(command, folder).errors

@@ -20,11 +20,11 @@ struct evaluation evaluation_in(struct debugger *debugger)
 }
 
 static void add_variable(struct text *out, const struct debuggee *debuggee, size_t moment,
-                         uint32_t object, const char *joint, size_t most)
+                         uint32_t object, const char *joint, size_t most, struct doubt *doubt)
 {
     const struct debug_object *row = &debuggee->types.manifest.objects.rows[object];
     text_format(out, "%s%s", row->name, joint);
-    add_memory(out, debuggee, moment, row->type, object, 0, 0, most, &(struct doubt){0});
+    add_memory(out, debuggee, moment, row->type, object, 0, 0, most, doubt);
 }
 
 void add_frame(struct text *out, const struct debuggee *debuggee, size_t moment,
@@ -37,7 +37,7 @@ void add_frame(struct text *out, const struct debuggee *debuggee, size_t moment,
         const struct debug_object *row = &trace->manifest->objects.rows[i];
         if (row->function == trace->frames[position.frame].function && row->parameter != NO_INDEX) {
             text_add(out, joint);
-            add_variable(out, debuggee, moment, i, "=", MOST_IN_FRAME);
+            add_variable(out, debuggee, moment, i, "=", MOST_IN_FRAME, &(struct doubt){0});
             joint = ", ";
         }
     }
@@ -103,9 +103,12 @@ static size_t say_variables(const struct debugger *debugger, struct position pos
             (row->parameter != NO_INDEX) != parameters ||
             (!parameters && !trace_is_visible(trace->manifest, position.point, i)))
             continue;
-        SCOPED struct text line = {0};
-        add_variable(&line, &debugger->debuggee, debugger->moment, i, " = ", MOST_LISTED);
+        SCOPED struct text line = {0}, note = {0};
+        struct doubt doubt = {.is_wanted = true};
+        add_variable(&line, &debugger->debuggee, debugger->moment, i, " = ", MOST_LISTED, &doubt);
         say("%s%s", indent, text_string(&line));
+        add_doubt(&note, &debugger->debuggee, debugger->moment, &doubt);
+        fputs(text_string(&note), stdout);
         count++;
     }
     return count;

@@ -68,11 +68,10 @@ struct bookmark {
     struct text state; /* the numbers in its function's variables */
 };
 
-static struct bookmark bookmark_at(const struct debugger *debugger)
+static struct bookmark bookmark_at(const struct debugger *debugger, const struct trace_step *step)
 {
     const struct debuggee *debuggee = &debugger->debuggee;
     const struct trace *trace = debuggee->trace;
-    const struct trace_step *step = &trace->steps[trace_step_at(trace, debugger->moment)];
     struct bookmark mark = {*step, .past = debugger->moment - step->moment};
     for (uint32_t i = 0; i < trace->manifest->objects.count; i++) {
         const struct debug_object *row = &trace->manifest->objects.rows[i];
@@ -95,7 +94,7 @@ static bool return_to(struct debugger *debugger, const struct bookmark *mark, bo
         is_at_gap(trace, step->moment + mark->past, is_reversed))
         return false;
     debugger->moment = step->moment + mark->past;
-    struct bookmark again = bookmark_at(debugger);
+    struct bookmark again = bookmark_at(debugger, step);
     if (strcmp(text_string(&mark->state), text_string(&again.state)) != 0)
         say("  note: its variables have other values in this run, as they may where it races or "
             "uses atomics");
@@ -109,13 +108,18 @@ static bool record_at(struct debugger *debugger, const struct bookmark *mark, bo
     memset(&all, 0xff, sizeof all);
     return record_around(debugger, &all, mark->step.number + !is_reversed) &&
            (return_to(debugger, mark, is_reversed) ||
-            refuse_command("The work-item took another path in this run, as it may where it races "
-                           "or uses atomics."));
+            refuse_command(
+                debugger->debuggee.trace->was_stopped
+                    ? "This run was stopped before that step; --time-limit gives it longer."
+                    : "The work-item took another path in this run, as it may where it "
+                      "races or uses atomics."));
 }
 
 bool record_beyond(struct debugger *debugger, bool is_reversed)
 {
-    struct bookmark mark = bookmark_at(debugger);
+    const struct trace *trace = debugger->debuggee.trace;
+    struct bookmark mark =
+        bookmark_at(debugger, &trace->steps[trace_step_at(trace, debugger->moment)]);
     const bool is_recorded = record_at(debugger, &mark, is_reversed);
     text_free(&mark.state);
     return is_recorded;
@@ -192,7 +196,7 @@ bool skip_ahead(struct debugger *debugger, bool is_reversed, const struct point_
     if (is_reversed && visit && visit - edge < NEAR_STEPS)
         return record_beyond(debugger, true);
     SCOPED struct text calls = calls_down_to(trace, debugger->moment, depth), there = {0};
-    struct bookmark mark = bookmark_at(debugger);
+    struct bookmark mark = bookmark_at(debugger, edge);
     bool has_failed = false;
     step = is_reversed ? seek_back(debugger, stops, edge[-2].number + 1, edge->number, &has_failed)
                        : seek_forward(debugger, stops, edge->number + 1, &has_failed);

@@ -15,10 +15,11 @@ static bool condition_holds(struct debugger *debugger, const struct breakpoint *
     if (!breakpoint->condition.tokens.length ||
         evaluate_condition(&evaluation, &breakpoint->condition, &holds))
         return holds;
-    if (stop && !evaluation.lack)
+    const bool is_false = evaluation.lack == LACKS_NAME || evaluation.lack == LACKS_VALUE;
+    if (stop && !is_false)
         add_shown_line(&stop->lines, "The condition of breakpoint %u has no value: %s",
                        breakpoint->number, evaluation.problem);
-    return !evaluation.lack;
+    return !is_false;
 }
 
 /* Within a line, a breakpoint is hit only where its condition has just come to hold. */
@@ -61,23 +62,37 @@ void test_step(struct debugger *debugger, struct stop *stop)
 
 /* What a watchpoint sees at a moment. */
 struct watched_value {
-    bool has_value;
+    bool has_value, is_dropped;
     struct value value;
     struct text shown;
+    struct doubt doubt;
 };
 
 static struct watched_value watch_at(struct debugger *debugger, const struct breakpoint *watchpoint,
-                                     size_t moment)
+                                     size_t moment, bool wants_doubt)
 {
-    struct evaluation evaluation = {&debugger->debuggee, moment, .point = watchpoint->point};
+    struct evaluation evaluation = {&debugger->debuggee, moment, watchpoint->point,
+                                    .doubt.is_wanted = wants_doubt};
     struct watched_value seen = {.value = watchpoint->place};
     seen.has_value =
         watchpoint->is_fixed || evaluate(&evaluation, &watchpoint->watched, &seen.value);
     if (seen.has_value)
-        add_evaluated(&seen.shown, &evaluation, seen.value, 0, MOST_PRINTED);
+        seen.is_dropped =
+            add_evaluated(&seen.shown, &evaluation, seen.value, 0, MOST_PRINTED) == TRACE_LOST;
     else
         text_add(&seen.shown, "<no value>");
+    seen.is_dropped |= evaluation.lack == LACKS_DROPPED;
+    seen.doubt = evaluation.doubt;
     return seen;
+}
+
+static void add_watched(struct text *out, struct debugger *debugger,
+                        const struct breakpoint *watchpoint, const char *which, size_t moment)
+{
+    struct watched_value seen = watch_at(debugger, watchpoint, moment, true);
+    add_shown_line(out, "%s value = %s", which, text_string(&seen.shown));
+    add_doubt(out, &debugger->debuggee, moment, &seen.doubt);
+    text_free(&seen.shown);
 }
 
 /* This finds a change in the part of a long array that is not shown. */
@@ -104,10 +119,13 @@ static void test_watchpoint(struct debugger *debugger, struct breakpoint *watchp
 {
     const struct trace *trace = debugger->debuggee.trace;
     const struct trace_event *event = &trace->events[start];
-    struct watched_value both[] = {watch_at(debugger, watchpoint, start),
-                                   watch_at(debugger, watchpoint, end)};
+    struct watched_value both[] = {watch_at(debugger, watchpoint, start, false),
+                                   watch_at(debugger, watchpoint, end, false)};
     const bool is_reversed = debugger->moment == start;
-    if ((strcmp(text_string(&both[0].shown), text_string(&both[1].shown)) != 0 ||
+    /* To read what was dropped only makes it known again. */
+    const bool may_change = event->kind == TRACE_STORE || !both[0].is_dropped;
+    if (may_change &&
+        (strcmp(text_string(&both[0].shown), text_string(&both[1].shown)) != 0 ||
          (both[1].has_value && changes_within(debugger, &both[1].value, start, end))) &&
         condition_holds(debugger, watchpoint, end, watchpoint->point, stop)) {
         const struct source_place *place = place_of(trace, event->point);
@@ -115,8 +133,8 @@ static void test_watchpoint(struct debugger *debugger, struct breakpoint *watchp
                        text_string(&watchpoint->watched.text),
                        event->kind == TRACE_STORE ? "written" : "found changed by others",
                        place->file, place->line);
-        add_shown_line(&stop->lines, "Old value = %s", text_string(&both[is_reversed].shown));
-        add_shown_line(&stop->lines, "New value = %s", text_string(&both[!is_reversed].shown));
+        add_watched(&stop->lines, debugger, watchpoint, "Old", is_reversed ? end : start);
+        add_watched(&stop->lines, debugger, watchpoint, "New", debugger->moment);
         stop->is_hit = true;
         count_hit(watchpoint);
     }

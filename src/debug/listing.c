@@ -113,6 +113,14 @@ static void list_gap(struct listing *listing, size_t moment)
     listing->is_in_gap = true;
 }
 
+static bool repeats_last_load(const struct listing *listing, const struct trace_event *event,
+                              const struct text *value)
+{
+    SCOPED struct text tail = text_new(" %s", text_string(value));
+    return event->kind == TRACE_LOAD && event->frame == listing->frame && listing->has_value &&
+           ends_with(text_string(&listing->row), text_string(&tail));
+}
+
 /* The stores of parameters are in the row of their call. */
 static void list_event(struct listing *listing, size_t index)
 {
@@ -125,7 +133,7 @@ static void list_event(struct listing *listing, size_t index)
         list_gap(listing, index);
     } else if (!listing->is_in_gap && !is_entering(trace, index)) {
         add_event(&value, trace, index);
-        if (value.length)
+        if (value.length && !repeats_last_load(listing, event, &value))
             list_value(listing, index, text_string(&value));
     }
 }

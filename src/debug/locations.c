@@ -60,32 +60,35 @@ bool read_location(struct debugger *debugger, const char *text, struct location 
 static bool is_candidate(const struct manifest *manifest, const struct debug_point *point,
                          const struct location *location)
 {
-    if (point->function == NO_INDEX)
-        return false;
     if (location->function.length)
         return strcmp(manifest->functions.rows[point->function].name, location->function.bytes) ==
                0;
     return strcmp(point->place.file, text_string(&location->file)) == 0;
 }
 
+/* Whether the statement of a step has code at that line. */
+static bool reaches(const struct manifest *manifest, const struct debug_point *step, uint32_t line)
+{
+    for (uint32_t i = manifest->nodes.rows[step->node].first; i < step->node; i++)
+        if (manifest->nodes.rows[i].line == line)
+            return true;
+    return false;
+}
+
 bool move_to_statement(const struct manifest *manifest, struct location *location)
 {
     const struct debug_point *next = NULL, *before = NULL;
-    bool has_code = false;
     for (size_t i = 0; i < manifest->points.count; i++) {
         const struct debug_point *point = &manifest->points.rows[i];
         const uint32_t line = point->place.line;
-        if (!is_candidate(manifest, point, location))
+        if (!point->is_step || !is_candidate(manifest, point, location))
             continue;
-        if (!point->is_step)
-            has_code |=
-                line == location->line && i != manifest->functions.rows[point->function].entry;
-        else if (line >= location->line && (!next || line < next->place.line))
+        if (line >= location->line && (!next || line < next->place.line))
             next = point;
-        else if (line < location->line && (!before || line > before->place.line))
+        else if (line < location->line && reaches(manifest, point, location->line))
             before = point;
     }
-    if (has_code && before && (!next || next->place.line != location->line))
+    if (before && (!next || next->place.line != location->line))
         next = before;
     if (!next)
         return refuse_command("The kernel has no statement at %s:%u, or after it.",

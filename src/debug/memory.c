@@ -1,9 +1,9 @@
 #include "debug/memory.h"
 
 #include "capture/capture.h"
-#include "debug/output.h"
 #include "os/file.h"
 #include "os/memory.h"
+#include "report/print.h"
 #include "trace/show.h"
 
 enum { READ_ONLY_FLAG = 4 };
@@ -116,6 +116,28 @@ static bool is_doubtful(const struct debuggee *debuggee, size_t moment, const vo
            (buffer->after ? debuggee->sources.has_global_fence : doubt->is_untouched);
 }
 
+/* Whether others may rightly change an object at any time: a variable in global memory, or local
+ * memory in a kernel that uses atomics there. */
+static bool is_shared(const struct debuggee *debuggee, uint32_t object)
+{
+    const struct manifest *manifest = &debuggee->types.manifest;
+    const enum space space = manifest->objects.rows[object].space;
+    for (size_t i = 0; space == SPACE_LOCAL && i < manifest->points.count; i++) {
+        const struct debug_point *point = &manifest->points.rows[i];
+        if ((point->space == SPACE_LOCAL || point->space == SPACE_GENERIC) &&
+            point->node != NO_INDEX && starts_with(point->place.marked, "atom"))
+            return true;
+    }
+    return space == SPACE_GLOBAL;
+}
+
+static void count_doubt(struct doubt *doubt, const struct doubt *found)
+{
+    if (doubt->is_wanted && !doubt->count)
+        *doubt = *found;
+    doubt->count += doubt->is_wanted;
+}
+
 enum trace_knowledge read_memory(const struct debuggee *debuggee, size_t moment, uint32_t object,
                                  int64_t offset, size_t size, void *bytes, struct doubt *doubt)
 {
@@ -126,6 +148,8 @@ enum trace_knowledge read_memory(const struct debuggee *debuggee, size_t moment,
         memcpy(bytes, buffer->before + buffer->start + offset, size);
     const enum trace_knowledge knowledge =
         trace_read(debuggee->trace, moment, object, offset, size, bytes);
+    if (!buffer && knowledge == TRACE_KNOWN && doubt->is_wanted && is_shared(debuggee, object))
+        count_doubt(doubt, &(struct doubt){true, 0, object, offset, size, .reason = DOUBT_SHARED});
     if (!is_in_file || knowledge == TRACE_OUTSIDE)
         return knowledge;
     const bool is_dropped = knowledge == TRACE_LOST && !is_read_only(debuggee, object);
@@ -134,10 +158,8 @@ enum trace_knowledge read_memory(const struct debuggee *debuggee, size_t moment,
         return knowledge;
     struct doubt found = {
         true, 0, object, offset, size, knowledge != TRACE_KNOWN, .reason = DOUBT_DROPPED};
-    if (doubt->is_wanted && (is_dropped || is_doubtful(debuggee, moment, bytes, &found))) {
-        *doubt = doubt->count ? *doubt : found;
-        doubt->count++;
-    }
+    if (doubt->is_wanted && (is_dropped || is_doubtful(debuggee, moment, bytes, &found)))
+        count_doubt(doubt, &found);
     return TRACE_KNOWN;
 }
 
@@ -175,13 +197,15 @@ void add_lack(struct text *out, const struct debuggee *debuggee, enum trace_know
         text_add(out, "` is unset, or this work-item has not seen it yet.");
 }
 
-void say_doubt(const struct debuggee *debuggee, size_t moment, const struct doubt *doubt)
+void add_doubt(struct text *out, const struct debuggee *debuggee, size_t moment,
+               const struct doubt *doubt)
 {
     static const char *const reasons[] = {
         [DOUBT_READ_LATER] = "the work-item next reads",
         [DOUBT_LEFT] = "the launch leaves",
         [DOUBT_NO_RESULTS] = "the capture has no results that would show others' writes",
         [DOUBT_BARRIERS] = "its group may have changed it before a barrier",
+        [DOUBT_SHARED] = "others may have changed it since",
         [DOUBT_DROPPED] = "the launch leaves the same, but the dropped steps may have changed it"};
     SCOPED struct text name = {0}, other = {0}, more = {0};
     const struct span bytes = {(const char *)doubt->other, doubt->size};
@@ -197,7 +221,7 @@ void say_doubt(const struct debuggee *debuggee, size_t moment, const struct doub
     }
     if (doubt->count > 1)
         text_format(&more, ", and %zu more may be out of date too", doubt->count - 1);
-    say("  note: %s is shown as %s; %s%s%s", text_string(&name),
-        doubt->is_untouched ? "it was before the launch" : "this work-item last saw it",
-        reasons[doubt->reason], text_string(&other), text_string(&more));
+    add_shown_line(out, "  note: %s is shown as %s; %s%s%s", text_string(&name),
+                   doubt->is_untouched ? "it was before the launch" : "this work-item last saw it",
+                   reasons[doubt->reason], text_string(&other), text_string(&more));
 }

@@ -13,7 +13,14 @@ struct doubt {
     int64_t offset;
     size_t size;
     bool is_untouched;
-    enum { DOUBT_READ_LATER, DOUBT_LEFT, DOUBT_NO_RESULTS, DOUBT_BARRIERS, DOUBT_DROPPED } reason;
+    enum {
+        DOUBT_READ_LATER,
+        DOUBT_LEFT,
+        DOUBT_NO_RESULTS,
+        DOUBT_BARRIERS,
+        DOUBT_DROPPED,
+        DOUBT_SHARED
+    } reason;
     unsigned char other[LARGEST_VECTOR]; /* what is read later, or is left */
 };
 
@@ -33,5 +40,6 @@ enum trace_knowledge add_memory(struct text *out, const struct debuggee *debugge
 void add_lack(struct text *out, const struct debuggee *debuggee, enum trace_knowledge knowledge,
               uint32_t object, int64_t offset, size_t size);
 
-/* Prints a note, if there is a doubt. */
-void say_doubt(const struct debuggee *debuggee, size_t moment, const struct doubt *doubt);
+/* Appends a line that is safe to show, if there is a doubt. */
+void add_doubt(struct text *out, const struct debuggee *debuggee, size_t moment,
+               const struct doubt *doubt);

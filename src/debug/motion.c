@@ -34,8 +34,8 @@ static bool is_goal(const struct debugger *debugger, const struct motion *motion
                     const struct trace_step *step)
 {
     const struct trace *trace = debugger->debuggee.trace;
-    const bool begins_line =
-        debugger->debuggee.step_flags.bytes[step - trace->steps] & STEP_BEGINS_LINE;
+    const char flags = debugger->debuggee.step_flags.bytes[step - trace->steps];
+    const bool begins_line = flags & STEP_BEGINS_LINE && !(flags & STEP_REPEATS_LINE);
     const bool is_outside = trace->frames[step->frame].depth <= motion->depth;
     switch (motion->goal) {
     case INTO_LINE:
@@ -181,13 +181,15 @@ static void move_once(struct debugger *debugger, struct motion *motion)
     }
 }
 
-/* Going back, a stop within a statement that has changed nothing yet is one at its start. */
+/* A place within a statement that has done nothing yet looks like its start, and so counts as that
+ * on the way back. */
 static void settle(struct debugger *debugger)
 {
     const struct trace *trace = debugger->debuggee.trace;
     const struct trace_step *step = &trace->steps[trace_step_at(trace, debugger->moment)];
     for (size_t i = step->moment; i < debugger->moment; i++)
-        if (trace->events[i].kind == TRACE_STORE || trace->events[i].kind == TRACE_SEEN)
+        if (trace->events[i].kind == TRACE_STORE || trace->events[i].kind == TRACE_SEEN ||
+            trace->events[i].kind == TRACE_FAULT)
             return;
     if (step->frame == position_at(trace, debugger->moment).frame)
         debugger->moment = step->moment;
@@ -212,7 +214,7 @@ void say_arrival(struct debugger *debugger)
 static void say_outcome(struct debugger *debugger, const struct motion *motion, bool is_new_frame)
 {
     const struct trace *trace = debugger->debuggee.trace;
-    if (motion->faults)
+    if (motion->faults && !(motion->is_at_limit && trace->was_stopped))
         say("Passed %s%llu fault%s%s %s", motion->has_met_gap ? "at least " : "", motion->faults,
             plural(motion->faults), motion->faults > 1 ? ", first" : ":",
             text_string(&motion->first_fault));
@@ -242,6 +244,8 @@ bool move(struct debugger *debugger, enum goal goal, bool is_reversed, const cha
     if (goal == TO_CALLER &&
         depth_at(debugger->debuggee.trace, debugger->moment) == debugger->level)
         return refuse_command("The kernel's own frame has no caller to return to.");
+    if (is_reversed && debugger->moment < debugger->debuggee.trace->event_count)
+        settle(debugger);
     for (unsigned i = 0; i < count && !is_over(&motion); i++) {
         const struct trace *trace = debugger->debuggee.trace;
         const struct position position = selected_position(debugger);

@@ -96,7 +96,9 @@ static char flags_after(const struct trace *trace, uint32_t point, uint32_t befo
                              *earlier = &trace->manifest->points.rows[before];
     const bool goes_round =
         now == earlier || (now->token < earlier->token && !(its_flags & STEP_BEGINS_LINE));
-    return goes_round || !is_same_line(&now->place, &earlier->place) ? STEP_BEGINS_LINE : 0;
+    if (!is_same_line(&now->place, &earlier->place))
+        return STEP_BEGINS_LINE;
+    return goes_round ? STEP_BEGINS_LINE | STEP_REPEATS_LINE : 0;
 }
 
 /* A frame's first step since a gap may follow a call of its own. */

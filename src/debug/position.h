@@ -33,8 +33,8 @@ bool is_entering(const struct trace *trace, size_t event);
 
 bool is_same_line(const struct source_place *one, const struct source_place *other);
 
-enum { STEP_BEGINS_LINE = 1, STEP_BEGINS_CALL = 2 };
+enum { STEP_BEGINS_LINE = 1, STEP_BEGINS_CALL = 2, STEP_REPEATS_LINE = 4 };
 
-/* Replaces `flags` with a byte of those for each step. A loop on one line begins that line again
+/* Replaces `flags` with a byte of those for each step. A loop on one line begins and repeats it
  * each time round. */
 void flag_steps(const struct trace *trace, struct text *flags);

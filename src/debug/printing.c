@@ -40,7 +40,7 @@ static bool take_format(char **operands, char *format)
 static void say_value(struct evaluation *evaluation, const char *name, struct value value,
                       char format)
 {
-    SCOPED struct text shown = {0}, lack = {0};
+    SCOPED struct text shown = {0}, lack = {0}, doubt = {0};
     const struct debug_type type = type_of(evaluation, value);
     const enum trace_knowledge knowledge =
         add_evaluated(&shown, evaluation, value, format, MOST_PRINTED);
@@ -49,7 +49,8 @@ static void say_value(struct evaluation *evaluation, const char *name, struct va
         add_lack(&lack, evaluation->debuggee, knowledge, value.object, value.offset, type.size);
         say("  note: %s", text_string(&lack));
     }
-    say_doubt(evaluation->debuggee, evaluation->moment, &evaluation->doubt);
+    add_doubt(&doubt, evaluation->debuggee, evaluation->moment, &evaluation->doubt);
+    fputs(text_string(&doubt), stdout);
 }
 
 bool print_expression(struct debugger *debugger, char *operands)

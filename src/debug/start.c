@@ -112,7 +112,8 @@ static size_t find_moment(const struct trace *trace, const json_t *finding)
     struct occurrence found;
     if (moment == trace->event_count)
         say("The work-item does not come to the fault's line in this run.");
-    else if (!mark || !find_occurrence(trace, mark, &found) || !found.is_only_one)
+    else if (!trace->was_stopped &&
+             (!mark || !find_occurrence(trace, mark, &found) || !found.is_only_one))
         say("This is a visit to the fault's line; the fault may be at a later one.");
     return moment == trace->event_count ? NO_FAULT : moment;
 }

@@ -108,7 +108,7 @@ void add_type_name(struct text *out, const struct types *types, uint32_t index)
 {
     struct debug_type type = type_at(types, index);
     SCOPED struct text lengths = {0};
-    for (; type.kind == DEBUG_ARRAY && !*type.name; type = type_at(types, index = type.element))
+    for (; type.kind == DEBUG_ARRAY && !*type.name; type = type_at(types, type.element))
         text_format(&lengths, "[%llu]", (unsigned long long)type.length);
     if (*type.name) {
         text_add(out, type.name);

@@ -22,6 +22,6 @@ uint32_t pointer_type(struct types *types, uint32_t pointee, enum space space);
 /* From a name such as `uint`, `float4`, `struct cell` or a typedef's; or NO_INDEX. */
 uint32_t type_named(struct types *types, const char *name);
 
-void add_type_name(struct text *out, const struct types *types, uint32_t type);
+void add_type_name(struct text *out, const struct types *types, uint32_t index);
 
 bool is_floating(const struct debug_type *type);

@@ -40,7 +40,9 @@ static void read_bytes(struct evaluation *evaluation, struct value from, size_t 
         return;
     struct text problem = {0};
     add_lack(&problem, debuggee, knowledge, from.object, from.offset, size);
-    evaluation->lack = knowledge == TRACE_UNTOUCHED ? LACKS_VALUE : LACKS_NOTHING;
+    evaluation->lack = knowledge == TRACE_UNTOUCHED ? LACKS_VALUE
+                       : knowledge == TRACE_LOST    ? LACKS_DROPPED
+                                                    : LACKS_NOTHING;
     abandon_with(evaluation, &problem);
 }
 

@@ -23,7 +23,12 @@ struct evaluation {
 
     struct doubt doubt;
     char problem[400];
-    enum { LACKS_NOTHING, LACKS_NAME, LACKS_VALUE } lack; /* if that is the problem */
+    enum {
+        LACKS_NOTHING,
+        LACKS_NAME,
+        LACKS_VALUE,
+        LACKS_DROPPED
+    } lack; /* if that is the problem */
 
     const struct expression_token *next;
     jmp_buf escape;
