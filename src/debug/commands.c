@@ -49,7 +49,7 @@ static const struct command commands[] = {
     {"tbreak", "", "[PLACE] [if EXPR]", "stop there once", .run = add_temporary_breakpoint},
     {"watch", "", "[-l] EXPR [if EXPR]", "stop where a value changes; -l fixes its address",
      .run = add_watchpoint},
-    {"catch", "", "fault", "stop before each access out of bounds", .run = add_catchpoint},
+    {"catch", "", "fault", "stop before each fault of bounds or sync", .run = add_catchpoint},
     {"condition", "", "N [EXPR]", "change a breakpoint's condition", .run = set_condition},
     {"delete", "d", "[N...]", "remove those breakpoints, or all", .run = delete_breakpoints},
     {"disable", "dis disa", "[N...]", "switch them off", .run = disable_breakpoints},
