@@ -4,6 +4,8 @@
 #include "protocol/stacks.h"
 #include "trace/guards.h"
 
+#define CAPTURE_ADVICE "; --capture will get them"
+
 static json_t *stack_at(const struct trace *trace, uint32_t frame, const json_t *mark)
 {
     const struct manifest *manifest = trace->manifest;
@@ -39,7 +41,7 @@ void explain_fault(const struct trace *trace, const json_t *mark, uint64_t doubt
     if (!find_occurrence(trace, mark, &slice.at)) {
         finding_add_note(found, NULL,
                          "its values are not known: the fault did not come again when clsan "
-                         "repeated the launch");
+                         "repeated the launch" CAPTURE_ADVICE);
         return;
     }
     if (slice.at.has_only_stack)
@@ -54,7 +56,8 @@ void explain_fault(const struct trace *trace, const json_t *mark, uint64_t doubt
         const uint64_t control = trace->manifest->nodes.rows[slice.at.node].control & doubtful;
         add_cause(&cause, trace->manifest,
                   slice.left_out | (slice.left_out == DEPENDS_ON_ROUND ? control : 0));
-        finding_add_note(found, NULL, "some values are left out: %s", text_string(&cause));
+        finding_add_note(found, NULL, "some values are left out: %s" CAPTURE_ADVICE,
+                         text_string(&cause));
     }
     slice_free(&slice);
 }
