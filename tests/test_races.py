@@ -85,6 +85,7 @@ def test_what_an_atomic_can_order(run, body, races):
     outcome = run.script(script, ["--check=race"])
     errors = [finding for finding in outcome.findings if finding["severity"] != "note"]
     assert (len(errors), outcome.coverage) == (races, (1, 1)), outcome.errors
+    assert all(("scope" in error["hint"]) == ("work_group" in body) for error in errors)
 
 
 def test_texels_are_watched(run):

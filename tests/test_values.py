@@ -137,6 +137,14 @@ def test_a_hang_shows_what_has_stopped_changing(run):
     assert found[2]["kind"] == "kernel-hang" and values(found[2]) == {"side": "1"}
 
 
+def test_no_rerun_of_a_launch_that_fills_the_device(run):
+    text = "kernel void k(global int *out, global int *a, global int *b, int n) { out[n] = 1; }"
+    large = "Handle(cl.CreateBuffer(context, 0, 150 << 20, None, None))"
+    run.environment["POCL_MEMORY_LIMIT"] = "1"
+    _, found = findings(run, text, f"buffer(1), {large}, {large}, 1")
+    assert "values" not in found[1] and "crowd the program out" in notes(found[1])
+
+
 def test_no_values_when_told(run):
     text = "kernel void k(global int *out, int n) { out[n] = 1; }"
     _, found = findings(run, text, "buffer(1), 1", ["--check=bounds", "--no-values"])

@@ -1,6 +1,7 @@
 #include "layer/launch/launch.h"
 
 #include "layer/launch/batches.h"
+#include "layer/launch/watchdog.h"
 #include "layer/tracing/reruns.h"
 #include "layer/wording/launch.h"
 #include "os/clock.h"
@@ -67,13 +68,17 @@ void hold_finding(struct launch *launch, json_t *finding)
 
 void send_held_findings(struct launch *launch, bool is_over)
 {
+    enum { TRACING_SLOWDOWN = 50 };
     json_auto_t *findings = launch->findings;
     if (!findings)
         return;
     launch->findings = NULL;
     snapshots_in_progress++;
-    ask_for_rerun(findings, &(struct snapshot){&launch->plan, &launch->values, launch->time,
-                                               .is_over = is_over});
+    struct snapshot snapshot = {&launch->plan, &launch->values, launch->time, .is_over = is_over};
+    if (may_meet_watchdog(launch, TRACING_SLOWDOWN))
+        text_add(&snapshot.refusal, "a traced launch might run into the device's watchdog");
+    ask_for_rerun(findings, &snapshot);
+    text_free(&snapshot.refusal);
     EACH_ITEM (finding, findings)
         send_launch_finding(json_incref(finding), launch, NULL);
     snapshots_in_progress--;

@@ -149,6 +149,13 @@ static bool has_watchdog(cl_device_id device)
     return is_limited;
 }
 
+bool may_meet_watchdog(const struct launch *launch, double slowdown)
+{
+    const bool is_over = event_state(launch->ran) == CL_COMPLETE;
+    return has_watchdog(launch->device) && !launch->is_untimed &&
+           (!is_over || seconds_of(launch) * slowdown > watchdog_limit());
+}
+
 /* The time without checks is worked out from the most that the launch's own checks are known to
  * cost, so it is a lower bound. */
 static void judge_time(const struct launch *launch, double seconds)

@@ -17,3 +17,6 @@ void watch_time(struct launch *launch, bool is_oldest);
 
 /* For one that has ended with that status, after its faults have been told. */
 void judge_ending(struct launch *launch, cl_int status);
+
+/* Whether its device would kill it, were it that many times slower. */
+bool may_meet_watchdog(const struct launch *launch, double slowdown);

@@ -53,21 +53,32 @@ static uint64_t doubts_of(const json_t *findings, const struct range *range)
     return doubtful;
 }
 
-/* A program with only notes may be correct, so it pays for one rerun at the most. */
-static bool is_worth_rerun(const json_t *findings)
+static uint64_t memory_of(const struct plan *plan)
 {
+    uint64_t bytes = 0;
+    for (const struct launch_argument *at = plan->arguments;
+         at < plan->arguments + plan->kernel->count; at++)
+        bytes += at->allocation ? at->allocation->size : at->facts.size;
+    return bytes;
+}
+
+/* A program with only notes may be correct, so it pays for one small rerun at the most. */
+static bool is_worth_rerun(const json_t *findings, const struct plan *plan)
+{
+    enum { SMALL_BYTES = 16 << 20 };
     static atomic_flag has_run_for_note;
     EACH_ITEM (finding, findings)
         if (severity_named(string_at(finding, "severity")) != SEVERITY_NOTE)
             return true;
-    return !atomic_flag_test_and_set(&has_run_for_note);
+    return memory_of(plan) <= SMALL_BYTES && !atomic_flag_test_and_set(&has_run_for_note);
 }
 
 void ask_for_rerun(json_t *findings, struct snapshot *snapshot)
 {
     static atomic_uint count;
     json_auto_t *items = json_array(), *chosen = json_array();
-    if (session->settings.skips_values || session->settings.is_nested || !is_worth_rerun(findings))
+    if (session->settings.skips_values || session->settings.is_nested ||
+        !is_worth_rerun(findings, snapshot->plan))
         return;
     EACH_ITEM (finding, findings) {
         json_t *item = json_object_get(json_object_get(finding, "occurrence"), "item");
@@ -79,7 +90,14 @@ void ask_for_rerun(json_t *findings, struct snapshot *snapshot)
         return;
     SCOPED struct text folder =
         text_new("%s/rerun-%d-%u", session_folder(), os_process_id(), count++);
-    const bool is_saved = save_snapshot(snapshot, text_string(&folder));
+    if (!snapshot->refusal.length &&
+        memory_of(snapshot->plan) > QUERY(cl_ulong, clGetDeviceInfo,
+                                          snapshot->plan->twin->on.device,
+                                          CL_DEVICE_GLOBAL_MEM_SIZE) /
+                                        4)
+        text_add(&snapshot->refusal, "a second copy of its memory might crowd the program out");
+    const bool is_saved =
+        !snapshot->refusal.length && save_snapshot(snapshot, text_string(&folder));
     const uint64_t doubtful = snapshot->changed | doubts_of(findings, &snapshot->plan->range);
     EACH_ITEM (one, chosen) {
         json_t *finding = json_object_get(one, "finding");
@@ -93,5 +111,4 @@ void ask_for_rerun(json_t *findings, struct snapshot *snapshot)
                                           session->settings.checks, "doubtful",
                                           (json_int_t)doubtful));
     }
-    text_free(&snapshot->refusal);
 }

@@ -9,8 +9,8 @@ struct snapshot {
     uint64_t time;             /* see changes.h */
     bool is_over;              /* else no memory is read */
 
-    uint64_t changed; /* the regions of the arguments that may not be as the launch found them */
-    struct text refusal;
+    uint64_t changed;    /* the regions of the arguments that may not be as the launch found them */
+    struct text refusal; /* why it is not saved; the caller may have a reason of its own */
 };
 
 /* Makes the folder. */

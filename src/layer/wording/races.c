@@ -164,8 +164,8 @@ static bool blame_index(json_t *finding, const struct fault *fault, const struct
     const struct site *site = fault->site, *other = second_race_site(fault);
     const struct named_object *variable = subject->variable;
     if ((fault->record->extent & known) != known || !(site->mode & other->mode & CLSAN_WRITE) ||
-        (site->detail | other->detail) & CLSAN_ASYNC || !is_indexed_alike(site, other) ||
-        site->stride <= 0 || fault->argument.facts.axes)
+        (site->detail | other->detail) & (CLSAN_ASYNC | CLSAN_NARROW) ||
+        !is_indexed_alike(site, other) || site->stride <= 0 || fault->argument.facts.axes)
         return false;
     const uint64_t size = variable ? variable->size : fault->argument.word & CLSAN_LARGEST_SIZE;
     const struct indexing access = {
