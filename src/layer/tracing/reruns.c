@@ -53,6 +53,20 @@ static uint64_t doubts_of(const json_t *findings, const struct range *range)
     return doubtful;
 }
 
+/* Only some work-items can be traced, and a finding that is folded shows no values. */
+static json_t *causes_first(const json_t *findings)
+{
+    json_auto_t *causes = json_object(), *folded = json_array();
+    json_t *ordered = json_array();
+    EACH_ITEM (finding, findings) {
+        const char *cause = string_at(finding, "fold_key");
+        json_array_append(json_object_get(causes, cause) ? folded : ordered, finding);
+        set_flag(causes, cause);
+    }
+    json_array_extend(ordered, folded);
+    return ordered;
+}
+
 static uint64_t memory_of(const struct plan *plan)
 {
     uint64_t bytes = 0;
@@ -80,7 +94,8 @@ void ask_for_rerun(json_t *findings, struct snapshot *snapshot)
     if (session->settings.skips_values || session->settings.is_nested ||
         !is_worth_rerun(findings, snapshot->plan))
         return;
-    EACH_ITEM (finding, findings) {
+    json_auto_t *ordered = causes_first(findings);
+    EACH_ITEM (finding, ordered) {
         json_t *item = json_object_get(json_object_get(finding, "occurrence"), "item");
         if (item && is_new(finding))
             json_array_append_new(chosen, json_pack("{sO sI}", "finding", finding, "item",

@@ -25,12 +25,13 @@ static struct ir *beginning(struct body *body, const struct node *declarations)
     bool has_value = false;
     for (int i = 0; i < declarations->count; i++) {
         const struct node *node = declarations->children[i];
-        if (!is_traced(node) || node->variable->type->space != SPACE_PRIVATE)
+        const bool is_private = node->variable && node->variable->type->space == SPACE_PRIVATE;
+        has_value |= is_private && node->count;
+        if (!is_private || !is_traced(node))
             continue;
         const unsigned object = object_index(body->twin, node->variable);
         ir_add(steps, event_at(add_point(body->twin, node, object, SPACE_PRIVATE),
                                CLSAN_EVENT_DECLARE, ir_int(0), ir_int(0)));
-        has_value |= node->count;
     }
     return ir_then(steps, has_value ? step_at(body, declarations) : ir_nothing());
 }
