@@ -133,3 +133,10 @@ def test_doctor_with_no_driver(run):
 
 def test_completion_takes_one_shell(run):
     assert run.clsan("--completion=bash zsh").status == 2
+
+
+@pytest.mark.parametrize(("given", "seen"), [(None, "1"), ("0", "0")])
+def test_pyopencls_cache_is_off_unless_asked_for(run, given, seen):
+    run.environment.pop("PYOPENCL_NO_CACHE", None)
+    run.environment.update({"PYOPENCL_NO_CACHE": given} if given else {})
+    assert run.program("printenv", "PYOPENCL_NO_CACHE").output == f"{seen}\n"

@@ -295,6 +295,7 @@ def test_built_ins_headers_and_shared_memory(run):
     script.mentions("p tile", "tile = {1, 2, 3, 4}\n")
     script.mentions("p count", "note: count is shown as this work-item last saw it")
     script.mentions("p CHOSEN", "several definitions")
+    script.mentions("break <source>:13", "at <source>:13\n")
     script.mentions("who count", "(0) at <source>:16", *(f"({x}) at <source>:18" for x in range(4)))
     script.check(run, "--item=1", folder)
 

@@ -45,7 +45,8 @@ static bool list_variables(struct text *list)
     char *injecting OS_FREED = os_inject(parts_folder().bytes, folder);
     fields_add(list, span_of(&joining));
     /* These caches may hold binaries from before clsan, whose source it does not know. */
-    fields_add_string(list, "PYOPENCL_NO_CACHE=1");
+    if (!getenv("PYOPENCL_NO_CACHE"))
+        fields_add_string(list, "PYOPENCL_NO_CACHE=1");
     fields_add_string(list, "OPENCV_OPENCL_CACHE_ENABLE=0");
     fields_add_string(list, "CLFFT_CACHE_PATH");
     for (const char *entry = injecting; entry && *entry; entry += strlen(entry) + 1)
