@@ -9,6 +9,8 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
+from tools import need
+
 TESTS = Path(__file__).resolve().parent
 ROOT = TESTS.parent
 DOCS, STORED, CASES = ROOT / "docs", TESTS / "stored", TESTS / "cases"
@@ -148,6 +150,13 @@ class Runner:
         for part in ("bin", "lib"):
             shutil.copytree(BUILD / part, self.folder / name / part, dirs_exist_ok=True)
         return self.folder / name
+
+    def use_pyopencl(self):
+        """A sanitizer's runtime must find, at its start, the library that its exceptions need."""
+        need("pyopencl")
+        if WRAPPER:
+            self.environment["LD_PRELOAD"] = "libstdc++.so.6"
+            self.environment["ASAN_OPTIONS"] = "verify_asan_link_order=0"
 
     def use_empty_cache(self):
         """Gives the folder of clsan's cache, which no other test then shares."""

@@ -4,7 +4,6 @@ import re
 import shlex
 import sys
 
-import pytest
 from debugging import MARK, feed
 from support import CLSAN, DOCS, WRAPPER
 
@@ -19,7 +18,7 @@ def typed_and_printed():
 
 
 def test_hunt(run):
-    pytest.importorskip("pyopencl")
+    run.use_pyopencl()
     for language, name in [("c", "shrink.cl"), ("python", "shrink.py")]:
         (run.folder / name).write_text(re.search(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)[1])
     session, printed = typed_and_printed(), []

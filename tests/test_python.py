@@ -16,16 +16,12 @@ HOSTS = TESTS / "python_hosts"
 @pytest.fixture(name="python")
 def runner_for_python(run):
     """The hosts are in its folder, but for library.py, which is installed."""
-    need("pyopencl")
+    run.use_pyopencl()
     shutil.copytree(HOSTS, run.folder, dirs_exist_ok=True)
     installed = run.folder / "site-packages"
     installed.mkdir()
     (run.folder / "library.py").rename(installed / "library.py")
     run.environment |= {"PYTHONPATH": f"{ROOT / 'python'}:{installed}", "CLSAN_BUILD": str(BUILD)}
-    # A sanitizer's runtime must find, at its start, the library that PyOpenCL's exceptions need.
-    if WRAPPER:
-        run.environment["LD_PRELOAD"] = "libstdc++.so.6"
-        run.environment["ASAN_OPTIONS"] = "verify_asan_link_order=0"
     for name in ("CLSAN_NO_PYTHON", "PYTEST_ADDOPTS"):
         run.environment.pop(name, None)
     return run

@@ -71,7 +71,8 @@ def test_generated_line_is_clipped_and_cannot_steer_the_terminal(run):
     )
     outcome = run.script(f"launch(kernel({text!r}), buffer(1))")
     assert place(outcome)[2] == text.index("p[1]") + 1
-    assert max(map(len, outcome.errors.splitlines())) < 200
+    finding, _closing_lines = outcome.errors.split("\n\n")
+    assert max(map(len, finding.splitlines())) < 200
     assert "\x1b" not in outcome.errors
 
 

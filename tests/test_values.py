@@ -141,6 +141,8 @@ def test_no_rerun_of_a_launch_that_fills_the_device(run):
     text = "kernel void k(global int *out, global int *a, global int *b, int n) { out[n] = 1; }"
     large = "Handle(cl.CreateBuffer(context, 0, 150 << 20, None, None))"
     run.environment["POCL_MEMORY_LIMIT"] = "1"
+    if "pthread" not in run.clsan("devices").output:
+        pytest.skip("only PoCL can be given so little memory")
     _, found = findings(run, text, f"buffer(1), {large}, {large}, 1")
     assert "values" not in found[1] and "crowd the program out" in notes(found[1])
 

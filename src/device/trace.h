@@ -5,8 +5,8 @@
  * `struct clsan_log`; its first `head` events; a ring of the latest `ring` events; two hash tables
  * of `saved` events each; and a copy of `mirror` bytes of local memory.
  *
- * An event that drops out of the ring is saved in a table if it still says something of the stack
- * or of a variable. It replaces the last one of its point and its place. */
+ * Before an event drops out of the ring it is saved in a table if it still says something of the
+ * stack or of a variable. It replaces the last one of its point and its place. */
 #pragma once
 #include "device/integers.h"
 
@@ -37,6 +37,7 @@
 
 /* The first table is for what names its object, and the second for what goes through a pointer. */
 #define CLSAN_TABLES 2u
+#define CLSAN_ALL_TABLES 3u
 
 struct clsan_event {
     clsan_u32 point, tag;
@@ -50,6 +51,7 @@ struct clsan_saved_event {
 
 struct clsan_log {
     clsan_u64 events; /* that were recorded */
+    clsan_u64 saved;  /* of those after the head, how many the ring may lose */
     clsan_u64 steps;  /* recorded or not */
     clsan_u64 limit;  /* on `events`, or 0 */
     clsan_u32 was_stopped;

@@ -176,8 +176,11 @@ static void take_all(struct reader *reader, const struct clsan_trace *header,
     const uint64_t head = header->head, ring = header->ring;
     for (uint64_t number = 0; number < log->events; number++) {
         if (number == head && log->events > head + ring) {
+            const bool has_lost = log->events - ring > head + log->saved;
+            reader->index->full_tables = has_lost ? CLSAN_ALL_TABLES : log->full_tables;
             take_saved(reader, (const void *)(events + head + ring), header->saved);
-            number = log->events - ring;
+            number = has_lost || log->saved >= log->events - head ? log->events - ring
+                                                                  : head + log->saved;
         }
         if (!take(reader, &events[number < head ? number : head + (number - head) % ring]))
             return;
@@ -196,7 +199,6 @@ struct trace *trace_open(const struct manifest *manifest, const struct clsan_tra
     SCOPED struct text frames = {0};
     struct reader reader = {trace, index, trace->manifest = manifest,
                             text_grow(&frames, manifest->functions.count * sizeof(uint32_t)), 0};
-    index->full_tables = log->full_tables;
     if (text_grow(&index->latest, 2 * manifest->objects.count * sizeof(struct placement)) &&
         reader.frames)
         take_all(&reader, header, log);

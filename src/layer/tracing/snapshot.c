@@ -21,7 +21,8 @@ static json_t *described_sampler(uint64_t bits)
         "filter", bits & CLSAN_SAMPLER_LINEAR ? CL_FILTER_LINEAR : CL_FILTER_NEAREST);
 }
 
-/* NULL if a capture cannot have it. */
+/* NULL if a capture cannot have it. SVM is never read, so its `start` only tells it from other SVM.
+ */
 static json_t *described_object(const struct parameter *parameter,
                                 const struct launch_argument *argument,
                                 struct captured_bytes *place)
@@ -34,7 +35,7 @@ static json_t *described_object(const struct parameter *parameter,
     if (argument->memory)
         *place = place_of_memory(argument->memory);
     else if (argument->allocation)
-        *place = (struct captured_bytes){.start = (char *)argument->identity,
+        *place = (struct captured_bytes){.start = (char *)argument->allocation,
                                          .size = argument->allocation->size,
                                          .facts.flags = argument->allocation->flags};
     else

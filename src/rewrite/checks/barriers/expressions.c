@@ -69,7 +69,7 @@ static void hoist_choice(struct machine *machine, struct node *node, struct ir *
     note_branch(machine, node->children[0]);
     ir_add(out,
            ir_assign(met, exchange(marker_of(machine->body, node->children[0], ROLE_NODE), met)));
-    for (int i = 1; i < node->count; i++) {
+    for (int i = 1; i < node->count && i <= (int)COUNT_OF(arms); i++) {
         hoist(machine, node->children[i], arms[i - 1]);
         ir_add(out, ir_if(is_or || i == 2 ? ir_prefix("!", met) : met, arms[i - 1]));
     }

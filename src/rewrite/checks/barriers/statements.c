@@ -152,12 +152,10 @@ static void add_goto(struct machine *machine, struct node *jump, struct ir *befo
 void add_stops(struct machine *machine, struct node *statement)
 {
     struct ir *before = ir_statements(IR_LIST);
-    if (statement->kind != NODE_STATEMENT) {
-        hoist(machine, statement, before);
-    } else if (needs_splitting(statement)) {
+    if (needs_splitting(statement)) {
         ir_rewrite(marker_of(machine->body, statement, ROLE_NODE), split_declarations,
                    &(struct splitting){machine, statement});
-    } else if (statement->form == FORM_DECLARATIONS) {
+    } else if (statement->kind != NODE_STATEMENT || statement->form == FORM_DECLARATIONS) {
         hoist(machine, statement, before);
     } else if (statement->form == FORM_GOTO) {
         add_goto(machine, statement, before);

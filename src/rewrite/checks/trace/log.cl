@@ -1,7 +1,11 @@
-/* How a tracing twin writes a log: see device/trace.h. Speed is of no account here, so nothing is
- * inlined, and the twin gets no branch of its own from it. */
+/* How a tracing twin writes a log: see device/trace.h.
+ *
+ * The time to compile counts here, and the time to run does not. So nothing is to be inlined or
+ * unrolled; and in case a compiler inlines all the same, what each point calls is kept short. */
 
 #define CLSAN_TRACING CLSAN_STATIC __attribute__((noinline))
+
+#define CLSAN_ROLLED _Pragma("unroll 1")
 
 #define CLSAN_PROBES 32u
 
@@ -21,6 +25,7 @@ CLSAN_HOT __global struct clsan_saved_event *clsan_table_of(__global struct clsa
 CLSAN_TRACING __global struct clsan_log *clsan_log_of(__global struct clsan_trace *trace,
                                                       ulong item)
 {
+    CLSAN_ROLLED
     for (uint i = 0; i < trace->item_count; i++)
         if (trace->items[i] == item)
             return (__global struct clsan_log *)((__global uchar *)(trace + 1) +
@@ -44,6 +49,7 @@ CLSAN_TRACING void clsan_save_event(__global struct clsan_trace *trace,
         return;
     const ulong place = clsan_place_of_event(event);
     const uint hash = (place + ((ulong)event->point << 40)) * 0x9e3779b97f4a7c15ul >> 44;
+    CLSAN_ROLLED
     for (uint i = 0; i < CLSAN_PROBES; i++) {
         __global struct clsan_saved_event *saved =
             clsan_table_of(trace, log, table) + ((hash + i) & (trace->saved - 1));
@@ -60,6 +66,28 @@ CLSAN_TRACING void clsan_save_event(__global struct clsan_trace *trace,
     log->full_tables |= 1u << table;
 }
 
+CLSAN_HOT __global struct clsan_event *clsan_event_at(__global struct clsan_trace *trace,
+                                                      __global struct clsan_log *log, ulong number)
+{
+    const ulong head = trace->head;
+    return clsan_events_of(log) +
+           (number < head ? number : head + ((number - head) & (trace->ring - 1)));
+}
+
+/* Saves the oldest events until a quarter of the ring is free. Each round of a loop calls it. */
+CLSAN_TRACING void clsan_make_room(__global struct clsan_trace *trace,
+                                   __global struct clsan_log *log)
+{
+    if (!log)
+        return;
+    if (log->events > trace->head + log->saved + trace->ring)
+        log->full_tables = CLSAN_ALL_TABLES;
+    CLSAN_ROLLED
+    for (; log->events > trace->head + log->saved + trace->ring / 4 * 3; log->saved++)
+        clsan_save_event(trace, log, clsan_event_at(trace, log, trace->head + log->saved),
+                         trace->head + log->saved);
+}
+
 /* `log` is null for a work-item that is not traced. */
 CLSAN_TRACING void clsan_log_event(__global struct clsan_trace *trace,
                                    __global struct clsan_log *log, uint point, uint tag,
@@ -67,11 +95,7 @@ CLSAN_TRACING void clsan_log_event(__global struct clsan_trace *trace,
 {
     if (!log || (log->limit && log->events >= log->limit))
         return;
-    const ulong number = log->events++, head = trace->head, ring = trace->ring;
-    __global struct clsan_event *event =
-        clsan_events_of(log) + (number < head ? number : head + ((number - head) & (ring - 1)));
-    if (number >= head + ring)
-        clsan_save_event(trace, log, event, number - ring);
+    __global struct clsan_event *event = clsan_event_at(trace, log, log->events++);
     event->point = point;
     event->tag = tag;
     event->where = where;

@@ -10,7 +10,9 @@ static struct ir *step_at(struct body *body, const struct node *node)
 {
     const unsigned point = add_point(body->twin, node, NO_INDEX, SPACE_PRIVATE);
     ((struct debug_point *)body->twin->manifest.points.rows)[point].is_step = true;
-    return ir_helper("clsan_trace_step", ir_here(), point);
+    struct ir *step = ir_helper("clsan_trace_step", ir_here(), point);
+    return is_form(node, FORM_GOTO) ? ir_sequence(ir_helper("clsan_trace_round", ir_here()), step)
+                                    : step;
 }
 
 static bool is_traced(const struct node *node)
@@ -128,6 +130,13 @@ static struct ir *traced_child(struct body *body, const struct node *node, struc
     return ir;
 }
 
+static void begin_round(struct ir *statement, int index)
+{
+    take_in_pragmas(statement, index);
+    statement->operands[index] = ir_after(ir_list(ir_helper("clsan_trace_round", ir_here())), NULL,
+                                          statement->operands[index]);
+}
+
 void trace_statement(struct body *body, struct ir *statement)
 {
     const struct node *node = statement->source;
@@ -135,4 +144,6 @@ void trace_statement(struct body *body, struct ir *statement)
         return;
     for (int i = node->form == FORM_CASE ? statement->count - 1 : 0; i < statement->count; i++)
         statement->operands[i] = traced_child(body, statement->slots[i], statement->operands[i]);
+    if (is_loop(node))
+        begin_round(statement, node->form == FORM_DO ? 0 : statement->count - 1);
 }

@@ -167,8 +167,8 @@ static bool is_narrowed(const struct node *node)
 
 bool is_traced_comparison(const struct node *node)
 {
-    if (node->kind != NODE_BINARY || !word_in(node->operation, "< <= > >=") || node->is_constant ||
-        node->collectives || node->children[0]->type->kind != TYPE_INTEGER ||
+    if (node->kind != NODE_BINARY || !node->parent || !word_in(node->operation, "< <= > >=") ||
+        node->is_constant || node->collectives || node->children[0]->type->kind != TYPE_INTEGER ||
         node->children[1]->type->kind != TYPE_INTEGER)
         return false;
     while (node->parent->kind == NODE_PARENTHESES || node->parent->kind == NODE_CAST ||

@@ -92,7 +92,7 @@ static struct ir *traced_comparison(struct body *body, struct ir *ir)
 {
     struct ir *steps = ir_steps();
     for (int i = 0; i < ir->count; i++)
-        ir->operands[i] = keep(steps, ir->source->children[i]->type, ir->operands[i]);
+        ir->operands[i] = keep(steps, ir->slots[i]->type, ir->operands[i]);
     ir_add(steps, event_at(add_point(body->twin, ir->source, NO_INDEX, SPACE_PRIVATE),
                            CLSAN_EVENT_COMPARE, ir->operands[0], ir->operands[1]));
     return ir_then(steps, ir);

@@ -38,6 +38,7 @@ CLSAN_HOT void clsan_begin_trace(CLSAN_CONTEXT, __private struct clsan_tracer *t
     tracer->local_count = tracer->local_bytes = 0;
     tracer->is_in_first_group =
         clsan_shares_group(trace, 0) & clsan_shares_group(trace, 1) & clsan_shares_group(trace, 2);
+    CLSAN_ROLLED
     for (uint i = 0; i < CLSAN_FILE_OBJECTS; i++)
         tracer->has_seen[i] = 0;
 }
@@ -91,6 +92,7 @@ CLSAN_TRACING void clsan_trace_writer(CLSAN_CONTEXT, uint point, uint space, ulo
     __private struct clsan_tracer *tracer = CLSAN_TRACER;
     const ulong watched = tracer->watched[space];
     bool overlaps = false;
+    CLSAN_ROLLED
     for (ulong i = 0; tracer->watched_size && i < count; i++, address += stride)
         overlaps |= address < watched + tracer->watched_size && watched < address + size;
     if (!overlaps)
@@ -107,9 +109,11 @@ CLSAN_TRACING void clsan_trace_writer(CLSAN_CONTEXT, uint point, uint space, ulo
     CLSAN_TRACING void name(CLSAN_CONTEXT, uint point, uint tag, ulong where,                   \
                             volatile space const uchar *start, ulong first, ulong end)          \
     {                                                                                           \
+        CLSAN_ROLLED                                                                            \
         for (ulong at = first; CLSAN_TRACER->log && at < end; at += 8) {                        \
             const uint size = end - at < 8 ? end - at : 8;                                      \
             ulong bytes = 0;                                                                    \
+            CLSAN_ROLLED                                                                        \
             for (uint i = 0; i < size; i++)                                                     \
                 bytes |= (ulong)start[at + i] << 8 * i;                                         \
             clsan_trace_event(clsan_here, point,                                                \
@@ -153,15 +157,18 @@ CLSAN_TRACING void clsan_trace_changes(CLSAN_CONTEXT, uint point)
     if (!tracer->log)
         return;
     clsan_end_if_stopped(clsan_here, tracer->log);
+    CLSAN_ROLLED
     for (uint i = 0; i < tracer->local_count; i++) {
         __private struct clsan_local_object *object = &tracer->locals[i];
         __global uchar *mirror =
             (__global uchar *)clsan_table_of(tracer->trace, tracer->log, CLSAN_TABLES) +
             object->place;
+        CLSAN_ROLLED
         for (uint at = 0; at < object->size; at += 8) {
             const uint size = min(object->size - at, 8u);
             bool differs = object->is_new;
             ulong bytes = 0;
+            CLSAN_ROLLED
             for (uint k = 0; k < size; k++) {
                 const uchar byte = object->start[at + k];
                 differs |= mirror[at + k] != byte;
@@ -182,12 +189,14 @@ CLSAN_TRACING void clsan_trace_changes(CLSAN_CONTEXT, uint point)
 CLSAN_TRACING void clsan_mirror_store(CLSAN_CONTEXT, ulong address, ulong size)
 {
     __private struct clsan_tracer *tracer = CLSAN_TRACER;
+    CLSAN_ROLLED
     for (uint i = 0; tracer->log && i < tracer->local_count; i++) {
         __private struct clsan_local_object *object = &tracer->locals[i];
         __global uchar *mirror =
             (__global uchar *)clsan_table_of(tracer->trace, tracer->log, CLSAN_TABLES) +
             object->place;
         const ulong first = address - CLSAN_ADDRESS(object->start);
+        CLSAN_ROLLED
         for (ulong at = first; at < object->size && at - first < size; at++)
             mirror[at] = object->start[at];
     }
@@ -196,3 +205,8 @@ CLSAN_TRACING void clsan_mirror_store(CLSAN_CONTEXT, ulong address, ulong size)
 /* The second barrier keeps the others from going on before it is done. */
 #define CLSAN_TRACE_BARRIER(point) \
     (clsan_trace_changes(clsan_here, point), barrier(CLK_LOCAL_MEM_FENCE))
+
+CLSAN_HOT void clsan_trace_round(CLSAN_CONTEXT)
+{
+    clsan_make_room(CLSAN_TRACER->trace, CLSAN_TRACER->log);
+}
