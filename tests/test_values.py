@@ -129,6 +129,27 @@ def test_faults_of_other_kinds(run):
     assert values(found[6]) == {"own": str(item[6]), "n": "6"}
 
 
+def test_a_race_has_the_values_of_the_work_item_that_is_named(run):
+    text = """kernel void k(global int *out, local int *tile) {
+        const int own = get_local_id(0), next = own + 1;
+        if (own == 1) tile[own] = 7;
+        if (own == 0) out[0] = tile[next];
+        if (own == 2) out[1] = tile[own - 1]; }"""
+    arguments = "buffer(2), Local(16), size=(4,), group=(4,)"
+    outcome, _ = findings(run, text, arguments, ["--check=race"])
+    assert outcome.findings
+    for finding in outcome.findings:
+        assert values(finding)["own"] == finding["detail"]["item"].split()[1], outcome.errors
+
+
+def test_a_vast_range_is_traced_as_far_as_the_fault(run):
+    text = (
+        "kernel void k(global int *out) { size_t i = get_global_id(0); if (i == 70) out[i] = 1; }"
+    )
+    _, found = findings(run, text, "buffer(4), size=(1 << 29,), group=(64,)")
+    assert values(found[1]) == {"i": "70"}
+
+
 def test_a_hang_shows_what_has_stopped_changing(run):
     text = """kernel void k(global int *out, int n) {
         for (uint side = n, rounds = 0; side > 0 && rounds != -1; side = (side + 1) / 2, rounds += 2)

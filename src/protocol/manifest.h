@@ -135,6 +135,7 @@ struct twin_facts {
     struct region_use regions[CLSAN_REGIONS];
     uint64_t buffers;         /* the regions that are arguments in global or constant memory */
     uint64_t read, written;   /* the regions that it may, whichever checks it has */
+    uint64_t asks_for_range;  /* its size, or a number that depends on that */
     uint64_t node_count;      /* of its syntax tree */
     uint64_t private_words;   /* a guess at the registers that a kernel's own variables take */
     uint32_t first_variable;  /* the object number of `variables[0]` */

@@ -22,9 +22,19 @@ static void mark_index(json_t *mark, const struct fault *fault)
     }
 }
 
+/* Of a race's two sites, the one that the record's work-item was at. */
+static const struct site *own_site(const struct fault *fault)
+{
+    const uint64_t facts = fault->record->extent;
+    return strcmp(fault->message->wording, "race") == 0 && facts & CLSAN_RACE_SITE_KNOWN &&
+                   !(facts & CLSAN_RACE_OWN_SITE)
+               ? second_race_site(fault)
+               : fault->site;
+}
+
 void mark_occurrence(json_t *finding, const struct fault *fault)
 {
-    const struct site *site = fault->site;
+    const struct site *site = own_site(fault);
     const char *wording = fault->message->wording;
     const unsigned object = fault->record->object & CLSAN_OBJECT_MASK;
     size_t ids[3];

@@ -103,6 +103,10 @@ void ask_for_rerun(json_t *findings, struct snapshot *snapshot)
     }
     if (!json_array_size(chosen))
         return;
+    EACH_ITEM (item, items)
+        EACH_ITEM (id, item)
+            if ((size_t)json_integer_value(id) > snapshot->last_ids[id_index])
+                snapshot->last_ids[id_index] = (size_t)json_integer_value(id);
     SCOPED struct text folder =
         text_new("%s/rerun-%d-%u", session_folder(), os_process_id(), count++);
     if (!snapshot->refusal.length &&

@@ -44,6 +44,19 @@ static json_t *described_object(const struct parameter *parameter,
     return described_place(place, argument->memory ? 0 : argument->place);
 }
 
+/* A vast range is cut off after the traced work-items' groups, unless the kernel could tell. */
+static size_t needed_size(const struct snapshot *snapshot, size_t axis)
+{
+    enum { VAST = 1 << 24, ANY_GROUP = 1024 };
+    const struct range *range = &snapshot->plan->range;
+    const size_t group = range->local[axis] ? range->local[axis] : ANY_GROUP;
+    const size_t needed = ((snapshot->last_ids[axis] - range->offset[axis]) / group + 1) * group;
+    return items_in(range) > VAST && needed < range->global[axis] &&
+                   !snapshot->plan->twin->manifest.facts.asks_for_range
+               ? needed
+               : range->global[axis];
+}
+
 static bool describe(struct snapshot *snapshot, json_t *capture, struct text *places)
 {
     const struct plan *plan = snapshot->plan;
@@ -67,10 +80,13 @@ static bool describe(struct snapshot *snapshot, json_t *capture, struct text *pl
         return false;
     }
     const struct range *range = &plan->range;
+    size_t global[3];
+    for (size_t i = 0; i < range->dimensions && i < 3; i++)
+        global[i] = needed_size(snapshot, i);
     const struct launching call = {.kernel = plan->kernel,
                                    .dimensions = (cl_uint)range->dimensions,
                                    .offset = range->offset,
-                                   .global = range->global,
+                                   .global = global,
                                    .local = range->local[0] ? range->local : NULL};
     return describe_places(&call, arguments, own, capture, places, &snapshot->refusal);
 }

@@ -7,6 +7,7 @@ struct snapshot {
     const struct plan *plan;
     const struct text *values; /* see wording/launch.h */
     uint64_t time;             /* see changes.h */
+    size_t last_ids[3];        /* the greatest of the work-items that are to be traced */
     bool is_over;              /* else no memory is read */
 
     uint64_t changed;    /* the regions of the arguments that may not be as the launch found them */

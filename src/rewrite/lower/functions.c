@@ -161,6 +161,10 @@ static void describe_regions(struct twin *twin)
     const struct reached_regions reached = reached_regions(program);
     facts->read = reached.read;
     facts->written = reached.written;
+    LIST_EACH (const struct node, node, program->nodes)
+        facts->asks_for_range |=
+            node->kind == NODE_ASSEMBLY || node->is_foreign ||
+            calls_builtin(node, "get_global_size get_num_groups get_global_linear_id");
     facts->node_count = program->indexed.count;
     facts->shares_variables = program->shares_variables;
     facts->escaped_taint = program->escaped_grain ? program->escaped_taint : 0;
