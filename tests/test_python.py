@@ -158,7 +158,10 @@ def test_examples_and_the_plugin_without_its_option(python):
     examples = shutil.copytree(ROOT / "python" / "examples", python.folder / "examples")
     outcome, endings = run_pytest(python, examples / "test_correct.py")
     assert (outcome.status, len(endings), outcome.errors) == (0, 3, "")
+    python.environment["CLSAN_OPTIONS"] = ""
     _, endings = run_pytest(python, "--clsan", examples)
+    assert "here i = 100, count = 100" in endings["test_guard_that_is_off_by_one"][1]
+    assert "here i = 101, count = 101" in endings["test_overrun_inside_a_pools_block"][1]
     faulty = re.findall(r"def (test_\w+)", (examples / "test_faulty.py").read_text())
     assert [name for name, (tag, _) in endings.items() if tag != "passed"] == faulty
     assert "--> examples/smooth.cl:5:23" in endings["test_kernel_from_a_file"][1]

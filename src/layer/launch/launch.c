@@ -77,7 +77,7 @@ void send_held_findings(struct launch *launch, bool is_over)
     struct snapshot snapshot = {&launch->plan, &launch->values, launch->time, .is_over = is_over};
     if (may_meet_watchdog(launch, TRACING_SLOWDOWN))
         text_add(&snapshot.refusal, "a traced launch might run into the device's watchdog");
-    ask_for_rerun(findings, &snapshot);
+    ask_for_rerun(findings, &snapshot, launch->stack.scope);
     text_free(&snapshot.refusal);
     EACH_ITEM (finding, findings)
         send_launch_finding(json_incref(finding), launch, NULL);

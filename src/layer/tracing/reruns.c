@@ -9,8 +9,9 @@ static struct os_lock lock;
 
 OS_GUARD_FORKS(lock)
 
-/* The command keeps only the first finding of each place. */
-static bool is_new(const json_t *finding)
+/* The command keeps only the first finding of each place in each scope, such as a test. A race is
+ * often a package's, which fails no test, and is not worth a rerun in each. */
+static bool is_new(const json_t *finding, uint64_t scope)
 {
     enum { MOST_PLACES = 4096 };
     static struct text known;
@@ -20,7 +21,8 @@ static bool is_new(const json_t *finding)
         text_format(&place, " %s:%lld:%lld %s", string_at(source, "file"),
                     integer_at(source, "line"), integer_at(source, "column"),
                     string_at(source, "marked"));
-    const uint64_t hash = XXH3_64bits(place.bytes, place.length);
+    const bool is_race = strcmp(string_at(finding, "kind"), "data-race") == 0;
+    const uint64_t hash = XXH3_64bits_withSeed(place.bytes, place.length, is_race ? 0 : scope);
     OS_HOLD(&lock);
     EACH_IN (const uint64_t, other, known)
         if (*other == hash)
@@ -87,7 +89,7 @@ static bool is_worth_rerun(const json_t *findings, const struct plan *plan)
     return memory_of(plan) <= SMALL_BYTES && !atomic_flag_test_and_set(&has_run_for_note);
 }
 
-void ask_for_rerun(json_t *findings, struct snapshot *snapshot)
+void ask_for_rerun(json_t *findings, struct snapshot *snapshot, uint64_t scope)
 {
     static atomic_uint count;
     json_auto_t *items = json_array(), *chosen = json_array();
@@ -97,7 +99,7 @@ void ask_for_rerun(json_t *findings, struct snapshot *snapshot)
     json_auto_t *ordered = causes_first(findings);
     EACH_ITEM (finding, ordered) {
         json_t *item = json_object_get(json_object_get(finding, "occurrence"), "item");
-        if (item && is_new(finding))
+        if (item && is_new(finding, scope))
             json_array_append_new(chosen, json_pack("{sO sI}", "finding", finding, "item",
                                                     (json_int_t)index_of(items, item)));
     }

@@ -9,4 +9,4 @@
  *   items      the work-items to trace, and `item`, the index of its own among them
  *   groups     the checks that are on
  *   doubtful   what may differ in the rerun: see DEPENDS_ in protocol/debug_info.h */
-void ask_for_rerun(json_t *findings, struct snapshot *snapshot);
+void ask_for_rerun(json_t *findings, struct snapshot *snapshot, uint64_t scope);
