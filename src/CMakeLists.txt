@@ -40,7 +40,7 @@ endfunction()
 
 # What all processes share, from the bottom.
 add_subdirectory(os/linux)
-add_subdirectory(inject)
+add_subdirectory(inject/linux)
 add_folder(base LIBRARIES clsan-os PkgConfig::JANSSON PkgConfig::XXHASH)
 set(codes ${PROJECT_SOURCE_DIR}/docs/error-codes.md ${PROJECT_SOURCE_DIR}/cmake/error_codes.cmake)
 add_custom_command(OUTPUT error_codes.c DEPENDS ${codes} VERBATIM

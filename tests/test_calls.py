@@ -376,7 +376,7 @@ def test_generated_code_is_fresh(run):
     ("row", "changed", "stale"),
     [
         ("clCreateKernel required=kernel_name", "clCreateKernel", "call/functions.gen.c"),
-        ("clUnloadCompiler unhooked", "", "loader/functions.gen.h"),
+        ("clUnloadCompiler unhooked", "", "inject/functions.gen.h"),
     ],
     ids=["dispatcher", "exports"],
 )

@@ -58,7 +58,7 @@ char *os_inject(const char *parts, const char *scratch)
     add_to_list(out, "LD_AUDIT", usable, AUDIT_FILE, false);
     /* AddressSanitizer would abort for not being the first library. */
     set_default(out, "ASAN_OPTIONS", "verify_asan_link_order=0");
-    /* It is enough for most programs: see inject/loader/static_tls.c. */
+    /* It is enough for most programs: see inject/linux/loader/static_tls.c. */
     set_default(out, "GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=4096");
     return fclose(out) == 0 ? variables : NULL;
 }

@@ -1,5 +1,5 @@
 /* See os/linux/shim.h, and rtld-audit(7). It runs in every process, in its own namespace. */
-#include "inject/loader/inspect.h"
+#include "inject/linux/loader/inspect.h"
 #include "os/linux/shim.h"
 
 #include <link.h>

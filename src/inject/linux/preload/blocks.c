@@ -3,8 +3,8 @@
  *
  * A freed block waits in a ring before the allocator has it back. There is a ring for each class of
  * size, of at most 128 blocks and, where blocks are that small, 1 MiB; and one for handles. */
-#include "inject/preload/next.h"
-#include "inject/preload/table.h"
+#include "inject/linux/preload/next.h"
+#include "inject/linux/preload/table.h"
 
 #include <malloc.h>
 #include <stdlib.h>

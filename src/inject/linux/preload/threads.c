@@ -1,7 +1,7 @@
 #include "os/preloaded/threads.h"
 
-#include "inject/preload/callers.h"
-#include "inject/preload/next.h"
+#include "inject/linux/preload/callers.h"
+#include "inject/linux/preload/next.h"
 
 #include <pthread.h>
 #include <stdlib.h>

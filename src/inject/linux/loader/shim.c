@@ -1,6 +1,6 @@
 /* See os/linux/shim.h. */
 #include "os/linux/shim.h"
-#include "inject/loader/any_function.h"
+#include "inject/any_function.h"
 
 #include <CL/cl_layer.h>
 #include <dlfcn.h>
@@ -20,7 +20,7 @@ static void stack_layer(void)
     if (!loader)
         return;
 #define FUNCTION(name) original.name = (__typeof__(original.name))dlsym(loader, #name);
-#include "inject/loader/functions.gen.h"
+#include "inject/functions.gen.h"
 #undef FUNCTION
     void *layer = dlopen(OWN_LAYER, RTLD_LAZY | RTLD_LOCAL);
     init_function *init = layer ? (init_function *)dlsym(layer, "clInitLayer") : NULL;
@@ -46,4 +46,4 @@ static any_function *find(size_t offset, const char *name)
     {                                                                                  \
         return find(offsetof(cl_icd_dispatch, name), #name)(ANY_ARGUMENTS);            \
     }
-#include "inject/loader/functions.gen.h"
+#include "inject/functions.gen.h"

@@ -1,5 +1,5 @@
 /* No OpenCL function takes more than 14 arguments, or any that is not an integer or a pointer. So
- * on the 64-bit ABIs of Linux one type passes them all on. */
+ * on the 64-bit ABIs of Linux and Windows one type passes them all on. */
 #pragma once
 
 #define ANY_PARAMETERS                                                                        \

@@ -3,8 +3,8 @@
 #undef _FILE_OFFSET_BITS
 #include "os/preloaded/opened.h"
 
-#include "inject/preload/drivers.h"
-#include "inject/preload/next.h"
+#include "inject/linux/preload/drivers.h"
+#include "inject/linux/preload/next.h"
 
 #include <fcntl.h>
 #include <stdarg.h>

@@ -1,4 +1,4 @@
-#include "inject/loader/inspect.h"
+#include "inject/linux/loader/inspect.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

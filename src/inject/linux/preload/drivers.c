@@ -1,9 +1,9 @@
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
-#include "inject/preload/drivers.h"
+#include "inject/linux/preload/drivers.h"
 
-#include "inject/loader/any_function.h"
-#include "inject/loader/inspect.h"
-#include "inject/preload/callers.h"
+#include "inject/any_function.h"
+#include "inject/linux/loader/inspect.h"
+#include "inject/linux/preload/callers.h"
 #include "os/inject.h"
 #include "os/linux/shim.h"
 
@@ -69,7 +69,7 @@ static any_function *const *own_table(const void *handle)
     {                                                                                   \
         return own_table(handle_among(SLOT(name), a, b, c))[SLOT(name)](ANY_ARGUMENTS); \
     }
-#include "inject/loader/functions.gen.h"
+#include "inject/functions.gen.h"
 #undef FUNCTION
 
 static cl_int list_platforms(cl_uint room, cl_platform_id *handles, cl_uint *count)
@@ -90,7 +90,7 @@ static any_function *const *attach_layer(void)
     } down;
     char path[PATH_MAX];
 #define FUNCTION(name) down.slots[SLOT(name)] = down_##name;
-#include "inject/loader/functions.gen.h"
+#include "inject/functions.gen.h"
 #undef FUNCTION
     down.named.clGetPlatformIDs = list_platforms;
     void *layer = dlopen(beside_self(path, LAYER_FILE), RTLD_LAZY | RTLD_LOCAL);

@@ -1,4 +1,4 @@
-#include "inject/preload/table.h"
+#include "inject/linux/preload/table.h"
 
 #include <errno.h>
 #include <stdatomic.h>

@@ -1,4 +1,4 @@
-#include "inject/preload/callers.h"
+#include "inject/linux/preload/callers.h"
 
 #include <dlfcn.h>
 #include <limits.h>
