@@ -6,7 +6,7 @@ import argparse
 import statistics
 from pathlib import Path
 
-from run import HERE, KERNELS, SHORTEST_MS, STREAM_MS, grown, time_kernel
+from run import HERE, KERNELS, SHORTEST_MS, SIMPLE, STREAM_MS, grown, time_kernel
 
 
 def print_row(build: Path, name: str, side: int, runs: int, launches: int = 1) -> float:
@@ -21,7 +21,7 @@ def print_row(build: Path, name: str, side: int, runs: int, launches: int = 1) -
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=HERE.parent / "build")
-    parser.add_argument("--kernels", nargs="+", choices=KERNELS, default=list(KERNELS))
+    parser.add_argument("--kernels", nargs="+", choices=KERNELS, default=list(SIMPLE))
     parser.add_argument("--rounds", type=int, default=5, help="runs of each, in turn")
     parser.add_argument("--scale", type=int, default=1, help="of the sides; 4 suits a large GPU")
     options = parser.parse_args()
