@@ -7,9 +7,21 @@
 /* The address of what some module exports under that name, or NULL. */
 void *os_find_symbol(const char *name);
 
-/* How many bytes of a module's code and static variables lie from `address` on: 0 if it is in none.
- * It costs no system call, and takes no lock. */
-size_t os_room_in_module(const void *address);
+/* Where a module's code and static variables lie. */
+struct os_module {
+    const char *start;
+    size_t size;
+};
+
+/* All zeros if the address is in none. It costs no system call. */
+struct os_module os_module_around(const void *address);
+
+/* How many bytes of a module lie from `address` on: 0 if it is in none. */
+static inline size_t os_room_in_module(const void *address)
+{
+    const struct os_module module = os_module_around(address);
+    return module.size ? module.size - (size_t)((const char *)address - module.start) : 0;
+}
 
 /* Keeps the module that has this address, even if the program unloads it. */
 void os_pin_module(const void *address);

@@ -44,6 +44,14 @@ void *const *stack_begin_at(void *const *frame);
  * `size` if there is none, as there is none in any variable. */
 size_t stack_room(const void *start, size_t size);
 
+/* A frame ends this far past its canonical address. On Windows a caller leaves room there for the
+ * first four parameters. */
+#ifdef _WIN32
+enum { STACK_HOME_BYTES = 32 };
+#else
+enum { STACK_HOME_BYTES = 0 };
+#endif
+
 /* The return address into the function whose frame holds `address`, or NULL. `offset` gets where
- * that is from the frame's canonical address, and so is negative. */
+ * that is from the frame's end, and so is negative. */
 void *stack_frame_of(const void *address, ptrdiff_t *offset);

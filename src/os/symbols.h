@@ -10,10 +10,11 @@ struct os_position {
     const char *compiled_in; /* the folder that `file` counts from */
 };
 
+typedef void os_visitor(const struct os_position *position, void *data);
+
 /* Calls `visit` for each function that was inlined at an address of os_calling_module's, and then
  * for the one that was not. It calls it for none in the system's own C library. */
-void os_symbolise(const char *module, uint64_t offset,
-                  void (*visit)(const struct os_position *position, void *data), void *data);
+void os_symbolise(const char *module, uint64_t offset, os_visitor *visit, void *data);
 
 /* The variable that holds a byte. It has no name if it is not known. */
 struct os_variable {

@@ -32,7 +32,8 @@ bool has_own_line(const json_t *frame)
 {
     const char *file = string_at(frame, "file");
     return integer_at(frame, "line") > 0 && !json_object_get(frame, "package") &&
-           !strstr(file, "/usr/include/") && !strstr(file, "/CL/");
+           !strstr(file, "/usr/include/") && !strstr(file, "/CL/") &&
+           !strstr(file, "/include/c++/") && !strstr(file, "/VC/Tools/");
 }
 
 const json_t *own_frame(const json_t *frames)

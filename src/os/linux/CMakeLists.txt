@@ -1,6 +1,6 @@
 add_compile_definitions(_GNU_SOURCE)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c ../common/*.c)
 list(FILTER sources EXCLUDE REGEX /symbols.c$)
 add_library(clsan-os STATIC ${sources})
 target_link_libraries(clsan-os PUBLIC Threads::Threads ${CMAKE_DL_LIBS})

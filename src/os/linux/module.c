@@ -10,12 +10,13 @@ void *os_find_symbol(const char *name)
     return dlsym(RTLD_DEFAULT, name);
 }
 
-size_t os_room_in_module(const void *address)
+struct os_module os_module_around(const void *address)
 {
     struct dl_find_object module;
-    return _dl_find_object((void *)address, &module) == 0
-               ? (uintptr_t)module.dlfo_map_end - (uintptr_t)address
-               : 0;
+    if (_dl_find_object((void *)address, &module) != 0)
+        return (struct os_module){0};
+    return (struct os_module){module.dlfo_map_start,
+                              (uintptr_t)module.dlfo_map_end - (uintptr_t)module.dlfo_map_start};
 }
 
 void os_pin_module(const void *address)

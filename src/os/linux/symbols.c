@@ -1,5 +1,7 @@
 #include "os/symbols.h"
 
+#include "os/common/compilers.h"
+
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <stdbool.h>
@@ -39,37 +41,12 @@ static Dwfl_Module *module_at(const char *path)
     return module->contents;
 }
 
-/* Of the C++ ABI. It gives a block from malloc, or NULL. */
-char *demangle(const char *name, char *room, size_t *length, int *status) __asm__("__cxa_demangle");
-
-/* A symbol as its source names it, until the next call. Without `keeps_suffix`, that leaves out the
- * ".cold" or ".isra.0" which an optimiser gives to a function's parts and copies. */
-static const char *source_name(const char *symbol, bool keeps_suffix)
-{
-    static char *name;
-    free(name);
-    name = symbol ? strndup(symbol, strcspn(symbol, keeps_suffix ? "@" : "@.")) : NULL;
-    char *plain = name && strncmp(name, "_Z", 2) == 0 ? demangle(name, NULL, NULL, NULL) : NULL;
-    if (plain) {
-        free(name);
-        name = plain;
-    }
-    return name;
-}
-
-/* Only the linker's name for a C++ function has its class and its namespace. */
 static const char *function_name(Dwarf_Die *function, const char *symbol)
 {
     const char *linked =
         dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &(Dwarf_Attribute){0}));
-    if (linked && strncmp(linked, "_Z", 2) == 0)
-        return linked;
-    return (symbol && strncmp(symbol, "_Z", 2) == 0) || !dwarf_diename(function)
-               ? symbol
-               : dwarf_diename(function);
+    return best_name(linked, dwarf_diename(function), symbol);
 }
-
-typedef void visitor(const struct os_position *position, void *data);
 
 static Dwarf_Word number_in(Dwarf_Die *die, unsigned name)
 {
@@ -105,7 +82,7 @@ static int scopes_at(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die **scopes)
 /* Visits each function that was inlined at the address, and leaves `at` in the one that
  * was not. */
 static void visit_inlined(Dwarf_Die *unit, Dwarf_Addr address, struct os_position *at,
-                          visitor *visit, void *data)
+                          os_visitor *visit, void *data)
 {
     Dwarf_Die *scopes = NULL;
     Dwarf_Files *files = NULL;
@@ -127,7 +104,7 @@ static void visit_inlined(Dwarf_Die *unit, Dwarf_Addr address, struct os_positio
     free(scopes);
 }
 
-void os_symbolise(const char *module, uint64_t offset, visitor *visit, void *data)
+void os_symbolise(const char *module, uint64_t offset, os_visitor *visit, void *data)
 {
     if (strncmp(basename(module), "libc.so", strlen("libc.so")) == 0)
         return;
@@ -173,8 +150,8 @@ static Dwarf_Op location_in(Dwarf_Die *die, unsigned name)
                : (Dwarf_Op){0};
 }
 
-/* Where an unoptimised function's variables count from, in its frame; false for any other. GCC
- * records its options. Clang lists calls only if it optimises, and counts from x86-64's rbp. */
+/* Where an unoptimised function's variables count from, in its frame; false for any other.
+ * Clang lists calls only if it optimises, and counts from x86-64's rbp. */
 static bool find_frame_base(Dwarf_Die *unit, Dwarf_Die *function, int64_t *base)
 {
     const char *producer =
@@ -185,11 +162,8 @@ static bool find_frame_base(Dwarf_Die *unit, Dwarf_Die *function, int64_t *base)
         return operation == DW_OP_reg6 && !dwarf_hasattr(function, DW_AT_call_all_calls) &&
                !dwarf_hasattr(function, DW_AT_GNU_all_call_sites);
     }
-    bool is_plain = producer && strstr(producer, "GNU C") && strstr(producer, " -g");
-    for (const char *at = producer; at && (at = strstr(at, " -O")); at++)
-        is_plain = at[strlen(" -O")] == '0';
     *base = 0;
-    return is_plain && operation == DW_OP_call_frame_cfa;
+    return is_unoptimised_gcc(producer) && operation == DW_OP_call_frame_cfa;
 }
 
 /* Of those that hold the byte at `place`, it keeps the one with most room after it. */

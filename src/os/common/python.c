@@ -3,7 +3,8 @@
  * lock, which PyOpenCL and ctypes give up around a call. So this reads the structs themselves. */
 #include "os/python.h"
 
-#include <dlfcn.h>
+#include "os/module.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,9 +30,9 @@ enum { REFERENCE_FLAGS = 3 };
 
 static const struct layout *layout;
 static const void *code_type;
-static struct dl_find_object interpreter;
+static struct os_module interpreter;
 
-#define FIND(name) ((name) = (__typeof__(name))dlsym(RTLD_DEFAULT, #name))
+#define FIND(name) ((name) || ((name) = (__typeof__(name))os_find_symbol(#name)))
 
 static int (*Py_IsInitialized)(void);
 static void *(*PyGILState_GetThisThreadState)(void);
@@ -47,27 +48,27 @@ static const char *pointer_at(const void *object, int offset)
 /* Where Python is built without its lock, every object begins in another way. */
 enum os_python os_python_find(void)
 {
-    const char *(*Py_GetVersion)(void);
-    const void *type_type = dlsym(RTLD_DEFAULT, "PyType_Type");
+    static const char *(*Py_GetVersion)(void);
+    const void *type_type = os_find_symbol("PyType_Type");
     if (!FIND(Py_GetVersion))
         return OS_NO_PYTHON;
     const char *version = Py_GetVersion();
     for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++)
         if (strncmp(version, layouts[i].version, strlen(layouts[i].version)) == 0)
             layout = &layouts[i];
-    code_type = dlsym(RTLD_DEFAULT, "PyCode_Type");
-    FIND(PyUnstable_InterpreterFrame_GetLine);
+    code_type = os_find_symbol("PyCode_Type");
+    (void)FIND(PyUnstable_InterpreterFrame_GetLine);
     return layout && code_type && type_type && pointer_at(type_type, OBJECT_TYPE) == type_type &&
                    FIND(Py_IsInitialized) && FIND(PyGILState_GetThisThreadState) &&
                    FIND(PyFrame_GetLineNumber) && FIND(PyCode_Addr2Line) &&
-                   _dl_find_object((void *)PyCode_Addr2Line, &interpreter) == 0
+                   (interpreter = os_module_around((void *)PyCode_Addr2Line)).size
                ? OS_PYTHON_KNOWN
                : OS_PYTHON_UNKNOWN;
 }
 
 bool os_is_in_python(const void *code)
 {
-    return code >= interpreter.dlfo_map_start && code < interpreter.dlfo_map_end;
+    return (uintptr_t)code - (uintptr_t)interpreter.start < interpreter.size;
 }
 
 /* Only an instance of a subclass is not compact. */
@@ -136,10 +137,9 @@ static void *call_back(void *self, void *arguments)
 /* PyGILState_Check says yes to all once there has been a second interpreter. */
 static bool holds_lock(void)
 {
-    void *(*PyThreadState_GetUnchecked)(void);
+    static void *(*PyThreadState_GetUnchecked)(void);
     if (!FIND(PyThreadState_GetUnchecked))
-        PyThreadState_GetUnchecked =
-            (void *(*)(void))dlsym(RTLD_DEFAULT, "_PyThreadState_UncheckedGet");
+        PyThreadState_GetUnchecked = (void *(*)(void))os_find_symbol("_PyThreadState_UncheckedGet");
     const void *own = Py_IsInitialized() ? PyGILState_GetThisThreadState() : NULL;
     return own && PyThreadState_GetUnchecked && PyThreadState_GetUnchecked() == own;
 }
@@ -154,14 +154,14 @@ char *os_python_update(const char *text, os_python_callback *callback, bool *has
         int flags;
         const char *help;
     } method = {"callback", call_back, TAKES_TUPLE, NULL};
-    void *(*PyErr_Occurred)(void), *(*PyImport_GetModuleDict)(void);
-    void *(*PyDict_GetItemString)(void *, const char *);
-    void *(*Py_CompileString)(const char *, const char *, int);
-    void *(*PyImport_ExecCodeModule)(const char *, void *);
-    void *(*PyCFunction_NewEx)(const void *, void *, void *);
-    void *(*PyObject_CallMethod)(void *, const char *, const char *, ...);
-    int (*PyBytes_AsStringAndSize)(void *, char **, ptrdiff_t *);
-    void (*PyErr_Clear)(void), (*Py_DecRef)(void *);
+    static void *(*PyErr_Occurred)(void), *(*PyImport_GetModuleDict)(void);
+    static void *(*PyDict_GetItemString)(void *, const char *);
+    static void *(*Py_CompileString)(const char *, const char *, int);
+    static void *(*PyImport_ExecCodeModule)(const char *, void *);
+    static void *(*PyCFunction_NewEx)(const void *, void *, void *);
+    static void *(*PyObject_CallMethod)(void *, const char *, const char *, ...);
+    static int (*PyBytes_AsStringAndSize)(void *, char **, ptrdiff_t *);
+    static void (*PyErr_Clear)(void), (*Py_DecRef)(void *);
     if (!holds_lock() || !FIND(PyErr_Occurred) || PyErr_Occurred() ||
         !FIND(PyImport_GetModuleDict) || !FIND(PyDict_GetItemString) || !FIND(Py_CompileString) ||
         !FIND(PyImport_ExecCodeModule) || !FIND(PyCFunction_NewEx) || !FIND(PyObject_CallMethod) ||

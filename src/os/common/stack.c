@@ -127,9 +127,10 @@ __attribute__((noinline)) void *stack_frame_of(const void *address, ptrdiff_t *o
     struct walk walk = {.first = beginning ? beginning : STACK_FRAME, .stack = &stack};
     unwind(&walk);
     for (int i = 0; i + 1 < stack.count && walk.slots[i] && walk.slots[i + 1]; i++) {
-        if ((uintptr_t)walk.slots[i] < (uintptr_t)address &&
-            (uintptr_t)address < (uintptr_t)walk.slots[i + 1]) {
-            *offset = (intptr_t)address - (intptr_t)(walk.slots[i + 1] + 1);
+        const uintptr_t start = (uintptr_t)(walk.slots[i] + 1) + STACK_HOME_BYTES;
+        const uintptr_t end = (uintptr_t)(walk.slots[i + 1] + 1) + STACK_HOME_BYTES;
+        if (start <= (uintptr_t)address && (uintptr_t)address < end) {
+            *offset = (intptr_t)address - (intptr_t)end;
             return stack.frames[i];
         }
     }
