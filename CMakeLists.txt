@@ -1,8 +1,8 @@
 cmake_minimum_required(VERSION 3.20)
 project(clsan VERSION 0.1.0 LANGUAGES C)
 
-if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
-    message(FATAL_ERROR "clsan needs 64-bit Linux")
+if(NOT (CMAKE_SYSTEM_NAME STREQUAL "Linux" OR MINGW) OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+    message(FATAL_ERROR "clsan needs 64-bit Linux; `make windows` there builds it for Windows")
 endif()
 
 option(CLSAN_WERROR "Treat the compiler's warnings as errors" OFF)
@@ -35,7 +35,13 @@ if(SKBUILD)
     return()
 endif()
 
-include(cmake/dependencies.cmake)
+if(WIN32)
+    include(cmake/windows/windows.cmake)
+    add_subdirectory(src)
+    return()
+endif()
+
+include(cmake/linux.cmake)
 add_subdirectory(src)
 add_subdirectory(apps)
 add_subdirectory(demo)

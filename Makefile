@@ -3,8 +3,10 @@
 BUILD ?= build
 OPTIONS ?=
 JOBS ?= $(shell nproc)
+# Where `make windows` keeps what it fetches.
+WINDOWS_LIBRARIES ?= $(BUILD)/windows-libraries
 
-.PHONY: all demo check test test-threads bench install deb wheel clean
+.PHONY: all demo check test test-threads bench install deb wheel windows clean
 
 all:
 	@cmake -S . -B $(BUILD) --log-level=WARNING $(OPTIONS)
@@ -51,6 +53,12 @@ $(BUILD)/wheel-tools/bin/auditwheel:
 	@/usr/bin/python3 -m venv $(BUILD)/wheel-tools
 	@$(BUILD)/wheel-tools/bin/pip install -q --no-compile 'auditwheel>=6.5' patchelf \
 	    scikit-build-core wheel
+
+windows:
+	@scripts/install-packages build windows
+	@JOBS=$(JOBS) scripts/windows-libraries $(WINDOWS_LIBRARIES)
+	@$(MAKE) --no-print-directory all BUILD=$(BUILD)/windows OPTIONS='$(OPTIONS) \
+	    --toolchain cmake/windows/toolchain.cmake -DCMAKE_FIND_ROOT_PATH=$(abspath $(WINDOWS_LIBRARIES))'
 
 clean:
 	rm -rf $(BUILD)

@@ -1,17 +1,12 @@
 # The applications: plain OpenCL programs that use nothing of src/.
-pkg_check_modules(EXIF REQUIRED IMPORTED_TARGET libexif)
-pkg_check_modules(JPEG REQUIRED IMPORTED_TARGET libjpeg)
-pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
-pkg_check_modules(SNDFILE REQUIRED IMPORTED_TARGET sndfile)
-pkg_check_modules(TIFF REQUIRED IMPORTED_TARGET libtiff-4>=4.5)
+find_application_libraries()
 
 file(GLOB shared CONFIGURE_DEPENDS common/*.c files/*.c sound/*.c)
 add_library(apps-common STATIC ${shared})
 target_include_directories(apps-common PUBLIC .)
 target_compile_definitions(apps-common PUBLIC _GNU_SOURCE CL_TARGET_OPENCL_VERSION=120
                            PRIVATE VERSION="${PROJECT_VERSION}")
-target_link_libraries(apps-common PUBLIC PkgConfig::OPENCL PkgConfig::EXIF PkgConfig::JPEG
-                      PkgConfig::PNG PkgConfig::SNDFILE PkgConfig::TIFF m)
+target_link_libraries(apps-common PUBLIC opencl exif jpeg png sndfile tiff m)
 # Each application loads only the libraries of the formats that it takes.
 target_link_options(apps-common INTERFACE LINKER:--as-needed)
 
@@ -27,7 +22,7 @@ function(application name)
                                    -DINPUTS=${kernel} -P ${embed})
         list(APPEND sources ${stem}_source.c)
     endforeach()
-    add_executable(cl-${name} ${sources})
+    add_program(cl-${name} ${sources})
     target_link_libraries(cl-${name} apps-common)
     set_target_properties(cl-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
     install(TARGETS cl-${name})

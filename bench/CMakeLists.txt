@@ -1,5 +1,5 @@
 add_executable(bench bench.c workloads.c)
-target_link_libraries(bench PkgConfig::OPENCL m)
+target_link_libraries(bench opencl m)
 
 add_executable(calls calls.c)
-target_link_libraries(calls PkgConfig::OPENCL)
+target_link_libraries(calls opencl)

@@ -1,11 +1,10 @@
-# Finds libclang 17 or later, and its OpenCL headers.
+# Finds the headers of libclang 17 or later, and its OpenCL headers. They are the same on every system.
 set(roots "")
 foreach(version 19 20 21 18 17 22)
     list(APPEND roots /usr/lib/llvm-${version})
 endforeach()
-find_path(CLSAN_LLVM include/clang-c/Index.h PATHS ${roots} /usr /usr/local NO_DEFAULT_PATH
+find_path(CLSAN_LLVM include/clang-c/Index.h PATHS ${roots} /usr /usr/local NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
           DOC "The folder in which Clang 17 or later is installed" REQUIRED)
-find_library(CLSAN_LIBCLANG clang PATHS ${CLSAN_LLVM}/lib ${CLSAN_LLVM}/lib64 NO_DEFAULT_PATH REQUIRED)
 
 # The headers are in a folder that is named after the version.
 file(GLOB found ${CLSAN_LLVM}/lib*/clang/*/include/opencl-c-base.h)
@@ -20,5 +19,4 @@ set(CLSAN_CLANG_HEADERS ${found} CACHE INTERNAL "")
 
 add_library(libclang INTERFACE)
 target_include_directories(libclang SYSTEM INTERFACE ${CLSAN_LLVM}/include)
-target_link_libraries(libclang INTERFACE ${CLSAN_LIBCLANG})
 target_compile_definitions(libclang INTERFACE CLSAN_CLANG_HEADERS="${CLSAN_CLANG_HEADERS}")

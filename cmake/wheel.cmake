@@ -4,7 +4,7 @@ if(CLSAN_BUILT)
     load_cache(${CLSAN_BUILT} READ_WITH_PREFIX "" CLSAN_CLANG_HEADERS)
     install(SCRIPT ${CLSAN_BUILT}/src/cmake_install.cmake)
 else()
-    include(cmake/dependencies.cmake)
+    include(cmake/linux.cmake)
     add_subdirectory(src)
 endif()
 

@@ -1,3 +1,3 @@
 add_executable(tomography tomography.c)
-target_link_libraries(tomography PkgConfig::OPENCL m)
+target_link_libraries(tomography opencl m)
 target_compile_options(tomography PRIVATE -g)

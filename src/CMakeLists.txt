@@ -1,4 +1,4 @@
-# Only os/ and inject/ ask for more than ISO C, whose next edition has strdup and strndup.
+# Only os/ and inject/ ask for more than ISO C, whose next edition has strdup.
 set(CMAKE_C_EXTENSIONS OFF)
 add_compile_options(-Werror=implicit-function-declaration)
 add_compile_definitions(_ISOC2X_SOURCE CLSAN_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=300)
@@ -33,15 +33,18 @@ endfunction()
 # Makes one of the programs of protocol/programs.h.
 function(add_part name)
     cmake_parse_arguments(PARSE_ARGV 1 its "" "" "SOURCES;LIBRARIES")
-    add_executable(${name} ${its_SOURCES})
+    add_program(${name} ${its_SOURCES})
     target_link_libraries(${name} ${its_LIBRARIES})
     install(TARGETS ${name} DESTINATION lib/clsan)
 endfunction()
 
 # What all processes share, from the bottom.
-add_subdirectory(os/linux)
-add_subdirectory(inject/linux)
-add_folder(base LIBRARIES clsan-os PkgConfig::JANSSON PkgConfig::XXHASH)
+foreach(folder os/${system} inject/${system})
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    endif()
+endforeach()
+add_folder(base LIBRARIES clsan-os jansson xxhash)
 set(codes ${PROJECT_SOURCE_DIR}/docs/error-codes.md ${PROJECT_SOURCE_DIR}/cmake/error_codes.cmake)
 add_custom_command(OUTPUT error_codes.c DEPENDS ${codes} VERBATIM
                    COMMAND ${CMAKE_COMMAND} -DPAGE=${PROJECT_SOURCE_DIR}/docs/error-codes.md
@@ -70,11 +73,17 @@ add_folder(supervise LIBRARIES clsan-report clsan-trace)
 
 add_folder(advice LIBRARIES clsan-supervise)
 embed(speeds_code ${CMAKE_CURRENT_SOURCE_DIR}/advice/program/speeds.cl)
-add_part(clsan-speeds SOURCES advice/program/main.c speeds_code.c LIBRARIES PkgConfig::OPENCL)
+add_part(clsan-speeds SOURCES advice/program/main.c speeds_code.c LIBRARIES opencl)
 
 add_folder(debug LIBRARIES clsan-supervise)
-sources_in(debugger debug/program)
-add_part(clsan-debugger SOURCES ${debugger} LIBRARIES clsan-debug PkgConfig::EDIT)
+add_part(clsan-debugger SOURCES debug/program/main.c debug/program/prompt.c LIBRARIES clsan-debug)
+# Windows' console edits a line itself.
+if(TARGET edit)
+    target_sources(clsan-debugger PRIVATE debug/program/libedit.c)
+    target_link_libraries(clsan-debugger edit)
+else()
+    target_sources(clsan-debugger PRIVATE debug/program/console.c)
+endif()
 
 # An exported capture carries the launcher's own text.
 set(launcher launch.h launch.c)
@@ -82,15 +91,15 @@ list(TRANSFORM launcher PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/compare/replayer/)
 embed(launcher_code "${launcher}")
 add_folder(compare SOURCES compare/replayer/plan.c launcher_code.c LIBRARIES clsan-debug)
 sources_in(replayer compare/replayer)
-add_part(clsan-replay SOURCES ${replayer} LIBRARIES clsan-capture PkgConfig::OPENCL)
+add_part(clsan-replay SOURCES ${replayer} LIBRARIES clsan-capture opencl)
 
 add_folder(doctor LIBRARIES clsan-supervise)
-add_part(clsan-self-test SOURCES doctor/program/main.c LIBRARIES clsan-os PkgConfig::OPENCL)
+add_part(clsan-self-test SOURCES doctor/program/main.c LIBRARIES clsan-os opencl)
 
 add_part(clsan-lint SOURCES lint/main.c LIBRARIES clsan-diagnostics)
 
 sources_in(cli cli)
-add_executable(clsan ${cli})
+add_program(clsan ${cli})
 target_link_libraries(clsan clsan-advice clsan-compare clsan-doctor clsan-limits)
 set_target_properties(clsan PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS clsan DESTINATION bin)

@@ -1,4 +1,4 @@
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_target(cmocka cmocka)
 
 # add_unit_test(NAME SOURCES file... [LIBRARIES library...]) makes the cmocka program unit/NAME.
 function(add_unit_test name)
@@ -6,7 +6,7 @@ function(add_unit_test name)
     add_executable(unit-${name} ${unit_UNPARSED_ARGUMENTS} ${unit_SOURCES})
     target_include_directories(unit-${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
     target_compile_definitions(unit-${name} PRIVATE CL_TARGET_OPENCL_VERSION=300)
-    target_link_libraries(unit-${name} ${unit_LIBRARIES} PkgConfig::CMOCKA)
+    target_link_libraries(unit-${name} ${unit_LIBRARIES} cmocka)
     set_target_properties(unit-${name} PROPERTIES OUTPUT_NAME ${name}
                           RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/unit/bin)
     set_property(GLOBAL APPEND PROPERTY unit_tests ${name})

@@ -11,5 +11,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
+/* To MinGW's GCC, plain `printf` is Microsoft's old one, which is not the one that it links. */
+#ifdef __clang__
+#define PRINTF_FORMAT printf
+#else
+#define PRINTF_FORMAT gnu_printf
+#endif
+
+#define PRINTF_LIKE(at) __attribute__((format(PRINTF_FORMAT, at, (at) + 1)))
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))

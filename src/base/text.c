@@ -150,8 +150,30 @@ const char *next_line(const char *text)
     return text + (starts_with(text, "\r\n") ? 2 : *text != '\0');
 }
 
+/* Sorts each half, and merges them by way of `spare`. */
+static void merge_sort(char *items, char *spare, size_t count, size_t size,
+                       int (*compare)(const void *, const void *))
+{
+    if (count < 2)
+        return;
+    const size_t half = count / 2 * size;
+    merge_sort(items, spare, count / 2, size, compare);
+    merge_sort(items + half, spare, count - count / 2, size, compare);
+    memcpy(spare, items, half);
+    const char *left = spare, *right = items + half, *end = items + count * size;
+    for (char *to = items; left < spare + half; to += size) {
+        const char **first = right < end && compare(left, right) > 0 ? &right : &left;
+        memcpy(to, *first, size);
+        *first += size;
+    }
+}
+
 void text_sort(struct text *text, size_t size, int (*compare)(const void *, const void *))
 {
-    if (text->length)
+    char *spare = text->length ? malloc(text->length) : NULL;
+    if (spare)
+        merge_sort(text->bytes, spare, text->length / size, size, compare);
+    else if (text->length)
         qsort(text->bytes, text->length / size, size, compare);
+    free(spare);
 }

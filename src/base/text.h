@@ -18,7 +18,8 @@ struct text {
 #define EACH_IN(type, at, text) \
     for (type *at = (type *)(text).bytes; at && (char *)at < (text).bytes + (text).length; at++)
 
-/* Sorts a text that is an array, as qsort does. */
+/* Sorts a text that is an array. Equal elements keep their order, unless memory has run out: qsort
+ * would order them differently on each system. */
 void text_sort(struct text *text, size_t size, int (*compare)(const void *, const void *));
 
 /* Appends `length` zeros and gives their address, or NULL. */
@@ -28,7 +29,7 @@ void text_add_bytes(struct text *text, const void *bytes, size_t length);
 void text_add(struct text *text, const char *string);
 void text_format(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_vformat(struct text *text, const char *format, va_list arguments)
-    __attribute__((format(printf, 2, 0)));
+    __attribute__((format(PRINTF_FORMAT, 2, 0)));
 
 /* A new text, formatted. */
 struct text text_new(const char *format, ...) PRINTF_LIKE(1);

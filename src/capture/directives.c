@@ -49,7 +49,7 @@ long read_line_directive(const struct directives *at, struct text *file, int *fl
     next += strspn(next, " \t");
     if (!isdigit((unsigned char)*next))
         return -1;
-    const long number = strtol(next, &next, 10) & 0x3fffffff;
+    const long number = (long)(strtoll(next, &next, 10) & 0x3fffffff);
     next += strspn(next, " \t");
     if (*next == '"') {
         text_free(file);

@@ -121,7 +121,8 @@ json_t *read_log_line(const char *line, const struct compiled *compiled, struct 
         os_pattern_free(pattern);
     }
     text_add(message, line + (is_found ? parts[0].end : 0));
-    char *file = is_found ? strndup(line + parts[2].start, parts[2].end - parts[2].start) : NULL;
+    const int length = is_found ? (int)(parts[2].end - parts[2].start) : 0;
+    char *file = is_found ? text_new("%.*s", length, line + parts[2].start).bytes : NULL;
     json_t *site = file ? site_of((struct place){file, strtol(line + parts[3].start, NULL, 10),
                                                  strtol(line + parts[4].start, NULL, 10)},
                                   compiled)

@@ -28,9 +28,10 @@ static const char half_macros[] =
 static void add_standard(const char *list, struct text *macros)
 {
     for (int length; (length = (int)strcspn(list, " ")); list += length + 1)
-        text_format(macros,
-                    memchr(list, '=', (size_t)length) ? "%1$.*2$s\n" : "%1$.*2$s=%1$.*2$s\n", list,
-                    length);
+        if (memchr(list, '=', (size_t)length))
+            text_format(macros, "%.*s\n", length, list);
+        else
+            text_format(macros, "%.*s=%.*s\n", length, list, length, list);
 }
 
 void write_macros(const char *abilities, int device_version, int version, struct text *macros)

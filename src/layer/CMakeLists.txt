@@ -9,7 +9,7 @@ target_link_libraries(clsan-layer-parts PUBLIC clsan-diagnostics)
 add_library(clsan-layer MODULE entry.c client.c ${rules})
 target_link_libraries(clsan-layer clsan-layer-parts)
 # Its thread and its exit handler outlive a loader that is closed.
-target_link_options(clsan-layer PRIVATE -Wl,-z,nodelete -Wl,-Bsymbolic-functions)
+target_link_options(clsan-layer PRIVATE "$<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete,-Bsymbolic-functions>")
 # A driver may need a newer libgcc than the system's, and must be free to load its own.
 target_link_options(clsan-layer PRIVATE -static-libgcc)
 install(TARGETS clsan-layer DESTINATION lib/clsan)

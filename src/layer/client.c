@@ -5,10 +5,9 @@
 #include "layer/objects/handles.h"
 #include "layer/python/origins.h"
 #include "os/clock.h"
+#include "os/module.h"
 #include "os/process.h"
 #include "protocol/python.h"
-
-#define EXPORTED __attribute__((visibility("default")))
 
 static bool has_session(void)
 {
@@ -16,40 +15,40 @@ static bool has_session(void)
     return session || (folder && session_join(folder));
 }
 
-EXPORTED bool clsan_is_attached(void)
+OS_EXPORTED bool clsan_is_attached(void)
 {
     return driver.clGetPlatformIDs;
 }
 
-EXPORTED void clsan_enter_scope(uint64_t scope)
+OS_EXPORTED void clsan_enter_scope(uint64_t scope)
 {
     stack_scope = scope;
 }
 
-EXPORTED void clsan_add_source(const char *path)
+OS_EXPORTED void clsan_add_source(const char *path)
 {
     add_possible_source(path);
 }
 
-EXPORTED void clsan_note_opened(const char *path)
+OS_EXPORTED void clsan_note_opened(const char *path)
 {
     note_opened_file(path);
 }
 
 /* Whether the findings of all launches so far have gone out. It does not wait. */
-EXPORTED bool clsan_collect(void)
+OS_EXPORTED bool clsan_collect(void)
 {
     return collect_all();
 }
 
 /* Whether a launch may be waiting for the program. */
-EXPORTED bool clsan_has_open_user_events(void)
+OS_EXPORTED bool clsan_has_open_user_events(void)
 {
     return has_open_user_events();
 }
 
 /* Whether the command has written TAKEN_FINDINGS_FILE, which the caller removes. */
-EXPORTED bool clsan_take_findings(bool takes_unscoped)
+OS_EXPORTED bool clsan_take_findings(bool takes_unscoped)
 {
     enum { POLL_US = 200 };
     if (!has_session() || !send_take_findings(takes_unscoped))
@@ -63,7 +62,7 @@ EXPORTED bool clsan_take_findings(bool takes_unscoped)
     return true;
 }
 
-EXPORTED void clsan_set_aside(int64_t number)
+OS_EXPORTED void clsan_set_aside(int64_t number)
 {
     if (has_session())
         send_set_aside(number);

@@ -7,14 +7,12 @@
 
 #include <CL/cl_layer.h>
 
-#define EXPORTED __attribute__((visibility("default")))
-
 static cl_icd_dispatch hooked;
 static struct os_lock lock;
 static bool is_in_drivers; /* their own tables lead here, so no loader has to */
 
-EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
-                               size_t *param_value_size_ret)
+OS_EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size,
+                                  void *param_value, size_t *param_value_size_ret)
 {
     static const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
     static const char title[] = "clsan " CLSAN_VERSION;
@@ -93,8 +91,8 @@ static void attach(const cl_icd_dispatch *target, size_t bytes)
 
 /* A process can hold two loaders, as when a Python wheel bundles one. Any loader's table serves any
  * driver's handles, so the first is kept for all. */
-EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                            cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
+OS_EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                               cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
 {
     const cl_uint known = sizeof driver / sizeof(void *);
     if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret)
@@ -107,24 +105,24 @@ EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_d
     return CL_SUCCESS;
 }
 
-EXPORTED cl_int clInitLayerWithProperties(cl_uint num_entries,
-                                          const cl_icd_dispatch *target_dispatch,
-                                          cl_uint *num_entries_ret,
-                                          const cl_icd_dispatch **layer_dispatch_ret,
-                                          const cl_properties *properties)
+OS_EXPORTED cl_int clInitLayerWithProperties(cl_uint num_entries,
+                                             const cl_icd_dispatch *target_dispatch,
+                                             cl_uint *num_entries_ret,
+                                             const cl_icd_dispatch **layer_dispatch_ret,
+                                             const cl_properties *properties)
 {
     (void)properties;
     return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
 }
 
 /* The launches in flight are collected by an exit handler, while the drivers are still there. */
-EXPORTED cl_int clDeinitLayer(void)
+OS_EXPORTED cl_int clDeinitLayer(void)
 {
     return CL_SUCCESS;
 }
 
 /* This is DRIVER_ENTRY of os/inject.h. */
-EXPORTED const cl_icd_dispatch *clsan_attach_to_drivers(const cl_icd_dispatch *target)
+OS_EXPORTED const cl_icd_dispatch *clsan_attach_to_drivers(const cl_icd_dispatch *target)
 {
     OS_HOLD(&lock);
     if (!driver.clGetPlatformIDs) {

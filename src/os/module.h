@@ -4,6 +4,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Marks what other modules may look up. */
+#ifdef _WIN32
+#define OS_EXPORTED __declspec(dllexport)
+#else
+#define OS_EXPORTED __attribute__((visibility("default")))
+#endif
+
 /* The address of what some module exports under that name, or NULL. */
 void *os_find_symbol(const char *name);
 

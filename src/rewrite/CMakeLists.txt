@@ -7,6 +7,6 @@ list(FILTER rewrite EXCLUDE REGEX "/main\\.c$")
 add_library(clsan-rewriter STATIC ${rewrite} device_code.c)
 target_link_libraries(clsan-rewriter PUBLIC clsan-diagnostics PRIVATE libclang)
 
-add_executable(clsan-rewrite main.c)
+add_program(clsan-rewrite main.c)
 target_link_libraries(clsan-rewrite clsan-rewriter)
 install(TARGETS clsan-rewrite DESTINATION lib/clsan)

@@ -39,10 +39,13 @@ static void *zeros(size_t size)
 static char *read_whole(const char *path)
 {
     FILE *file = fopen(path, "rb");
-    const long size = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
-    char *bytes = size < 0 ? NULL : zeros((size_t)size);
-    if (!bytes || fseek(file, 0, SEEK_SET) != 0 ||
-        fread(bytes, 1, (size_t)size, file) != (size_t)size) {
+    /* ftell may end at 2 GiB. */
+    static char block[1 << 16];
+    size_t size = 0;
+    for (size_t length; file && (length = fread(block, 1, sizeof block, file));)
+        size += length;
+    char *bytes = file && !ferror(file) ? zeros(size) : NULL;
+    if (!bytes || fseek(file, 0, SEEK_SET) != 0 || fread(bytes, 1, size, file) != size) {
         perror(path);
         stop(EXIT_FAILURE);
     }

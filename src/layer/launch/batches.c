@@ -55,7 +55,7 @@ static void batch_close(struct batch *batch, bool flushes)
 static unsigned launches_to_batch(const struct history *history, cl_command_queue queue,
                                   size_t stride)
 {
-    const unsigned long clean = history->clean_launches;
+    const uint64_t clean = history->clean_launches;
     if (clean < FEW_LAUNCHES || session->settings.kernel_timeout > 0 || has_open_user_events() ||
         is_out_of_order(queue))
         return 1;

@@ -30,8 +30,8 @@ void add_hidden_macros(cl_device_id device, struct text *names)
 
 static void add_lowering(struct text *source, const char *macro, int version)
 {
-    text_format(source, "#if %1$s > %2$d\n#undef %1$s\n#define %1$s %2$d\n#endif\n", macro,
-                version);
+    text_format(source, "#if %s > %d\n#undef %s\n#define %s %d\n#endif\n", macro, version, macro,
+                macro, version);
 }
 
 /* Drivers' headers have been read by now, and keep what they declared. */

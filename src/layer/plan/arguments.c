@@ -31,7 +31,7 @@ static cl_ulong image_bits(const struct memory_facts *facts)
     cl_ulong bits = pixels_of(facts->format.image_channel_data_type);
     for (unsigned i = 0; i < facts->axes; i++) {
         const unsigned width = CLSAN_AXIS_BITS(facts->axes);
-        const cl_ulong most = (1UL << width) - 1, length = facts->lengths[i];
+        const cl_ulong most = (1ULL << width) - 1, length = facts->lengths[i];
         bits |= (length && length < most ? length : most) << (CLSAN_PIXELS_BITS + i * width);
     }
     return bits;

@@ -52,10 +52,10 @@ static void add_likely_macros(struct text *out, cl_device_id device, struct span
     const int asked = version_asked(options), version = asked > 120 ? asked : 120;
     SCOPED struct text extensions = {0};
     text_format(out,
-                "__OPENCL_VERSION__=%1$d\n__OPENCL_C_VERSION__=%1$d\nCL_VERSION_1_0=100\n"
+                "__OPENCL_VERSION__=%d\n__OPENCL_C_VERSION__=%d\nCL_VERSION_1_0=100\n"
                 "CL_VERSION_1_1=110\nCL_VERSION_1_2=120\nCL_VERSION_2_0=200\nCL_VERSION_3_0=300\n"
                 "__ENDIAN_LITTLE__=1\n__IMAGE_SUPPORT__=1\n",
-                version);
+                version, version);
     if (version >= 310)
         text_add(out, "CL_VERSION_3_1=310\n");
     add_device_text(&extensions, device, CL_DEVICE_EXTENSIONS);

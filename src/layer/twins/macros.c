@@ -43,10 +43,8 @@ static void add_questions(struct text *source, const char *names)
         length = (int)strcspn(names, " ");
         if (isdigit((unsigned char)*names) || strpbrk(names, "\"\\"))
             continue;
-        text_format(
-            source,
-            "\"%1$.*2$s\"\n#ifdef %1$.*2$s\n\"=\" CLSAN_VALUE((%1$.*2$s))\n#endif\n\"\\n\"\n",
-            names, length);
+        text_format(source, "\"%.*s\"\n#ifdef %.*s\n\"=\" CLSAN_VALUE((%.*s))\n#endif\n\"\\n\"\n",
+                    length, names, length, names, length, names);
     }
 }
 

@@ -23,8 +23,8 @@ static void begin_type_probe(const char *head, const char *expression, struct te
 {
     for (size_t i = 0; i < COUNT_OF(scalars); i++)
         if (scalars[i].extension)
-            text_format(source, "#ifdef %1$s\n#pragma OPENCL EXTENSION %1$s : enable\n#endif\n",
-                        scalars[i].extension);
+            text_format(source, "#ifdef %s\n#pragma OPENCL EXTENSION %s : enable\n#endif\n",
+                        scalars[i].extension, scalars[i].extension);
     text_format(source,
                 "#define CLSAN_IS(type) __builtin_types_compatible_p(__typeof__(((void)0, %s)), "
                 "type)\n%senum { clsan_type = 0\n",
@@ -79,10 +79,9 @@ static unsigned number_by_building(struct device_context on, const char *options
 static void write_value_probe(const char *expression, struct text *source)
 {
     text_format(source,
-                "enum { clsan_is_constant = !(%1$s) };\n" PROBE_HEAD
-                "for (int i = 0; i < 16; i++)\n"
-                "out[i] = \"0123456789abcdef\"[(ulong)(%1$s) >> (60 - 4 * i) & 15];\n}\n",
-                expression);
+                "enum { clsan_is_constant = !(%s) };\n" PROBE_HEAD "for (int i = 0; i < 16; i++)\n"
+                "out[i] = \"0123456789abcdef\"[(ulong)(%s) >> (60 - 4 * i) & 15];\n}\n",
+                expression, expression);
 }
 
 /* Appends the question's line, and gives whether that has an answer. */

@@ -26,8 +26,8 @@ static bool serves(const struct variant *variant, const struct needs *needs)
 
 static int excess_of(const struct variant *variant, const struct needs *needs)
 {
-    return __builtin_popcountl(variant->race_regions & ~needs->race_regions) +
-           __builtin_popcountl(variant->init_regions & ~needs->init_regions);
+    return __builtin_popcountll(variant->race_regions & ~needs->race_regions) +
+           __builtin_popcountll(variant->init_regions & ~needs->init_regions);
 }
 
 /* Left to itself, NVIDIA's compiler gives a kernel the hundred registers that the cold paths of its
@@ -63,9 +63,9 @@ static void build(const struct twin *twin, struct variant *variant)
     SCOPED struct text prefix = {0}, option = {0};
     for (size_t i = 0; i < variant->proved.length; i++)
         text_format(&prefix, "#define " PROVED_MACRO "%zu %c\n", i, variant->proved.bytes[i]);
-    text_format(&prefix,
-                "#define " RACE_SHADOWS_MACRO " %#lxul\n#define " INIT_SHADOWS_MACRO " %#lxul\n",
-                variant->race_regions, variant->init_regions);
+    text_format(
+        &prefix, "#define " RACE_SHADOWS_MACRO " %#llxul\n#define " INIT_SHADOWS_MACRO " %#llxul\n",
+        (unsigned long long)variant->race_regions, (unsigned long long)variant->init_regions);
     const size_t registers = register_limit(twin, variant);
     if (registers)
         text_format(&option, "-cl-nv-maxrregcount=%zu", registers);

@@ -61,7 +61,8 @@ static json_t *describe_stray(const struct fault *fault, const struct subject *s
     const long long bytes = fault->site->bytes;
     json_t *finding = kernel_finding(fault, "%s %lld byte%s through %s", verb_of(fault), bytes,
                                      plural(bytes), through);
-    add_site_source(finding, fault->site, "address %#lx", record->base + record->where);
+    add_site_source(finding, fault->site, "address %#llx",
+                    (unsigned long long)(record->base + record->where));
     if (is_on_null_argument(fault))
         finding_set(finding, "hint", "the host set %s to NULL; check that its buffer was made",
                     text_string(&subject->name));
@@ -143,12 +144,12 @@ json_t *describe_misaligned(const struct fault *fault, struct subject *subject)
 {
     const long long align = fault->site->align, bytes = fault->site->bytes;
     subject->size = (int64_t)(fault->record->extent & CLSAN_LARGEST_SIZE);
-    const unsigned long past = (fault->record->base + fault->record->where) % (unsigned long)align;
+    const unsigned long long past = (fault->record->base + fault->record->where) % (uint64_t)align;
     json_t *finding = kernel_finding(
-        fault, "%s %lld byte%s at byte %ld of %s, which is not aligned to %lld bytes",
-        verb_of(fault), bytes, plural(bytes), (long)fault->record->where,
+        fault, "%s %lld byte%s at byte %lld of %s, which is not aligned to %lld bytes",
+        verb_of(fault), bytes, plural(bytes), (long long)fault->record->where,
         text_string(&subject->name), align);
-    add_site_source(finding, fault->site, "%lu byte%s past a multiple of %lld", past, plural(past),
+    add_site_source(finding, fault->site, "%llu byte%s past a multiple of %lld", past, plural(past),
                     align);
     if (*fault->site->operation)
         finding_set(finding, "hint", "%s needs an address that is aligned to %lld bytes",

@@ -71,9 +71,10 @@ json_t *describe_coordinate(const struct fault *fault, struct subject *subject)
         text_format(&shown, "%lld", (long long)coordinate);
     else
         text_add_json(&shown, number, JSON_ENCODE_ANY | JSON_REAL_PRECISION(7));
-    json_t *finding = kernel_finding(fault, "%s image %s at %s = %s, outside its %s of %lu",
-                                     verb_of(fault), text_string(&subject->name), name,
-                                     text_string(&shown), extent, fault->record->extent);
+    json_t *finding =
+        kernel_finding(fault, "%s image %s at %s = %s, outside its %s of %llu", verb_of(fault),
+                       text_string(&subject->name), name, text_string(&shown), extent,
+                       (unsigned long long)fault->record->extent);
     add_site_source(finding, fault->site, "%s is %s", name, text_string(&shown));
     hint_at_coordinate(finding, fault, text_string(&subject->name), extent);
     return finding;

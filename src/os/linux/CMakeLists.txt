@@ -7,4 +7,4 @@ target_link_libraries(clsan-os PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 # Apart, so that libdw, and the C++ library that demangles, stay out of the user's program.
 add_library(clsan-os-symbols STATIC symbols.c)
-target_link_libraries(clsan-os-symbols PUBLIC PkgConfig::DW -l:libstdc++.so.6)
+target_link_libraries(clsan-os-symbols PUBLIC dw -l:libstdc++.so.6)

@@ -165,7 +165,7 @@ static void find_escapes(const struct program *program)
         struct node *root = root_of(node->children[0]);
         if (root->kind == NODE_VARIABLE && root->variable->region >> CLSAN_REGION_PRIVATE &&
             (node->kind == NODE_ADDRESS || user->kind != NODE_ELEMENT || !indexed_array(user)))
-            root->variable->region = 1UL << CLSAN_REGION_ESCAPED;
+            root->variable->region = 1ULL << CLSAN_REGION_ESCAPED;
     }
 }
 
@@ -174,25 +174,25 @@ static void number_variables(struct program *program)
     LIST_EACH (struct variable, variable, program->variables) {
         const enum space space = variable->type->space;
         if (space == SPACE_PRIVATE) {
-            variable->region = 1UL << CLSAN_REGION_PRIVATE;
+            variable->region = 1ULL << CLSAN_REGION_PRIVATE;
         } else if (space != SPACE_CONSTANT && variable->type->size &&
                    variable->type->kind != TYPE_SAMPLER) {
             variable->shadow_index = (int)program->shadowed.count;
             const int bit = CLSAN_REGION_FIRST_VARIABLE + variable->shadow_index;
             variable->region =
-                1UL << (bit < CLSAN_REGION_LAST_VARIABLE ? bit : CLSAN_REGION_LAST_VARIABLE);
+                1ULL << (bit < CLSAN_REGION_LAST_VARIABLE ? bit : CLSAN_REGION_LAST_VARIABLE);
             program->regions[space] |= variable->region;
             list_add(&program->shadowed, variable);
         }
     }
-    program->regions[SPACE_GLOBAL] |= 1UL << CLSAN_REGION_SVM;
-    program->regions[SPACE_PRIVATE] = 1UL << CLSAN_REGION_ESCAPED;
+    program->regions[SPACE_GLOBAL] |= 1ULL << CLSAN_REGION_SVM;
+    program->regions[SPACE_PRIVATE] = 1ULL << CLSAN_REGION_ESCAPED;
     find_escapes(program);
 }
 
 uint64_t argument_region(size_t index)
 {
-    return 1UL << (index < CLSAN_REGION_LAST_ARGUMENT ? index : CLSAN_REGION_LAST_ARGUMENT);
+    return 1ULL << (index < CLSAN_REGION_LAST_ARGUMENT ? index : CLSAN_REGION_LAST_ARGUMENT);
 }
 
 uint64_t regions_of(const struct program *program, struct node *pointer)

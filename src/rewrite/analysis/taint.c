@@ -7,7 +7,7 @@
 #include "rewrite/analysis/pointers.h"
 #include "rewrite/tree/cells.h"
 
-#define ESCAPED (1UL << CLSAN_REGION_ESCAPED)
+#define ESCAPED (1ULL << CLSAN_REGION_ESCAPED)
 
 uint64_t shadowed_among(const struct program *program, uint64_t regions)
 {
@@ -100,7 +100,7 @@ static bool at_value(const struct program *program, struct node *node)
 {
     const enum derivation derivation = derivation_of(node);
     const struct node *list = derivation == FROM_PARTS ? literal_parts(node) : node;
-    bool changed = may_spoil_lanes(node) && add(&node->taint, 1UL << CLSAN_REGION_PRIVATE);
+    bool changed = may_spoil_lanes(node) && add(&node->taint, 1ULL << CLSAN_REGION_PRIVATE);
     if (derivation == FROM_MEMORY)
         return at_load(program, node);
     if (derivation == FROM_FUNCTION)

@@ -29,10 +29,10 @@ struct span foreign_header(const struct unit *unit)
     LIST_EACH (const char, name, unit->undeclared)
         text_format(&text,
                     word_in(name, "typeof")
-                        ? "#define %1$s __%1$s__\n"
-                        : "int __attribute__((overloadable)) %1$s(struct " OURS "none);\n"
-                          "void __attribute__((overloadable)) %1$s(struct " OURS "none, int);\n",
-                    name);
+                        ? "#define %s __%s__\n"
+                        : "int __attribute__((overloadable)) %s(struct " OURS "none);\n"
+                          "void __attribute__((overloadable)) %s(struct " OURS "none, int);\n",
+                    name, name);
     LIST_EACH (const struct answer, answer, unit->dialect.answers) {
         const char *name = answer->declarator;
         if (!answer->type)
@@ -42,8 +42,8 @@ struct span foreign_header(const struct unit *unit)
         else if (answer->value)
             text_format(&text, "#define %s ((%s)%s)\n", name, answer->type, answer->value);
         else
-            text_format(&text, "%1$s " OURS "%2$s(void);\n#define %2$s " OURS "%2$s()\n",
-                        answer->type, name);
+            text_format(&text, "%s " OURS "%s(void);\n#define %s " OURS "%s()\n", answer->type,
+                        name, name, name);
     }
     return arena_keep(&text);
 }

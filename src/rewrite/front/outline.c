@@ -21,7 +21,7 @@ static long long required_items(CXCursor kernel)
     long long items = 1;
     at = strchr(at, '(');
     for (int i = 0; i < 3 && *at; i++) {
-        items *= strtol(at + 1, &at, 10) & 0xfffff;
+        items *= strtoll(at + 1, &at, 10) & 0xfffff;
         if (!strchr(",)", *at))
             return 0;
     }

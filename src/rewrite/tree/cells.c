@@ -31,7 +31,8 @@ long long cell_of(const struct type *type)
 uint64_t cells_of(const struct type *type)
 {
     const long long cell = cell_of(type);
-    return (1UL << (type->kind == TYPE_VECTOR ? type->length : (type->size + cell - 1) / cell)) - 1;
+    return (1ULL << (type->kind == TYPE_VECTOR ? type->length : (type->size + cell - 1) / cell)) -
+           1;
 }
 
 uint64_t member_bytes(const struct type *type)
@@ -48,7 +49,7 @@ uint64_t member_bytes(const struct type *type)
     } else {
         const long long size =
             type->kind == TYPE_VECTOR ? type->length * type->element->size : type->size;
-        bytes = size < 64 ? (1UL << size) - 1 : UINT64_MAX;
+        bytes = size < 64 ? (1ULL << size) - 1 : UINT64_MAX;
     }
     return bytes;
 }

@@ -2,7 +2,7 @@
 file(GLOB solver CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/solver/*.c)
 add_library(rewrite-support STATIC support/kernels.c support/main.c ${solver})
 target_include_directories(rewrite-support PUBLIC ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(rewrite-support PUBLIC clsan-rewriter PkgConfig::CMOCKA)
+target_link_libraries(rewrite-support PUBLIC clsan-rewriter cmocka)
 
 file(GLOB programs CONFIGURE_DEPENDS *.c)
 foreach(program ${programs})

@@ -1,0 +1,33 @@
+# What a build for Linux needs. windows/windows.cmake has the same targets.
+set(system linux)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+function(find_target name package)
+    string(TOUPPER ${name} prefix)
+    pkg_check_modules(${prefix} REQUIRED IMPORTED_TARGET ${package})
+    add_library(${name} ALIAS PkgConfig::${prefix})
+endfunction()
+
+find_target(jansson jansson)
+find_target(xxhash libxxhash)
+find_target(dw libdw)
+find_target(edit libedit)
+find_target(opencl OpenCL)
+find_path(CLSAN_UTHASH uthash.h REQUIRED)
+find_path(CLSAN_OPENCL_HEADERS CL/cl_icd.h HINTS ${OPENCL_INCLUDE_DIRS} REQUIRED)
+include(cmake/clang.cmake)
+find_library(CLSAN_LIBCLANG clang PATHS ${CLSAN_LLVM}/lib ${CLSAN_LLVM}/lib64 NO_DEFAULT_PATH REQUIRED)
+target_link_libraries(libclang INTERFACE ${CLSAN_LIBCLANG})
+
+function(find_application_libraries)
+    find_target(exif libexif)
+    find_target(jpeg libjpeg)
+    find_target(png libpng)
+    find_target(sndfile sndfile)
+    find_target(tiff libtiff-4>=4.5)
+endfunction()
+
+function(add_program name)
+    add_executable(${name} ${ARGN})
+endfunction()
