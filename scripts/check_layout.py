@@ -48,7 +48,7 @@ PLACES = {
     for folder in row.split()
 }
 
-SYSTEM_FOLDERS = ("os/common/", "os/linux/", "inject/")
+SYSTEM_FOLDERS = ("os/common/", "os/linux/", "os/windows/", "inject/")
 # ISO C's, less <signal.h> and <threads.h>, which differ too much between systems.
 STANDARD_HEADER = re.compile(
     r"(assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|string|time"

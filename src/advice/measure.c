@@ -1,6 +1,7 @@
 #include "advice/causes.h"
 #include "base/process.h"
 #include "base/store.h"
+#include "protocol/rewriter_client.h"
 #include "protocol/rewriting.h"
 #include "protocol/session.h"
 #include "report/print.h"
@@ -10,7 +11,8 @@ enum { LONGEST_PART_S = 30, TEST_NUMBERS = 7 };
 
 bool run_part(const char *const *arguments, struct span input, struct text *output)
 {
-    const struct os_command command = {.arguments = arguments, .seconds = LONGEST_PART_S};
+    const struct os_command command = {
+        .arguments = arguments, .variables = rewriter_variables, .seconds = LONGEST_PART_S};
     const bool is_done = run_for_output(command, input, MESSAGE_LIMIT, output, NULL) == 0;
     if (!is_done)
         text_free(output);

@@ -54,9 +54,11 @@ bool replace_file(const char *path, struct span data)
 
 bool make_folders(const char *path)
 {
-    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
-        SCOPED struct text above = text_new("%.*s", (int)(slash - path), path);
-        os_make_folder(text_string(&above), true);
-    }
+    if (os_make_folder(path, true) || errno == EEXIST)
+        return true;
+    const int length = (int)(os_file_name(path) - path) - 1;
+    SCOPED struct text above = text_new("%.*s", length, path);
+    if (errno != ENOENT || length <= 0 || !make_folders(text_string(&above)))
+        return false;
     return os_make_folder(path, true) || errno == EEXIST;
 }

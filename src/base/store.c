@@ -60,7 +60,7 @@ void store_trim(const char *folder, size_t limit)
     text_sort(&entries, sizeof(struct entry), newest_first);
     EACH_IN (struct entry, entry, entries) {
         if (entry->status.is_regular && (total += entry->status.size) > limit)
-            remove(entry->path.bytes);
+            os_remove(entry->path.bytes);
         text_free(&entry->path);
     }
 }

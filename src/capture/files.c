@@ -109,7 +109,7 @@ bool capture_save(const char *folder, json_t *capture)
     text_add(&text, "\n");
     json_auto_t *entry =
         text.failed ? NULL : capture_write_file(folder, "unfinished", span_of(&text));
-    return entry && rename(text_string(&draft), text_string(&path)) == 0;
+    return entry && os_rename(text_string(&draft), text_string(&path));
 }
 
 static struct text plain_name(const char *name)
@@ -137,7 +137,7 @@ bool capture_publish(const char *draft, const char *folder, const char *name, st
         text_format(path, "%s/%s", folder, text_string(&plain));
         if (count > 1)
             text_format(path, "-%d", count);
-        if (rename(draft, text_string(path)) == 0)
+        if (os_rename(draft, text_string(path)))
             return true;
         if (errno != ENOTEMPTY && errno != EEXIST && errno != ENOTDIR && errno != EPERM)
             break;

@@ -5,9 +5,10 @@
 #include "report/words.h"
 
 /* Those that `clsan report` takes. The variable's files are the runs' own, and not for it. */
-static const char merging[] = "--json --sarif --html --log --suppressions --gen-suppressions "
-                              "--error-exitcode --fail-unchecked --help --version";
-static const char merging_from_variable[] = "--suppressions --fail-unchecked";
+static const char merging[] =
+    "--json --sarif --html --log --format --suppressions --gen-suppressions "
+    "--error-exitcode --fail-unchecked --help --version";
+static const char merging_from_variable[] = "--format --suppressions --fail-unchecked";
 
 static bool is_in_variable;
 

@@ -72,12 +72,17 @@ int command_compare(char **arguments)
         complain("cannot write the report to `%s`: %s", json, strerror(errno));
         return EXIT_SETUP;
     }
-    return result ? EXIT_SUCCESS : interruption() ? 128 + interruption() : EXIT_USAGE;
+    return result           ? EXIT_SUCCESS
+           : interruption() ? os_status_for_signal(interruption())
+                            : EXIT_USAGE;
 }
 
 int command_reduce(char **arguments)
 {
     const char *output = NULL, *total_time = "1800", *goal = getenv(GOAL_VARIABLE);
+    if (!OS_RUNS_SHELL_SCRIPTS)
+        exit_with(EXIT_USAGE, "`clsan reduce` is not available on Windows; the capture can be "
+                              "reduced on Linux, if a driver there has the same fault");
     if (!arguments[1] && goal)
         return test_reduction_step(goal);
     const struct entry own[] = {{"--output", "=DIR", .string = &output},

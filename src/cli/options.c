@@ -134,6 +134,13 @@ static void take_gen_suppressions(const char *path)
     options.report.prints_suppressions = !path;
 }
 
+static void take_format(const char *name)
+{
+    if (!word_in(name, "plain msvc"))
+        refuse_argument("--format takes plain or msvc, not", name);
+    print_as_msvc(strcmp(name, "msvc") == 0);
+}
+
 static void take_error_exitcode(const char *text)
 {
     options.report.error_status =
@@ -253,6 +260,8 @@ const struct entry entries[] = {
      .string = &options.report.outputs[OUTPUT_HTML]},
     {"--log", "=FILE", "print to this file, and not to standard error",
      .string = &options.report.outputs[OUTPUT_LOG]},
+    {"--format", "=NAME", "`msvc` prints file(line): error, for Visual Studio; default `plain`",
+     .take = take_format},
     {"--suppressions", "=FILE", "set aside the findings that it lists; may be repeated",
      .take = take_suppressions},
     {"--gen-suppressions", "[=FILE]", "print, or write, suppressions for all the findings",

@@ -14,7 +14,7 @@ static int conclude(struct run *run, struct span typed)
     if (run->is_halted && run->ending.signal)
         complain("--halt-on-error ended the program");
     else if (run->ending.signal)
-        complain("the program was ended by signal %d (%s)", run->ending.signal,
+        complain("the program was ended by %s (%s)", os_signal_title(run->ending.signal),
                  os_signal_name(run->ending.signal));
     if (run->settings.draws_pictures)
         add_timed_sources(&run->report);

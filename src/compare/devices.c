@@ -32,7 +32,7 @@ void require_device(void)
     if (device_count())
         return;
     if (interruption())
-        exit(128 + interruption());
+        exit(os_status_for_signal(interruption()));
     exit_with(EXIT_SETUP, "%s; try `clsan doctor`",
               list_devices() ? "there is no OpenCL device"
                              : "a driver crashed or hung while the devices were listed");

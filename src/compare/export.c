@@ -72,5 +72,7 @@ int export_capture(const char *given, const char *to, double seconds)
                  to, to);
     else
         complain("cannot export to `%s`: %s", to, strerror(errno));
-    return interruption() ? 128 + interruption() : is_written ? EXIT_SUCCESS : EXIT_USAGE;
+    return interruption() ? os_status_for_signal(interruption())
+           : is_written   ? EXIT_SUCCESS
+                          : EXIT_USAGE;
 }

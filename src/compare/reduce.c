@@ -139,7 +139,7 @@ static bool write_reduced(json_t *capture, struct span source, const struct goal
 {
     SCOPED struct text draft = text_new("%s.XXXXXX", output);
     if (os_make_unique_folder(draft.bytes) && save_reduced(capture, source, goal, draft.bytes) &&
-        rename(draft.bytes, output) == 0)
+        os_rename(draft.bytes, output))
         return true;
     complain("cannot write `%s`: %s", output, strerror(errno));
     os_remove_folder(draft.bytes);
@@ -202,7 +202,7 @@ int reduce_capture(const char *given, const char *output, double seconds, double
     }
     /* With the slash, only an empty folder can be removed. */
     SCOPED struct text as_folder = text_new("%s/", text_string(&to));
-    if (os_path_is(text_string(&to), OS_EXISTS) && remove(text_string(&as_folder)) != 0) {
+    if (os_path_is(text_string(&to), OS_EXISTS) && !os_remove(text_string(&as_folder))) {
         complain("`%s` is there already; remove it, or give --output=DIR", to.bytes);
         return EXIT_USAGE;
     }

@@ -173,5 +173,5 @@ int print_trace(struct debuggee *debuggee, const char *item)
     debuggee_free(debuggee);
     if (error && error != EPIPE)
         exit_with(EXIT_SETUP, "cannot write the trace: %s", strerror(error));
-    return interruption() ? 128 + interruption() : EXIT_SUCCESS;
+    return interruption() ? os_status_for_signal(interruption()) : EXIT_SUCCESS;
 }

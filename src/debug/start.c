@@ -136,8 +136,8 @@ size_t record_first_trace(struct debuggee *debuggee, const char *item)
     }
     if (!record_item(debuggee, ids, (struct window){0})) {
         json_decref(replayed);
-        exit_with(interruption() ? 128 + interruption() : EXIT_SETUP, "cannot trace the launch: %s",
-                  text_string(&debuggee->problem));
+        exit_with(interruption() ? os_status_for_signal(interruption()) : EXIT_SETUP,
+                  "cannot trace the launch: %s", text_string(&debuggee->problem));
     }
     say_item(debuggee);
     if (!fault && *item && choose_fault(capture, replayed, NULL))

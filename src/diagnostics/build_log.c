@@ -80,7 +80,7 @@ static bool includes_files(struct span source)
 /* Drivers call the source "<kernel>", "input.cl" or a number, or copy it to a temporary file. */
 static bool is_drivers_name(const char *name)
 {
-    return *name == '<' || !name[strspn(name, "0123456789")] || *name == '/' ||
+    return *name == '<' || !name[strspn(name, "0123456789")] || os_is_absolute(name) ||
            strcmp(name, "input.cl") == 0;
 }
 
@@ -98,7 +98,7 @@ static json_t *site_of(struct place place, const struct compiled *compiled)
             return site_in(text, name.bytes, "", place);
     }
     const bool includes = includes_files(source);
-    if (read_file(place.file, SOURCE_LIMIT, &file) && (includes || *place.file == '/') &&
+    if (read_file(place.file, SOURCE_LIMIT, &file) && (includes || os_is_absolute(place.file)) &&
         !strstr(text_string(&file), source.bytes))
         return site_in(span_of(&file), place.file, "", place);
     if (!includes || is_drivers_name(place.file))

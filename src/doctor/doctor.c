@@ -1,6 +1,7 @@
 #include "doctor/doctor.h"
 
 #include "base/files.h"
+#include "os/drivers.h"
 #include "report/print.h"
 #include "supervise/parts.h"
 #include "supervise/supervise.h"
@@ -38,12 +39,12 @@ static bool diagnose(const struct run *run, const char *output)
     const json_t *unchecked = first_of_kind(&run->report, "unchecked");
     if (run->ending.signal)
         printf("  problem: the driver crashed on a small kernel (%s)\n"
-               "  fix: update the driver, or leave it out with OCL_ICD_VENDORS\n",
-               os_signal_name(run->ending.signal));
+               "  fix: update the driver, or leave it out: %s\n",
+               os_signal_name(run->ending.signal), os_driver_advice.hiding);
     else if (run->report.is_unattached)
         printf("  problem: the OpenCL loader did not load clsan's layer\n"
-               "  fix: install ocl-icd 2.3 or later, and put its libOpenCL.so.1 first in "
-               "LD_LIBRARY_PATH\n");
+               "  fix: %s\n",
+               os_driver_advice.no_layer);
     else if (unchecked)
         printf("  problem: %s\n  fix: if that names the rewriter or Clang, install libclang "
                "and clsan again\n",
@@ -97,13 +98,12 @@ bool examine_set_up(void)
         well += examine(devices++, name);
     if (ran && run.ending.signal)
         printf("problem: a driver crashed while the devices were listed (%s)\n"
-               "fix: find it by giving OCL_ICD_VENDORS a folder with one .icd file at a time\n",
-               os_signal_name(run.ending.signal));
+               "fix: find it by leaving out one at a time: %s\n",
+               os_signal_name(run.ending.signal), os_driver_advice.hiding);
     else if (ran && !devices)
         printf("problem: there is no OpenCL device\n"
-               "fix: install your device's driver, or PoCL for the CPU (pocl-opencl-icd on Debian "
-               "and Ubuntu); check OCL_ICD_VENDORS if it is set, which for the CUDA toolkit's "
-               "loader must end in a slash\n");
+               "fix: %s\n",
+               os_driver_advice.no_device);
     else if (ran)
         printf("clsan works on %u of %u device%s\n", well, devices, plural(devices));
     return devices && well == devices;

@@ -11,8 +11,7 @@
 
 static bool has_session(void)
 {
-    const char *folder = getenv(SESSION_VARIABLE);
-    return session || (folder && session_join(folder));
+    return session || session_join();
 }
 
 OS_EXPORTED bool clsan_is_attached(void)

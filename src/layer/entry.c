@@ -80,8 +80,7 @@ static void attach(const cl_icd_dispatch *target, size_t bytes)
     hooked = driver = native_driver;
     /* The tables point into the first loader, which must stay even if the program closes it. */
     os_pin_module((void *)driver.clGetPlatformIDs);
-    const char *folder = getenv(SESSION_VARIABLE);
-    if (!folder || !session_join(folder) ||
+    if (!session_join() ||
         !dispatch_attach(LEVEL_DRIVER, of_driver, COUNT_OF(of_driver), &native_driver, &driver))
         return;
     find_host_blocks();

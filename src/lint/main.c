@@ -150,9 +150,8 @@ static void judge_options(const char *options)
 
 int main(int count, char **arguments)
 {
-    const char *folder = getenv(SESSION_VARIABLE);
     int status = EXIT_SUCCESS;
-    if (count < 3 || !folder || !session_join(folder))
+    if (count < 3 || !session_join())
         return EXIT_SETUP;
     session->attached++;
     profile = &session->settings.profile;

@@ -67,6 +67,11 @@ bool os_path_is(const char *path, unsigned properties);
 /* Replaces a file in one step, so that no reader sees half of it. Only this user may use it. */
 bool os_replace_file(const char *path, const void *bytes, size_t length, bool is_runnable);
 
+/* The first replaces a file, but not a folder that holds any. The second removes a file, or a
+ * folder that is empty. */
+bool os_rename(const char *from, const char *to);
+bool os_remove(const char *path);
+
 /* Sets the time at which it was modified to the present. */
 void os_touch(const char *path);
 
@@ -91,6 +96,9 @@ bool os_is_absolute(const char *path);
 /* The part of a path after its last separator. */
 const char *os_file_name(const char *path);
 
+/* Makes each separator a slash, as in all paths that os/ gives out. */
+void os_use_slashes(char *path);
+
 /* The absolute path, with no link in it. */
 char *os_real_path(const char *path);
 
@@ -98,7 +106,8 @@ char *os_real_path(const char *path);
 char *os_working_folder(void);
 bool os_change_folder(const char *path);
 
-/* Where the user wants temporary files. */
+/* Where the user wants temporary files, and the variable that says so. */
+extern const char os_temporary_variable[];
 const char *os_temporary_folder(void);
 
 /* Where the user wants the cache of the program of that name. */

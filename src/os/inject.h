@@ -14,3 +14,7 @@ const char *os_injection_base(void);
 /* Gives each NAME=VALUE that the program must be started with, in a list like os_list_folder's. The
  * libraries are in `parts`. `scratch` is a private folder that lasts as long as the program. */
 char *os_inject(const char *parts, const char *scratch);
+
+/* Calls `visit` for each process of that run that clsan is known not to have got into. */
+typedef void os_miss_visitor(const char *program, const char *reason, void *data);
+void os_each_missed(const char *scratch, os_miss_visitor *visit, void *data);

@@ -3,7 +3,20 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* What a program's file has after its name; and whether a file of the shell's commands runs too. */
+#ifdef _WIN32
+#define OS_PROGRAM_SUFFIX ".exe"
+enum { OS_RUNS_SHELL_SCRIPTS = false };
+#else
+#define OS_PROGRAM_SUFFIX ""
+enum { OS_RUNS_SHELL_SCRIPTS = true };
+#endif
+
 int os_process_id(void);
+
+/* A copy of a variable, for the caller to free; or NULL. In the user's process, getenv may give
+ * another encoding. */
+char *os_variable(const char *name);
 
 /* Sets a variable of this process's environment; or removes it, with NULL. */
 void os_set_variable(const char *name, const char *value);
@@ -29,14 +42,25 @@ struct os_command {
 /* Starts a child that does not outlive this process, and gives its id. */
 int os_start(const struct os_command *command);
 
+/* What the user can do about a program that os_start failed on with that errno; or NULL. */
+char *os_start_advice(const char *program, int reason);
+
+/* An argument as the user would type it, for the caller to free. If it is not printable, it is
+ * spelt in characters that are, where the shell has a way to. */
+char *os_shell_word(const char *word, bool is_printable);
+
 /* Makes a stream to read from, and one that writes to it. */
 bool os_make_pipe(int ends[2]);
 
-/* How a process ended. All zeros is success. */
+/* How a process ended. All zeros is success. On Windows a signal is the code of an exception. */
 struct os_ending {
-    int status; /* as a shell gives it: 128 more than the signal, if there is one */
+    int status; /* as a shell gives it */
     int signal; /* that ended it, or 0 */
 };
+
+/* The status of a process that a signal has ended; and the signal that a status tells of, or 0. */
+int os_status_for_signal(int signal);
+int os_signal_in_status(int status);
 
 enum { OS_ANY_CHILD = -1 };
 
@@ -46,7 +70,7 @@ int os_wait(int child, bool blocks, struct os_ending *ending);
 /* Whether there is such a process, and it has not ended. */
 bool os_is_alive(int process);
 
-/* Ends a process and all that descend from it. */
+/* Ends a child and all that descend from it. */
 void os_end_tree(int root);
 
 enum os_signal_kind {
@@ -58,6 +82,9 @@ enum os_signal_kind {
 
 enum os_signal_kind os_signal_kind(int signal);
 bool os_is_ctrl_c(int signal);
+
+/* As in "signal 11 (Segmentation fault)". The first lasts until the next call. */
+const char *os_signal_title(int signal);
 const char *os_signal_name(int signal);
 
 /* From here on, signals do not end this process: they wait for os_take_signal. */

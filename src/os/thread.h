@@ -55,6 +55,9 @@ bool os_start_thread(void (*function)(void));
 /* Runs `function` to its end on a stack of that size. */
 bool os_run_on_stack(void (*function)(void), size_t bytes);
 
+/* As atexit, but other threads are sure to be still running. */
+void os_at_exit(void (*function)(void));
+
 /* On the main thread, has `function` run when that ends or calls exit, before every exit handler.
  * On any other it does nothing. */
 void os_before_exit_handlers(void (*function)(void));

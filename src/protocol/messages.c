@@ -20,12 +20,10 @@ static bool send(struct message_head head, struct span body)
     head.process = os_process_id();
     text_add_bytes(&whole, &head, sizeof head);
     text_add_bytes(&whole, body.bytes, body.length);
-    const int stream = whole.failed ? -1
-                                    : os_send(session_folder(), MESSAGE_CHANNEL, OS_MESSAGES,
-                                              whole.bytes, whole.length);
-    os_close(stream);
+    const bool is_sent =
+        !whole.failed && os_send(session_folder(), MESSAGE_CHANNEL, whole.bytes, whole.length);
     errno = saved;
-    return stream >= 0;
+    return is_sent;
 }
 
 /* It takes the body, which may be NULL. */
@@ -178,7 +176,7 @@ bool receive_message(int channel, struct received_message *message)
         struct message_head head;
         char body[OS_LARGEST_MESSAGE];
     } whole;
-    for (ptrdiff_t got; (got = os_read(channel, &whole, sizeof whole - 1)) >= 0;) {
+    for (ptrdiff_t got; (got = os_receive(channel, &whole, sizeof whole - 1)) >= 0;) {
         const uint32_t kind = whole.head.kind;
         if ((size_t)got < sizeof whole.head || kind >= MESSAGE_KINDS)
             continue;

@@ -1,12 +1,13 @@
 /* The programs that the command runs. They are in ../lib/clsan, from its own folder. */
 #pragma once
+#include "os/process.h"
 
-#define REWRITER_FILE "clsan-rewrite"
-#define REPLAY_FILE "clsan-replay"
-#define DEBUGGER_FILE "clsan-debugger"
-#define LINT_FILE "clsan-lint"
-#define SELF_TEST_FILE "clsan-self-test"
-#define SPEEDS_FILE "clsan-speeds"
+#define REWRITER_FILE "clsan-rewrite" OS_PROGRAM_SUFFIX
+#define REPLAY_FILE "clsan-replay" OS_PROGRAM_SUFFIX
+#define DEBUGGER_FILE "clsan-debugger" OS_PROGRAM_SUFFIX
+#define LINT_FILE "clsan-lint" OS_PROGRAM_SUFFIX
+#define SELF_TEST_FILE "clsan-self-test" OS_PROGRAM_SUFFIX
+#define SPEEDS_FILE "clsan-speeds" OS_PROGRAM_SUFFIX
 
 /* Set for a clsan that another one runs. */
 #define NESTED_VARIABLE "CLSAN_NESTED"

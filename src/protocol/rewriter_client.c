@@ -6,10 +6,14 @@
 #include "protocol/rewriting.h"
 #include "protocol/session.h"
 
+/* Else libclang parses on a thread of its own, with a small stack. On Windows it reads its
+ * variables as it is loaded, so the rewriter cannot set this itself. */
+const char *const rewriter_variables[] = {"LIBCLANG_NOTHREADS=1", NULL};
+
 static void through_channel(struct span request, struct text *answer)
 {
     const int stream =
-        os_send(session_folder(), REWRITER_CHANNEL, OS_REQUESTS, request.bytes, request.length);
+        os_request(session_folder(), REWRITER_CHANNEL, request.bytes, request.length);
     if (stream >= 0)
         read_all(stream, MESSAGE_LIMIT, answer);
     os_close(stream);

@@ -13,3 +13,6 @@ bool ask_rewriter(const char *verb, struct span first, struct span second, bool 
 /* Takes a request to a rewriter, and appends what that writes. It goes through the channel, unless
  * the process sets another way. */
 extern void (*rewriter_transport)(struct span request, struct text *answer);
+
+/* What a rewriter is started with, for os_start. */
+extern const char *const rewriter_variables[];

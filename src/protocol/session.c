@@ -2,11 +2,12 @@
 
 #include "base/files.h"
 #include "os/memory.h"
+#include "os/process.h"
 
 struct session_state *session;
 static char home[OS_PATH_BYTES];
 
-bool session_join(const char *folder)
+static bool map_state(const char *folder)
 {
     SCOPED struct text path = text_new("%s/state", folder);
     const int file = os_open(text_string(&path), OS_TO_UPDATE);
@@ -24,7 +25,23 @@ bool session_make(const char *folder)
 {
     SCOPED struct text path = text_new("%s/state", folder), zeros = {0};
     return text_grow(&zeros, sizeof *session) &&
-           replace_file(text_string(&path), span_of(&zeros)) && session_join(folder);
+           replace_file(text_string(&path), span_of(&zeros)) && map_state(folder);
+}
+
+bool session_join(void)
+{
+    char *folder OS_FREED = os_variable(SESSION_VARIABLE);
+    return folder && map_state(folder);
+}
+
+void session_leave(void)
+{
+    static struct session_state copy;
+    if (!session || session == &copy)
+        return;
+    memcpy(&copy, session, sizeof copy);
+    os_unmap(session, sizeof copy);
+    session = &copy;
 }
 
 const char *session_folder(void)

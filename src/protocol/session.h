@@ -41,8 +41,11 @@ struct session_state {
 /* NULL until session_join has succeeded. */
 extern struct session_state *session;
 
-/* Each maps the state of the session in `folder`. The first makes it, all zeros. */
+/* Each maps a session's state. The first makes it, all zeros; the second takes the variable's. */
 bool session_make(const char *folder);
-bool session_join(const char *folder);
+bool session_join(void);
+
+/* Makes `session` a copy, since Windows does not remove a file that is mapped. */
+void session_leave(void);
 
 const char *session_folder(void);

@@ -49,7 +49,8 @@ static bool is_a_program(const char *path)
     const int stream = os_open(path, OS_TO_READ);
     const bool is_read = stream >= 0 && os_read(stream, start, sizeof start - 1) > 0;
     os_close(stream);
-    return is_read && (starts_with(start, "\177ELF") || starts_with(start, "#!"));
+    return is_read &&
+           (starts_with(start, "\177ELF") || starts_with(start, "#!") || starts_with(start, "MZ"));
 }
 
 /* Gives NULL, or why not. */
@@ -123,7 +124,7 @@ void outputs_abandon(void)
     for (const struct file *file = files; file < files + OUTPUTS; file++)
         if (file->is_new && (file != &files[OUTPUT_LOG] ||
                              !os_stream_status(file->stream, &status) || !status.size))
-            remove(file->path.bytes);
+            os_remove(file->path.bytes);
 }
 
 static void add_document(struct text *out, json_t *root)

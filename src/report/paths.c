@@ -23,6 +23,8 @@ json_t *shown_path(const char *folder, const char *path)
     if (*path && !os_is_absolute(path) && folder && os_is_absolute(folder))
         text_format(&joined, "%s/", folder);
     text_add(&joined, path);
+    if (joined.length)
+        os_use_slashes(joined.bytes);
     char *resolved OS_FREED =
         strstr(text_string(&joined), "./") ? os_real_path(joined.bytes) : NULL;
     return json_textf("%s", from_here(resolved ? resolved : text_string(&joined)));

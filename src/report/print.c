@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "report/folding.h"
 #include "report/kernel_state.h"
+#include "report/msvc.h"
 #include "report/suppressions.h"
 #include "report/symbols.h"
 
@@ -17,6 +18,12 @@ static const char *const severity_colours[] = {"1;36", "1;33", "1;31"};
 static int findings_to = OS_ERRORS, complaints_to = OS_ERRORS;
 
 static void (*log_failed)(void);
+static bool is_as_msvc;
+
+void print_as_msvc(bool is_on)
+{
+    is_as_msvc = is_on;
+}
 
 void print_to(int stream, void (*failed)(void))
 {
@@ -189,6 +196,19 @@ static void add_notes(struct text *out, const json_t *finding, int width)
         add_note(out, width, "hint: ", string_at(finding, "hint"), NULL);
 }
 
+static void add_heading(struct text *out, const json_t *finding, const char *marks)
+{
+    colour(out, marks);
+    text_format(out, "%s[", string_at(finding, "severity"));
+    add_shown(out, string_at(finding, "kind"));
+    text_add(out, "]");
+    colour(out, BOLD);
+    text_add(out, ": ");
+    add_shown(out, string_at(finding, "message"));
+    colour(out, PLAIN);
+    text_add(out, "\n");
+}
+
 void add_finding_text(struct text *text, const json_t *finding)
 {
     const char *marks = severity_colours[severity_named(string_at(finding, "severity"))];
@@ -199,15 +219,10 @@ void add_finding_text(struct text *text, const json_t *finding)
         const int digits = snprintf(NULL, 0, "%lld", integer_at(place, "line"));
         width = digits > width ? digits : width;
     }
-    colour(&out, marks);
-    text_format(&out, "%s[", string_at(finding, "severity"));
-    add_shown(&out, string_at(finding, "kind"));
-    text_add(&out, "]");
-    colour(&out, BOLD);
-    text_add(&out, ": ");
-    add_shown(&out, string_at(finding, "message"));
-    colour(&out, PLAIN);
-    text_add(&out, "\n");
+    if (is_as_msvc)
+        add_msvc_heading(&out, finding);
+    else
+        add_heading(&out, finding, marks);
     if (items_at(finding, "host") && !json_object_get(finding, "verb")) {
         SCOPED struct text callers = callers_of(json_object_get(finding, "host"));
         add_margin(&out, width, "", "--> ");

@@ -7,6 +7,9 @@
  * too: if a write fails, that is called with errno, and the rest goes to standard error. */
 void print_to(int stream, void (*failed)(void));
 
+/* Whether a finding begins as Microsoft's compiler begins an error, for Visual Studio. */
+void print_as_msvc(bool is_on);
+
 void print_finding(const json_t *finding);
 
 /* Appends what that prints. */

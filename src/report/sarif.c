@@ -1,4 +1,5 @@
 /* A report as SARIF 2.1.0, which code-scanning services and editors read. */
+#include "os/file.h"
 #include "report/folding.h"
 #include "report/kernel_state.h"
 #include "report/pages.h"
@@ -23,10 +24,12 @@ static json_t *message_of(const char *plain)
 
 static json_t *uri_of(const char *file)
 {
-    json_auto_t *shown = *file == '/' ? shown_path(NULL, file) : NULL;
+    json_auto_t *shown = os_is_absolute(file) ? shown_path(NULL, file) : NULL;
     const char *path = shown ? json_string_value(shown) : file;
-    SCOPED struct text uri = text_new("%s", *path == '/' ? "file://" : "");
-    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
+    const int drive = os_is_absolute(path) ? (int)strcspn(path, "/") : 0;
+    const char *scheme = drive ? "file:///" : starts_with(path, "//") ? "file:" : "file://";
+    SCOPED struct text uri = text_new("%s%.*s", os_is_absolute(path) ? scheme : "", drive, path);
+    for (const unsigned char *at = (const unsigned char *)path + drive; *at; at++)
         text_format(&uri, isalnum(*at) || strchr("/-._~", *at) ? "%c" : "%%%02X", *at);
     return json_text(span_of(&uri));
 }

@@ -1,5 +1,7 @@
 #include "report/words.h"
 
+#include "os/file.h"
+#include "os/process.h"
 #include "report/print.h"
 
 #define SPACES " \t\r\n\f\v"
@@ -39,19 +41,8 @@ static bool is_printable(const char *word)
     return as_utf8 && !*word;
 }
 
-/* What cannot be printed goes in octal, in the $'...' of POSIX 2024, Bash and zsh. */
 void add_shell_word(struct text *line, const char *word)
 {
-    const bool is_escaped = !is_printable(word);
-    bool is_plain = *word && *word != '=';
-    for (const unsigned char *at = (const unsigned char *)word; *at; at++)
-        is_plain &= *at < 0x80 && (isalnum(*at) || strchr("%+,-./:=@_", *at));
-    text_add(line, is_plain ? "" : is_escaped ? "$'" : "'");
-    for (const unsigned char *at = (const unsigned char *)word; *at; at++) {
-        if (is_escaped && (*at < ' ' || *at > '~' || strchr("'\\", *at)))
-            text_format(line, "\\%03o", *at);
-        else
-            text_format(line, *at == '\'' ? "'\\%c'" : "%c", *at);
-    }
-    text_add(line, is_plain ? "" : "'");
+    char *quoted OS_FREED = os_shell_word(word, is_printable(word));
+    add_shown(line, quoted ? quoted : "");
 }

@@ -1,7 +1,6 @@
 /* clsan-rewrite: reads one request from standard input and writes its reply to standard output.
  * See protocol/rewriting.h. */
 #include "base/files.h"
-#include "os/process.h"
 #include "os/thread.h"
 #include "rewrite/checks/passes.h"
 #include "rewrite/emit/units.h"
@@ -54,8 +53,6 @@ static void answer(void)
 
 int main(void)
 {
-    /* Else libclang parses on a thread of its own, with a small stack. */
-    os_set_variable("LIBCLANG_NOTHREADS", "1");
     os_run_on_stack(answer, STACK_BYTES);
     give_up("the rewriter could not start a thread");
 }

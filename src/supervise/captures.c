@@ -43,7 +43,7 @@ static void publish_draft(const char *draft, const struct run *run)
     EACH_AT (memory, capture, "memory") {
         SCOPED struct text after = text_new("%s/after-%zu.bin", draft, memory_index);
         if (!json_object_get(memory, "after"))
-            remove(text_string(&after));
+            os_remove(text_string(&after));
     }
     add_findings(capture, run);
     if (capture && capture_save(draft, capture) &&

@@ -45,8 +45,8 @@ void make_scratch(struct text *path)
     }
     text_format(path, "%s/%u", scratch, count++);
     if (!os_make_folder(text_string(path), true))
-        exit_with(EXIT_SETUP, "cannot make %s: %s; set TMPDIR to another folder", scratch,
-                  strerror(errno));
+        exit_with(EXIT_SETUP, "cannot make %s: %s; set %s to another folder", scratch,
+                  strerror(errno), os_temporary_variable);
 }
 
 void read_in(const char *folder, const char *name, struct text *contents)
@@ -55,11 +55,11 @@ void read_in(const char *folder, const char *name, struct text *contents)
     read_file(text_string(&path), LARGEST_SMALL_FILE, contents);
 }
 
-/* What it leaves in TMPDIR when it is killed goes with the scratch folder. */
+/* The temporary files that it leaves when it is killed go with the scratch folder. */
 static int start(const struct child *child)
 {
     SCOPED struct text path = text_new("%s/log", child->folder);
-    SCOPED struct text temporary = text_new("TMPDIR=%s", child->folder);
+    SCOPED struct text temporary = text_new("%s=%s", os_temporary_variable, child->folder);
     const char *const variables[] = {(NESTED_VARIABLE "=1"), OPTIONS_VARIABLE, temporary.bytes,
                                      child->variable, NULL};
     const int log = os_open(text_string(&path), OS_TO_APPEND);

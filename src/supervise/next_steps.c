@@ -76,7 +76,7 @@ void print_debugging_commands(const struct run *run, struct span typed)
     if (!error || run->settings.is_nested)
         return;
     const char *given = fields_next(&typed).bytes, *kernel = string_at(error, "kernel");
-    const char *clsan = strchr(given, '/') ? given : "clsan";
+    const char *clsan = os_file_name(given) != given ? given : "clsan";
     SCOPED struct text name =
         capture_name(integer_at(json_object_get(error, "launch"), "number"), kernel);
     SCOPED struct text commands = {0}, capture = {0};

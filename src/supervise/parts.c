@@ -25,7 +25,7 @@ struct path command_path(void)
     struct path self;
     const bool is_command = os_own_program(self.bytes, sizeof self.bytes) &&
                             strcmp(os_file_name(self.bytes), DEBUGGER_FILE) != 0;
-    return is_command ? self : in_installation("/bin/clsan");
+    return is_command ? self : in_installation("/bin/clsan" OS_PROGRAM_SUFFIX);
 }
 
 struct path parts_folder(void)

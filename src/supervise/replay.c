@@ -35,7 +35,8 @@ static void judge(struct replay *replay, const struct child *child, const char *
                         : replay->has_built ? "as the launch started"
                         : *stages           ? "in the build"
                                             : "before the build";
-    replay->signal = replay->is_checked && status > 128 ? status - 128 : child->ending.signal;
+    replay->signal = replay->is_checked && os_signal_in_status(status) ? os_signal_in_status(status)
+                                                                       : child->ending.signal;
     replay->is_compiling = *stages && !has_run;
     if (child->is_late) {
         replay->outcome = OUTCOME_HUNG;

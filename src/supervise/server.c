@@ -62,8 +62,8 @@ bool server_open(struct server *server, const struct settings *settings)
     *server = (struct server){.messages = -1, .requests = -1};
     snprintf(folder, sizeof folder, "%s/clsan-XXXXXX", os_injection_base());
     if (!os_make_unique_folder(folder)) {
-        complain("cannot make a folder in %s: %s; set TMPDIR to another", os_injection_base(),
-                 strerror(errno));
+        complain("cannot make a folder in %s: %s; set %s to another", os_injection_base(),
+                 strerror(errno), os_temporary_variable);
         *folder = '\0';
         return false;
     }
@@ -71,7 +71,8 @@ bool server_open(struct server *server, const struct settings *settings)
         (server->messages = os_listen(folder, MESSAGE_CHANNEL, OS_MESSAGES)) >= 0 &&
         (server->requests = os_listen(folder, REWRITER_CHANNEL, OS_REQUESTS)) >= 0)
         return true;
-    complain("cannot set up %s: %s; set TMPDIR to another folder", folder, strerror(errno));
+    complain("cannot set up %s: %s; set %s to another folder", folder, strerror(errno),
+             os_temporary_variable);
     server_close(server);
     session_remove();
     return false;
@@ -82,6 +83,7 @@ void server_answer(const struct server *server)
 {
     for (int request; (request = os_accept(server->requests)) >= 0; os_close(request))
         os_start(&(struct os_command){.arguments = (const char *[]){rewriter.bytes, NULL},
+                                      .variables = rewriter_variables,
                                       .streams = {request, request, -1},
                                       .is_helper = true,
                                       .seconds = REWRITER_SECONDS * 5,
@@ -90,8 +92,8 @@ void server_answer(const struct server *server)
 
 void server_close(struct server *server)
 {
-    os_close(server->messages);
-    os_close(server->requests);
+    os_stop_listening(server->messages, OS_MESSAGES);
+    os_stop_listening(server->requests, OS_REQUESTS);
     text_free(&server->variables);
 }
 
@@ -101,6 +103,7 @@ void session_remove(void)
         return;
     if (session && session->launches)
         store_trim(session->cache, CACHE_LIMIT);
+    session_leave();
     os_remove_folder(folder);
     *folder = '\0';
 }

@@ -1,6 +1,8 @@
 #include "supervise/supervise.h"
 
 #include "os/clock.h"
+#include "os/drivers.h"
+#include "os/inject.h"
 #include "protocol/programs.h"
 #include "report/print.h"
 #include "supervise/server.h"
@@ -19,10 +21,9 @@ static int start_program(const struct run *run, const struct server *server)
 static int refuse_program(const char *name)
 {
     const int reason = errno;
-    const bool is_here =
-        reason == ENOENT && os_file_name(name) == name && os_path_is(name, OS_RUNNABLE);
-    complain("cannot run `%s`: %s%s%s", name, strerror(reason), is_here ? "; try ./" : "",
-             is_here ? name : "");
+    char *advice OS_FREED = os_start_advice(name, reason);
+    complain("cannot run `%s`: %s%s%s", name, strerror(reason), advice ? "; " : "",
+             advice ? advice : "");
     return reason == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
@@ -73,6 +74,8 @@ int supervise(struct run *run)
     run->open_calls = json_object();
     run->settings.is_nested |= getenv(NESTED_VARIABLE) != NULL;
     run->settings.traces = run->settings.is_nested && getenv(TRACE_VARIABLE);
+    if (run->settings.watchdog <= 0)
+        run->settings.watchdog = os_watchdog_seconds();
     if (!prepare_captures(&run->settings))
         return EXIT_USAGE;
     if (!server_open(&server, &run->settings))
@@ -92,7 +95,7 @@ int supervise(struct run *run)
 
 int signal_behind(struct os_ending ending)
 {
-    return ending.status > 128 && ending.status < 160 ? ending.status - 128 : ending.signal;
+    return ending.signal ? ending.signal : os_signal_in_status(ending.status);
 }
 
 void run_free(struct run *run)
@@ -112,6 +115,17 @@ static void add_note(struct run *run, const char *key, const char *hint, json_t 
     run_add(run, finding);
 }
 
+static void add_missed(const char *program, const char *reason, void *run)
+{
+    SCOPED struct text key = text_new("missed %s", program);
+    add_note(
+        run, text_string(&key), "",
+        finding_new("unchecked", SEVERITY_NOTE,
+                    "clsan did not get into `%s`, so any OpenCL calls of that process were not "
+                    "checked: %s",
+                    program, reason));
+}
+
 /* A process that outlives the program may still be counting, so the launches are read last. */
 void run_add_unchecked_notes(struct run *run)
 {
@@ -119,6 +133,7 @@ void run_add_unchecked_notes(struct run *run)
     const unsigned long long finished = session->checked + session->unchecked;
     const unsigned long long unfinished = session->launches - finished;
     run->report.is_cut_short = unfinished || signal_behind(run->ending);
+    os_each_missed(session_folder(), add_missed, run);
     if (unfinished)
         add_note(run, "unfinished",
                  run->ending.signal ? "" : "call clFinish before the program ends",

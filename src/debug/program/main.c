@@ -31,5 +31,7 @@ int main(int count, char **arguments)
          free(line))
         run_line(&debugger, line);
     debugger_free(&debugger);
-    return interruption() ? 128 + interruption() : ferror(stdout) ? EXIT_SETUP : EXIT_SUCCESS;
+    return interruption()   ? os_status_for_signal(interruption())
+           : ferror(stdout) ? EXIT_SETUP
+                            : EXIT_SUCCESS;
 }

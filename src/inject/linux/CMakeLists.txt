@@ -1,7 +1,7 @@
 add_compile_definitions(_GNU_SOURCE)
 
 sources_in(preload preload)
-add_library(clsan-preload MODULE ${preload} loader/inspect.c)
+add_library(clsan-preload MODULE ${preload} loader/inspect.c ../driver_tables.c)
 # A driver may need a newer libgcc than the system's, and must be free to load its own.
 target_link_options(clsan-preload PRIVATE -static-libgcc)
 

@@ -188,7 +188,7 @@ void watch_launch(struct launch *launch)
     os_unlock(&launch_lists_lock);
     if (!atomic_exchange(&is_watched, true)) {
         /* It is set after the driver's exit handlers, and so runs before them. */
-        atexit(finish);
+        os_at_exit(finish);
         os_at_fork(NULL, NULL, forget_after_fork);
         os_start_thread(watch);
     }

@@ -97,7 +97,7 @@ static bool save_state(struct recording *recording, const char *state)
         if (before && recording->draft.length &&
             json_equal(json_object_get(before, "xxh3"), json_object_get(entry, "xxh3"))) {
             SCOPED struct text path = text_new("%s/%s", recording->draft.bytes, name);
-            remove(text_string(&path));
+            os_remove(text_string(&path));
             json_object_update(entry, before);
         }
         json_object_set_new(memory, state, entry);

@@ -98,7 +98,7 @@ void add_span(const struct timed_command *command)
     os_unlock(&timing_lock);
     if (!is_watched && !atomic_exchange(&is_watched, true)) {
         /* It is set after the driver's exit handlers, and so runs before them. */
-        atexit(finish);
+        os_at_exit(finish);
         os_at_fork(NULL, NULL, forget_after_fork);
         os_start_thread(watch);
     }

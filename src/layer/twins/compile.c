@@ -28,7 +28,7 @@ static cl_program if_built(struct device_context on, cl_program program, cl_int 
 static void keep_for_study(struct span text)
 {
     static atomic_uint count;
-    const char *folder = getenv("CLSAN_KEEP_TWINS");
+    char *folder OS_FREED = os_variable("CLSAN_KEEP_TWINS");
     if (folder) {
         SCOPED struct text path = text_new("%s/twin-%d-%u.cl", folder, os_process_id(), count++);
         replace_file(text_string(&path), text);

@@ -31,13 +31,24 @@ int os_listen(const char *folder, const char *name, enum os_channel kind)
     return kept_if(stream >= 0 && (kind == OS_MESSAGES || listen(stream, SOMAXCONN) == 0), stream);
 }
 
+void os_stop_listening(int listener, enum os_channel kind)
+{
+    (void)kind;
+    os_close(listener);
+}
+
+ptrdiff_t os_receive(int listener, void *bytes, size_t room)
+{
+    return os_read(listener, bytes, room);
+}
+
 int os_accept(int listener)
 {
     return stream_of(accept4(listener, NULL, NULL, SOCK_CLOEXEC));
 }
 
-int os_send(const char *folder, const char *name, enum os_channel kind, const void *bytes,
-            size_t length)
+static int send_on(const char *folder, const char *name, enum os_channel kind, const void *bytes,
+                   size_t length)
 {
     const int stream = open_socket(folder, name, types[kind], false);
     ssize_t put = stream < 0 ? -1 : 0;
@@ -45,4 +56,16 @@ int os_send(const char *folder, const char *name, enum os_channel kind, const vo
         put = TEMP_FAILURE_RETRY(
             send(stream, (const char *)bytes + done, length - done, MSG_NOSIGNAL));
     return kept_if(put >= 0 && (kind == OS_MESSAGES || shutdown(stream, SHUT_WR) == 0), stream);
+}
+
+bool os_send(const char *folder, const char *name, const void *bytes, size_t length)
+{
+    const int stream = send_on(folder, name, OS_MESSAGES, bytes, length);
+    os_close(stream);
+    return stream >= 0;
+}
+
+int os_request(const char *folder, const char *name, const void *bytes, size_t length)
+{
+    return send_on(folder, name, OS_REQUESTS, bytes, length);
 }

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -141,6 +142,15 @@ int os_start(const struct os_command *command)
     return child;
 }
 
+char *os_start_advice(const char *program, int reason)
+{
+    char *advice;
+    return reason == ENOENT && os_file_name(program) == program &&
+                   os_path_is(program, OS_RUNNABLE) && asprintf(&advice, "try ./%s", program) >= 0
+               ? advice
+               : NULL;
+}
+
 bool os_make_pipe(int ends[2])
 {
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -155,7 +165,8 @@ int os_wait(int child, bool blocks, struct os_ending *ending)
     int status;
     const pid_t ended = TEMP_FAILURE_RETRY(waitpid(child, &status, blocks ? 0 : WNOHANG));
     if (ended > 0)
-        *ending = WIFSIGNALED(status) ? (struct os_ending){128 + WTERMSIG(status), WTERMSIG(status)}
-                                      : (struct os_ending){WEXITSTATUS(status), 0};
+        *ending = WIFSIGNALED(status)
+                      ? (struct os_ending){os_status_for_signal(WTERMSIG(status)), WTERMSIG(status)}
+                      : (struct os_ending){WEXITSTATUS(status), 0};
     return ended;
 }

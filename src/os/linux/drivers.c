@@ -8,6 +8,19 @@
 
 typedef void visitor(const char *entry, const char *library, const char *reason);
 
+const struct os_driver_advice os_driver_advice = {
+    .no_device = "install your device's driver, or PoCL for the CPU (pocl-opencl-icd on Debian "
+                 "and Ubuntu); check OCL_ICD_VENDORS if it is set, which for the CUDA toolkit's "
+                 "loader must end in a slash",
+    .hiding = "give OCL_ICD_VENDORS a folder with only the others' .icd files",
+    .no_layer =
+        "install ocl-icd 2.3 or later, and put its libOpenCL.so.1 first in LD_LIBRARY_PATH"};
+
+double os_watchdog_seconds(void)
+{
+    return 0;
+}
+
 static void try_library(const char *entry, const char *library, visitor *visit)
 {
     void *driver = dlopen(library, RTLD_LAZY | RTLD_LOCAL);

@@ -57,6 +57,16 @@ bool os_replace_file(const char *path, const void *bytes, size_t length, bool is
     return is_done;
 }
 
+bool os_rename(const char *from, const char *to)
+{
+    return rename(from, to) == 0;
+}
+
+bool os_remove(const char *path)
+{
+    return remove(path) == 0;
+}
+
 void os_touch(const char *path)
 {
     utimensat(AT_FDCWD, path, NULL, 0);
@@ -109,6 +119,12 @@ const char *os_file_name(const char *path)
     return basename(path);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): on Windows it changes */
+void os_use_slashes(char *path)
+{
+    (void)path;
+}
+
 char *os_real_path(const char *path)
 {
     return realpath(path, NULL);
@@ -130,9 +146,11 @@ static const char *folder_in(const char *variable)
     return folder && os_is_absolute(folder) ? folder : NULL;
 }
 
+const char os_temporary_variable[] = "TMPDIR";
+
 const char *os_temporary_folder(void)
 {
-    const char *chosen = folder_in("TMPDIR");
+    const char *chosen = folder_in(os_temporary_variable);
     return chosen ? chosen : "/tmp";
 }
 

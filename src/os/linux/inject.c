@@ -62,3 +62,9 @@ char *os_inject(const char *parts, const char *scratch)
     set_default(out, "GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=4096");
     return fclose(out) == 0 ? variables : NULL;
 }
+
+/* The dynamic linker does the work, and says nothing of it. */
+void os_each_missed(const char *scratch, os_miss_visitor *visit, void *data)
+{
+    (void)scratch, (void)visit, (void)data;
+}

@@ -12,6 +12,12 @@ int os_process_id(void)
     return getpid();
 }
 
+char *os_variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value ? strdup(value) : NULL;
+}
+
 void os_set_variable(const char *name, const char *value)
 {
     if (value)
@@ -92,6 +98,18 @@ void os_end_tree(int root)
     kill(root, SIGKILL);
 }
 
+enum { SIGNALLED = 128, STANDARD_SIGNALS = 32 };
+
+int os_status_for_signal(int signal)
+{
+    return SIGNALLED + signal;
+}
+
+int os_signal_in_status(int status)
+{
+    return status > SIGNALLED && status < SIGNALLED + STANDARD_SIGNALS ? status - SIGNALLED : 0;
+}
+
 enum os_signal_kind os_signal_kind(int signal)
 {
     if (signal == SIGSEGV || signal == SIGBUS)
@@ -104,6 +122,13 @@ enum os_signal_kind os_signal_kind(int signal)
 bool os_is_ctrl_c(int signal)
 {
     return signal == SIGINT;
+}
+
+const char *os_signal_title(int signal)
+{
+    static char title[32];
+    snprintf(title, sizeof title, "signal %d", signal);
+    return title;
 }
 
 const char *os_signal_name(int signal)

@@ -1,5 +1,6 @@
 #include "os/thread.h"
 
+#include "os/common/locks.h"
 #include "os/file.h"
 
 #include <pthread.h>
@@ -16,36 +17,13 @@ static pthread_mutex_t *mutex_of(struct os_lock *lock)
     return (pthread_mutex_t *)lock->native;
 }
 
-/* Only the holder can see its own key there, so no order between threads is needed. */
-static bool enter_again(struct os_lock *lock)
+void os_native_lock(struct os_lock *lock)
 {
-    if (!lock->is_recursive ||
-        atomic_load_explicit(&lock->holder, memory_order_relaxed) != os_thread_key())
-        return false;
-    lock->depth++;
-    return true;
+    pthread_mutex_lock(mutex_of(lock));
 }
 
-static void set_holder(struct os_lock *lock, uintptr_t holder)
+void os_native_unlock(struct os_lock *lock)
 {
-    atomic_store_explicit(&lock->holder, holder, memory_order_relaxed);
-}
-
-struct os_lock *os_lock(struct os_lock *lock)
-{
-    if (!enter_again(lock) && pthread_mutex_lock(mutex_of(lock)) == 0 && lock->is_recursive)
-        set_holder(lock, os_thread_key());
-    return lock;
-}
-
-void os_unlock(struct os_lock *lock)
-{
-    if (lock->depth) {
-        lock->depth--;
-        return;
-    }
-    if (lock->is_recursive)
-        set_holder(lock, 0);
     pthread_mutex_unlock(mutex_of(lock));
 }
 
@@ -58,15 +36,10 @@ static bool wait_for(struct os_lock *lock, unsigned milliseconds)
     return pthread_mutex_timedlock(mutex_of(lock), &end) == 0;
 }
 
-bool os_try_lock(struct os_lock *lock, unsigned milliseconds)
+bool os_native_try_lock(struct os_lock *lock, unsigned milliseconds)
 {
-    if (enter_again(lock))
-        return true;
-    const bool is_taken = pthread_mutex_trylock(mutex_of(lock)) == 0 ||
-                          (milliseconds && wait_for(lock, milliseconds));
-    if (is_taken && lock->is_recursive)
-        set_holder(lock, os_thread_key());
-    return is_taken;
+    return pthread_mutex_trylock(mutex_of(lock)) == 0 ||
+           (milliseconds && wait_for(lock, milliseconds));
 }
 
 void os_once(struct os_once *once, void (*function)(void))
@@ -126,6 +99,11 @@ bool os_run_on_stack(void (*function)(void), size_t bytes)
                          pthread_join(thread, NULL) == 0;
     pthread_attr_destroy(&attributes);
     return has_run;
+}
+
+void os_at_exit(void (*function)(void))
+{
+    atexit(function);
 }
 
 /* glibc's entry for the destructors of C++'s thread_local objects. */

@@ -1,6 +1,7 @@
 #include "os/memory.h"
 
-#include <io.h>
+#include "os/windows/handles.h"
+
 #include <string.h>
 #include <windows.h>
 
@@ -8,7 +9,7 @@
 void *os_map(int stream, size_t size, bool is_writable)
 {
     HANDLE mapping =
-        size ? CreateFileMappingW((HANDLE)_get_osfhandle(stream), NULL,
+        size ? CreateFileMappingW(handle_of(stream), NULL,
                                   is_writable ? PAGE_READWRITE : PAGE_READONLY, 0, 0, NULL)
              : NULL;
     if (!mapping)

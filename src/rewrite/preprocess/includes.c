@@ -9,6 +9,7 @@ enum { MOST_DEPTH = 200 };
 static const char *plain_path(const struct preprocessor *pp, const char *path)
 {
     char *rest = arena_format("%s/%s", os_is_absolute(path) ? "" : pp->folder, path);
+    os_use_slashes(rest);
     char *plain = arena_array(strlen(rest) + 1, 1), *end = plain;
     for (const char *part; (part = split_off(&rest, "/"));) {
         if (strcmp(part, "..") == 0)
@@ -64,8 +65,9 @@ static struct header *header_at(struct preprocessor *pp, const char *path)
 static bool is_in(struct preprocessor *pp, const char *folder, const char *name,
                   struct inclusion *found)
 {
-    found->path = found->name =
-        arena_format("%s%s%s", folder, *folder && !ends_with(folder, "/") ? "/" : "", name);
+    char *path = arena_format("%s%s%s", folder, *os_file_name(folder) ? "/" : "", name);
+    os_use_slashes(path);
+    found->path = found->name = path;
     return (found->header = header_at(pp, found->path));
 }
 

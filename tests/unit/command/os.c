@@ -139,12 +139,6 @@ static void ending_a_tree_ends_the_grandchildren(void **state)
     os_close(ends[0]);
 }
 
-static bool is_sent(const char *folder, const char *bytes, size_t length)
-{
-    const int stream = os_send(folder, "channel", OS_MESSAGES, bytes, length);
-    return stream >= 0 && os_close(stream);
-}
-
 static void messages_stay_apart_in_a_folder_with_a_long_path(void **state)
 {
     (void)state;
@@ -152,14 +146,14 @@ static void messages_stay_apart_in_a_folder_with_a_long_path(void **state)
     memset(folder, 'f', sizeof folder - 1);
     assert_true(os_make_folder(folder, true));
     const int channel = os_listen(folder, "channel", OS_MESSAGES);
-    assert_true(is_sent(folder, "one", 3));
-    assert_true(is_sent(folder, "three", 5));
+    assert_true(os_send(folder, "channel", "one", 3));
+    assert_true(os_send(folder, "channel", "three", 5));
     assert_true(os_await(&channel, 1, 0));
-    assert_int_equal(os_read(channel, got, sizeof got), 3);
-    assert_int_equal(os_read(channel, got, sizeof got), 5);
-    assert_int_equal(os_read(channel, got, sizeof got), -1);
-    os_close(channel);
-    assert_false(is_sent(folder, "late", 4));
+    assert_int_equal(os_receive(channel, got, sizeof got), 3);
+    assert_int_equal(os_receive(channel, got, sizeof got), 5);
+    assert_int_equal(os_receive(channel, got, sizeof got), -1);
+    os_stop_listening(channel, OS_MESSAGES);
+    assert_false(os_send(folder, "channel", "late", 4));
 }
 
 static void a_request_gets_its_reply(void **state)
@@ -168,8 +162,7 @@ static void a_request_gets_its_reply(void **state)
     struct text heard = {0};
     const int listener = os_listen(".", "requests", OS_REQUESTS);
     assert_int_equal(os_accept(listener), -1);
-    const int asker = os_send(".", "requests", OS_REQUESTS, "why", 3),
-              answerer = os_accept(listener);
+    const int asker = os_request(".", "requests", "why", 3), answerer = os_accept(listener);
     assert_true(read_all(answerer, 10, &heard));
     assert_true(os_write(answerer, " not", 4) && os_close(answerer));
     assert_true(read_all(asker, 10, &heard));

@@ -66,8 +66,7 @@ static void spans_past_one_message_all_arrive(void **state)
 
 static void send_raw(const void *bytes, size_t length)
 {
-    const int stream = os_send(".", MESSAGE_CHANNEL, OS_MESSAGES, bytes, length);
-    assert_true(stream >= 0 && os_close(stream));
+    assert_true(os_send(".", MESSAGE_CHANNEL, bytes, length));
 }
 
 static void damaged_messages_are_passed_over(void **state)

@@ -1,161 +1,42 @@
-#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #include "inject/linux/preload/drivers.h"
 
-#include "inject/any_function.h"
+#include "inject/driver_tables.h"
 #include "inject/linux/loader/inspect.h"
 #include "inject/linux/preload/callers.h"
-#include "os/inject.h"
 #include "os/linux/shim.h"
 
-#include <CL/cl_icd.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
-#include <stdatomic.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define SLOT(name) (offsetof(cl_icd_dispatch, name) / sizeof(void *))
-#define LIST_PLATFORMS "clIcdGetPlatformIDsKHR"
-
 /* This library, a sanitizer's runtime and the C++ library may come between a loader and open(). */
-enum { NEAREST_MODULES = 4, MOST_PLATFORMS = 64, SLOTS = sizeof(cl_icd_dispatch) / sizeof(void *) };
+enum { NEAREST_MODULES = 4 };
 
-static struct platform {
-    cl_platform_id handle;
-    any_function *own[SLOTS];
-} platforms[MOST_PLATFORMS];
-static atomic_uint platform_count;
-
-static any_function **table_of(const void *handle)
+void *layer_export(const char *name)
 {
-    return *(any_function * *const *)handle;
-}
-
-static const void *platform_among(const cl_context_properties *properties)
-{
-    for (; properties && *properties; properties += 2)
-        if (*properties == CL_CONTEXT_PLATFORM)
-            return *(const void *const *)(properties + 1);
-    return NULL;
-}
-
-/* The object that says which driver a call is for. */
-static const void *handle_among(size_t slot, void *first, void *second, void *third)
-{
-    if (slot == SLOT(clCreateContext))
-        return third && (cl_uint)(uintptr_t)second ? *(void **)third : platform_among(first);
-    if (slot == SLOT(clCreateContextFromType) || slot == SLOT(clGetGLContextInfoKHR))
-        return platform_among(first);
-    if (slot == SLOT(clWaitForEvents))
-        return second && (cl_uint)(uintptr_t)first ? *(void **)second : NULL;
-    return slot == SLOT(clUnloadCompiler) || slot == SLOT(clGetExtensionFunctionAddress) ? NULL
-                                                                                         : first;
-}
-
-static any_function *const *own_table(const void *handle)
-{
-    for (unsigned i = 0; i < platform_count; i++)
-        if (!handle || table_of(handle) == table_of(platforms[i].handle))
-            return platforms[i].own;
-    return table_of(handle);
-}
-
-#define FUNCTION(name)                                                                  \
-    static void *down_##name(ANY_PARAMETERS)                                            \
-    {                                                                                   \
-        return own_table(handle_among(SLOT(name), a, b, c))[SLOT(name)](ANY_ARGUMENTS); \
-    }
-#include "inject/functions.gen.h"
-#undef FUNCTION
-
-static cl_int list_platforms(cl_uint room, cl_platform_id *handles, cl_uint *count)
-{
-    for (cl_uint i = 0; handles && i < room && i < platform_count; i++)
-        handles[i] = platforms[i].handle;
-    if (count)
-        *count = platform_count;
-    return CL_SUCCESS;
-}
-
-/* The layer's table; or NULL, if it is behind another loader already. */
-static any_function *const *attach_layer(void)
-{
-    static union {
-        any_function *slots[SLOTS];
-        cl_icd_dispatch named;
-    } down;
     char path[PATH_MAX];
-#define FUNCTION(name) down.slots[SLOT(name)] = down_##name;
-#include "inject/functions.gen.h"
-#undef FUNCTION
-    down.named.clGetPlatformIDs = list_platforms;
     void *layer = dlopen(beside_self(path, LAYER_FILE), RTLD_LAZY | RTLD_LOCAL);
-    const void *(*attach)(const void *) = layer ? dlsym(layer, DRIVER_ENTRY) : NULL;
-    return attach ? (any_function *const *)attach(&down) : NULL;
+    return layer ? dlsym(layer, name) : NULL;
 }
 
-/* A driver's table ends with the functions of its version. */
-static size_t slots_of(cl_platform_id platform)
+bool make_writable(void *start, size_t size)
 {
-    static const struct {
-        const char *version;
-        size_t first;
-    } additions[] = {{"OpenCL 1.1", SLOT(clSetEventCallback)},
-                     {"OpenCL 1.2", SLOT(clCreateSubDevices)},
-                     {"OpenCL 2.0", SLOT(clCreateCommandQueueWithProperties)},
-                     {"OpenCL 2.1", SLOT(clCloneKernel)},
-                     {"OpenCL 2.2", SLOT(clSetProgramReleaseCallback)},
-                     {"OpenCL 3.0", SLOT(clCreateBufferWithProperties)}};
-    char version[1024] = "";
-    (*(cl_icd_dispatch **)platform)
-        ->clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof version, version, NULL);
-    for (size_t i = 0; i < sizeof additions / sizeof *additions; i++)
-        if (strcmp(version, additions[i].version) < 0)
-            return additions[i].first;
-    return SLOTS;
+    const size_t skipped = (uintptr_t)start % (size_t)getpagesize();
+    return mprotect((char *)start - skipped, skipped + size, PROT_READ | PROT_WRITE) == 0;
 }
 
-static void enter_platform(cl_platform_id handle)
+static void enter_library(const char *library)
 {
-    static any_function *const *layer;
-    struct platform *platform = &platforms[platform_count];
-    any_function **table = table_of(handle);
-    for (unsigned i = 0; i < platform_count; i++)
-        if (platforms[i].handle == handle)
-            return;
-    const bool is_new = !platform_count || own_table(handle) == table;
-    const size_t slots = is_new ? slots_of(handle) : SLOTS, size = slots * sizeof(void *);
-    const size_t skipped = (uintptr_t)table % (size_t)getpagesize();
-    platform->handle = handle;
-    memcpy((void *)platform->own, is_new ? table : (const void *)own_table(handle), size);
-    if (platform_count++ == 0)
-        layer = attach_layer();
-    if (!layer || !is_new ||
-        mprotect((char *)table - skipped, skipped + size, PROT_READ | PROT_WRITE) != 0)
-        return;
-    /* A loader lists the platforms itself, and that slot may hold the tag of cl_khr_icd 2. */
-    for (size_t slot = SLOT(clGetPlatformInfo); slot < slots; slot++)
-        if (table[slot] && layer[slot] && slot != SLOT(clGetExtensionFunctionAddress) &&
-            slot != SLOT(clUnloadCompiler))
-            table[slot] = layer[slot];
-}
-
-static void enter_driver(const char *library)
-{
-    cl_platform_id handles[MOST_PLATFORMS];
-    cl_uint count = 0;
     void *driver = dlopen(library, RTLD_NOW | RTLD_LOCAL);
-    void *(*look_up)(const char *) = driver ? dlsym(driver, "clGetExtensionFunctionAddress") : NULL;
-    __typeof__(list_platforms) *list = look_up ? look_up(LIST_PLATFORMS) : NULL;
-    if (!list || list(MOST_PLATFORMS, handles, &count) != CL_SUCCESS)
-        return;
-    for (cl_uint i = 0; i < count && i < MOST_PLATFORMS && platform_count < MOST_PLATFORMS; i++)
-        if (handles[i])
-            enter_platform(handles[i]);
+    void *look_up = driver ? dlsym(driver, "clGetExtensionFunctionAddress") : NULL;
+    if (look_up)
+        enter_driver(look_up);
 }
 
 static bool is_a_linked_loader(const char *path)
@@ -176,7 +57,7 @@ void enter_driver_of(const char *vendor_file)
         FILE *file = fopen(vendor_file, "re");
         if (file && fgets(library, sizeof library, file) && strtok_r(library, "\n", &(char *){0})) {
             pthread_mutex_lock(&lock);
-            enter_driver(library);
+            enter_library(library);
             pthread_mutex_unlock(&lock);
         }
         if (file)
