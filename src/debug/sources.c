@@ -7,7 +7,7 @@
 
 struct run_of_lines {
     char *file;
-    long first;
+    int64_t first;
     size_t index, count; /* among the lines of all sources */
 };
 
