@@ -1,10 +1,15 @@
-/* calls [LAUNCHES]: what the host's calls cost on the first device. It prints a line for each call,
- * with the calling thread's microseconds in its best batch. With a number it makes that many
- * launches instead, and prints the resident KiB after a hundredth of them and after all. */
+/* What the host's calls cost on the first device. Each line that it prints is a figure and its
+ * name.
+ *
+ *   calls            the calling thread's microseconds for each call, in its best batch
+ *   calls faults     the same, for calls with a fault
+ *   calls waiting    the resident bytes that each launch holds until it has run
+ *   calls LAUNCHES   the resident KiB after a hundredth of that many launches, and after all */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -14,6 +19,7 @@ enum { BATCH = 200, BATCHES = 150, ITEMS = 64, BYTES = ITEMS * sizeof(cl_float) 
     ((condition) ? (void)0 \
                  : (fputs("calls: not true: " #condition "\n", stderr), exit(EXIT_FAILURE)))
 
+static cl_context context;
 static cl_command_queue queues[2];
 static cl_kernel kernel;
 static cl_mem buffers[2];
@@ -61,6 +67,18 @@ static void write_buffer(int turn)
                                   NULL));
 }
 
+static void launch_and_wait(int turn)
+{
+    launch(turn);
+    REQUIRE(!clFinish(queues[0]));
+}
+
+static void write_too_much(int turn)
+{
+    (void)turn;
+    REQUIRE(clEnqueueWriteBuffer(queues[0], buffers[0], CL_FALSE, 1, BYTES, values, 0, NULL, NULL));
+}
+
 static void allocate(int turn)
 {
     void *volatile block = malloc(16 + (size_t)turn);
@@ -90,7 +108,7 @@ static void time_call(const char *name, void (*call)(int))
         best = batch && best < time ? best : time;
         finish();
     }
-    printf("%f %s\n", best, name);
+    printf("%f µs for %s\n", best, name);
 }
 
 static long resident_kib(void)
@@ -114,6 +132,31 @@ static void launch_many(long launches)
     }
 }
 
+/* The sub-buffer lacks the last element, which its parent has, so a native run does no harm. */
+static void time_faults(void)
+{
+    const cl_buffer_region region = {0, BYTES - sizeof(cl_float)};
+    cl_mem part = clCreateSubBuffer(buffers[0], 0, CL_BUFFER_CREATE_TYPE_REGION, &region, NULL);
+    time_call("a launch and a wait", launch_and_wait);
+    REQUIRE(!clSetKernelArg(kernel, 0, sizeof(cl_mem), (void *)&part));
+    time_call("the same, with a known fault", launch_and_wait);
+    time_call("a call that fails again", write_too_much);
+}
+
+static void measure_waiting(void)
+{
+    enum { LAUNCHES = 20000 };
+    cl_event gate = clCreateUserEvent(context, NULL);
+    launch_and_wait(0);
+    const long before = resident_kib();
+    enqueue(queues[0], gate, NULL);
+    for (int turn = 1; turn < LAUNCHES; turn++)
+        launch(turn);
+    printf("%ld bytes for a waiting launch\n", (resident_kib() - before) * 1024 / LAUNCHES);
+    REQUIRE(!clSetUserEventStatus(gate, CL_COMPLETE) && !clReleaseEvent(gate));
+    finish();
+}
+
 int main(int count, char **arguments)
 {
     const char *source = "kernel void k(global float *out, global const float *in, float gain)"
@@ -122,7 +165,7 @@ int main(int count, char **arguments)
     cl_device_id device;
     REQUIRE(!clGetPlatformIDs(1, &platform, NULL));
     REQUIRE(!clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
-    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+    context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
     REQUIRE(!clBuildProgram(program, 0, NULL, "", NULL, NULL));
     kernel = clCreateKernel(program, "k", NULL);
@@ -132,8 +175,14 @@ int main(int count, char **arguments)
     }
     cl_mem input = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, BYTES, values, NULL);
     REQUIRE(!clSetKernelArg(kernel, 1, sizeof(cl_mem), (void *)&input));
+    set_buffer(0);
+    set_value(0);
 
-    if (count > 1) {
+    if (count > 1 && strcmp(arguments[1], "faults") == 0) {
+        time_faults();
+    } else if (count > 1 && strcmp(arguments[1], "waiting") == 0) {
+        measure_waiting();
+    } else if (count > 1) {
         launch_many(strtol(arguments[1], NULL, 10));
     } else {
         time_call("clSetKernelArg, a value", set_value);

@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""What clsan adds to the host's calls, and to the memory of a long run, on the first device."""
+"""What clsan adds to the host's calls, and to the memory of a long run, on the first device.
+Faults and waiting launches are measured with the default checks."""
 
 import argparse
 import subprocess
@@ -27,17 +28,20 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3, help="runs of each, in turn")
     parser.add_argument("--launches", type=int, default=1_000_000, help="of the long run, or 0")
     options = parser.parse_args()
-    native = [str(options.build / "bench" / "calls")]
-    checked = [str(options.build / "bin" / "clsan"), f"--check={options.check}", *native]
+    program = str(options.build / "bench" / "calls")
+    clsan = [str(options.build / "bin" / "clsan"), "--error-exitcode=0"]
+    chosen = [f"--check={options.check}"]
+    jobs = [(chosen, [], options.rounds), ([], ["faults"], options.rounds), ([], ["waiting"], 1)]
+    if options.launches:
+        jobs.append((chosen, [str(options.launches)], 1))
 
     print(f"{'':48} {'native':>9} {'checked':>9} {'added':>9}")
-    plain, slowed = figures(native, checked, rounds=options.rounds)
-    for name, time in plain.items():
-        print(f"{'µs for ' + name:48} {time:9.2f} {slowed[name]:9.2f} {slowed[name] - time:9.2f}")
-    if options.launches:
-        plain, grown = figures(*([*run, str(options.launches)] for run in (native, checked)))
-        for name, size in plain.items():
-            print(f"{name:48} {size:9.0f} {grown[name]:9.0f} {grown[name] - size:9.0f}")
+    for checks, words, rounds in jobs:
+        native = [program, *words]
+        plain, checked = figures(native, [*clsan, *checks, *native], rounds=rounds)
+        for name, figure in plain.items():
+            cells = (figure, checked[name], checked[name] - figure)
+            print(f"{name:48}", *(f"{cell:9.{2 if 'µs' in name else 0}f}" for cell in cells))
 
 
 if __name__ == "__main__":
