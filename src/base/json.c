@@ -4,10 +4,11 @@
 
 json_t *json_text(struct span bytes)
 {
-    char *clean = malloc(bytes.length + 1);
-    json_t *string = clean ? json_stringn(clean, os_to_utf8("UTF-8", bytes.bytes, bytes.length,
-                                                            clean, bytes.length))
-                           : NULL;
+    json_t *string = json_stringn(bytes.bytes, bytes.length);
+    char *clean = string ? NULL : malloc(bytes.length + 1);
+    if (clean)
+        string = json_stringn(clean,
+                              os_to_utf8("UTF-8", bytes.bytes, bytes.length, clean, bytes.length));
     free(clean);
     return string;
 }

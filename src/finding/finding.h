@@ -17,6 +17,7 @@
  *   item       the work-item, in words
  *   notes      [{text, stack}]: each is shown as its text, followed by the stack's first line
  *   retry_key  it is only a note if the program tries again with success: see protocol/messages.h
+ *   repeat_key its repeats are counted under this number: see protocol/repeats.h
  *   verb       what happened at `stack`, such as "launched"; without it, `stack` is the place
  *
  * Every function takes NULL for a finding, so that running out of memory needs no handling. */

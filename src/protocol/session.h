@@ -6,6 +6,7 @@
 #pragma once
 #include "protocol/in_flight.h"
 #include "protocol/messages.h"
+#include "protocol/repeats.h"
 #include "protocol/settings.h"
 
 #define SESSION_VARIABLE "CLSAN_SESSION"
@@ -36,6 +37,7 @@ struct session_state {
     struct call_slot calls[CALL_SLOTS];
     struct queue_slot queues[QUEUE_SLOTS];
     struct compilation compilations[COMPILATION_SLOTS];
+    struct repeat repeats[REPEAT_SLOTS];
 };
 
 /* NULL until session_join has succeeded. */

@@ -116,10 +116,37 @@ static void answer_break(const struct run *run, bool has_debugger, json_t *failu
     session->breaks_answered++;
 }
 
+/* It comes before the finding is added, which may take the time of a rerun. */
+static void expect_repeats(struct run *run, const json_t *finding)
+{
+    const uint64_t key = (uint64_t)integer_at(finding, "repeat_key");
+    struct repeat *slot = repeat_slot(key);
+    if (!key || slot->key || json_array_size(run->repeated) == MOST_REPEATED)
+        return;
+    json_t *copy = json_deep_copy(finding);
+    json_object_del(copy, "rerun");
+    if (json_array_append_new(run->repeated, copy) == 0)
+        slot->key = key;
+}
+
+/* It is not known when they happened, so unlike other errors they end no retries. */
+static void take_repeats(struct run *run)
+{
+    EACH_ITEM (first, run->repeated) {
+        struct repeat *slot = repeat_slot((uint64_t)integer_at(first, "repeat_key"));
+        if (!slot->count)
+            continue;
+        json_t *finding = json_deep_copy(first);
+        set_integer(finding, "count", atomic_exchange(&slot->count, 0));
+        add_now(run, finding);
+    }
+}
+
 static void take(struct run *run, const struct received_message *message)
 {
     switch (message->head.kind) {
     case MESSAGE_FINDING:
+        expect_repeats(run, message->json);
         run_add(run, json_incref(message->json));
         break;
     case MESSAGE_DEVICE:
@@ -149,6 +176,7 @@ static void take(struct run *run, const struct received_message *message)
         log_call(run, message);
         break;
     case MESSAGE_TAKE_FINDINGS:
+        take_repeats(run);
         hand_over_findings(run, message->head.process, message->head.value);
         break;
     case MESSAGE_SET_ASIDE:
@@ -166,6 +194,7 @@ void take_messages(struct run *run, int channel)
         take(run, &message);
         json_decref(message.json);
     }
+    take_repeats(run);
     run->report.checked = session->checked;
     run->report.sampled = session->sampled;
     run->report.left_out = session->left_out;

@@ -70,6 +70,7 @@ int supervise(struct run *run)
     struct server server;
     os_hold_signals();
     run->retried = json_array();
+    run->repeated = json_array();
     run->risky = json_object();
     run->open_calls = json_object();
     run->settings.is_nested |= getenv(NESTED_VARIABLE) != NULL;
@@ -103,6 +104,7 @@ void run_free(struct run *run)
     forget_rerun();
     session_remove();
     json_decref(run->retried);
+    json_decref(run->repeated);
     json_decref(run->risky);
     json_decref(run->open_calls);
     report_free(&run->report);

@@ -24,6 +24,7 @@ struct run {
 
     json_t *open_calls; /* for --log-calls: by thread, those that have not returned */
     json_t *retried;    /* findings that a later success may yet make notes */
+    json_t *repeated;   /* copies of those whose repeats are counted: see protocol/repeats.h */
     json_t
         *risky; /* by thread, the finding of a call that the driver still has, and may crash in */
 };

@@ -1,6 +1,7 @@
 /* Decides what is said of a call: nothing, a finding, or one that a later success makes a note. */
 #include "finding/codes.h"
 #include "layer/api/rules.h"
+#include "layer/call/findings.h"
 #include "os/process.h"
 
 json_t *violation(struct call *call, const char *kind, cl_int code, const char *hint,
@@ -106,12 +107,9 @@ static void add_outcome(json_t *finding, const struct call *call)
 }
 
 /* At one place, findings that differ only in their numbers are the same. */
-static void set_identity(json_t *finding, const char *function)
+static void set_key(json_t *finding, const char *function)
 {
     SCOPED struct text key = text_new("%s", function);
-    struct stack stack;
-    stack_capture(&stack);
-    finding_set_stack(finding, &stack);
     for (const char *at = string_at(finding, "message") + strlen(function); *at;) {
         const size_t words = strcspn(at, "0123456789");
         text_add_bytes(&key, at, words);
@@ -124,10 +122,15 @@ bool announce_finding(const struct call *call)
 {
     if (!call->verdict->finding || call->verdict->is_harmless)
         return false;
+    struct stack stack;
+    stack_capture(&stack);
+    set_key(call->verdict->finding, call->function->name);
+    if (is_repeat(call->verdict->finding, &stack))
+        return false;
     hint_at_arguments(call);
     json_t *finding = json_deep_copy(call->verdict->finding);
     finding_add_note(finding, NULL, "the call went to the driver, and never returned");
-    set_identity(finding, call->function->name);
+    finding_set_stack(finding, &stack);
     send_risky_call(finding);
     return true;
 }
@@ -158,6 +161,6 @@ void conclude_call(struct call *call)
     }
     hint_at_arguments(call);
     add_outcome(verdict->finding, call);
-    set_identity(verdict->finding, call->function->name);
-    session_send(verdict->finding);
+    set_key(verdict->finding, call->function->name);
+    send_at_call(verdict->finding, NULL);
 }

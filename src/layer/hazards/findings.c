@@ -61,8 +61,7 @@ static void send_with(json_t *finding, const struct stack *stack)
                          "the program has an extension's commands, SVM atomics or a context's "
                          "destructor, and may make an order with them that clsan does not see");
     }
-    finding_set_stack(finding, stack);
-    session_send(finding);
+    send_with_stack(finding, stack);
     halt_if_due();
 }
 

@@ -91,6 +91,10 @@ static void tell(struct launch *launch, struct text *faults)
         } else if (count && (finding = describe_fault(fault))) {
             set_integer(finding, "count", count);
             name_cause(finding, one, faults);
+            if (count_if_repeat(finding, &launch->stack)) {
+                json_decref(finding);
+                continue;
+            }
             mark_occurrence(finding, fault);
             hold_finding(launch, finding);
         }

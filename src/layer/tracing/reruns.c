@@ -3,8 +3,6 @@
 #include "device/trace.h"
 #include "os/process.h"
 
-#include <xxhash.h>
-
 static struct os_lock lock;
 
 OS_GUARD_FORKS(lock)
@@ -15,14 +13,8 @@ static bool is_new(const json_t *finding, uint64_t scope)
 {
     enum { MOST_PLACES = 4096 };
     static struct text known;
-    SCOPED struct text place = text_new("%s %s %s", string_at(finding, "kind"),
-                                        string_at(finding, "kernel"), string_at(finding, "key"));
-    EACH_AT (source, finding, "source")
-        text_format(&place, " %s:%lld:%lld %s", string_at(source, "file"),
-                    integer_at(source, "line"), integer_at(source, "column"),
-                    string_at(source, "marked"));
     const bool is_race = strcmp(string_at(finding, "kind"), "data-race") == 0;
-    const uint64_t hash = XXH3_64bits_withSeed(place.bytes, place.length, is_race ? 0 : scope);
+    const uint64_t hash = hash_of_place(finding, is_race ? 0 : scope);
     OS_HOLD(&lock);
     EACH_IN (const uint64_t, other, known)
         if (*other == hash)

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,14 +37,33 @@ static bool is_below_the_call(const char *path)
     return false;
 }
 
+/* A stack has many frames in few modules, and a real path costs a system call for each folder. */
+static const char *real_path_of(const char *name)
+{
+    static struct known {
+        struct known *next;
+        char *path;
+        char name[];
+    } *_Atomic list;
+    struct known *known = list;
+    while (known && strcmp(known->name, name) != 0)
+        known = known->next;
+    if (!known && (known = malloc(sizeof *known + strlen(name) + 1))) {
+        memcpy(known->name, name, strlen(name) + 1);
+        known->path = realpath(*name ? name : "/proc/self/exe", NULL);
+        known->next = list;
+        while (!atomic_compare_exchange_weak(&list, &known->next, known))
+            continue;
+    }
+    return known && known->path ? known->path : "";
+}
+
 char *os_calling_module(const void *address, uint64_t *offset)
 {
-    Dl_info found;
-    struct link_map *module;
-    if (!dladdr1(address, &found, (void **)&module, RTLD_DL_LINKMAP) ||
-        is_below_the_call(module->l_name))
+    struct dl_find_object found;
+    if (_dl_find_object((void *)address, &found) != 0 ||
+        is_below_the_call(found.dlfo_link_map->l_name))
         return NULL;
-    *offset = (uintptr_t)address - module->l_addr;
-    char *path = realpath(*module->l_name ? module->l_name : "/proc/self/exe", NULL);
-    return path ? path : strdup("");
+    *offset = (uintptr_t)address - found.dlfo_link_map->l_addr;
+    return strdup(real_path_of(found.dlfo_link_map->l_name));
 }
