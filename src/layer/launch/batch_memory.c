@@ -19,15 +19,6 @@ static void batch_free(struct batch *batch)
     free(batch);
 }
 
-/* On a GPU each record would cross the bus, and atomics on it are an option. */
-static void *shared_with(struct device_context on, size_t size)
-{
-    return is_cpu(on.device) && svm_abilities(on.device) & CL_DEVICE_SVM_FINE_GRAIN_BUFFER
-               ? driver.clSVMAlloc(on.context, CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER,
-                                   size, 0)
-               : NULL;
-}
-
 static struct batch *batch_new(struct history *history, const struct fault_buffer_setup *setup,
                                unsigned count)
 {
@@ -35,7 +26,11 @@ static struct batch *batch_new(struct history *history, const struct fault_buffe
     struct batch *batch = calloc(1, sizeof *batch + count * sizeof(struct fault_buffer));
     if (!batch)
         return NULL;
-    void *shared = shared_with(history->on, size);
+    void *shared =
+        history->is_live
+            ? driver.clSVMAlloc(history->on.context,
+                                CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, size, 0)
+            : NULL;
     batch->history = history;
     batch->stride = stride;
     batch->count = count;
@@ -115,6 +110,9 @@ struct history *history_of(struct twin *twin)
     struct object *none = NULL;
     if (fresh) {
         fresh->on = twin->on;
+        /* On a GPU each record would cross the bus, and atomics on it are an option. */
+        fresh->is_live = is_cpu(twin->on.device) &&
+                         svm_abilities(twin->on.device) & CL_DEVICE_SVM_FINE_GRAIN_BUFFER;
         if (!atomic_compare_exchange_strong(&twin->history, &none, &fresh->object))
             object_drop(fresh);
     }

@@ -13,6 +13,8 @@ struct history {
     struct batch *spares;
     unsigned spare_count;
     atomic_ulong clean_launches; /* in a row, up to the last */
+    atomic_ulong waiting;        /* launches that have a fault buffer */
+    bool is_live;                /* its batches are fine-grained SVM */
     _Atomic(enum duration) duration;
 };
 

@@ -51,15 +51,18 @@ static void batch_close(struct batch *batch, bool flushes)
     object_drop(twin);
 }
 
-/* A launch that hangs, fails or is overtaken would take the faults of those before it along. */
+/* A launch that hangs, fails or is overtaken would take the faults of those before it along, if
+ * they are read together. Where they need no read, a batch only saves the room of many small ones.
+ */
 static unsigned launches_to_batch(const struct history *history, cl_command_queue queue,
                                   size_t stride)
 {
-    const uint64_t clean = history->clean_launches;
-    if (clean < FEW_LAUNCHES || session->settings.kernel_timeout > 0 || has_open_user_events() ||
-        is_out_of_order(queue))
+    const unsigned long clean = history->clean_launches,
+                        waiting = history->is_live ? history->waiting : 0;
+    if (waiting < FEW_LAUNCHES && (clean < FEW_LAUNCHES || session->settings.kernel_timeout > 0 ||
+                                   has_open_user_events() || is_out_of_order(queue)))
         return 1;
-    const unsigned count = clean < MOST_LAUNCHES ? FEW_LAUNCHES : MOST_LAUNCHES;
+    const unsigned count = clean + waiting < MOST_LAUNCHES ? FEW_LAUNCHES : MOST_LAUNCHES;
     return count * stride <= LARGEST_BATCH ? count : (unsigned)(LARGEST_BATCH / stride + 1);
 }
 
@@ -91,6 +94,7 @@ struct fault_buffer *fault_buffer_take(struct twin *twin, cl_command_queue queue
         batch_open(batch, twin, queue);
     }
     batch->users++;
+    history->waiting++;
     return &batch->buffers[batch->taken++];
 }
 
@@ -155,16 +159,20 @@ void fault_buffer_give_back(struct fault_buffer *buffer)
         batch->is_dirty = true;
     }
     buffer->is_launched = false;
+    batch->history->waiting--;
     batch_leave(batch);
 }
 
-static void fetch(bool is_for_all, bool flushes)
+enum choice { ALL_BATCHES, READ_BATCHES, UNTIMED_BATCHES };
+
+static void fetch(enum choice choice, bool flushes)
 {
     struct batch *taken = NULL, *batch, *next;
     os_lock(&fetching);
     os_lock(&launch_lists_lock);
     LL_FOREACH_SAFE (open_batches, batch, next) {
-        if (is_for_all || batch->has_untimed) {
+        if (choice == ALL_BATCHES || (choice == READ_BATCHES && batch->handle) ||
+            batch->has_untimed) {
             LL_DELETE(open_batches, batch);
             LL_PREPEND(taken, batch);
         }
@@ -177,13 +185,18 @@ static void fetch(bool is_for_all, bool flushes)
 
 void fetch_batches(bool flushes)
 {
-    fetch(true, flushes);
+    fetch(ALL_BATCHES, flushes);
+}
+
+void fetch_read_batches(void)
+{
+    fetch(READ_BATCHES, false);
 }
 
 void fetch_untimed_batches(void)
 {
     if (any_has_untimed)
-        fetch(false, false);
+        fetch(UNTIMED_BATCHES, false);
 }
 
 void forget_batches_after_fork(void)

@@ -30,6 +30,10 @@ void fault_buffer_give_back(struct fault_buffer *buffer);
  * none until exit: after one, Mesa 22's clFinish does not wait. */
 void fetch_batches(bool flushes);
 
+/* The same for a flush that is no wait. It leaves open those that need no read, which a program
+ * that flushes each launch would else leave nearly empty. */
+void fetch_read_batches(void);
+
 /* The same for the batches with untimed launches, which are always flushed. It goes before a launch
  * that may be long, and soon after the last, so that a read's time tells if theirs were long. */
 void fetch_untimed_batches(void);

@@ -63,6 +63,8 @@ static const char *enqueue_twin(struct launch *launch, const struct launching *c
     } while (
         *status == CL_OUT_OF_RESOURCES &&
         twin_kernel_make_room(twin, launch->plan.twin, call->device, launch->plan.range.local));
+    /* The driver has its own copy. */
+    text_free(&launch->shadows.layout);
     keep_values(&launch->plan, &launch->values);
     planner->plan.launches++;
     planner->plan.repeats++;

@@ -104,7 +104,7 @@ static void collect(const struct effort *effort)
 {
     const double deadline = os_seconds() + effort->wait_ms / 1e3;
     if (!is_ending || effort == &at_exit)
-        collect_scans();
+        collect_scans(false);
     if (!count || !take_turn(effort))
         return;
     os_lock(&launch_lists_lock);
@@ -135,6 +135,9 @@ static void collect(const struct effort *effort)
 void collect_finished(void)
 {
     collect(&at_wait);
+    const double deadline = os_seconds() + at_wait.wait_ms / 1e3;
+    while (!is_ending && !collect_scans(true) && os_seconds() < deadline)
+        os_sleep(0);
 }
 
 bool collect_all(void)
@@ -175,6 +178,16 @@ static void forget_after_fork(void)
     is_watched = false;
 }
 
+/* A long queue is mostly a few launches over and over. The caller has the lock of the list. */
+static void save_room(struct launch *launch)
+{
+    enum { MOST_COMPARED = 16 };
+    const struct launch *other = in_flight;
+    for (int i = 0; other && i < MOST_COMPARED; i++)
+        if (share_arguments(launch, other = other->prev))
+            return;
+}
+
 void watch_launch(struct launch *launch)
 {
     static _Thread_local unsigned long long launches;
@@ -183,6 +196,8 @@ void watch_launch(struct launch *launch)
     if (count < MANY_LAUNCHES / 4 || launches % MANY_LAUNCHES == 0)
         collect(&at_launch);
     os_lock(&launch_lists_lock);
+    if (count >= MANY_LAUNCHES)
+        save_room(launch);
     DL_APPEND(in_flight, launch);
     count++;
     os_unlock(&launch_lists_lock);

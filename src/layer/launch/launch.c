@@ -6,17 +6,29 @@
 #include "layer/wording/launch.h"
 #include "os/clock.h"
 
-/* The arrays of its plan and of its shadows lie behind it. */
+/* The array of a plan's arguments, which launches that wait in a queue can share. */
+struct launch_arguments {
+    atomic_size_t users;
+    struct launch_argument items[];
+};
+
+/* The array of its shadows lies behind it. */
 struct launch *launch_new(struct kernel *kernel, cl_device_id device, const struct range *range)
 {
-    const size_t each = sizeof(struct launch_argument) + sizeof(struct argument_init);
-    struct launch *launch = calloc(1, sizeof *launch + kernel->count * each);
-    if (!launch)
+    struct launch *launch =
+        calloc(1, sizeof *launch + kernel->count * sizeof(struct argument_init));
+    struct launch_arguments *arguments =
+        calloc(1, sizeof *arguments + kernel->count * sizeof *arguments->items);
+    if (!launch || !arguments) {
+        free(launch);
+        free(arguments);
         return NULL;
-    struct launch_argument *arguments = (struct launch_argument *)(launch + 1);
+    }
+    arguments->users = 1;
     *launch = (struct launch){
-        .plan = {.kernel = object_hold(kernel), .range = *range, .arguments = arguments},
-        .shadows.arguments = (struct argument_init *)(arguments + kernel->count),
+        .plan = {.kernel = object_hold(kernel), .range = *range, .arguments = arguments->items},
+        .arguments = arguments,
+        .shadows.arguments = (struct argument_init *)(launch + 1),
         .device = device,
         .slowdown = 1,
         .made_at = os_seconds()};
@@ -24,17 +36,44 @@ struct launch *launch_new(struct kernel *kernel, cl_device_id device, const stru
     return launch;
 }
 
-void launch_unbind(struct launch *launch)
+static void give_back_memory(struct launch *launch)
 {
     shadows_release(&launch->shadows, launch->plan.kernel->count);
-    plan_release(&launch->plan);
     fault_buffer_give_back(launch->faults);
     launch->faults = NULL;
 }
 
+void launch_unbind(struct launch *launch)
+{
+    give_back_memory(launch);
+    plan_release(&launch->plan);
+}
+
+static void drop_arguments(struct launch *launch)
+{
+    if (--launch->arguments->users)
+        return;
+    plan_release(&launch->plan);
+    free(launch->arguments);
+}
+
+bool share_arguments(struct launch *launch, const struct launch *other)
+{
+    const size_t size = launch->plan.kernel->count * sizeof *launch->plan.arguments;
+    if (launch->plan.kernel != other->plan.kernel ||
+        memcmp(launch->plan.arguments, other->plan.arguments, size) != 0)
+        return false;
+    drop_arguments(launch);
+    launch->arguments = other->arguments;
+    launch->arguments->users++;
+    launch->plan.arguments = launch->arguments->items;
+    return true;
+}
+
 void launch_free(struct launch *launch)
 {
-    launch_unbind(launch);
+    give_back_memory(launch);
+    drop_arguments(launch);
     RELEASE(launch->ran);
     object_drop(launch->plan.twin);
     object_drop(launch->plan.kernel);
@@ -50,8 +89,7 @@ void send_about_launch(json_t *finding, const char *kernel, const struct stack *
     if (key)
         finding_set(finding, "key", "%s", key);
     finding_set(finding, "verb", "launched");
-    finding_set_stack(finding, stack);
-    session_send(finding);
+    send_with_stack(finding, stack);
 }
 
 void send_launch_finding(json_t *finding, const struct launch *launch, const char *key)

@@ -4,7 +4,8 @@
 #include "layer/shadows/shadows.h"
 
 struct launch {
-    struct plan plan; /* its own copy, which holds its kernel too */
+    struct plan plan;                   /* its own copy, which holds its kernel too */
+    struct launch_arguments *arguments; /* has those of the plan */
     struct shadows shadows;
     struct fault_buffer *faults; /* NULL if the original runs */
     struct stack stack;
@@ -35,7 +36,11 @@ struct launch *launch_new(struct kernel *kernel, cl_device_id device, const stru
  * kernel's lock. */
 const char *prepare_launch(struct launch *launch, struct planner *planner, cl_command_queue queue);
 
-/* Releases its arguments, its shadows and its fault buffer. */
+/* For two that were made. If their plans have the same arguments, the first gives up its own array
+ * for the other's. That frees no object, since the other holds them all. */
+bool share_arguments(struct launch *launch, const struct launch *other);
+
+/* Releases the arguments, the shadows and the fault buffer of one that is not yet watched. */
 void launch_unbind(struct launch *launch);
 
 void launch_free(struct launch *launch);

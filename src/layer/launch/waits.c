@@ -17,6 +17,12 @@ static void fetch(struct call *call)
         request_findings();
 }
 
+static void before_flush(struct call *call)
+{
+    (void)call;
+    fetch_read_batches();
+}
+
 static void collect(struct call *call)
 {
     if (!call->function->enqueues || call_blocks(call))
@@ -43,7 +49,7 @@ void observe_waits(void)
         }
     }
     ON_SUCCESS(clGetEventInfo, after_poll);
-    BEFORE(clFlush, fetch);
+    BEFORE(clFlush, before_flush);
     BEFORE(clReleaseCommandQueue, fetch);
     /* A launch that is not yet collected would keep the context from being destroyed. */
     BEFORE(clReleaseContext, collect);

@@ -18,7 +18,7 @@ void copier_end(struct init_state *state)
     state->copiers_ended++;
     os_unlock(&init_lock);
     object_drop(state);
-    collect_scans();
+    collect_scans(false);
 }
 
 void note_unset_copy(struct init_state *state, struct byte_range written, json_t *copy)

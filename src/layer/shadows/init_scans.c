@@ -19,6 +19,8 @@ struct scan {
     unsigned char *bits; /* of the bitmap from `first_bit` on, once `fetched`; or NULL */
     size_t first_bit;
     cl_event fetched;
+    cl_event launch; /* retained: the one that it comes after; or NULL */
+    uint64_t due_at; /* the count of launches from which it needs no wait of the program's */
     struct scan *prev, *next;
 };
 
@@ -28,6 +30,7 @@ static atomic_bool has_pending;
 static void scan_free(struct scan *scan)
 {
     RELEASE(scan->fetched);
+    RELEASE(scan->launch);
     object_drop(scan->state);
     text_free(&scan->writer);
     text_free(&scan->unset.list);
@@ -140,8 +143,7 @@ static void warn_of_read(const struct scan *scan)
                     found.first / scan->element, state->size / scan->element,
                     has_writer ? "elements" : "bytes");
     finding_set(finding, "key", "read back");
-    finding_set_stack(finding, &scan->stack);
-    session_send(finding);
+    send_with_stack(finding, &scan->stack);
 }
 
 /* Short runs of written bytes stay in the unset ranges, to keep those few. */
@@ -180,23 +182,34 @@ void scan_submit(struct scan *scan, bool is_made)
 /* A buffer that stays partly unset is looked at less and less often. */
 void scan_after_launch(struct init_state *state, cl_command_queue queue, cl_event launch)
 {
+    enum { LAUNCHES_WITHOUT_WAIT = 64 };
     const unsigned before = state->launches++;
     const struct box whole = box_of_run(0, state->size);
-    if (state->bitmap && !(before & (before + 1)))
-        scan_submit(scan_begin(NULL, state, &whole, &(struct command_order){queue, {1, &launch}}),
-                    true);
+    struct scan *scan =
+        state->bitmap && !(before & (before + 1))
+            ? scan_begin(NULL, state, &whole, &(struct command_order){queue, {1, &launch}})
+            : NULL;
+    if (scan) {
+        driver.clRetainEvent(scan->launch = launch);
+        scan->due_at = session->launches + LAUNCHES_WITHOUT_WAIT;
+    }
+    scan_submit(scan, true);
 }
 
-void collect_scans(void)
+/* What is unset decides which variant the next launch needs. If that changed whenever a bitmap
+ * came, each run would compile other variants; so it changes where the program has waited. */
+bool collect_scans(bool has_waited)
 {
     struct scan *scan, *next;
     if (!has_pending)
-        return;
+        return true;
     OS_HOLD(&init_lock);
     DL_FOREACH_SAFE (pending, scan, next) {
+        if (!has_waited && session->launches < scan->due_at)
+            continue;
         const cl_int progress = event_state(scan->fetched);
         if (progress > CL_COMPLETE || scan->state->copiers_ended < scan->copiers)
-            break;
+            return !scan->launch || event_state(scan->launch) != CL_COMPLETE;
         if (progress == CL_COMPLETE && scan->function)
             warn_of_read(scan);
         else if (progress == CL_COMPLETE)
@@ -205,4 +218,5 @@ void collect_scans(void)
         scan_free(scan);
     }
     has_pending = pending;
+    return true;
 }

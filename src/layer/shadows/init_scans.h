@@ -14,5 +14,6 @@ void scan_submit(struct scan *scan, bool is_made);
 /* For a launch that may have written with the bitmap. */
 void scan_after_launch(struct init_state *state, cl_command_queue queue, cl_event launch);
 
-/* Deals with those whose bitmaps have come. It takes the lock itself. */
-void collect_scans(void);
+/* Deals with those whose bitmaps have come. It takes the lock itself. `has_waited` says that the
+ * program has just waited. False if the launch of one is over, and its bitmap is on its way. */
+bool collect_scans(bool has_waited);

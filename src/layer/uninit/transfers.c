@@ -123,7 +123,7 @@ static void follow_transfer(struct call *call)
     os_lock(&init_lock);
     scan_submit(scan, call->status == CL_SUCCESS);
     os_unlock(&init_lock);
-    collect_scans();
+    collect_scans(false);
 }
 
 static void set_whole(const struct memory *memory)
