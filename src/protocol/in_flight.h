@@ -38,6 +38,8 @@ struct compilation {
     _Atomic int32_t pid, stage;
     _Atomic double since; /* by os_seconds */
     char key[40];         /* stands for a launch's twin */
+    char kernel[NAME_BYTES];
+    atomic_bool has_turn; /* a CPU has nothing before the launch, so if that waits it is compiled */
 };
 
 /* From the session's folder and a compilation's slot: a folder with a capture of it that has no

@@ -37,6 +37,9 @@
 #define RACE_SHADOWS_MACRO "__CLSAN_RACE_SHADOWS"
 #define INIT_SHADOWS_MACRO "__CLSAN_INIT_SHADOWS"
 
+/* A twin's #error has these words if the driver defines a name that was assumed undefined. */
+#define GUARD_ERROR "the driver defines"
+
 /* Its loops end when the host asks. */
 #define REWRITE_STOPPABLE (1u << 16)
 #define REWRITE_FOR_CPU (1u << 17)

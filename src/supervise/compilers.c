@@ -6,6 +6,7 @@
 #include "os/clock.h"
 #include "report/print.h"
 #include "supervise/child.h"
+#include "supervise/progress.h"
 #include "supervise/replay.h"
 
 enum { USUAL_LIMIT_S = 600, NOTICE_S = 30, WORTH_TELLING_S = 5, REPLAY_S = 60, MOST_EXAMINED = 3 };
@@ -202,6 +203,16 @@ static bool examine_slot(struct run *run, int slot, bool is_hang, int signal)
     return capture && !is_interrupted && examine(&incident, signal != 0);
 }
 
+static void show_compilation(const struct compilation *compilation)
+{
+    const enum stage stage = compilation->stage;
+    if ((stage == STAGE_TWIN || (stage == STAGE_LAUNCH && compilation->has_turn)) &&
+        os_is_alive(compilation->pid)) {
+        SCOPED struct text kernel = text_new("%.*s", NAME_BYTES, compilation->kernel);
+        show_progress("compiling the checked copy of", text_string(&kernel));
+    }
+}
+
 /* A launch that has not started may only be waiting for other commands, so it gets the whole time
  * again in a process of its own. */
 void watch_compilers(struct run *run)
@@ -212,6 +223,7 @@ void watch_compilers(struct run *run)
         struct compilation *compilation = &session->compilations[i];
         const enum stage stage = compilation->stage;
         const double since = compilation->since, age = os_seconds() - since;
+        show_compilation(compilation);
         if (stage == STAGE_NONE || examined[i] == since ||
             (age < limit && (age < NOTICE_S || told[i] == since)) || !os_is_alive(compilation->pid))
             continue;

@@ -14,6 +14,7 @@ enum { CACHE_LIMIT = 1 << 30, REWRITER_SECONDS = 120 };
 
 static struct path rewriter;
 static char folder[OS_PATH_BYTES / 2]; /* empty if there is no session */
+static int64_t cache_changed_at;       /* before the program started */
 
 /* A cache that cannot be written is replaced by one that lasts for this run. */
 static void choose_cache(void)
@@ -22,6 +23,7 @@ static void choose_cache(void)
     const bool is_usable =
         cache && make_folders(cache) && os_path_is(cache, OS_FOLDER | OS_WRITABLE | OS_RUNNABLE);
     snprintf(session->cache, sizeof session->cache, "%s", is_usable ? cache : folder);
+    cache_changed_at = store_last_change(session->cache);
 }
 
 static bool make_state(const struct settings *settings)
@@ -101,7 +103,7 @@ void session_remove(void)
 {
     if (!*folder)
         return;
-    if (session && session->launches)
+    if (session && store_last_change(session->cache) != cache_changed_at)
         store_trim(session->cache, CACHE_LIMIT);
     session_leave();
     os_remove_folder(folder);

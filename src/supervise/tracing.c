@@ -6,6 +6,7 @@
 #include "protocol/rewriting.h"
 #include "supervise/child.h"
 #include "supervise/parts.h"
+#include "supervise/progress.h"
 
 /* The global ids of a capture's range, as one number and back: see clsan_record. */
 struct numbering {
@@ -59,6 +60,12 @@ static size_t write_request(const struct tracing *tracing, const struct numberin
     return sizeof request + request.item_count * request.log_bytes;
 }
 
+static void tick(void *data)
+{
+    const struct tracing *tracing = data;
+    show_progress("getting the values for a finding in", tracing->kernel);
+}
+
 static bool run_replayer(struct tracing *tracing, const char *folder)
 {
     const struct path self = command_path(), replayer = part_path(REPLAY_FILE);
@@ -84,7 +91,9 @@ static bool run_replayer(struct tracing *tracing, const char *folder)
                           .variable = TRACE_VARIABLE "=1",
                           .folder = folder,
                           .seconds = tracing->patience,
-                          .signalled = tracing->signalled};
+                          .signalled = tracing->signalled,
+                          .tick = tracing->kernel ? tick : NULL,
+                          .data = tracing};
     if (!run_child(&child))
         text_add(&tracing->problem, "it was interrupted");
     else if (child.is_late)

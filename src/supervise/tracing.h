@@ -21,6 +21,7 @@ struct point_set {
 
 struct tracing {
     const char *capture; /* an absolute path */
+    const char *kernel;  /* if set, its name, and progress is shown */
     int device;          /* -1 for the capture's own */
     enum mode mode;
     double seconds;  /* after which the launch's loops are stopped */

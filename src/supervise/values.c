@@ -2,6 +2,8 @@
  * that is traced in a process of its own: no crash, printf or write of it can reach the program. */
 #include "supervise/supervise.h"
 
+#include "base/store.h"
+#include "capture/capture.h"
 #include "os/clock.h"
 #include "supervise/child.h"
 #include "supervise/tracing.h"
@@ -12,6 +14,8 @@
 #define LAUNCH_S 5.0
 #define HUNG_LAUNCH_S 0.3
 enum { PATIENCE_S = 30, PATIENCE_WHILE_WAITING_S = 8, BUDGET_S = 90 };
+
+#define EXPLANATIONS "explanation"
 
 /* The findings of one launch come in a row, and share a rerun. */
 static struct {
@@ -30,11 +34,12 @@ void forget_rerun(void)
     latest.has_run = false;
 }
 
-static void rerun(const struct run *run, const json_t *order)
+static void rerun(const struct run *run, const json_t *order, const char *kernel)
 {
     const bool is_awaited = run->settings.breaks || run->settings.halts;
     struct tracing *tracing = &latest.tracing;
     *tracing = (struct tracing){.capture = latest.folder.bytes,
+                                .kernel = kernel,
                                 .device = -1,
                                 .seconds = run->is_hung ? HUNG_LAUNCH_S : LAUNCH_S,
                                 .patience = is_awaited ? PATIENCE_WHILE_WAITING_S : PATIENCE_S,
@@ -56,14 +61,53 @@ static void rerun(const struct run *run, const json_t *order)
     latest.has_run = true;
 }
 
-/* The trace has the files and the lines of the text that the program passed. */
-static void explain(json_t *finding, const struct trace *trace, uint64_t doubtful)
+/* All that an explanation depends on: the capture has the device, and the checksums of its files.
+ * Where a launch was stopped for its time, the rerun is too, at no certain place. */
+static bool write_key(const struct run *run, const json_t *order, const json_t *finding,
+                      struct text *key)
 {
-    json_auto_t *found =
-        json_pack("{s[] sO* sO* so*}", "notes", "folder", json_object_get(finding, "folder"),
-                  "origin", json_object_get(finding, "origin"), "source",
-                  json_deep_copy(json_object_get(finding, "source")));
-    explain_fault(trace, json_object_get(finding, "occurrence"), doubtful, found);
+    SCOPED struct text capture = {0};
+    json_auto_t *question =
+        json_pack("[O O O O O]", item_at(order, "items", (size_t)integer_at(order, "item")),
+                  json_object_get(order, "groups"), json_object_get(order, "doubtful"),
+                  json_object_get(finding, "occurrence"), json_object_get(finding, "source"));
+    read_in(latest.folder.bytes, CAPTURE_FILE, &capture);
+    text_format(key, "%s %s", session->stamp, text_string(&capture));
+    text_add_json(key, question, JSON_COMPACT);
+    return question && capture.length && !key->failed && !run->is_hung;
+}
+
+/* What explain_fault finds, from the cache or from a rerun; or NULL, and the finding says why. */
+static json_t *explanation_of(const struct run *run, const json_t *order, json_t *finding)
+{
+    SCOPED struct text key = {0}, stored = {0};
+    const bool has_key = write_key(run, order, finding, &key);
+    if (has_key && store_get(session->cache, EXPLANATIONS, span_of(&key), &stored))
+        return json_loads(text_string(&stored), 0, NULL);
+    if (!latest.has_run)
+        rerun(run, order, string_at(finding, "kernel"));
+    const size_t item = (size_t)integer_at(order, "item");
+    if (latest.tracing.problem.length)
+        finding_add_note(finding, NULL, "its values are not known: %s",
+                         text_string(&latest.tracing.problem));
+    if (latest.tracing.problem.length || item >= latest.tracing.item_count)
+        return NULL;
+    json_t *found = json_pack("{s[] so*}", "notes", "source",
+                              json_deep_copy(json_object_get(finding, "source")));
+    const bool has_come_again =
+        explain_fault(latest.tracing.traces[item], json_object_get(finding, "occurrence"),
+                      (uint64_t)integer_at(order, "doubtful"), found);
+    text_add_json(&stored, found, JSON_COMPACT);
+    if (has_key && has_come_again && !stored.failed)
+        store_put(session->cache, EXPLANATIONS, span_of(&key), span_of(&stored));
+    return found;
+}
+
+/* The trace has the files and the lines of the text that the program passed. */
+static void add_explanation(json_t *finding, json_t *found)
+{
+    json_object_set(found, "folder", json_object_get(finding, "folder"));
+    json_object_set(found, "origin", json_object_get(finding, "origin"));
     find_own_files(found);
     json_object_set(finding, "values", json_object_get(found, "values"));
     if (!json_object_get(finding, "kernel_stack"))
@@ -85,14 +129,7 @@ void fetch_values(const struct run *run, const json_t *order, json_t *finding)
         forget_rerun();
         text_add(&latest.folder, text_string(&folder));
     }
-    if (!finding || interruption())
-        return;
-    if (!latest.has_run)
-        rerun(run, order);
-    const size_t item = (size_t)integer_at(order, "item");
-    if (latest.tracing.problem.length)
-        finding_add_note(finding, NULL, "its values are not known: %s",
-                         text_string(&latest.tracing.problem));
-    else if (item < latest.tracing.item_count)
-        explain(finding, latest.tracing.traces[item], (uint64_t)integer_at(order, "doubtful"));
+    json_auto_t *found = finding && !interruption() ? explanation_of(run, order, finding) : NULL;
+    if (found)
+        add_explanation(finding, found);
 }

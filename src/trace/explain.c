@@ -34,7 +34,7 @@ static void add_cause(struct text *out, const struct manifest *manifest, uint64_
         text_add(out, "the work-item came here more than once");
 }
 
-void explain_fault(const struct trace *trace, const json_t *mark, uint64_t doubtful, json_t *found)
+bool explain_fault(const struct trace *trace, const json_t *mark, uint64_t doubtful, json_t *found)
 {
     struct slice slice = {.trace = trace, .doubtful = doubtful};
     SCOPED struct text hint = {0}, cause = {0};
@@ -42,7 +42,7 @@ void explain_fault(const struct trace *trace, const json_t *mark, uint64_t doubt
         finding_add_note(found, NULL,
                          "its values are not known: the fault did not come again when clsan "
                          "repeated the launch" CAPTURE_ADVICE);
-        return;
+        return false;
     }
     if (slice.at.has_only_stack)
         json_object_set_new(found, "kernel_stack", stack_at(trace, slice.at.frame, mark));
@@ -60,4 +60,5 @@ void explain_fault(const struct trace *trace, const json_t *mark, uint64_t doubt
                          text_string(&cause));
     }
     slice_free(&slice);
+    return true;
 }

@@ -12,12 +12,16 @@
  *                   apart          the device has no fine-grained SVM, as most GPUs have none
  *                   gpu            the same, with NVIDIA's vendor id and a GPU compiler's macro
  *                   scalar         the native vector of floats has one element, as in llvmpipe
+ *                   uncached       the platform's name is not that of one with a cache of its own
+ *                   no-binaries    the same, and it refuses every binary
  *                   miscompile     FAULTY_WORD is compiled as FAULTY_WRONG; neither has a space
  *   FAULTY_WORD     only programs whose source has this text are hit
  *   FAULTY_UNLESS   and only those that are built without this option
- *   FAULTY_DEVICE   and only on the platform's device with this index */
+ *   FAULTY_DEVICE   and only on the platform's device with this index
+ *   FAULTY_LOG      a file that gets a line for each program that is made from source */
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
+#include <errno.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -80,6 +84,11 @@ static cl_program create_program(cl_context context, cl_uint count, const char *
     const char *word = setting("FAULTY_WORD");
     char *text;
     size_t size;
+    FILE *log = fopen(setting("FAULTY_LOG"), "a");
+    if (log) {
+        fprintf(log, "%s\n", program_invocation_short_name);
+        fclose(log);
+    }
     FILE *out = fault_is("miscompile") && *word ? open_memstream(&text, &size) : NULL;
     if (!out)
         return real.clCreateProgramWithSource(context, count, strings, lengths, status);
@@ -95,6 +104,15 @@ static cl_program create_program(cl_context context, cl_uint count, const char *
         real.clCreateProgramWithSource(context, 1, (const char **)&text, NULL, status);
     free(text);
     return program;
+}
+
+static cl_program load_program(cl_context context, cl_uint count, const cl_device_id *devices,
+                               const size_t *lengths, const unsigned char **binaries,
+                               cl_int *statuses, cl_int *status)
+{
+    return real.clCreateProgramWithBinary(context, count, devices,
+                                          fault_is("no-binaries") ? NULL : lengths, binaries,
+                                          statuses, status);
 }
 
 static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices,
@@ -180,6 +198,16 @@ static cl_int tell_of_device(cl_device_id device, cl_device_info name, size_t ro
     return status;
 }
 
+static cl_int tell_of_platform(cl_platform_id asked, cl_platform_info name, size_t room,
+                               void *value, size_t *needed)
+{
+    const cl_int status = real.clGetPlatformInfo(asked, name, room, value, needed);
+    if (status == CL_SUCCESS && value && name == CL_PLATFORM_NAME &&
+        (fault_is("uncached") || fault_is("no-binaries")))
+        *(char *)value = '_';
+    return status;
+}
+
 /* A handle begins with the address of its driver's table. */
 static void load(void)
 {
@@ -194,6 +222,8 @@ static void load(void)
     mprotect((char *)table - lead, lead + sizeof *table, PROT_READ | PROT_WRITE);
     real = *table;
     table->clCreateProgramWithSource = create_program;
+    table->clCreateProgramWithBinary = load_program;
+    table->clGetPlatformInfo = tell_of_platform;
     table->clBuildProgram = build;
     table->clEnqueueNDRangeKernel = launch;
     table->clFinish = finish;
@@ -212,15 +242,9 @@ static cl_int list_platforms(cl_uint room, cl_platform_id *platforms, cl_uint *c
     return CL_SUCCESS;
 }
 
-static cl_int get_platform_info(cl_platform_id asked, cl_platform_info name, size_t room,
-                                void *value, size_t *needed)
-{
-    return real.clGetPlatformInfo(asked, name, room, value, needed);
-}
-
 EXPORTED void *clGetExtensionFunctionAddress(const char *func_name)
 {
     if (strcmp(func_name, "clIcdGetPlatformIDsKHR") == 0)
         return (void *)list_platforms;
-    return strcmp(func_name, "clGetPlatformInfo") == 0 ? (void *)get_platform_info : NULL;
+    return strcmp(func_name, "clGetPlatformInfo") == 0 ? (void *)tell_of_platform : NULL;
 }

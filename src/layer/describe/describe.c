@@ -77,8 +77,7 @@ static bool lacks_files(struct span units)
 {
     bool lacks = false;
     for (struct span unit; fields_take(&units, &unit);)
-        lacks |= !field_at(unit, UNIT_MACROS).length &&
-                 strstr(field_at(field_at(unit, UNIT_ORDER), ORDER_SOURCE).bytes, "include");
+        lacks |= !field_at(unit, UNIT_MACROS).length && includes_files(field_at(unit, UNIT_ORDER));
     return lacks;
 }
 

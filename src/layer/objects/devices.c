@@ -11,10 +11,20 @@ void add_device_identity(struct text *text, cl_device_id device)
 {
     static const cl_device_info names[] = {CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION,
                                            CL_DEVICE_EXTENSIONS, CL_DEVICE_ADDRESS_BITS};
+    static const char *const variables[] = {
+        "AMD_OCL_BUILD_OPTIONS",         "AMD_OCL_BUILD_OPTIONS_APPEND",
+        "AMD_OCL_LINK_OPTIONS",          "AMD_OCL_LINK_OPTIONS_APPEND",
+        "CLOVER_EXTRA_BUILD_OPTIONS",    "CLOVER_EXTRA_COMPILE_OPTIONS",
+        "CLOVER_EXTRA_LINK_OPTIONS",     "CL_CONFIG_CPU_TARGET_ARCH",
+        "CL_CONFIG_CPU_VECTORIZER_MODE", "CL_CONFIG_USE_VECTORIZER",
+        "IGC_ExtraOCLOptions",           "POCL_EXTRA_BUILD_FLAGS"};
     cl_platform_id platform = QUERY(cl_platform_id, clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
     QUERY_BYTES(text, clGetPlatformInfo, platform, CL_PLATFORM_VERSION);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         QUERY_BYTES(text, clGetDeviceInfo, device, names[i]);
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        if (getenv(variables[i]))
+            text_format(text, "%s=%s%c", variables[i], getenv(variables[i]), '\0');
 }
 
 cl_device_svm_capabilities svm_abilities(cl_device_id device)

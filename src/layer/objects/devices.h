@@ -11,7 +11,8 @@ struct device_context {
 /* Appends a string that a query gives, without its NUL. */
 void add_device_text(struct text *text, cl_device_id device, cl_device_info name);
 
-/* Appends what tells this device, and this version of its driver, from all others. */
+/* Appends what tells this device, and this version of its driver, from all others; and the
+ * variables of the environment by which drivers are told to compile otherwise. */
 void add_device_identity(struct text *text, cl_device_id device);
 
 cl_device_svm_capabilities svm_abilities(cl_device_id device);

@@ -80,6 +80,9 @@ static struct compilation *begin(struct program *program, cl_device_id device,
     if (capture && save_stack(text_string(&folder)) &&
         capture_save(text_string(&folder), capture)) {
         *compilation->key = '\0';
+        compilation->has_turn = false;
+        snprintf(compilation->kernel, sizeof compilation->kernel, "%s",
+                 launching ? text_string(&launching->kernel->name) : "");
         enter_stage(compilation, launching ? STAGE_LAUNCH : STAGE_BUILD);
     } else {
         compilation_ends(compilation);
@@ -142,6 +145,12 @@ static void end_when_running(cl_event event, cl_int status, void *compilation)
     compilation_ends(compilation);
 }
 
+static void mark_turn(cl_event event, cl_int status, void *compilation)
+{
+    (void)event, (void)status;
+    ((struct compilation *)compilation)->has_turn = true;
+}
+
 /* Some drivers compile when a kernel is first launched with a local size. */
 static void record_launch(struct call *call)
 {
@@ -156,6 +165,8 @@ static void record_launch(struct call *call)
         note_in_flight(&launching);
     cl_event *event = launching.event || !current.compilation ? launching.event : &own;
     call_continue_with_event(call, event);
+    if (current.compilation && call->ran_twin && event && is_cpu(launching.device))
+        driver.clSetEventCallback(*event, CL_SUBMITTED, mark_turn, current.compilation);
     if (current.compilation && (call->status || !event ||
                                 driver.clSetEventCallback(*event, CL_RUNNING, end_when_running,
                                                           current.compilation) != CL_SUCCESS))

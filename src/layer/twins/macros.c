@@ -76,7 +76,15 @@ static void write_probe(struct device_context on, struct span more, struct text 
                 ANSWER_BYTES);
 }
 
-/* On a queue of its own, which no event of the program's can hold up. */
+static bool has_failed_assertion(struct device_context on, cl_program program)
+{
+    SCOPED struct text log = {0};
+    QUERY_BYTES(&log, clGetProgramBuildInfo, program, on.device, CL_PROGRAM_BUILD_LOG);
+    return strstr(text_string(&log), "'" PROBE_ASSERTION "'");
+}
+
+/* On a queue of its own, which no event of the program's can hold up. The answer of one whose
+ * assertion fails is empty. */
 static bool run_probe(struct device_context on, const char *source, const char *options,
                       char *answer)
 {
@@ -84,6 +92,7 @@ static bool run_probe(struct device_context on, const char *source, const char *
     cl_program program = driver.clCreateProgramWithSource(on.context, 1, &source, NULL, NULL);
     const bool is_built =
         program && !driver.clBuildProgram(program, 1, &on.device, options, NULL, NULL);
+    const bool is_denied = program && !is_built && has_failed_assertion(on, program);
     cl_kernel kernel = is_built ? driver.clCreateKernel(program, "clsan_probe", NULL) : NULL;
     cl_command_queue queue =
         kernel ? driver.clCreateCommandQueue(on.context, on.device, 0, NULL) : NULL;
@@ -98,7 +107,7 @@ static bool run_probe(struct device_context on, const char *source, const char *
     RELEASE(queue);
     RELEASE(kernel);
     RELEASE(program);
-    return ran && *answer && !answer[ANSWER_BYTES - 1];
+    return is_denied || (ran && *answer && !answer[ANSWER_BYTES - 1]);
 }
 
 static void add_without_parentheses(char *answer, struct text *macros)
@@ -121,14 +130,14 @@ bool ask_driver(struct device_context on, const char *options, struct span probe
     fields_add(&key, span_of(&own_options));
     fields_add(&key, probe);
     if (store_get(session->cache, "probes", span_of(&key), answer))
-        return true;
+        return answer->length;
     if (!text_grow(&room, ANSWER_BYTES) ||
         !run_probe(on, probe.bytes, text_string(&own_options), room.bytes))
         return false;
     text_add(answer, room.bytes);
     if (!answer->failed)
         store_put(session->cache, "probes", span_of(&key), span_of(answer));
-    return !answer->failed;
+    return answer->length && !answer->failed;
 }
 
 bool probe_macros(struct device_context on, const char *options, struct span more,

@@ -60,7 +60,8 @@ static bool builds_with(struct device_context on, const char *options, const cha
     SCOPED struct text source = {0}, answer = {0};
     begin_type_probe(text_string(&head), end + 1, &source);
     text_format(&source,
-                "char test[(clsan_type & %u) == %u ? 1 : -1];\n}\n" PROBE_HEAD "*out = 1;\n}\n",
+                "char " PROBE_ASSERTION "[(clsan_type & %u) == %u ? 1 : -1];\n}\n" PROBE_HEAD
+                "*out = 1;\n}\n",
                 mask, bits);
     return ask_driver(on, options, span_of(&source), &answer);
 }

@@ -1,10 +1,13 @@
 #include "layer/twins/twin.h"
 
+#include "base/store.h"
 #include "layer/twins/questions.h"
 #include "layer/twins/units.h"
 #include "layer/twins/variants.h"
 #include "protocol/rewriter_client.h"
 #include "protocol/rewriting.h"
+
+#define SETTLED_UNITS "settled-units"
 
 static void destroy(struct object *object)
 {
@@ -32,8 +35,28 @@ static void read_reply(struct twin *twin)
     twin->has_wide_atomics = has_native_extension(twin->on.device, "cl_khr_int64_base_atomics");
 }
 
-/* The program's other kernels start from the units as this leaves them. Amending ends, because each
- * round settles more of the names that the files test, or of the rewriter's questions. */
+/* Amending ends, because each round settles more of the names that the files test, or of the
+ * rewriter's questions. A refusal is not kept, since its cause may pass; so the units that it has
+ * led to are, to spare later runs the rounds. */
+static void ask_for_twin(struct twin *twin, struct span wanted, struct text *units)
+{
+    SCOPED struct text key = text_new("%s %s", session->stamp, wanted.bytes), settled = {0};
+    size_t rounds = 0;
+    add_device_identity(&key, twin->on.device);
+    fields_add(&key, span_of(units));
+    if (!key.failed && store_get(session->cache, SETTLED_UNITS, span_of(&key), &settled)) {
+        text_free(units);
+        text_add_bytes(units, settled.bytes, settled.length);
+    }
+    for (; !ask_rewriter("rewrite", wanted, span_of(units), true, &twin->reply, &twin->refusal) &&
+           (amend_units(twin->on, units) || answer_questions(twin->on, wanted, units));
+         rounds++)
+        text_free(&twin->refusal);
+    if (rounds && !twin->refusal.length && !key.failed)
+        store_put(session->cache, SETTLED_UNITS, span_of(&key), span_of(units));
+}
+
+/* The program's other kernels start from the units as this leaves them. */
 static void rewrite(struct twin *twin, struct build_inputs *inputs)
 {
     const bool is_cpu =
@@ -45,11 +68,7 @@ static void rewrite(struct twin *twin, struct build_inputs *inputs)
             (session->settings.kernel_timeout > 0 ? REWRITE_STOPPABLE : 0) |
             (is_cpu ? REWRITE_FOR_CPU : 0) | (session->settings.traces ? REWRITE_TRACES : 0));
     if (complete_units(twin->on, &inputs->units, &twin->refusal))
-        while (!ask_rewriter("rewrite", span_of(&wanted), span_of(&inputs->units), true,
-                             &twin->reply, &twin->refusal) &&
-               (amend_units(twin->on, &inputs->units) ||
-                answer_questions(twin->on, span_of(&wanted), &inputs->units)))
-            text_free(&twin->refusal);
+        ask_for_twin(twin, span_of(&wanted), &inputs->units);
     twin->is_linked = inputs->is_linked;
     text_add(&twin->link_options, text_string(&inputs->link_options));
     for (struct span list = span_of(&inputs->units), unit; fields_take(&list, &unit);)

@@ -4,10 +4,18 @@
 #include "protocol/rewriter_client.h"
 #include "protocol/rewriting.h"
 
-static bool includes_files(struct span order)
+/* Licences and comments are full of "included". */
+static bool may_include(const char *source, const char *options)
 {
-    return strstr(field_at(order, ORDER_SOURCE).bytes, "include") ||
-           strstr(field_at(order, ORDER_OPTIONS).bytes, "include");
+    for (const char *at = source; (at = strstr(at, "include"));)
+        if (!isalpha((unsigned char)*(at += strlen("include"))))
+            return true;
+    return strstr(options, "include");
+}
+
+bool includes_files(struct span order)
+{
+    return may_include(field_at(order, ORDER_SOURCE).bytes, field_at(order, ORDER_OPTIONS).bytes);
 }
 
 static bool defines_any(const char *macros, struct span names)
@@ -63,9 +71,11 @@ struct build_inputs inputs_from_source(const struct program *program, cl_device_
                 text_new("its source is longer than the limit of %u MiB", SOURCE_LIMIT >> 20)};
     struct build_inputs inputs = {0};
     SCOPED struct text order = {0}, unit = {0};
-    char *folder OS_FREED = os_working_folder();
+    /* An order is a key in the cache, so it has no folder or name that makes no difference. */
+    const char *source = text_string(&program->source);
+    char *folder OS_FREED = may_include(source, options) ? os_working_folder() : NULL;
     const bool is_narrow = QUERY(cl_uint, clGetDeviceInfo, device, CL_DEVICE_ADDRESS_BITS) == 32;
-    fields_add(&order, span_of(&program->file));
+    fields_add_string(&order, starts_with(source, "#line 1 \"") ? "" : text_string(&program->file));
     fields_add_string(&order, folder ? folder : "/");
     fields_add_string(&order, options);
     fields_add_string(&order, is_narrow ? "32" : "64");

@@ -3,6 +3,9 @@
 #pragma once
 #include "layer/objects/program.h"
 
+/* False only if the source of an order is certainly complete in itself. */
+bool includes_files(struct span order);
+
 /* Source that includes files is preprocessed now, while they are as the driver will see them. */
 struct build_inputs inputs_from_source(const struct program *program, cl_device_id device,
                                        const char *options, struct span headers);

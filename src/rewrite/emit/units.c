@@ -216,8 +216,7 @@ static void print_assumptions(const struct unit *unit, struct text *out)
 {
     for (struct span names = field_at(unit->stored, UNIT_ASSUMED), name;
          fields_take(&names, &name);)
-        text_format(out, "#ifdef %s\n#error the driver defines %s\n#endif\n", name.bytes,
-                    name.bytes);
+        text_format(out, "#ifdef %s\n#error " GUARD_ERROR " %s\n#endif\n", name.bytes, name.bytes);
 }
 
 void write_twin(struct twin *twin, struct text *reply)
