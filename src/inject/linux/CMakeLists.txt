@@ -1,7 +1,8 @@
 add_compile_definitions(_GNU_SOURCE)
 
 sources_in(preload preload)
-add_library(clsan-preload MODULE ${preload} loader/inspect.c ../driver_tables.c)
+file(GLOB shared CONFIGURE_DEPENDS ../*.c)
+add_library(clsan-preload MODULE ${preload} loader/inspect.c ${shared})
 # A driver may need a newer libgcc than the system's, and must be free to load its own.
 target_link_options(clsan-preload PRIVATE -static-libgcc)
 

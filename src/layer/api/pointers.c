@@ -61,9 +61,11 @@ static void describe_host_fault(struct call *call, struct host_fault fault, cl_i
         json_t *finding = violation(
             call, "host-memory", code, "",
             "is given %zu bytes of host memory, in a block that has been freed", fault.length);
-        if (fault.freed_by)
-            finding_add_note(finding, &(struct stack){.frames = {fault.freed_by}, .count = 1},
-                             "it was freed at");
+        struct stack site = {0};
+        if (fault.freed)
+            host_blocks->freed_by(fault.freed, &site);
+        if (site.count)
+            finding_add_note(finding, &site, "it was freed at");
     } else if (fault.kind == HOST_PAST_FRAME) {
         violation(call, "host-memory", code, "",
                   "is given %zu bytes on the stack, where the function's frame ends after %zu",

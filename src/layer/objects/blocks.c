@@ -73,8 +73,7 @@ static struct host_fault fault_in_block(const struct block *block, const char *s
 {
     const size_t offset = (size_t)(start - block->start);
     if (block->state == BLOCK_FREED)
-        return (struct host_fault){.kind = HOST_FREED,
-                                   .freed_by = host_blocks->freed_by(block->start)};
+        return (struct host_fault){.kind = HOST_FREED, .freed = block->start};
     if (size <= block->size - offset)
         return (struct host_fault){.kind = HOST_SOUND};
     const size_t capacity = host_blocks->capacity(block->start);

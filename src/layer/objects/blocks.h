@@ -29,7 +29,7 @@ struct host_fault {
     const char *holder;  /* of a short range, in words */
     size_t offset, size; /* of the range in its holder, and of the holder; or of what is left */
     bool is_in_slack;    /* the excess damages nothing */
-    void *freed_by;      /* a return address, or NULL */
+    const void *freed;   /* the start of a block in quarantine, or NULL */
     const void *start;   /* of the range; only host_or_svm_fault_of sets these two */
     size_t length;
 };

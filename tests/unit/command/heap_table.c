@@ -1,5 +1,5 @@
 /* The preloaded library's table. It never touches a block, so the addresses here are made up. */
-#include "inject/linux/preload/table.h"
+#include "inject/table.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

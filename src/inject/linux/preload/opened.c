@@ -1,7 +1,7 @@
 /* These must be the plain functions, not the checking or the 64-bit macros for them. */
 #undef _FORTIFY_SOURCE
 #undef _FILE_OFFSET_BITS
-#include "os/preloaded/opened.h"
+#include "inject/opened.h"
 
 #include "inject/linux/preload/drivers.h"
 #include "inject/linux/preload/next.h"
@@ -10,34 +10,14 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <string.h>
-
-EXPORTED struct opened clsan_opened;
-
-static bool ends_in(const char *path, size_t length, const char *ending)
-{
-    return length >= strlen(ending) && !strcmp(path + length - strlen(ending), ending);
-}
-
-/* Drivers and interpreters open many of these, which would push the kernels out. */
-static bool is_no_source(const char *path, size_t length)
-{
-    static const char *const endings[] = {".pyc", ".so", ".icd", ".bc"};
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
-        if (ends_in(path, length, endings[i]))
-            return true;
-    return !strncmp(path, "/sys/", 5) || !strncmp(path, "/proc/", 6) || !strncmp(path, "/dev/", 5);
-}
 
 static void note(const char *path, bool was_read)
 {
     if (!was_read)
         return;
-    const size_t length = strlen(path);
-    if (ends_in(path, length, ".icd"))
+    if (ends_in(path, ".icd"))
         enter_driver_of(path);
-    if (length < OPENED_LONGEST && !is_no_source(path, length))
-        memcpy(clsan_opened.paths[clsan_opened.count++ % OPENED_KEPT], path, length + 1);
+    note_opened(path);
 }
 
 #define WRAP_OPEN(name)                                                           \

@@ -2,8 +2,16 @@
 #pragma once
 #include "os/preloaded/blocks.h"
 
-/* Gives `start`, which may be NULL. */
-void *table_add(void *start, size_t size);
+/* How many heaps it can tell apart. */
+enum { TABLE_HEAPS = 4 };
+
+/* Each gives `start`, which may be NULL. */
+void *table_add_from(unsigned heap, void *start, size_t size);
+
+static inline void *table_add(void *start, size_t size)
+{
+    return table_add_from(0, start, size);
+}
 
 struct block table_at(const void *start);
 struct block table_around(const void *start, size_t size);

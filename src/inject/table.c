@@ -1,14 +1,19 @@
-#include "inject/linux/preload/table.h"
+#include "inject/table.h"
 
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdint.h>
+#ifdef _WIN32
+#include <windows.h>
+#else
 #include <sys/mman.h>
+#endif
 
 /* There is a cell of 16 bits for each 16 bytes of addresses. The cell at a block's start has its
- * state, and 1 more than its size. For a LARGE block, the next cells have the size instead, and are
- * marked as a TAIL so that they are not taken for starts. */
-enum { GRAIN = 16, SIZE_BITS = 36, STATE_SHIFT = 13, LARGE = (1 << STATE_SHIFT) - 1 };
+ * state, its heap, and 1 more than its size. For a LARGE block, the next cells have the size
+ * instead, and are marked as a TAIL so that they are not taken for starts. */
+enum { GRAIN = 16, SIZE_BITS = 36, STATE_SHIFT = 13, HEAP_SHIFT = 11 };
+enum { LARGE = (1 << HEAP_SHIFT) - 1 };
 enum { TAIL_BITS = 15, TAIL = 1 << TAIL_BITS, TAIL_CELLS = 3 };
 
 /* A region's cells are mapped at its first block, and take memory only where blocks start. */
@@ -28,8 +33,13 @@ static _Atomic(const char *) hints[SIZE_BITS - FIRST_HINTED][HINTS];
 
 __attribute__((noinline)) static cell *map_region(_Atomic(cell *) *region)
 {
-    const int saved = errno;
     const size_t size = REGION_CELLS * sizeof(cell);
+#ifdef _WIN32
+    cell *none = NULL, *cells = VirtualAlloc(NULL, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+    if (cells && !atomic_compare_exchange_strong(region, &none, cells))
+        VirtualFree((void *)cells, 0, MEM_RELEASE);
+#else
+    const int saved = errno;
     cell *none = NULL, *cells = mmap(NULL, size, PROT_READ | PROT_WRITE,
                                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (cells != MAP_FAILED) {
@@ -38,6 +48,7 @@ __attribute__((noinline)) static cell *map_region(_Atomic(cell *) *region)
             munmap((void *)cells, size);
     }
     errno = saved;
+#endif
     return *region;
 }
 
@@ -53,9 +64,10 @@ static inline cell *cell_at(uintptr_t address, bool makes)
     return cells ? &cells[address / GRAIN % REGION_CELLS] : NULL;
 }
 
-static uint16_t head_of(size_t size, enum block_state state)
+static uint16_t head_of(unsigned heap, size_t size, enum block_state state)
 {
-    return (uint16_t)(state << STATE_SHIFT | (size < LARGE ? size + 1 : LARGE));
+    return (uint16_t)(state << STATE_SHIFT | heap << HEAP_SHIFT |
+                      (size < LARGE ? size + 1 : LARGE));
 }
 
 static _Atomic(const char *) *hint_for(int class, uintptr_t run)
@@ -63,7 +75,7 @@ static _Atomic(const char *) *hint_for(int class, uintptr_t run)
     return &hints[class - FIRST_HINTED][run % HINTS];
 }
 
-void *table_add(void *start, size_t size)
+void *table_add_from(unsigned heap, void *start, size_t size)
 {
     cell *head = size >> SIZE_BITS ? NULL : cell_at((uintptr_t)start, true);
     if (!head)
@@ -73,7 +85,7 @@ void *table_add(void *start, size_t size)
         if (tail)
             STORE(tail, TAIL | (size >> i * TAIL_BITS) % TAIL);
     }
-    STORE(head, head_of(size, BLOCK_PLAIN));
+    STORE(head, head_of(heap, size, BLOCK_PLAIN));
     const int class = class_of_size(size);
     if (class >= FIRST_HINTED)
         STORE(hint_for(class, (uintptr_t)start >> class), start);
@@ -99,7 +111,8 @@ struct block table_at(const void *start)
             return (struct block){0};
         size |= tail % TAIL << i * TAIL_BITS;
     }
-    return (struct block){(char *)start, size, head >> STATE_SHIFT};
+    return (struct block){(char *)start, size, head >> STATE_SHIFT,
+                          (head >> HEAP_SHIFT) % TABLE_HEAPS};
 }
 
 static bool holds(const struct block *block, const void *inside)
@@ -135,9 +148,9 @@ struct block table_around(const void *start, size_t size)
 void table_mark(const struct block *block, enum block_state state)
 {
     cell *head = cell_at((uintptr_t)block->start, false);
-    uint16_t expected = head_of(block->size, block->state);
+    uint16_t expected = head_of(block->heap, block->size, block->state);
     if (head)
-        atomic_compare_exchange_strong(head, &expected, head_of(block->size, state));
+        atomic_compare_exchange_strong(head, &expected, head_of(block->heap, block->size, state));
 }
 
 void table_remove(const void *start)
