@@ -24,13 +24,20 @@ USER_EVENT_WAIT_S = 1.0
 POLL_S = 0.002
 
 
+def _layer_path() -> str:
+    """As the command has told it, or else empty."""
+    if injected := os.environ.get("CLSAN_INJECTED"):
+        return str(Path(injected).with_name("clsan-layer.dll"))
+    return os.environ.get("OPENCL_LAYERS", "").split(":")[0]
+
+
 class Session:
     """Joins the run that the environment names."""
 
     def __init__(self, options: Sequence[str]) -> None:
         self.options = tuple(options)
         self.folder = Path(os.environ["CLSAN_SESSION"])
-        self.layer = ctypes.CDLL(os.environ["OPENCL_LAYERS"].split(":")[0])
+        self.layer = ctypes.CDLL(_layer_path())
         for name in ("is_attached", "collect", "has_open_user_events", "take_findings"):
             getattr(self.layer, f"clsan_{name}").restype = ctypes.c_bool
         #: Gives better names for some of the files in findings.
@@ -57,7 +64,7 @@ class Session:
 
     def add_source(self, path: str) -> None:
         """Names a file that may hold the text of kernels."""
-        self.layer.clsan_add_source(os.fsencode(path))
+        self.layer.clsan_add_source(os.fsencode(path.replace(os.sep, "/")))
 
     def note_opened(self, event: str, arguments: tuple[object, ...]) -> None:
         """An audit hook, for a process that lacks the preloaded library, which sees files opened."""
@@ -105,10 +112,15 @@ current: Session | None = None
 
 
 def is_under_clsan() -> bool:
-    return os.path.isdir(os.environ.get("CLSAN_SESSION", "")) and "OPENCL_LAYERS" in os.environ
+    return os.path.isdir(os.environ.get("CLSAN_SESSION", "")) and bool(_layer_path())
 
 
 def _start_own(options: Sequence[str]) -> Session:
+    if os.name == "nt":
+        raise Error(
+            "on Windows a running process cannot be checked; start Python or Jupyter under the "
+            "command, as in `clsan python script.py` or `clsan jupyter lab`"
+        )
     server = _startup.Server(options)
     try:
         session = Session(options)

@@ -3,10 +3,12 @@
 import ctypes
 import json
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NoReturn
 
 from ._native import command_path
 
@@ -26,6 +28,16 @@ def find_command() -> Path:
         return command_path()
     except FileNotFoundError as problem:
         raise Error(str(problem)) from None
+
+
+def start_again(options: Sequence[str]) -> NoReturn:
+    """Runs this process's own command line under clsan, in its place."""
+    command = [str(find_command()), *options, "--", sys.executable, *sys.orig_argv[1:]]
+    if os.name != "nt":
+        os.execv(command[0], command)
+    # On Windows, execv would give the shell a status at once.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.exit(subprocess.call(command))
 
 
 def _set_environment(wanted: dict[str, str]) -> None:

@@ -83,7 +83,7 @@ class Checker:
 
     def test_of(self, item: pytest.Item) -> Test:
         if item.nodeid not in self.tests:
-            installed = re.search(r"/(?:site|dist)-packages/([^/.]+)", str(item.path))
+            installed = re.search(r"/(?:site|dist)-packages/([^/.]+)", item.path.as_posix())
             self.tests[item.nodeid] = Test(
                 patterns_of(item, "clsan_expect"),
                 patterns_of(item, "clsan_ignore"),

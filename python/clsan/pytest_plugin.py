@@ -52,7 +52,8 @@ def _options_for_command(given: list[str]) -> list[str]:
 
 def _can_start_again(config: pytest.Config) -> bool:
     """Not if a script has called pytest.main(), or a debugger or coverage.py is following it."""
-    program = getattr(sys.modules["__main__"].__spec__, "name", os.path.basename(sys.argv[0]))
+    module = getattr(sys.modules["__main__"].__spec__, "name", "__main__")
+    program = os.path.basename(sys.argv[0]) if module == "__main__" else module
     return (
         program in ("pytest", "py.test", "pytest.__main__")
         and tuple(sys.argv[1:]) == config.invocation_params.args
@@ -68,8 +69,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]
         options = _options_for_command(given.clsan_options)
         try:
             if _can_start_again(early_config):
-                command = str(_startup.find_command())
-                os.execv(command, [command, *options, "--", sys.executable, *sys.orig_argv[1:]])
+                _startup.start_again(options)
             _session.start(options)
         except _session.Error as problem:
             raise pytest.UsageError(f"--clsan: {problem}") from None

@@ -18,6 +18,13 @@ struct os_python_string {
     size_t length, width; /* in characters; and of each, in bytes */
 };
 
+/* What is between the folders of its paths, where clsan's have a slash. */
+#ifdef _WIN32
+enum { OS_PYTHON_SEPARATOR = '\\' };
+#else
+enum { OS_PYTHON_SEPARATOR = '/' };
+#endif
+
 /* It lasts until this thread returns to the interpreter. */
 struct os_python_frame {
     const void *own, *code;

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     # It takes a cl_mem, or 0 and an SVM pointer; and the size that was asked for.
     HandOut = Callable[[int, int, int], None]
 
-INSTALLED = ("/site-packages/", "/dist-packages/", os.path.dirname(os.__file__) + "/")
+STANDARD = os.path.dirname(os.__file__).replace(os.sep, "/")
+INSTALLED = ("/site-packages/", "/dist-packages/", STANDARD + "/")
 
 seen_modules: set[str] = set()
 followed: set[tuple[type, str]] = set()
@@ -56,9 +57,9 @@ def new_own_modules() -> list[str]:
         if name not in seen_modules and issubclass(type(module), type(sys)):
             seen_modules.add(name)
             path = object.__getattribute__(module, "__dict__").get("__file__")
-            if isinstance(path, str) and not any(part in path for part in INSTALLED):
-                paths.append(os.path.abspath(path))
-    return paths
+            if isinstance(path, str):
+                paths.append(os.path.abspath(path).replace(os.sep, "/"))
+    return [path for path in paths if not any(part in path for part in INSTALLED)]
 
 
 def update(hand_out: HandOut) -> bytes:

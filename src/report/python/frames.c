@@ -14,6 +14,15 @@ bool has_python_frames(const json_t *stack)
     return is_python(json_array_get(stack, json_array_size(stack) - 1));
 }
 
+/* Windows has it in a folder that is called just Lib. */
+static bool is_in_standard_library(const char *path)
+{
+    const char *folder = strstr(path, "/Lib/");
+    SCOPED struct text landmark = text_new("%.*s/Lib/os.py", folder ? (int)(folder - path) : 0, path);
+    return strstr(path, "/lib/python3") || strstr(path, "/lib64/python3") ||
+           (folder && os_path_is(text_string(&landmark), OS_EXISTS));
+}
+
 bool add_package_name(struct text *name, const char *path)
 {
     static const char *const folders[] = {"/site-packages/", "/dist-packages/"};
@@ -25,8 +34,7 @@ bool add_package_name(struct text *name, const char *path)
             return true;
         }
     }
-    const bool is_standard = strstr(path, "/lib/python3") || strstr(path, "/lib64/python3") ||
-                             starts_with(path, "<frozen ");
+    const bool is_standard = is_in_standard_library(path) || starts_with(path, "<frozen ");
     const bool is_generated = *path == '<' && !starts_with(path, "<stdin") &&
                               !starts_with(path, "<ipython-input") &&
                               !starts_with(path, "<python-input");
