@@ -3,8 +3,8 @@
 #include "inject/quarantine.h"
 #include "inject/table.h"
 #include "inject/windows/callers.h"
-#include "inject/windows/host.h"
 #include "inject/windows/imports.h"
+#include "inject/windows/own.h"
 #include "os/module.h"
 #include "os/windows/image.h"
 

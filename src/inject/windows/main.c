@@ -34,6 +34,9 @@ BOOL WINAPI DllMain(HINSTANCE module, DWORD reason, void *reserved)
     missed = os_variable(MISSED_VARIABLE);
     hook_children();
     hook_exit();
+    hook_heap();
+    hook_opened_files();
+    hook_threads();
     patch_modules();
     tell_missed(is_too_late() ? "one of its DLLs used OpenCL as it was loaded, before clsan was"
                               : NULL);

@@ -1,8 +1,8 @@
 #include "os/preloaded/opened.h"
 
 #include "inject/opened.h"
-#include "inject/windows/host.h"
 #include "inject/windows/imports.h"
+#include "inject/windows/own.h"
 
 #include <windows.h>
 

@@ -9,3 +9,8 @@ void tell_missed(const char *reason);
 
 void hook_children(void);
 void hook_exit(void);
+
+/* Each keeps what the header of that topic in os/preloaded/ describes. */
+void hook_heap(void);
+void hook_opened_files(void);
+void hook_threads(void);

@@ -1,7 +1,7 @@
 #include "os/preloaded/threads.h"
 
-#include "inject/windows/host.h"
 #include "inject/windows/imports.h"
+#include "inject/windows/own.h"
 #include "os/module.h"
 #include "os/windows/image.h"
 

@@ -39,8 +39,8 @@ static void add_string(struct text *out, struct os_python_string string)
 {
     for (size_t i = 0; i < string.length; i++) {
         uint32_t code = string.width == 1   ? ((const uint8_t *)string.characters)[i]
-                              : string.width == 2 ? ((const uint16_t *)string.characters)[i]
-                                                  : ((const uint32_t *)string.characters)[i];
+                        : string.width == 2 ? ((const uint16_t *)string.characters)[i]
+                                            : ((const uint32_t *)string.characters)[i];
         code = code == OS_PYTHON_SEPARATOR ? '/' : code;
         const bool is_byte = code < 0x80 || (code >= 0xdc80 && code <= 0xdcff);
         const int more = is_byte ? 0 : 1 + (code >= 0x800) + (code >= 0x10000);

@@ -8,4 +8,4 @@ target_link_options(clsan-os INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXEC
 # Apart, so that the readers of debug information stay out of the user's program.
 file(GLOB readers CONFIGURE_DEPENDS symbols/*.c)
 add_library(clsan-os-symbols STATIC symbols.c ${readers})
-target_link_libraries(clsan-os-symbols PUBLIC clsan-os dwarf dbghelp)
+target_link_libraries(clsan-os-symbols PUBLIC clsan-os dwarf dbghelp supc++)

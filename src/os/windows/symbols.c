@@ -33,9 +33,7 @@ static struct module *module_at(const char *path)
     memcpy(module->path, path, strlen(path) + 1);
     const int stream = os_open(path, OS_TO_READ);
     module->file = stream < 0 ? (struct pe){0} : read_pe(stream);
-    module->dwarf = module->file.bytes ? read_dwarf(stream) : NULL;
-    if (!module->dwarf)
-        os_close(stream);
+    module->dwarf = stream < 0 ? NULL : read_dwarf(stream);
     LL_PREPEND(modules, module);
     return module;
 }

@@ -5,6 +5,7 @@
 #include "os/module.h"
 #include "os/windows/injection.h"
 
+#include <process.h>
 #include <tlhelp32.h>
 
 /* The system's initialisers for both are all zeros. */
@@ -34,7 +35,7 @@ bool os_native_try_lock(struct os_lock *lock, unsigned milliseconds)
     return true;
 }
 
-static DWORD WINAPI run(void *function)
+static unsigned WINAPI run(void *function)
 {
     ((void (*)(void))function)();
     return 0;
@@ -75,10 +76,11 @@ size_t os_thread_count(void)
     return count;
 }
 
+/* It goes by the C library, where the injected library counts it as not the program's. */
 static HANDLE start(void (*function)(void), size_t stack_bytes)
 {
-    return CreateThread(NULL, stack_bytes, run, (void *)function, STACK_SIZE_PARAM_IS_A_RESERVATION,
-                        NULL);
+    return (HANDLE)_beginthreadex(NULL, (unsigned)stack_bytes, run, (void *)function,
+                                  STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
 }
 
 /* The size of a stack would else be the program's choice. */

@@ -18,7 +18,8 @@ bool has_python_frames(const json_t *stack)
 static bool is_in_standard_library(const char *path)
 {
     const char *folder = strstr(path, "/Lib/");
-    SCOPED struct text landmark = text_new("%.*s/Lib/os.py", folder ? (int)(folder - path) : 0, path);
+    SCOPED struct text landmark =
+        text_new("%.*s/Lib/os.py", folder ? (int)(folder - path) : 0, path);
     return strstr(path, "/lib/python3") || strstr(path, "/lib64/python3") ||
            (folder && os_path_is(text_string(&landmark), OS_EXISTS));
 }

@@ -2,9 +2,12 @@
 
 #include "os/common/compilers.h"
 #include "os/file.h"
+#include "os/windows/handles.h"
 #include "os/windows/symbols/entries.h"
 #include "os/windows/wide.h"
 
+#include <fcntl.h>
+#include <io.h>
 #include <utlist.h>
 #include <windows.h>
 
@@ -40,10 +43,12 @@ static void drop_error(Dwarf_Error error, Dwarf_Ptr data)
 struct dwarf *read_dwarf(int stream)
 {
     struct dwarf *dwarf = calloc(1, sizeof *dwarf);
+    const int file = _open_osfhandle((intptr_t)handle_of(stream), _O_RDONLY | _O_BINARY);
     Dwarf_Die unit;
     if (!dwarf ||
-        dwarf_init(stream, DW_DLC_READ, drop_error, dwarf, &dwarf->debug, NULL) != DW_DLV_OK) {
+        dwarf_init(file, DW_DLC_READ, drop_error, dwarf, &dwarf->debug, NULL) != DW_DLV_OK) {
         free(dwarf);
+        _close(file);
         return NULL;
     }
     while (dwarf_next_cu_header(dwarf->debug, NULL, NULL, NULL, NULL, NULL, NULL) == DW_DLV_OK &&

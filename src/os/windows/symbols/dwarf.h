@@ -7,7 +7,7 @@
 
 struct dwarf;
 
-/* NULL if it has none, which the other functions take too. The stream must stay open. */
+/* NULL if it has none, which the other functions take too. It takes over the stream. */
 struct dwarf *read_dwarf(int stream);
 
 /* As os_symbolise, for an address in the function with that symbol, which may be NULL. It gives
