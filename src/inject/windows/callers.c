@@ -26,9 +26,10 @@ struct walk {
 
 static bool walk_remembered(struct walk *walk)
 {
-    void *const *end = ((const NT_TIB *)NtCurrentTeb())->StackBase;
+    ULONG_PTR low, end;
+    GetCurrentThreadStackLimits(&low, &end);
     for (uint64_t words = 1; words && walk->count < FREED_DEPTH; walk->at += words) {
-        const uint64_t step = walk->at < end && *walk->at ? *step_for(*walk->at) : 0;
+        const uint64_t step = (uintptr_t)walk->at < end && *walk->at ? *step_for(*walk->at) : 0;
         if (!step || step % (1ULL << ADDRESS_BITS) != (uintptr_t)*walk->at)
             return false;
         walk->frames[walk->count++] = *walk->at;
