@@ -22,13 +22,19 @@ static const char *place_value(struct preprocessor *pp, const struct pp_token *n
 static const char *time_value(struct preprocessor *pp, const struct pp_token *name)
 {
     (void)pp;
-    char text[64] = "\"\"";
     const struct tm *now = localtime(&(time_t){time(NULL)});
-    if (now && pp_is(name, "__DATE__"))
-        strftime(text, sizeof text, "\"%b %e %Y\"", now);
-    else if (now)
-        strftime(text, sizeof text, pp_is(name, "__TIME__") ? "\"%T\"" : "\"%c\"", now);
-    return arena_format("%s", text);
+    if (!now)
+        return "\"\"";
+    /* Microsoft's strftime has neither %e nor %T. */
+    char weekday[8], month[8], clock[16];
+    strftime(weekday, sizeof weekday, "%a", now);
+    strftime(month, sizeof month, "%b", now);
+    strftime(clock, sizeof clock, "%H:%M:%S", now);
+    const int day = now->tm_mday, year = 1900 + now->tm_year;
+    return pp_is(name, "__DATE__") ? arena_format("\"%s %2d %d\"", month, day, year)
+           : pp_is(name, "__TIME__")
+               ? arena_format("\"%s\"", clock)
+               : arena_format("\"%s %s %2d %s %d\"", weekday, month, day, clock, year);
 }
 
 /* Such as __has_builtin(NAME), which only Clang can answer. */
