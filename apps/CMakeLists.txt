@@ -2,9 +2,9 @@
 find_application_libraries()
 
 file(GLOB shared CONFIGURE_DEPENDS common/*.c files/*.c sound/*.c)
-add_library(apps-common STATIC ${shared})
+add_library(apps-common STATIC ${shared} common/system/${system}.c)
 target_include_directories(apps-common PUBLIC .)
-target_compile_definitions(apps-common PUBLIC _GNU_SOURCE CL_TARGET_OPENCL_VERSION=120
+target_compile_definitions(apps-common PUBLIC _GNU_SOURCE _FILE_OFFSET_BITS=64 CL_TARGET_OPENCL_VERSION=120
                            PRIVATE VERSION="${PROJECT_VERSION}")
 target_link_libraries(apps-common PUBLIC opencl exif jpeg png sndfile tiff m)
 # Each application loads only the libraries of the formats that it takes.

@@ -75,16 +75,25 @@ void devices_print(FILE *stream)
                 all[i].platform_name);
 }
 
+// In either case.
+static bool contains(const char *text, const char *part)
+{
+    while (strncasecmp(text, part, strlen(part)) != 0)
+        if (!*text++)
+            return false;
+    return true;
+}
+
 static bool answers_to(const struct candidate *one, size_t place, const char *wish)
 {
     // A longer number is part of a name, as in "4090".
     if (*wish && strlen(wish) <= 2 && !wish[strspn(wish, "0123456789")])
-        return strtoul(wish, NULL, 10) == place;
+        return strtoull(wish, NULL, 10) == place;
     if (!strcasecmp(wish, "gpu") || !strcasecmp(wish, "cpu") || !strcasecmp(wish, "accelerator"))
         return !strcasecmp(wish, type_name(one));
     if (!strcasecmp(wish, "pocl"))
         wish = "Portable Computing Language";
-    return strcasestr(one->name, wish) || strcasestr(one->platform_name, wish);
+    return contains(one->name, wish) || contains(one->platform_name, wish);
 }
 
 static struct candidate choose(void)

@@ -5,6 +5,8 @@
 // size.
 #pragma once
 
+#include "common/messages.h"
+
 #include <CL/cl.h>
 
 struct kernel {
@@ -13,8 +15,7 @@ struct kernel {
     double budget; // operations in one launch; it follows the device's measured speed
 };
 
-cl_program program_build(const char *source, const char *options, ...)
-    __attribute__((format(printf, 2, 3)));
+cl_program program_build(const char *source, const char *options, ...) PRINTF_LIKE(2);
 struct kernel kernel_make(cl_program program, const char *name);
 
 // Takes a kernel that was never made too.

@@ -1,11 +1,13 @@
 #include "common/messages.h"
 
+#include "common/system.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
+#include <string.h>
 #include <unistd.h>
 
 enum verbosity verbosity = NORMAL;
@@ -15,13 +17,6 @@ static struct {
     double started, next_shown, done, jobs;
     bool on_screen;
 } progress = {.jobs = 1};
-
-double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 void progress_start(const char *step)
 {
@@ -48,7 +43,7 @@ void progress_add(double share)
     // A terminal has one line rewritten; a log gets ever rarer lines.
     progress.on_screen = isatty(STDERR_FILENO);
     progress.next_shown = now + (progress.on_screen ? 0.2 : fmax(2, spent / 4));
-    fprintf(stderr, "%s: %s%s%.0f%%, about %.0f s left%s", program_invocation_short_name,
+    fprintf(stderr, "%s: %s%s%.0f%%, about %.0f s left%s", program_name(),
             progress.step ? progress.step : "", progress.step ? ", " : "",
             floor(100 * progress.done), ceil(spent / progress.done - spent),
             progress.on_screen ? "\033[K\r" : "\n");
@@ -61,27 +56,34 @@ void progress_end(void)
     progress.on_screen = false;
 }
 
-#define SAY(format)                                             \
+#define SAY(format, cause)                                      \
     do {                                                        \
         va_list arguments;                                      \
         progress_end();                                         \
-        fprintf(stderr, "%s: ", program_invocation_short_name); \
+        fprintf(stderr, "%s: ", program_name());                \
         va_start(arguments, format);                            \
         vfprintf(stderr, format, arguments);                    \
         va_end(arguments);                                      \
-        fputc('\n', stderr);                                    \
+        fprintf(stderr, "%s%s\n", *(cause) ? ": " : "", cause); \
     } while (0)
 
 void fail(const char *format, ...)
 {
-    SAY(format);
+    SAY(format, "");
+    exit(1);
+}
+
+void fail_with_errno(const char *format, ...)
+{
+    const char *cause = strerror(errno);
+    SAY(format, cause);
     exit(1);
 }
 
 void misuse(const char *format, ...)
 {
-    SAY(format);
-    fprintf(stderr, "Try `%s --help`.\n", program_invocation_short_name);
+    SAY(format, "");
+    fprintf(stderr, "Try `%s --help`.\n", program_name());
     exit(2);
 }
 
@@ -94,14 +96,13 @@ void note(const char *format, ...)
     alike = format == last ? alike + 1 : 1;
     last = format;
     if (verbosity == VERBOSE || (verbosity == NORMAL && alike <= MOST_ALIKE))
-        SAY(format);
+        SAY(format, "");
     else if (verbosity == NORMAL && alike == MOST_ALIKE + 1)
-        fprintf(stderr, "%s: --verbose shows more notes like these\n",
-                program_invocation_short_name);
+        fprintf(stderr, "%s: --verbose shows more notes like these\n", program_name());
 }
 
 void detail(const char *format, ...)
 {
     if (verbosity >= VERBOSE)
-        SAY(format);
+        SAY(format, "");
 }

@@ -3,16 +3,25 @@
 
 #include <stdbool.h>
 
+// To MinGW's GCC, plain `printf` is Microsoft's old one, which is not the one that it links.
+#ifdef __clang__
+#define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
+#else
+#define PRINTF_LIKE(at) __attribute__((format(gnu_printf, at, (at) + 1)))
+#endif
+
 enum verbosity { QUIET, NORMAL, VERBOSE };
 extern enum verbosity verbosity;
 
 // End the program: `fail` with status 1, `misuse`, for a wrong command line, with status 2.
-_Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
-_Noreturn void misuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void fail(const char *format, ...) PRINTF_LIKE(1);
+_Noreturn void misuse(const char *format, ...) PRINTF_LIKE(1);
+// This adds what errno says.
+_Noreturn void fail_with_errno(const char *format, ...) PRINTF_LIKE(1);
 
 // `note` is silenced by --quiet, and `detail` needs --verbose.
-void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
-void detail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void note(const char *format, ...) PRINTF_LIKE(1);
+void detail(const char *format, ...) PRINTF_LIKE(1);
 
 // Progress shows once the work has lasted a while. The shares of a job add up to 1. `step` names
 // work that comes before the job itself, and is otherwise NULL.
@@ -21,6 +30,3 @@ void progress_start(const char *step);
 void progress_divide(double jobs);
 void progress_add(double share);
 void progress_end(void);
-
-// A monotonic clock.
-double seconds_now(void);

@@ -3,6 +3,7 @@
 #include "common/device.h"
 #include "common/messages.h"
 #include "common/sizes.h"
+#include "common/system.h"
 #include "common/timing.h"
 
 #include <errno.h>
@@ -89,7 +90,7 @@ static void answer_questions(const struct command_line *line)
         print_settings(line->more);
         print_settings(shared);
     } else if (version) {
-        printf("%s %s\n", program_invocation_short_name, VERSION);
+        printf("%s %s\n", program_name(), VERSION);
     } else if (device_wishes.name && !strcmp(device_wishes.name, "list")) {
         devices_print(stdout);
     } else {
@@ -123,7 +124,7 @@ void options_parse(struct command_line *line, int argc, char **argv)
                                            NULL, FIRST_CODE + count};
         }
 
-    argv[0] = program_invocation_short_name;
+    argv[0] = (char *)program_name();
     for (int code; (code = getopt_long(argc, argv, "h", table, NULL)) != -1;) {
         if (code == 'h') {
             help = true;

@@ -1,18 +1,18 @@
 #include "common/sizes.h"
 
 #include "common/messages.h"
+#include "common/system.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 void *allocate(size_t count, size_t size)
 {
     // Linux grants more than it has, and kills the program that then uses it.
     const double bytes = (double)count * (double)size;
-    const double present = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    void *memory = bytes <= present / 2 ? calloc(larger(count, 1), larger(size, 1)) : NULL;
+    void *memory =
+        bytes <= physical_memory() / 2 ? calloc(larger(count, 1), larger(size, 1)) : NULL;
     if (!memory)
         fail("the job is too large for this machine's memory: one array would take %.0f MiB",
              bytes / MIB);

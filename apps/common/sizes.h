@@ -1,6 +1,8 @@
 // Arithmetic on sizes, and host memory.
 #pragma once
 
+#include "common/messages.h"
+
 #include <stddef.h>
 
 #define MIB ((size_t)1 << 20)
@@ -40,4 +42,4 @@ static inline size_t power_above(size_t a)
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 
 // A string that the caller frees.
-char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+char *formatted(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));

@@ -2,6 +2,7 @@
 
 #include "common/messages.h"
 #include "common/sizes.h"
+#include "common/system.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -9,14 +9,14 @@ struct input input_open(const char *path)
 {
     struct stat about;
     if (stat(path, &about))
-        fail("%s: %m", path);
+        fail_with_errno("%s", path);
     if (!S_ISREG(about.st_mode))
         fail("%s: it is %s", path, S_ISDIR(about.st_mode) ? "a directory" : "not a regular file");
     if (!about.st_size)
         fail("%s: the file is empty", path);
-    FILE *stream = fopen(path, "rbe");
+    FILE *stream = fopen(path, "rb");
     if (!stream)
-        fail("%s: %m", path);
+        fail_with_errno("%s", path);
     return (struct input){path, stream, (size_t)about.st_size};
 }
 
@@ -31,14 +31,14 @@ void input_read(struct input *input, void *data, size_t bytes)
     if (fread(data, 1, bytes, input->stream) == bytes)
         return;
     if (ferror(input->stream))
-        fail("%s: %m", input->path);
+        fail_with_errno("%s", input->path);
     fail("%s: the file is truncated: it ends after %zu bytes", input->path, input->size);
 }
 
 void input_seek(struct input *input, size_t offset)
 {
     if (fseeko(input->stream, (off_t)offset, SEEK_SET))
-        fail("%s: %m", input->path);
+        fail_with_errno("%s", input->path);
 }
 
 void input_require(const struct input *input, double bytes)

@@ -19,7 +19,7 @@ static void on_error(j_common_ptr jpeg)
     char message[JMSG_LENGTH_MAX];
     jpeg->err->format_message(jpeg, message);
     if (jpeg->err->msg_code == JERR_FILE_WRITE)
-        fail("cannot write %s: %m", path);
+        fail_with_errno("cannot write %s", path);
     if (!jpeg->is_decompressor)
         fail("cannot write %s: %s", path, message);
     if (jpeg->err->msg_code == JERR_NO_SOI)

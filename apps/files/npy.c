@@ -31,7 +31,7 @@ static void parse_type(struct npy *npy, const char *text)
     text += order && strchr("<>|=", order);
     npy->array.is_complex = *text == 'c';
     const char kind = (char)(npy->array.is_complex ? 'f' : *text);
-    const size_t width = *text ? strtoul(text + 1, NULL, 10) >> npy->array.is_complex : 0;
+    const size_t width = *text ? strtoull(text + 1, NULL, 10) >> npy->array.is_complex : 0;
     const size_t widest = kind == 'f' ? sizeof(long double) : 8;
     if (!kind || !strchr("buif", kind) || width < 1u + (kind == 'f') || width > widest ||
         width != power_below(width))
@@ -54,7 +54,7 @@ static void parse_shape(struct npy *npy, const char *text)
             fail_header(npy, "shape");
         if (array->rank == MOST_AXES)
             fail("%s: the array has more than %d axes", npy->input.path, MOST_AXES);
-        const size_t length = array->shape[array->rank++] = strtoul(text, &end, 10);
+        const size_t length = array->shape[array->rank++] = strtoull(text, &end, 10);
         values *= (double)length;
         span *= (double)larger(length, 1);
     }

@@ -11,10 +11,10 @@
 // A comment, from # to the end of its line, counts as white space.
 static int next_character(struct input *input)
 {
-    int c = getc_unlocked(input->stream);
+    int c = getc(input->stream);
     if (c == '#')
         while (c != '\n' && c != '\r' && c != EOF)
-            c = getc_unlocked(input->stream);
+            c = getc(input->stream);
     return c;
 }
 

@@ -75,7 +75,7 @@ struct description {
 static size_t number_after(const char *text, const char *key)
 {
     const char *found = strstr(text, key);
-    return found ? strtoul(found + strlen(key), NULL, 10) : 0;
+    return found ? strtoull(found + strlen(key), NULL, 10) : 0;
 }
 
 static struct description read_description(TIFF *tiff)
@@ -92,7 +92,7 @@ static struct description read_description(TIFF *tiff)
 static void add_page(struct tiff_reader *reader, struct page page)
 {
     if (!reader->count || reader->count == power_below(reader->count))
-        if (!(reader->pages = reallocarray(reader->pages, 2 * reader->count + 1, sizeof page)))
+        if (!(reader->pages = realloc(reader->pages, (2 * reader->count + 1) * sizeof page)))
             fail("out of memory");
     reader->pages[reader->count++] = page;
 }

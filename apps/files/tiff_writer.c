@@ -2,8 +2,8 @@
 
 #include "common/messages.h"
 #include "common/sizes.h"
+#include "common/system.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tiffio.h>
@@ -24,8 +24,8 @@ struct tiff_writer {
 static int on_error(TIFF *tiff, void *path, const char *module, const char *format, va_list list)
 {
     (void)tiff, (void)module;
-    if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)
-        fail("cannot write %s: %m", (const char *)path);
+    if (is_out_of_room())
+        fail_with_errno("cannot write %s", (const char *)path);
     char message[256];
     vsnprintf(message, sizeof message, format, list);
     fail("cannot write %s: %s", (const char *)path, message);
@@ -95,7 +95,7 @@ void tiff_write(struct tiff_writer *writer, const struct array *picture, struct 
     }
     free(strip);
     if (!is_written || !TIFFWriteDirectory(tiff))
-        fail("cannot write %s: %m", writer->path);
+        fail_with_errno("cannot write %s", writer->path);
 }
 
 void tiff_finish(struct tiff_writer *writer)

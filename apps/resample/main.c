@@ -4,6 +4,7 @@
 #include "common/messages.h"
 #include "common/options.h"
 #include "common/sizes.h"
+#include "common/system.h"
 #include "common/timing.h"
 #include "files/input.h"
 #include "resample/stages.h"
@@ -12,7 +13,6 @@
 #include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <sys/statvfs.h>
 
 extern const char polyphase_source[];
 
@@ -59,9 +59,7 @@ static size_t converted_length(size_t frames)
 // Even FLAC needs about a bit for each sample of real sound.
 static void require_disk(const struct output *output, size_t frames, size_t channels)
 {
-    struct statvfs disk;
-    if (!fstatvfs(fileno(output->stream), &disk) && disk.f_blocks &&
-        (double)frames * (double)channels / 8 > (double)disk.f_bavail * (double)disk.f_frsize)
+    if ((double)frames * (double)channels / 8 > room_beside(output->temporary))
         fail("cannot write %s: the disk has no room for %zu frames", output->path, frames);
 }
 

@@ -26,7 +26,7 @@ struct stage {
 
     // The next output's window starts at input frame `start`, and it lies `offset / up` later than
     // its middle. `kept` holds the frames from there on that were read already.
-    long start;
+    int64_t start;
     size_t offset, kept_frames;
     float *kept;
 };
@@ -83,7 +83,7 @@ static void make_block(struct stage *stage, float *samples, size_t outputs)
     void *made = buffer_map(stage->out, CL_MAP_READ, bytes);
     memcpy(samples, made, bytes);
     buffer_unmap(stage->out, made);
-    stage->start += (long)(next / stage->up);
+    stage->start += (int64_t)(next / stage->up);
     stage->offset = next % stage->up;
 }
 
@@ -139,7 +139,7 @@ static void make_buffers(struct stage *stage, size_t room)
     // The silence before the first frame centres the filter, so there is no delay.
     stage->kept = allocate(stage->taps, in_bytes);
     stage->kept_frames = stage->taps / 2 - 1;
-    stage->start = -(long)stage->kept_frames;
+    stage->start = -(int64_t)stage->kept_frames;
 }
 
 static struct stream *stage_open(cl_program program, struct stream *source, struct conversion job,

@@ -3,11 +3,11 @@
 #include "common/messages.h"
 #include "common/sizes.h"
 #include "sound/coding.h"
+#include "sound/library.h"
 
 #include <ctype.h>
 #include <stdint.h>
 #include <string.h>
-#include <unistd.h>
 
 // What the containers that hold plain samples have in common.
 static const struct container {
@@ -26,14 +26,15 @@ static const struct container {
     {SF_FORMAT_AU, 8, 4, true, 0, 1},
 };
 
-// libsndfile does not tell where the samples start, but leaves its descriptor there.
+// libsndfile does not tell where the samples start, but leaves its stream there.
 static size_t find_samples(const struct input *input)
 {
     struct input own = input_open(input->path);
-    SNDFILE *sound = sf_open_fd(fileno(own.stream), SFM_READ, &(SF_INFO){0}, SF_FALSE);
+    struct sound_file file = {own.stream, own.path};
+    SNDFILE *sound = sound_open(&file, SFM_READ, &(SF_INFO){0});
     if (sound)
         sf_seek(sound, 0, SEEK_SET);
-    const size_t start = sound ? (size_t)lseek(fileno(own.stream), 0, SEEK_CUR) : 0;
+    const size_t start = sound ? (size_t)ftello(own.stream) : 0;
     if (sound)
         sf_close(sound);
     input_close(&own);

@@ -2,17 +2,19 @@
 
 #include "common/messages.h"
 #include "common/sizes.h"
+#include "common/system.h"
 #include "files/npy.h"
 #include "sound/coding.h"
+#include "sound/library.h"
 
 #include <math.h>
 #include <sndfile.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 struct sink {
     struct output *output;
     size_t channels, clipped;
+    struct sound_file file;
     SNDFILE *sound;
     int format, bits; // the second is 0 for floating point
     float peak;
@@ -92,7 +94,8 @@ static void open_sound(struct sink *sink, struct sound sound)
              sink->channels == 1 ? "; --mix makes I and Q of it"
                                  : "s; --iq says that two are I and Q already");
     sink->format = info.format;
-    if (!(sink->sound = sf_open_fd(fileno(sink->output->stream), SFM_WRITE, &info, SF_FALSE)))
+    sink->file = (struct sound_file){sink->output->stream, path};
+    if (!(sink->sound = sound_open(&sink->file, SFM_WRITE, &info)))
         fail("cannot write %s: %s", path, sf_strerror(NULL));
     if (is_long && has_extension(path, "wav"))
         sf_command(sink->sound, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
@@ -108,8 +111,8 @@ struct sink *sink_open(struct output *output, struct sound sound, size_t channel
     sink->output = output;
     sink->channels = channels;
     // With --time, each round writes the file anew.
-    if (fseeko(output->stream, 0, SEEK_SET) || ftruncate(fileno(output->stream), 0))
-        fail("cannot write %s: %m", output->path);
+    if (!make_empty(output->stream))
+        fail_with_errno("cannot write %s", output->path);
     if (container_of(output->path)) {
         open_sound(sink, sound);
         return sink;
