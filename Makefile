@@ -6,7 +6,7 @@ JOBS ?= $(shell nproc)
 # Where `make windows` keeps what it fetches.
 WINDOWS_LIBRARIES ?= $(BUILD)/windows-libraries
 
-.PHONY: all demo check test test-threads bench install deb wheel windows clean
+.PHONY: all demo check test test-threads bench install deb wheel windows test-windows clean
 
 all:
 	@cmake -S . -B $(BUILD) --log-level=WARNING $(OPTIONS)
@@ -59,6 +59,12 @@ windows:
 	@JOBS=$(JOBS) scripts/windows-libraries $(WINDOWS_LIBRARIES)
 	@$(MAKE) --no-print-directory all BUILD=$(BUILD)/windows OPTIONS='$(OPTIONS) \
 	    --toolchain cmake/windows/toolchain.cmake -DCMAKE_FIND_ROOT_PATH=$(abspath $(WINDOWS_LIBRARIES))'
+	cpack --config $(BUILD)/windows/CPackConfig.cmake -B $(BUILD)
+
+test-windows: windows
+	@scripts/install-packages wine
+	@scripts/windows-libraries $(WINDOWS_LIBRARIES) driver wine
+	@CLSAN_BUILD=$(BUILD) CLSAN_WINDOWS_LIBRARIES=$(WINDOWS_LIBRARIES) scripts/run-windows-tests
 
 clean:
 	rm -rf $(BUILD)

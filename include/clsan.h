@@ -36,7 +36,7 @@ struct clsan_annotation {
 
 typedef void clsan_annotate_function(const struct clsan_annotation *);
 
-#if defined(CLSAN_DISABLE) || !defined(CL_VERSION_1_2) || !defined(__GNUC__)
+#if defined(CLSAN_DISABLE) || !defined(CL_VERSION_1_2) || !(defined(__GNUC__) || defined(_MSC_VER))
 
 static inline clsan_annotate_function *clsan_annotator(void)
 {
@@ -45,25 +45,42 @@ static inline clsan_annotate_function *clsan_annotator(void)
 
 #else
 
+#ifdef __GNUC__
+#define CLSAN_LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
+#define CLSAN_STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELAXED)
+#else
+/* MSVC reads and writes a volatile pointer in one step. */
+#define CLSAN_LOAD(variable) (variable)
+#define CLSAN_STORE(variable, value) ((variable) = (value))
+#endif
+
 /* Under clsan, every platform has one more extension function. */
 static inline clsan_annotate_function *clsan_annotator(void)
 {
-    static void *found;
-    static int has_looked;
-    if (!__atomic_load_n(&has_looked, __ATOMIC_ACQUIRE)) {
-        cl_platform_id platform;
-        if (getenv("CLSAN_SESSION") && clGetPlatformIDs(1, &platform, NULL) == CL_SUCCESS)
-            __atomic_store_n(
-                &found, clGetExtensionFunctionAddressForPlatform(platform, CLSAN_ANNOTATE_NAME),
-                __ATOMIC_RELAXED);
-        __atomic_store_n(&has_looked, 1, __ATOMIC_RELEASE);
-    }
+    static char absent;
+    static void *volatile found; /* NULL until a thread has looked */
     union {
         void *address;
         clsan_annotate_function *function;
-    } annotator = {__atomic_load_n(&found, __ATOMIC_RELAXED)};
-    return annotator.function;
+    } annotator;
+    annotator.address = CLSAN_LOAD(found);
+    if (!annotator.address) {
+        cl_platform_id platform;
+#ifdef _MSC_VER
+#pragma warning(suppress : 4996) /* that getenv is unsafe */
+#endif
+        if (getenv("CLSAN_SESSION") && clGetPlatformIDs(1, &platform, NULL) == CL_SUCCESS)
+            annotator.address =
+                clGetExtensionFunctionAddressForPlatform(platform, CLSAN_ANNOTATE_NAME);
+        if (!annotator.address)
+            annotator.address = &absent;
+        CLSAN_STORE(found, annotator.address);
+    }
+    return annotator.address == &absent ? NULL : annotator.function;
 }
+
+#undef CLSAN_LOAD
+#undef CLSAN_STORE
 
 #endif
 

@@ -2,9 +2,11 @@ import re
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("case_checks", "outcome", "support")
 
 from support import Runner  # noqa: E402
+
+collect_ignore = ["windows"]
 
 # What `make check` runs: all that needs no kernel compiled, and a launch for each check.
 QUICK = re.compile(

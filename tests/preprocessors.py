@@ -1,10 +1,10 @@
 """Runs the rewriter's preprocessor and Clang's, and reads what they write as placed tokens."""
 
 import re
-import struct
 import subprocess
 from pathlib import Path
 
+from fields import fields, split_fields
 from support import BUILD, LIMIT_S, SETTINGS
 
 CLANG = Path(re.search("CLSAN_LLVM:PATH=(.*)", SETTINGS)[1], "bin/clang")
@@ -17,19 +17,6 @@ TOKEN = re.compile(
 
 class Refused(Exception):
     """Its argument is the log."""
-
-
-def fields(*values):
-    return b"".join(struct.pack("=Q", len(value)) + value + b"\0" for value in values)
-
-
-def split_fields(data):
-    values = []
-    while data:
-        end = 8 + struct.unpack_from("=Q", data)[0]
-        values.append(data[8:end])
-        data = data[end + 1 :]
-    return values
 
 
 def ask(*request):

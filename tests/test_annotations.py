@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from preprocessors import CLANG
 from support import ROOT, TESTS
 from tools import need
 
@@ -44,3 +45,22 @@ def test_header_compiles_cleanly_and_can_be_switched_off(run, language):
         command = [*language, *flags, "-", *more, "-o", run.folder / "program"]
         subprocess.run(command, input=text, text=True, check=True)
         assert run.execute(run.folder / "program").status == 0
+
+
+def test_header_looks_for_clsan_as_msvc_compiles_it(run):
+    """Clang stands in for MSVC, and two lines for its C library."""
+    (run.folder / "stdlib.h").write_text("#include <stddef.h>\nchar *getenv(const char *);\n")
+    (run.folder / "CL").symlink_to("/usr/include/CL")
+    (run.folder / "a.c").write_text(
+        "#include <clsan.h>\nint f(void) { return clsan_is_present(); }"
+    )
+    flags = [
+        "--target=x86_64-pc-windows-msvc",
+        "-ffreestanding",
+        "-mno-sse",
+        "-mno-mmx",
+        "-isystem.",
+    ]
+    warnings = ["-DCL_TARGET_OPENCL_VERSION=120", "-Wall", "-Wextra", "-Werror"]
+    outcome = run.execute(CLANG, *flags, *warnings, INCLUDE, "-S", "-emit-llvm", "-o-", "a.c")
+    assert "@clGetExtensionFunctionAddressForPlatform" in outcome.output, outcome.errors

@@ -5,15 +5,14 @@ import random
 import re
 
 import pytest
+from fields import fields, split_fields
 from preprocessors import (
     CLANG,
     Refused,
     ask,
     by_clang,
     by_clsan,
-    fields,
     placed_tokens,
-    split_fields,
     unit_of,
 )
 from support import CASES, ROOT

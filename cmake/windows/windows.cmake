@@ -34,6 +34,7 @@ function(find_application_libraries)
     add_target(png lib/libpng.a lib/libz.a)
     add_target(sndfile bin/sndfile.dll)
     add_target(tiff lib/libtiff.a lib/libjpeg.a lib/libz.a)
+    put_beside(bin ${dlls}/libexif.dll ${dlls}/sndfile.dll ${dlls}/vcruntime140.dll)
 endfunction()
 
 # Our own programs have a manifest. A checked program's is its own affair.
