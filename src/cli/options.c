@@ -223,7 +223,7 @@ const struct entry entries[] = {
      .take = take_checks},
     {"--no-values", "", "do not repeat a faulty launch to get the values in its findings",
      .flag = &options.settings.skips_values},
-    {"--exhaustive", "", "check local memory in all work-groups, not in a sample",
+    {"--exhaustive", "", "check all launches and work-groups for races, not a sample",
      .flag = &options.settings.is_exhaustive},
     {"--kernel-timeout", "=SECONDS", "end the run at a launch that takes longer",
      .seconds = &options.settings.kernel_timeout},

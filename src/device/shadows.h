@@ -65,7 +65,7 @@ struct clsan_widths {
 
 /* Where one object's shadows are. */
 struct clsan_shadow_layout {
-    /* Its count of words, above the first. That of local memory counts in a slot. */
+    /* Its count of granules, above its first word. That of local memory counts in a slot. */
     clsan_u64 race_shadow;
     clsan_u64 first; /* the offset that the race shadow starts at */
     clsan_u64 form;  /* the flags below, above the object's offset in the whole of its memory */
@@ -76,6 +76,13 @@ struct clsan_shadow_layout {
 #define CLSAN_LARGEST_GRANULE 4u
 #define CLSAN_HAS_RACE_SHADOW 8u
 #define CLSAN_IN_LOCAL 16u
+
+/* Where all accesses are plain stores, and no work-item makes two, a second store to a granule is
+ * a race whoever makes it. A *packed* word then serves four granules. Above its launch's number it
+ * has a cell for each: a bit that says that it was stored to, above the digest of the value. */
+#define CLSAN_PACKED 32u
+#define CLSAN_PACKING 2u /* the logarithm of four */
+#define CLSAN_PACKED_CELL_BITS 9
 
 /* Local memory has a race shadow in 1 << `slot_bits` groups, spread over the range by `seed`, and
  * in those at its corners. The corners' slots come last. */
@@ -111,3 +118,4 @@ struct clsan_plan {
 #define CLSAN_RACE_SITE_KNOWN ((clsan_u64)1 << 58)
 #define CLSAN_RACE_ACROSS_GROUPS ((clsan_u64)1 << 59)
 #define CLSAN_RACE_IN_LOCAL ((clsan_u64)1 << 60)
+#define CLSAN_RACE_IN_ANY_GROUP ((clsan_u64)1 << 61) /* the other's is not known */

@@ -64,6 +64,8 @@ struct region_use {
     uint32_t kinds;     /* CLSAN_CHANGES and CLSAN_PLAIN */
     uint32_t shift;     /* the logarithm of its granule: the bytes that no access cuts through */
     uint64_t is_opaque; /* it goes to code that is not checked */
+    uint64_t accesses;  /* as in twin_facts; 1 only for a plain one that no work-item repeats */
+    uint64_t steering_bits; /* of an argument that is passed by value: see analysis/steering.h */
 };
 
 /* Something that is not checked. */
@@ -147,6 +149,13 @@ struct twin_facts {
     uint8_t has_global_phases; /* a barrier or a copy orders global memory */
     uint64_t escaped_taint; /* the regions whose unset values may reach a variable whose address is
                                taken */
+
+    /* See layer/shadows/schedule.h. */
+    uint64_t accesses;          /* a guess at how many checked ones a work-item makes */
+    uint64_t steering_contents; /* the regions whose contents decide which those are */
+    uint8_t has_fixed_pattern, has_fixed_local_pattern;
+    uint8_t depends_on_groups;    /* its pattern does, on their size */
+    uint8_t has_unclaimed_checks; /* of bounds, which no proof can take away */
 };
 
 #define TABLE_OF(type)    \

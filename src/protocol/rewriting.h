@@ -40,6 +40,9 @@
 /* A twin's #error has these words if the driver defines a name that was assumed undefined. */
 #define GUARD_ERROR "the driver defines"
 
+/* 1 if an earlier launch has shown that no check of bounds can fail, and else 0. */
+#define IN_BOUNDS_MACRO "__CLSAN_IN_BOUNDS"
+
 /* Its loops end when the host asks. */
 #define REWRITE_STOPPABLE (1u << 16)
 #define REWRITE_FOR_CPU (1u << 17)

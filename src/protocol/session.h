@@ -21,9 +21,10 @@ struct session_state {
 
     /* A launch is checked once its results are in, and unchecked once a finding says why. */
     _Atomic uint64_t launches, checked, unchecked;
-    _Atomic uint64_t sampled; /* launches whose local races were checked in some work-groups only */
-    _Atomic uint64_t matched; /* launches of the kernels that the settings name */
-    _Atomic uint64_t left_out; /* launches that the settings do not choose; they are unchecked */
+    _Atomic uint64_t sampled;   /* launches that were watched for races in part, or not at all */
+    _Atomic uint64_t unwatched; /* those of them that the sample of launches left out */
+    _Atomic uint64_t matched;   /* launches of the kernels that the settings name */
+    _Atomic uint64_t left_out;  /* launches that the settings do not choose; they are unchecked */
 
     _Atomic uint64_t activities, timed; /* numbers that are given out, and commands: see timing.h */
 

@@ -281,11 +281,17 @@ static void add_coverage(struct text *out, const struct report *report)
     }
     if (report->left_out)
         text_format(out, "; %llu left out by --kernel or --launches", report->left_out);
-    if (report->sampled)
+    if (report->unwatched)
+        text_format(out, "; races were checked on a sample of launches, which left out %llu",
+                    report->unwatched);
+    if (report->sampled > report->unwatched)
         text_format(out,
                     "; races in local memory were checked on a sample of work-groups in %llu "
-                    "launch%s (--exhaustive checks all)",
-                    report->sampled, report->sampled == 1 ? "" : "es");
+                    "launch%s",
+                    report->sampled - report->unwatched,
+                    report->sampled - report->unwatched == 1 ? "" : "es");
+    if (report->sampled)
+        text_add(out, " (--exhaustive checks all)");
 }
 
 void add_summary(struct text *out, const struct report *report)

@@ -14,7 +14,7 @@ struct report {
     json_t *texts;        /* kernel sources that the program passed, as keys */
     struct times times;
     size_t counts[SEVERITIES];
-    unsigned long long launches, checked, sampled, left_out;
+    unsigned long long launches, checked, sampled, unwatched, left_out;
     size_t merged;      /* how many stored reports it is made of */
     bool is_interim;    /* its program is still running */
     bool is_cut_short;  /* it was ended, or the results of a launch never came */

@@ -109,6 +109,8 @@ json_t *report_json(const struct report *report)
                                  "launches_checked", (json_int_t)report->checked);
     if (report->sampled)
         set_integer(coverage, "launches_sampled", report->sampled);
+    if (report->unwatched)
+        set_integer(coverage, "launches_unwatched", report->unwatched);
     if (report->left_out)
         set_integer(coverage, "launches_left_out", report->left_out);
     json_t *root = json_pack("{si so so}", "version", FORMAT_VERSION, "findings",
@@ -227,6 +229,7 @@ static void merge(struct report *report, const json_t *root)
     add_count(&report->launches, coverage, "launches");
     add_count(&report->checked, coverage, "launches_checked");
     add_count(&report->sampled, coverage, "launches_sampled");
+    add_count(&report->unwatched, coverage, "launches_unwatched");
     add_count(&report->left_out, coverage, "launches_left_out");
     json_array_extend(report->ranks, json_object_get(root, "ranks"));
     EACH_AT (item, root, "devices")

@@ -197,6 +197,7 @@ void take_messages(struct run *run, int channel)
     take_repeats(run);
     run->report.checked = session->checked;
     run->report.sampled = session->sampled;
+    run->report.unwatched = session->unwatched;
     run->report.left_out = session->left_out;
     run->report.launches = session->launches;
     run->report.is_unattached = !session->attached;

@@ -65,9 +65,10 @@ static const char *enqueue_twin(struct launch *launch, const struct launching *c
         twin_kernel_make_room(twin, launch->plan.twin, call->device, launch->plan.range.local));
     /* The driver has its own copy. */
     text_free(&launch->shadows.layout);
+    if (*status == CL_SUCCESS && !launch->shadows.shortfall)
+        note_turn(&launch->plan, &launch->shadows.turn);
     keep_values(&launch->plan, &launch->values);
     planner->plan.launches++;
-    planner->plan.repeats++;
     return *status == CL_SUCCESS ? NULL
                                  : "the driver has not the resources for its checked copy at this "
                                    "work-group size";
@@ -148,7 +149,8 @@ static void run_checked(struct call *call, const struct launching *launching, st
         driver.clRetainEvent(*launching->event = launch->ran);
     if (!refusal) {
         call->ran_twin = launch->plan.twin->has_run = true;
-        session->sampled += launch->shadows.is_sampled;
+        session->sampled += launch->shadows.is_sampled || launch->shadows.turn.is_left_out;
+        session->unwatched += launch->shadows.turn.is_left_out;
         note_gaps(launch);
         fault_buffer_launched(launch->faults, launch->ran);
         note_writes(&launch->shadows, &launch->plan, launching->queue, launch->ran);

@@ -83,6 +83,9 @@ static bool collect_one(struct launch *launch, const struct effort *effort, doub
         ++*(launch->is_partial ? &session->unchecked : &session->checked);
     if (status == CL_COMPLETE || event_state(launch->ran) != CL_COMPLETE)
         judge_ending(launch, status);
+    if (launch->faults && status == CL_COMPLETE && !launch->is_partial && !launch->is_hung &&
+        !launch->is_aborted && fault_buffer_is_clean(launch->faults))
+        note_clean_turn(&launch->plan, &launch->shadows.turn, !launch->shadows.is_sampled);
     /* With no event to say when the device is done with the fault buffer, it has to stay. */
     if (status != CL_COMPLETE)
         launch->faults = NULL;

@@ -23,7 +23,7 @@ struct launch {
     double slowdown; /* that its checks may cause */
     double made_at;
     double running_since; /* or 0 */
-    bool is_named, is_stopped, is_hung;
+    bool is_named, is_stopped, is_hung, is_aborted;
 
     struct launch *prev, *next;
 };

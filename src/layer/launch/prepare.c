@@ -9,8 +9,6 @@
 #include "layer/plan/declared.h"
 #include "layer/tracing/buffer.h"
 
-enum { LARGE_LAUNCH = 1 << 16 };
-
 /* Whether a pointer that is in no known object may still be valid. */
 static bool reaches_anything(const struct plan *plan)
 {
@@ -75,13 +73,19 @@ static const char *choose_variant(struct launch *launch, struct planner *planner
     const struct plan *plan = &launch->plan;
     size_t required[3];
     required_group_size(plan->kernel, launch->device, required);
-    shadows_plan(&launch->shadows, plan);
+    const bool checks_bounds = plan->twin->manifest.facts.has_unclaimed_checks ||
+                               strchr(text_string(&planner->proved), '0');
+    const struct turn *turn = &launch->shadows.turn;
+    shadows_plan(&launch->shadows, plan, checks_bounds, launch->stack.scope);
     return twin_kernel_choose(
         &planner->twin_kernel, plan->twin, launch_name(launch),
         (struct needs){.proved = span_of(&planner->proved),
                        .race_regions = launch->shadows.race_regions,
                        .init_regions = launch->shadows.init_regions,
-                       .is_large = items_in(&plan->range) >= LARGE_LAUNCH,
+                       .is_large = turn->may_build,
+                       .is_lean = is_lean(turn),
+                       .awaits_proof = turn->awaits_proof,
+                       .is_in_bounds = turn->omitted & CHECK_BOUNDS,
                        .has_required_size = has_required_size(&plan->range, required)});
 }
 

@@ -28,7 +28,7 @@ double slowdown_of(const struct shadows *shadows, const struct variant *variant)
 {
     if (shadows->areas.length)
         return 50;
-    if (shadows->race_regions || shadows->init_regions & ~CLSAN_PRIVATE_REGIONS ||
+    if (variant->race_regions || shadows->init_regions & ~CLSAN_PRIVATE_REGIONS ||
         session->settings.checks & GROUPS_ON_OPERATIONS)
         return 15;
     return strchr(text_string(&variant->proved), '0') ? 3 : 1;
@@ -199,8 +199,9 @@ static void judge_time(const struct launch *launch, double seconds)
     send_launch_finding(finding, launch, plain > limit ? "plain" : "checked");
 }
 
-static void tell_aborted(const struct launch *launch, cl_int status, unsigned finished)
+static void tell_aborted(struct launch *launch, cl_int status, unsigned finished)
 {
+    launch->is_aborted = true;
     const unsigned long long items = items_in(&launch->plan.range);
     const char *name = launch_name(launch);
     json_t *finding = status ? finding_new("kernel-aborted", SEVERITY_ERROR,

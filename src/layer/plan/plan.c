@@ -163,11 +163,8 @@ const char *plan_launch(struct planner *planner, const struct range *range)
         plan->launches = 0;
         planner->is_solved = false;
     }
-    if (!planner->is_solved) {
-        plan->repeats = 0;
-        if (!(planner->is_solved = solve(planner)))
-            return NO_MEMORY_FOR_TWIN;
-    }
+    if (!planner->is_solved && !(planner->is_solved = solve(planner)))
+        return NO_MEMORY_FOR_TWIN;
     for (cl_uint i = 0; i < plan->kernel->count; i++)
         plan->arguments[i].footprint = ((const struct footprint *)planner->footprints.bytes)[i];
     return NULL;
@@ -192,7 +189,6 @@ void plan_copy(struct plan *to, const struct plan *from, bool with_arguments)
     to->twin = object_hold(from->twin);
     to->signature = from->signature;
     to->launches = from->launches;
-    to->repeats = from->repeats;
     for (cl_uint i = 0; with_arguments && i < from->kernel->count; i++) {
         struct launch_argument *argument = &to->arguments[i];
         *argument = from->arguments[i];

@@ -13,7 +13,7 @@ struct plan {
     struct twin *twin;                 /* held; NULL only for lack of memory */
     const struct signature *signature; /* in its manifest */
     struct range range;
-    unsigned launches, repeats;        /* so far with this range, and with these arguments too */
+    unsigned launches;                 /* so far with this range */
     struct launch_argument *arguments; /* one for each of the kernel's */
 };
 

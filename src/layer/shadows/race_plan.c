@@ -6,11 +6,10 @@ enum {
     LARGEST_SHIFT = 4,
     LARGEST_GROUP = 1 << 14,
     ALL_GROUPS_UP_TO = 64,
-    /* Launches of one kernel over one range, after which its sample is a single group; and with the
-     * same arguments too, after which only one launch in IDLE_SAMPLE has that. */
+    /* Launches of one kernel over one range, after which its sample is mostly a single group. That
+     * takes its share of a loop's rounds from so many. */
     FULL_SAMPLES = 32,
-    EVERY_SAMPLE = 128,
-    IDLE_SAMPLE = 16
+    SINGLE_GROUP_TURNS = 16
 };
 
 /* The bytes of one buffer or allocation that have a race shadow, from `word` on. */
@@ -18,6 +17,7 @@ struct area {
     uintptr_t memory;
     size_t start, end, word;
     unsigned shift;
+    bool is_packed;
 };
 
 static unsigned bits_for(unsigned long long count)
@@ -118,9 +118,28 @@ static void add_allocations(struct shadows *shadows, const struct twin *twin)
         HELD struct allocation *allocation = allocation_on_device(range->base);
         if (allocation && allocation->annotations.allows_races)
             continue;
-        add_area(shadows, (struct area){range->base, 0, range->size, 0, svm->shift});
+        add_area(shadows, (struct area){range->base, 0, range->size, .shift = svm->shift});
         shadows->race_regions |= region_bit(CLSAN_REGION_SVM);
     }
+}
+
+/* A packed shadow cannot name the other work-item, so it is only for where it saves much. */
+static bool is_worth_packing(const struct shadows *shadows, const struct plan *plan,
+                             const struct area *area)
+{
+    enum { MANY_WORDS = 1 << 22, LARGEST_PACKED_SHIFT = 1 };
+    const size_t granules = words_for(area->end - area->start, area->shift);
+    uint64_t accesses = 0;
+    unsigned mode = 0;
+    for (cl_uint i = 0; i < plan->kernel->count; i++) {
+        if (plan->arguments[i].identity == area->memory) {
+            accesses += use_of_argument(plan->twin, i)->accesses;
+            mode |= use_of_argument(plan->twin, i)->mode;
+        }
+    }
+    return accesses == 1 && mode == CLSAN_WRITE && area->shift <= LARGEST_PACKED_SHIFT &&
+           !(shadows->race_regions & region_bit(CLSAN_REGION_SVM)) && granules >= MANY_WORDS &&
+           granules <= UINT32_MAX;
 }
 
 /* Only what a launch can write has a race shadow. */
@@ -132,7 +151,7 @@ static void find_areas(struct shadows *shadows, const struct plan *plan)
         const struct extent written = argument->footprint.written;
         if (argument->identity && can_conflict(plan, argument))
             add_area(shadows, (struct area){argument->identity, argument->place + written.start,
-                                            argument->place + written.end, 0, LARGEST_SHIFT});
+                                            argument->place + written.end, .shift = LARGEST_SHIFT});
     }
     for (cl_uint i = 0; i < plan->kernel->count; i++) {
         const struct region_use *use = use_of_argument(plan->twin, i);
@@ -149,7 +168,9 @@ static void find_areas(struct shadows *shadows, const struct plan *plan)
     EACH_IN (struct area, area, shadows->areas) {
         area->start = area->start >> area->shift << area->shift;
         area->word = shadows->words;
-        shadows->words += words_for(area->end - area->start, area->shift);
+        area->is_packed = is_worth_packing(shadows, plan, area);
+        shadows->words +=
+            words_for(area->end - area->start, area->shift + (area->is_packed ? CLSAN_PACKING : 0));
     }
 }
 
@@ -157,7 +178,9 @@ static struct clsan_shadow_layout layout_of(const struct area *area, unsigned fl
 {
     return (struct clsan_shadow_layout){
         area->word | words_for(area->end - area->start, area->shift) << 32, area->start,
-        (cl_ulong)(area->shift | CLSAN_HAS_RACE_SHADOW | flags) << CLSAN_FORM_SHIFT};
+        (cl_ulong)(area->shift | CLSAN_HAS_RACE_SHADOW | flags |
+                   (area->is_packed ? CLSAN_PACKED : 0))
+            << CLSAN_FORM_SHIFT};
 }
 
 /* For an object that has its race shadow to itself, from word `*next` on. */
@@ -169,9 +192,10 @@ static struct clsan_shadow_layout own_layout(struct shadows *shadows, const stru
         object.is_local && session->settings.checks & GROUP_UNINIT && use->mode & CLSAN_READ;
     const bool may_race = session->settings.checks & GROUP_RACE && use->kinds == CLSAN_KIND &&
                           !(object.is_local && group_size_in(&plan->range) == 1);
-    if (use->is_opaque || (!may_be_unset && !may_race))
+    if (use->is_opaque || (object.is_local && shadows->turn.omitted & CHECK_LOCAL_SHADOWS) ||
+        (!may_be_unset && !may_race))
         return (struct clsan_shadow_layout){0};
-    const struct area area = {0, 0, object.size, *next, use->shift};
+    const struct area area = {0, 0, object.size, *next, .shift = use->shift};
     *next += words_for(object.size, area.shift);
     shadows->race_regions |= region_bit(object.region);
     shadows->init_regions |= may_be_unset ? region_bit(object.region) : 0;
@@ -187,23 +211,16 @@ static void choose_sample(struct shadows *shadows, const struct plan *plan,
     bits = groups_in(&plan->range) <= ALL_GROUPS_UP_TO ? all : bits < MOST_BITS ? bits : MOST_BITS;
     if (session->settings.is_exhaustive)
         bits = all < 31 ? all : 31;
-    else if (plan->repeats >= EVERY_SAMPLE && plan->repeats % IDLE_SAMPLE)
-        bits = CLSAN_NO_SAMPLE;
-    else if (plan->launches >= FULL_SAMPLES)
+    else if (plan->launches >= FULL_SAMPLES && !shadows->turn.is_chosen)
         bits = 0;
     header->slot_bits = (unsigned char)bits;
     header->has_corners = bits && bits < all;
-    header->seed =
-        plan->launches -
-        (plan->repeats >= EVERY_SAMPLE ? plan->repeats - plan->repeats / IDLE_SAMPLE : 0);
-    shadows->is_sampled = bits < all || bits == CLSAN_NO_SAMPLE;
+    header->seed = plan->launches;
+    shadows->is_sampled = bits < all;
     /* More than half of the slots are always in use. */
-    header->turns = !shadows->is_sampled || bits == CLSAN_NO_SAMPLE ? 1
-                    : bits                                          ? 1U << (bits - 1)
-                                                                    : IDLE_SAMPLE;
-    if (bits != CLSAN_NO_SAMPLE)
-        shadows->words +=
-            (((size_t)1 << bits) + (header->has_corners ? CLSAN_CORNERS : 0)) * header->slot_words;
+    header->turns = !shadows->is_sampled ? 1 : bits ? 1U << (bits - 1) : SINGLE_GROUP_TURNS;
+    shadows->words +=
+        (((size_t)1 << bits) + (header->has_corners ? CLSAN_CORNERS : 0)) * header->slot_words;
 }
 
 /* The race shadows of global memory come first, and then a slot for each group in the sample. */
@@ -277,7 +294,9 @@ void plan_race_shadows(struct shadows *shadows, const struct plan *plan)
         return;
     choose_widths(&header->in_local, facts, size ? size : LARGEST_GROUP, true);
     const bool fits = choose_widths(&header->in_global, facts, items, facts->has_global_phases);
-    lay_out(shadows, plan, header, session->settings.checks & GROUP_RACE && items > 1);
+    lay_out(shadows, plan, header,
+            session->settings.checks & GROUP_RACE && items > 1 &&
+                !(shadows->turn.omitted & CHECK_GLOBAL_RACES));
     if (shadows->race_regions && !plan->twin->has_wide_atomics)
         drop_race_shadows(shadows, "the device has no 64-bit atomics");
     else if (header->has_global_race_shadows && !fits)

@@ -3,10 +3,39 @@
 #include "layer/shadows/init_copies.h"
 #include "layer/shadows/race_buffers.h"
 
-void shadows_plan(struct shadows *shadows, const struct plan *plan)
+static void plan_turn(struct shadows *shadows, const struct plan *plan, struct turn turn)
 {
+    shadows_release(shadows, plan->kernel->count);
+    shadows->turn = turn;
     plan_race_shadows(shadows, plan);
     plan_init_shadows(shadows, plan);
+}
+
+static struct full_checks checks_in(const struct shadows *shadows, const struct plan *plan)
+{
+    const struct clsan_plan *header = (const struct clsan_plan *)shadows->layout.bytes;
+    struct full_checks full = {0};
+    if (!shadows->layout.length)
+        return full;
+    full.checks = (header->has_global_race_shadows ? CHECK_GLOBAL_RACES : 0) |
+                  (header->slot_words ? CHECK_LOCAL_SHADOWS : 0);
+    full.finds_unset_local =
+        shadows->race_regions & shadows->init_regions & ~plan->twin->manifest.facts.buffers;
+    for (cl_uint i = 0; i < plan->kernel->count; i++)
+        full.has_bitmaps |= shadows->arguments[i].wants_bitmap;
+    return full;
+}
+
+/* Its turn depends on what it would have in full. */
+void shadows_plan(struct shadows *shadows, const struct plan *plan, bool checks_bounds,
+                  uint64_t scope)
+{
+    plan_turn(shadows, plan, (struct turn){0});
+    struct full_checks full = checks_in(shadows, plan);
+    full.checks |= checks_bounds ? CHECK_BOUNDS : 0;
+    shadows->turn = turn_for(plan, full, scope);
+    if (shadows->turn.omitted & ~CHECK_BOUNDS || (shadows->turn.is_chosen && shadows->is_sampled))
+        plan_turn(shadows, plan, shadows->turn);
 }
 
 static cl_int bind_race_shadows(struct shadows *shadows, const struct plan *plan, cl_kernel kernel,

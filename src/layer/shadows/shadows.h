@@ -1,7 +1,7 @@
 /* The shadow memory of one launch: see device/shadows.h. */
 #pragma once
-#include "layer/plan/plan.h"
 #include "layer/shadows/byte_set.h"
+#include "layer/shadows/schedule.h"
 
 /* A part of an argument's footprint, in the whole of its buffer or allocation. */
 static inline struct byte_range bytes_of(const struct launch_argument *argument,
@@ -26,6 +26,7 @@ struct shadows {
     const char *shortfall;               /* why it has no race shadows, if it needs them */
     bool is_sampled;                     /* only some groups have them for local memory */
     bool lacks_bitmap;
+    struct turn turn;
 
     struct text layout; /* a struct clsan_plan, and all that follows it */
     struct text areas;  /* see race_plan.c; there are some if global memory has a race shadow */
@@ -37,8 +38,10 @@ struct shadows {
     struct text waits; /* the events that the launch waits for, besides the program's */
 };
 
-/* Decides which regions need which shadows, and lays them out. */
-void shadows_plan(struct shadows *shadows, const struct plan *plan);
+/* Decides which regions need which shadows in the launch's turn, and lays them out. `checks_bounds`
+ * says whether proofs have left it any such check, and `scope` is that of its call. */
+void shadows_plan(struct shadows *shadows, const struct plan *plan, bool checks_bounds,
+                  uint64_t scope);
 
 /* Takes their memory, and sets it as the arguments of `kernel` from `index` on, if its variant has
  * such arguments. */

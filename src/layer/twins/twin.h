@@ -24,6 +24,7 @@ struct twin {
     struct os_lock lock;  /* of `variants` */
     struct variant *variants;
     struct object *_Atomic history; /* held, or NULL: see launch/batch_memory.h */
+    struct object *schedule;        /* the same: see shadows/schedule.h */
 };
 
 /* The twin that has this kernel, made if need be, and held. NULL only for lack of memory. */

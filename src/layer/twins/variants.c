@@ -5,8 +5,8 @@
 #include <utlist.h>
 
 /* Each costs a compilation. From the third on a variant has the shadows of all before it, and from
- * the fifth on every check of bounds. */
-enum { EXACT_VARIANTS = 3, PROVED_VARIANTS = 4 };
+ * the fifth on every check of bounds. Lean ones are counted apart. */
+enum { EXACT_VARIANTS = 3, PROVED_VARIANTS = 4, LEAN_VARIANTS = 3 };
 
 static bool has_checks(const struct variant *variant, struct span proved)
 {
@@ -18,7 +18,8 @@ static bool has_checks(const struct variant *variant, struct span proved)
 
 static bool serves(const struct variant *variant, const struct needs *needs)
 {
-    return has_checks(variant, needs->proved) && variant->largest_group >= needs->largest_group &&
+    return (needs->is_in_bounds || !variant->is_in_bounds) && has_checks(variant, needs->proved) &&
+           variant->largest_group >= needs->largest_group &&
            (needs->has_required_size || !variant->takes_any_size) &&
            !(needs->race_regions & ~variant->race_regions) &&
            !(needs->init_regions & ~variant->init_regions);
@@ -27,7 +28,8 @@ static bool serves(const struct variant *variant, const struct needs *needs)
 static int excess_of(const struct variant *variant, const struct needs *needs)
 {
     return __builtin_popcountll(variant->race_regions & ~needs->race_regions) +
-           __builtin_popcountll(variant->init_regions & ~needs->init_regions);
+           __builtin_popcountll(variant->init_regions & ~needs->init_regions) +
+           (needs->is_in_bounds && !variant->is_in_bounds);
 }
 
 /* Left to itself, NVIDIA's compiler gives a kernel the hundred registers that the cold paths of its
@@ -40,7 +42,9 @@ static size_t registers_for(const struct twin *twin, const struct variant *varia
         size_t registers;
     } steps[] = {{4, 32}, {8, 40}, {16, 48}, {32, 64}, {72, 80}, {160, 128}};
     const uint64_t words = twin->manifest.facts.private_words;
-    const bool has_cold_paths = variant->race_regions || strchr(text_string(&variant->proved), '0');
+    const bool has_cold_paths =
+        variant->race_regions ||
+        (!variant->is_in_bounds && strchr(text_string(&variant->proved), '0'));
     for (size_t i = 0; has_cold_paths && i < COUNT_OF(steps); i++)
         if (words <= steps[i].words)
             return steps[i].registers;
@@ -66,6 +70,7 @@ static void build(const struct twin *twin, struct variant *variant)
     text_format(
         &prefix, "#define " RACE_SHADOWS_MACRO " %#llxul\n#define " INIT_SHADOWS_MACRO " %#llxul\n",
         (unsigned long long)variant->race_regions, (unsigned long long)variant->init_regions);
+    text_format(&prefix, "#define " IN_BOUNDS_MACRO " %d\n", variant->is_in_bounds);
     const size_t registers = register_limit(twin, variant);
     if (registers)
         text_format(&option, "-cl-nv-maxrregcount=%zu", registers);
@@ -94,7 +99,10 @@ static struct variant *variant_new(struct twin *twin, const struct needs *needs,
                                                                                            : '0';
     variant->race_regions = needs->race_regions;
     variant->init_regions = needs->init_regions;
-    for (; last && count >= EXACT_VARIANTS; last = last->next) {
+    variant->is_lean = needs->is_lean && needs->is_large;
+    variant->is_in_bounds = variant->is_lean && needs->is_in_bounds;
+    for (; last && !variant->is_lean && (needs->is_lean || count >= EXACT_VARIANTS);
+         last = last->next) {
         variant->race_regions |= last->race_regions;
         variant->init_regions |= last->init_regions;
     }
@@ -119,20 +127,37 @@ static void widen_for_all(const struct twin *twin, struct needs *needs)
     needs->is_large = needs->has_required_size = false;
 }
 
-const struct variant *variant_for(struct twin *twin, struct needs needs)
+/* The caller has the twin's lock. */
+static const struct variant *find_or_build(struct twin *twin, struct needs needs)
 {
     struct variant *variant, *best = NULL;
-    int count = 0;
+    int count = 0, lean_count = 0;
+    LL_FOREACH (twin->variants, variant) {
+        ++*(variant->is_lean ? &lean_count : &count);
+        if (serves(variant, &needs) && (variant->handle || !variant->is_lean) &&
+            (!best || excess_of(variant, &needs) <= excess_of(best, &needs)))
+            best = variant;
+    }
+    needs.is_large &= needs.is_lean ? lean_count < LEAN_VARIANTS : count < EXACT_VARIANTS;
+    if (best && !(needs.is_large && excess_of(best, &needs)))
+        return best;
+    variant = variant_new(twin, &needs, count);
+    return best && (!variant || (variant->is_lean && !variant->handle)) ? best : variant;
+}
+
+/* A launch that awaits a proof builds what it would with that, so all runs build the same. */
+const struct variant *variant_for(struct twin *twin, struct needs needs)
+{
     if (twin_shares_variables(twin))
         widen_for_all(twin, &needs);
     OS_HOLD(&twin->lock);
-    for (variant = twin->variants; variant; variant = variant->next, count++)
-        if (serves(variant, &needs) &&
-            (!best || excess_of(variant, &needs) <= excess_of(best, &needs)))
-            best = variant;
-    if (!best || (needs.is_large && count < EXACT_VARIANTS && excess_of(best, &needs)))
-        best = variant_new(twin, &needs, count);
-    return best;
+    if (needs.awaits_proof && needs.is_large) {
+        struct needs with_proof = needs;
+        with_proof.is_in_bounds = true;
+        find_or_build(twin, with_proof);
+        needs.is_large = false;
+    }
+    return find_or_build(twin, needs);
 }
 
 void free_variants(struct twin *twin)

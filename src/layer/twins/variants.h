@@ -7,7 +7,10 @@ struct needs {
     struct span proved; /* '1' for each claim whose check may be left out, else '0' */
     uint64_t race_regions, init_regions; /* those that have each kind of shadow */
     size_t largest_group;   /* that its registers must be limited to make room for, or 0 */
-    bool is_large;          /* it is worth a compilation to leave out shadows that it lacks */
+    bool is_large;          /* it is worth a compilation to leave out checks that it lacks */
+    bool is_lean;           /* it omits checks that other launches like it need */
+    bool is_in_bounds;      /* those of bounds among them */
+    bool awaits_proof;      /* it would omit those, if an earlier launch had ended by now */
     bool has_required_size; /* the kernel requires a work-group size, and the launch gives it */
 };
 
@@ -15,7 +18,8 @@ struct variant {
     struct text proved;
     uint64_t race_regions, init_regions;
     size_t largest_group;
-    bool takes_any_size; /* so it is only for launches that give the required one */
+    bool is_lean, is_in_bounds; /* it was built for such a launch */
+    bool takes_any_size;        /* so it is only for launches that give the required one */
     cl_program handle;
     struct text refusal; /* why there is no handle */
     struct variant *next;

@@ -51,8 +51,9 @@ static void name_actor(struct text *out, const struct fault *fault, const struct
         text_add(out, "work-item ");
         add_ids(out, fault->range, is_recorder ? fault->record->item : other_item(fault));
     } else {
-        text_add(out, facts & CLSAN_RACE_ACROSS_GROUPS ? "a work-item of another group"
-                                                       : "another work-item of the group");
+        text_add(out, facts & CLSAN_RACE_IN_ANY_GROUP    ? "another work-item"
+                      : facts & CLSAN_RACE_ACROSS_GROUPS ? "a work-item of another group"
+                                                         : "another work-item of the group");
     }
 }
 
@@ -204,7 +205,7 @@ json_t *describe_race(const struct fault *fault, struct subject *subject)
         return finding;
     if (*fault->message->hint)
         finding_set(finding, "hint", "%s", fault->message->hint);
-    else
+    else if (!(facts & CLSAN_RACE_IN_ANY_GROUP))
         advise(finding, fault, other);
     return finding;
 }

@@ -4,6 +4,7 @@
  * gives one finding. `division` comes after it, since what is done in the access's place must not
  * trap. */
 #define PASSES(PASS)      \
+    PASS(patterns)        \
     PASS(arguments)       \
     PASS(unread)          \
     PASS(numbers)         \

@@ -58,9 +58,6 @@ struct clsan_context {
 
     __private const struct clsan_shadow_layout *layouts;
     __private struct clsan_race_state *race_state;
-    volatile __global ulong *race_shadow;
-    ulong stamp; /* for these four, see clsan_stamp */
-    uint widths, first_rank, group_size;
     long slot;             /* the first word of the group's race shadows of local memory, or -1 */
     uint has_race_state;   /* whether the race state is kept up */
     uint sees_local_reads; /* in this phase */

@@ -9,6 +9,13 @@ static cl_int know_nothing(cl_device_id device, cl_device_info name, size_t room
     return CL_INVALID_VALUE;
 }
 
+static cl_int know_no_platform(cl_platform_id platform, cl_platform_info name, size_t room,
+                               void *value, size_t *needed)
+{
+    (void)platform;
+    return know_nothing(NULL, name, room, value, needed);
+}
+
 int start_afresh(void **state)
 {
     static struct session_state own;
@@ -17,6 +24,7 @@ int start_afresh(void **state)
     own.settings.checks = GROUPS_DEFAULT;
     session = &own;
     twin = (struct twin){.object.holds = 1, .has_wide_atomics = true};
-    driver = native_driver = (cl_icd_dispatch){.clGetDeviceInfo = know_nothing};
+    driver = native_driver =
+        (cl_icd_dispatch){.clGetDeviceInfo = know_nothing, .clGetPlatformInfo = know_no_platform};
     return 0;
 }

@@ -108,19 +108,16 @@ static void a_freed_allocation_is_seen_without_a_new_argument(void **state)
     assert_int_equal(pointer->word, 0);
 }
 
-static void counts_begin_again_with_what_has_changed(void **state)
+static void launches_are_counted_for_one_range(void **state)
 {
     (void)state;
     struct plan *plan = &planner->plan;
     set_at(0);
     plan_launch(planner, &range);
-    plan->launches = plan->repeats = 5;
-    set_at(0);
-    plan_launch(planner, &range);
-    assert_true(plan->launches == 5 && plan->repeats == 5);
+    plan->launches = 5;
     set_at(1);
     plan_launch(planner, &range);
-    assert_true(plan->launches == 5 && plan->repeats == 0);
+    assert_int_equal(plan->launches, 5);
     plan_launch(planner, &(struct range){1, .global = {9, 1, 1}});
     assert_int_equal(plan->launches, 0);
 }
@@ -133,6 +130,6 @@ int main(void)
                                        PLAN_TEST(a_proof_follows_the_arguments),
                                        PLAN_TEST(those_who_ask_share_one_survey),
                                        PLAN_TEST(a_freed_allocation_is_seen_without_a_new_argument),
-                                       PLAN_TEST(counts_begin_again_with_what_has_changed)};
+                                       PLAN_TEST(launches_are_counted_for_one_range)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -74,7 +74,7 @@ static void use_local_memory(size_t groups)
 static const struct clsan_plan *planned(void)
 {
     shadows_release(&shadows, kernel.count);
-    shadows_plan(&shadows, &plan);
+    shadows_plan(&shadows, &plan, false, 0);
     return (const struct clsan_plan *)shadows.layout.bytes;
 }
 
@@ -151,8 +151,6 @@ static void the_sample_of_many_groups_thins_as_launches_repeat(void **state)
     assert_true(shadows.is_sampled && planned()->has_corners);
     plan.launches = 32;
     assert_int_equal(planned()->slot_bits, 0);
-    plan.launches = plan.repeats = 129;
-    assert_int_equal(planned()->slot_bits, CLSAN_NO_SAMPLE);
     session->settings.is_exhaustive = true;
     assert_int_equal(planned()->slot_bits, 12);
     assert_false(shadows.is_sampled);

@@ -52,11 +52,23 @@ static void kernels_that_share_variables_have_one(void **state)
     free_variants(&twin);
 }
 
+static void a_launch_that_awaits_a_proof_builds_for_it_and_keeps_its_checks(void **state)
+{
+    (void)state;
+    const struct variant *first = variant("0", 1, true);
+    const struct needs needs = {{"0", 1}, .is_large = true, .is_lean = true, .awaits_proof = true};
+    assert_ptr_equal(variant_for(&twin, needs), first);
+    assert_true(twin.variants->is_in_bounds && !twin.variants->race_regions);
+    assert_ptr_equal(twin.variants->next, first);
+    free_variants(&twin);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_check_that_was_needed_once_stays),
         TEST(only_a_large_launch_is_worth_a_build_with_fewer_shadows),
+        TEST(a_launch_that_awaits_a_proof_builds_for_it_and_keeps_its_checks),
         TEST(builds_do_not_go_on_for_ever), TEST(kernels_that_share_variables_have_one)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -38,12 +38,13 @@ static struct ir *allows(struct body *body, const struct access *access)
                      shape, ir_address(access->pointer.value), access->size);
 }
 
-static void add_test(struct test *test, int claim, struct ir *careful, struct ir *quick)
+static void add_test(struct body *body, struct test *test, int claim, struct ir *careful,
+                     struct ir *quick)
 {
-    test->careful = ir_and(
-        test->careful, claim == NO_CLAIM ? careful : ir_binary(ir_proved(claim), "||", careful));
-    test->quick =
-        ir_and(test->quick, claim == NO_CLAIM ? quick : ir_binary(ir_proved(claim), "||", quick));
+    struct ir *is_needless = ir_binary(ir_name(IN_BOUNDS_MACRO), "|", ir_proved(claim));
+    body->twin->manifest.facts.has_unclaimed_checks |= claim == NO_CLAIM;
+    test->careful = ir_and(test->careful, ir_binary(is_needless, "||", careful));
+    test->quick = ir_and(test->quick, ir_binary(is_needless, "||", quick));
 }
 
 static void test_index(struct body *body, const struct access *access,
@@ -54,7 +55,7 @@ static void test_index(struct body *body, const struct access *access,
         ADD_SITE(body, access->node, of_index, .mode = access->mode,
                  .bytes = access->node->type->size, .type = subscript->node->type->shown,
                  .operand = shown_text(subscript->array), .detail = access->space);
-    add_test(test, claim_index(&body->twin->proofs, subscript->node->children[1], length),
+    add_test(body, test, claim_index(&body->twin->proofs, subscript->node->children[1], length),
              ir_helper("clsan_in_array", ir_here(), site, subscript->index, length),
              ir_binary(ir_cast(&ulong_type, ir_cast(&long_type, subscript->index)), "<", length));
 }
@@ -72,7 +73,7 @@ static struct test test_of(struct body *body, const struct access *access)
                           ? NO_CLAIM
                           : claim_inside(&body->twin->proofs, access->node, access->reach,
                                          access->extent, align, access->mode);
-    add_test(&test, claim, allows(body, access),
+    add_test(body, &test, claim, allows(body, access),
              ir_helper("clsan_fits", access->pointer.provenance, ir_address(access->pointer.value),
                        access->size, access->mode, access->align));
     return test;

@@ -49,6 +49,7 @@ static void end(struct twin *twin)
     define_macro(twin, "CLSAN_GLOBAL_FENCES",
                  ir_name(has_image_fence ? "(~CLK_LOCAL_MEM_FENCE)" : "CLK_GLOBAL_MEM_FENCE"));
     define_macro(twin, "CLSAN_SHARES_ACQUIRES", ir_int(has_acquires(twin->program)));
+    define_macro(twin, "CLSAN_HAS_SUB_GROUPS", ir_int(twin->manifest.facts.has_sub_groups));
     define_macro(twin, "CLSAN_SUB_GROUP_SIZE",
                  twin->manifest.facts.has_sub_groups
                      ? ir_new(IR_CALL, "get_max_sub_group_size", 0, NULL)

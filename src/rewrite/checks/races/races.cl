@@ -25,6 +25,7 @@ struct clsan_race_state {
     volatile __global ulong *race_shadow;
     ulong item, shape;
     ulong copies; /* see CLSAN_COPIES */
+    ulong stamp;  /* what its rank and time make of a word of global memory; 0 if they do not fit */
     struct clsan_view in_global, in_local;
     uint epoch, group_size, sub_group_size;
     uint has_acquired; /* an atomic has told it something */
@@ -99,6 +100,11 @@ CLSAN_HOT void clsan_record_race(__private const struct clsan_race_state *who,
         who->shape);
 }
 
+CLSAN_HOT uint clsan_race_for(__private const struct clsan_race_state *who, uint how)
+{
+    return who->has_acquired && how & CLSAN_AWAITS ? CLSAN_AFTER_ACQUIRE : CLSAN_RACE;
+}
+
 #define CLSAN_KIND_AT(flags, at) ((flags) >> (at) & CLSAN_KIND)
 
 /* Adds an access to `old`, the summary of one granule. `own` is the summary that the access would
@@ -135,7 +141,7 @@ CLSAN_HOT void clsan_merge(__private const struct clsan_race_state *who,
         else if (agrees && flags & (other_group ? CLSAN_AGREED_IN_LAUNCH : CLSAN_AGREED_IN_SLICE))
             fault = CLSAN_SAME_VALUE;
         else
-            fault = who->has_acquired && how & CLSAN_AWAITS ? CLSAN_AFTER_ACQUIRE : CLSAN_RACE;
+            fault = clsan_race_for(who, how);
         if (fault != CLSAN_NO_RACE)
             clsan_record_race(
                 who, old, own, fault, object, offset,
@@ -180,34 +186,40 @@ CLSAN_HOT uint clsan_flags_of(uint how)
            ((how & (CLSAN_KIND | CLSAN_LOADS | CLSAN_ASYNC)) == CLSAN_KIND ? CLSAN_AGREED : 0);
 }
 
-/* Deals with the usual accesses to one granule of global memory, as clsan_add_access would: the
- * first, a work-item's next, and another of a kind that cannot conflict with itself. False if this
- * is another. */
-CLSAN_HOT bool clsan_add_usual_access(CLSAN_CONTEXT, volatile __global ulong *word, uint how)
+/* Deals with the usual accesses to one granule of global memory, as clsan_add_access would, in one
+ * load and at most one atomic unless another comes between: the first, a work-item's next, and
+ * another of a kind that cannot conflict with itself. False if this is another. */
+CLSAN_HOT bool clsan_add_usual_access(__private const struct clsan_race_state *who,
+                                      volatile __global ulong *word, uint how)
 {
-    const ulong stamp = clsan_here->stamp;
-    const uint kinds = (how & CLSAN_KIND) * 0x55, rank_bits = clsan_here->widths >> 16;
-    const uint site_bits = clsan_here->widths & 255, owner = clsan_here->widths >> 8 & 255;
+    __private const struct clsan_widths *widths = &who->in_global.widths;
+    const uint kinds = (how & CLSAN_KIND) * 0x55, extra = CLSAN_FIELDS_SHIFT + widths->site;
+    const uint owner = extra + widths->extra;
+    const ulong stamp = who->stamp, digest = (ulong)(how >> 24) << extra & CLSAN_ONES(owner);
+    const ulong first =
+        stamp | digest | (ulong)CLSAN_SITE_OF(how) << CLSAN_FIELDS_SHIFT | clsan_flags_of(how);
     if (how & (CLSAN_ASYNC | CLSAN_SEEDS | CLSAN_NARROW) || !stamp)
         return false;
     for (ulong seen = *word, next, found;; seen = found) {
         const uint flags = (uint)seen & CLSAN_ONES(CLSAN_EPOCH_SHIFT);
+        const bool is_own = !((seen ^ stamp) >> owner);
         if ((seen ^ stamp) & CLSAN_EPOCH_MASK) {
-            const ulong fields = ((ulong)(how >> 24) << site_bits | CLSAN_SITE_OF(how))
-                                 << CLSAN_FIELDS_SHIFT;
-            next = stamp | (fields & CLSAN_ONES(owner)) | clsan_flags_of(how);
-        } else if (!((seen ^ stamp) >> owner) && flags == ((flags & 0xff) | kinds)) {
-            return true;
-        } else if ((how & CLSAN_KIND) == CLSAN_KIND ||
-                   (flags & ~CLSAN_MANY_ITEMS & ~CLSAN_MANY_GROUPS) != kinds) {
+            next = first;
+        } else if (is_own && (flags & ~CLSAN_AGREED) == ((flags & 0xff) | kinds)) {
+            const bool agrees = first & CLSAN_AGREED && !((seen ^ first) >> extra);
+            next = agrees ? seen : seen & ~(ulong)CLSAN_AGREED;
+        } else if ((how & CLSAN_KIND) == CLSAN_KIND) {
+            if (!is_own || flags != CLSAN_PLAIN * 0x55)
+                return false;
+            next = first & ~(ulong)CLSAN_AGREED;
+        } else if ((flags & ~CLSAN_MANY_ITEMS & ~CLSAN_MANY_GROUPS) != kinds) {
             return false;
         } else if (flags & CLSAN_MANY_GROUPS) {
             return true;
         } else {
             const bool same_group =
-                (uint)(seen >> owner & CLSAN_ONES(rank_bits)) - clsan_here->first_rank <
-                clsan_here->group_size;
-            if (CLSAN_SUB_GROUP_SIZE || (same_group && (seen ^ stamp) >> owner >> rank_bits))
+                (uint)(seen >> owner & CLSAN_ONES(widths->rank)) - who->first_rank < who->group_size;
+            if (CLSAN_HAS_SUB_GROUPS || (same_group && (seen ^ stamp) >> owner >> widths->rank))
                 return false;
             next = same_group ? seen | CLSAN_MANY_ITEMS
                               : (seen & ~(ulong)CLSAN_MANY_ITEMS) | CLSAN_MANY_GROUPS;
@@ -217,8 +229,7 @@ CLSAN_HOT bool clsan_add_usual_access(CLSAN_CONTEXT, volatile __global ulong *wo
     }
 }
 
-/* What the work-item's rank and time make of a word; 0 if they do not fit. */
-CLSAN_HOT void clsan_stamp(CLSAN_CONTEXT, __private const struct clsan_race_state *who)
+CLSAN_HOT void clsan_stamp(__private struct clsan_race_state *who)
 {
     __private const struct clsan_widths *widths = &who->in_global.widths;
     const uint owner = CLSAN_FIELDS_SHIFT + widths->site + widths->extra;
@@ -226,12 +237,32 @@ CLSAN_HOT void clsan_stamp(CLSAN_CONTEXT, __private const struct clsan_race_stat
     const bool fits = owner + widths->rank < 64 && !(time >> (64 - owner - widths->rank)) &&
                       !(who->in_global.slice >> widths->slice) &&
                       !((ulong)who->in_global.rank >> widths->rank);
-    clsan_here->widths = widths->site | owner << 8 | widths->rank << 16;
-    clsan_here->first_rank = who->first_rank;
-    clsan_here->group_size = who->group_size;
-    clsan_here->stamp = fits ? (time << widths->rank | who->in_global.rank) << owner |
-                                   who->epoch << CLSAN_EPOCH_SHIFT
-                             : 0;
+    who->stamp = fits ? (time << widths->rank | who->in_global.rank) << owner |
+                            who->epoch << CLSAN_EPOCH_SHIFT
+                      : 0;
+}
+
+/* Adds a store to granule `index` of a packed shadow, which starts at `words`. */
+CLSAN_HOT void clsan_add_packed_store(__private const struct clsan_race_state *who,
+                                      volatile __global ulong *words, ulong index, uint how,
+                                      uint object, ulong offset)
+{
+    volatile __global ulong *word = words + (index >> CLSAN_PACKING);
+    const uint at = CLSAN_FIELDS_SHIFT + (index & CLSAN_ONES(CLSAN_PACKING)) * CLSAN_PACKED_CELL_BITS;
+    const ulong empty = who->epoch << CLSAN_EPOCH_SHIFT, own = 256 | how >> 24;
+    ulong earlier;
+    for (ulong seen = *word, found;; seen = found) {
+        const ulong cells = (seen ^ empty) & CLSAN_EPOCH_MASK ? empty : seen;
+        if ((earlier = cells >> at & CLSAN_ONES(CLSAN_PACKED_CELL_BITS)))
+            break;
+        if ((found = atom_cmpxchg(word, seen, cells | own << at)) == seen)
+            return;
+    }
+    clsan_record_fault(who->faults, who->item, CLSAN_FIRST_RACE_SITE + CLSAN_SITE_OF(how),
+                       earlier == own ? CLSAN_SAME_VALUE : clsan_race_for(who, how), object, offset,
+                       CLSAN_RACE_OWN_SITE | CLSAN_RACE_SITE_KNOWN | CLSAN_RACE_IN_ANY_GROUP |
+                           (ulong)CLSAN_SITE_OF(how) << CLSAN_RACE_SITE_SHIFT,
+                       who->shape);
 }
 
 /* A word of local memory also says what a store has left there. `init_mask` is 0 if that is set. */
@@ -281,7 +312,11 @@ CLSAN_HOT ulong clsan_add_access(__private const struct clsan_race_state *who,
         const ulong index = (offset + at) >> shift;
         if (!cells || index >= race_shadow >> 32)
             continue;
-        volatile __global ulong *word = who->race_shadow + (uint)race_shadow + index;
+        volatile __global ulong *words = who->race_shadow + (uint)race_shadow, *word = words + index;
+        if (form & CLSAN_PACKED) {
+            clsan_add_packed_store(who, words, index, how, form >> 8, offset + at);
+            continue;
+        }
         for (ulong seen = *word;;) {
             const bool is_current = (seen >> CLSAN_EPOCH_SHIFT & (CLSAN_EPOCHS - 1)) == epoch;
             ulong next = clsan_pack(&own, widths, epoch);

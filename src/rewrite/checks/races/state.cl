@@ -60,8 +60,6 @@ CLSAN_HOT void clsan_begin_races(CLSAN_CONTEXT, __private struct clsan_race_stat
 {
     const uint slot = CLSAN_RACE_SHADOWS & CLSAN_LOCAL_REGIONS ? clsan_slot(plan) : ~0u;
     clsan_here->race_state = who;
-    clsan_here->race_shadow = race_shadow;
-    clsan_here->stamp = clsan_here->widths = clsan_here->first_rank = clsan_here->group_size = 0;
     clsan_here->slot = slot == ~0u ? -1 : (long)slot * plan->slot_words;
     clsan_here->sees_local_reads = slot != ~0u;
     clsan_here->has_race_state =
@@ -79,8 +77,8 @@ CLSAN_HOT void clsan_begin_races(CLSAN_CONTEXT, __private struct clsan_race_stat
     who->epoch = plan->epoch;
     who->turn = slot + plan->seed;
     who->turn_mask = plan->turns - 1;
-    if (CLSAN_RACE_SHADOWS & CLSAN_GLOBAL_REGIONS && clsan_here->has_race_state)
-        clsan_stamp(clsan_here, who);
+    if (CLSAN_RACE_SHADOWS & CLSAN_GLOBAL_REGIONS)
+        clsan_stamp(who);
 }
 
 /* Makes constants of what holds for a group with no slot. See unsampled.c. */
@@ -142,6 +140,26 @@ CLSAN_STATIC __attribute__((noinline)) ulong clsan_follow(
 }
 #endif
 
+/* The same for up to 16 bytes of global memory. `shape` has `select` above `cell` and `bytes`. A
+ * CPU's compiler takes far longer over a copy at each site than the call takes to run. */
+#if CLSAN_ON_GPU
+#define CLSAN_HOT_ON_GPU CLSAN_HOT
+#else
+#define CLSAN_HOT_ON_GPU CLSAN_STATIC __attribute__((noinline))
+#endif
+CLSAN_HOT_ON_GPU void clsan_follow_global(__private const struct clsan_race_state *who,
+                                          ulong race_shadow, uint form, uint how, ulong offset,
+                                          ulong shape)
+{
+    const uint bytes = shape & 255, shift = form & CLSAN_GRANULE;
+    const ulong index = offset >> shift;
+    if (bytes != 1u << shift || form & CLSAN_PACKED ||
+        (index < race_shadow >> 32 &&
+         !clsan_add_usual_access(who, who->race_shadow + (uint)race_shadow + index, how)))
+        clsan_follow(who, false, race_shadow, form, how, offset, bytes, shape >> 8 & 255,
+                     shape >> 32, 0);
+}
+
 CLSAN_HOT void clsan_pass_fence(__private struct clsan_view *view, bool is_whole_group)
 {
     view->phase += is_whole_group;
@@ -163,7 +181,7 @@ CLSAN_HOT void clsan_fences(CLSAN_CONTEXT, uint fences, bool is_whole_group)
         if (fences & CLSAN_GLOBAL_FENCES)
             clsan_pass_fence(&clsan_here->race_state->in_global, is_whole_group);
         if (fences & CLSAN_GLOBAL_FENCES && CLSAN_RACE_SHADOWS & CLSAN_GLOBAL_REGIONS)
-            clsan_stamp(clsan_here, clsan_here->race_state);
+            clsan_stamp(clsan_here->race_state);
         if (fences & CLK_LOCAL_MEM_FENCE) {
             __private struct clsan_race_state *who = clsan_here->race_state;
             clsan_pass_fence(&who->in_local, is_whole_group);

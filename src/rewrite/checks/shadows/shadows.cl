@@ -27,25 +27,21 @@ CLSAN_HOT ulong clsan_touch(CLSAN_CONTEXT, CLSAN_PROVENANCE provenance, ulong re
     const uint object = provenance->object & CLSAN_OBJECT_MASK;
     ulong unset = 0;
 #if CLSAN_RACE_SHADOWS
-    const ulong index = (offset - provenance->first) >> (31 - clz(bytes));
-    const bool is_granule =
-        regions & CLSAN_GLOBAL_REGIONS && bytes <= 16 && !(bytes & (bytes - 1)) && select &&
-        (provenance->form & (CLSAN_GRANULE | CLSAN_IN_LOCAL)) == 31 - clz(bytes);
     const bool sees_local =
         how & CLSAN_CHANGES ? clsan_here->slot >= 0 : clsan_here->sees_local_reads;
     if (CLSAN_RACE_SHADOWS & regions && (regions & CLSAN_GLOBAL_REGIONS || sees_local) &&
-        provenance->form & CLSAN_HAS_RACE_SHADOW &&
-        !(is_granule &&
-          (index >= provenance->race_shadow >> 32 ||
-           clsan_add_usual_access(clsan_here,
-                                  clsan_here->race_shadow + (uint)provenance->race_shadow + index,
-                                  how | digest << 24))))
-        unset = clsan_follow(clsan_here->race_state,
-                             regions & CLSAN_LOCAL_REGIONS && (!(regions & CLSAN_GLOBAL_REGIONS) ||
-                                                               provenance->form & CLSAN_IN_LOCAL),
-                             provenance->race_shadow, provenance->form | object << 8,
-                             how | digest << 24, offset - provenance->first, bytes, cell, select,
-                             init_mask);
+        provenance->form & CLSAN_HAS_RACE_SHADOW) {
+        const bool is_local = regions & CLSAN_LOCAL_REGIONS &&
+                              (!(regions & CLSAN_GLOBAL_REGIONS) || provenance->form & CLSAN_IN_LOCAL);
+        if (!is_local && bytes <= 16 && select)
+            clsan_follow_global(clsan_here->race_state, provenance->race_shadow,
+                                provenance->form | object << 8, how | digest << 24,
+                                offset - provenance->first, select << 32 | cell << 8 | bytes);
+        else
+            unset = clsan_follow(clsan_here->race_state, is_local, provenance->race_shadow,
+                                 provenance->form | object << 8, how | digest << 24,
+                                 offset - provenance->first, bytes, cell, select, init_mask);
+    }
 #endif
 #if CLSAN_BUFFER_INIT_SHADOWS
     if (CLSAN_BUFFER_INIT_SHADOWS & regions && provenance->init_shadow &&

@@ -75,7 +75,9 @@ static void assert_accepted(const struct made *twin, const char *shadows)
     struct text source = {0};
     for (size_t i = 0; i < twin->manifest.problem.claim_count; i++)
         text_format(&source, "#define " PROVED_MACRO "%zu 0\n", i);
-    text_format(&source, "#define " RACE_SHADOWS_MACRO " %s\n#define " INIT_SHADOWS_MACRO " %s\n%s",
+    text_format(&source,
+                "#define " IN_BOUNDS_MACRO " 0\n#define " RACE_SHADOWS_MACRO
+                " %s\n#define " INIT_SHADOWS_MACRO " %s\n%s",
                 shadows, shadows, twin->source);
     struct unit *unit = unit_open(unit_of(arena_keep(&source).bytes));
     unit_parse(unit, *more_macros);
