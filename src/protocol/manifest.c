@@ -35,7 +35,7 @@ static const struct table tables[] = {OWN_TABLE(kernels, 1),
                                       TABLE(problem.terms, problem.term_count, 0),
                                       TABLE(problem.claims, problem.claim_count, 0),
                                       TABLE(problem.touches, problem.touch_count, 0),
-                                      TABLE(problem.guards, guard_count, 0)};
+                                      TABLE(problem.cases, problem.case_count, 0)};
 
 static char *rows_of(const struct manifest *manifest, const struct table *table)
 {

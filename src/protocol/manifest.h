@@ -168,7 +168,6 @@ struct manifest {
     struct twin_facts facts;
     struct span texts; /* fields: each unit's source. See protocol/rewriting.h for its macros */
     struct problem problem;
-    size_t guard_count;
     TABLE_OF(struct signature) kernels;
     TABLE_OF(struct parameter) parameters;
     TABLE_OF(struct argument_member) argument_members;

@@ -2,7 +2,7 @@
 file(GLOB_RECURSE device CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/device/*.h *.cl)
 embed(device_code "${device}" -DRESERVE_NAMES=ON)
 
-sources_in(rewrite .)
+sources_in(rewrite . ../solver)
 list(FILTER rewrite EXCLUDE REGEX "/main\\.c$")
 add_library(clsan-rewriter STATIC ${rewrite} device_code.c)
 target_link_libraries(clsan-rewriter PUBLIC clsan-diagnostics PRIVATE libclang)

@@ -1,17 +1,17 @@
 /* Proving at a launch that checks cannot fail, so that its twin can be built without them.
  *
- * The rewriter describes each index as a *term* over the launch's range and its scalar arguments,
- * and makes a *claim* of each check. The layer works out an interval that holds every value which a
- * term can take anywhere in the launch. An operation that might wrap gives its whole type. */
+ * The rewriter describes each index as a *term* over the work-item's ids, the launch's range, its
+ * arguments and some unknowns, and makes a *claim* of each check. In one work-item a term has one
+ * value, wherever it is named. An operation that is undefined gives an unknown of its type. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 enum term_kind {
-    TERM_ANY,
+    TERM_ANY,      /* an unknown */
     TERM_CONSTANT, /* `value`, as its type reads it */
-    TERM_ARGUMENT, /* number `value` */
+    TERM_ARGUMENT, /* argument `value / GIVEN_BYTES`, from byte `value % GIVEN_BYTES` on */
 
     /* In dimension `value`. */
     TERM_GLOBAL_ID,
@@ -22,81 +22,77 @@ enum term_kind {
     TERM_GROUP_ID,
     TERM_GROUP_COUNT,
 
+    /* Of one operand. */
     TERM_CONVERT,
+    TERM_UP_TO, /* an unknown from 0 to its operand, or 0 if that is negative */
+    TERM_LEADING_ZEROS,
+    TERM_NOT,
+
+    /* Of two. An operand has the value that its own type gives it. */
     TERM_ADD,
     TERM_SUBTRACT,
     TERM_MULTIPLY,
     TERM_DIVIDE,
     TERM_REMAINDER,
-    TERM_SHIFT_LEFT,
+    TERM_SHIFT_LEFT, /* by less than its type's bits */
     TERM_SHIFT_RIGHT,
     TERM_AND,
-    TERM_OR, /* inclusive or exclusive */
+    TERM_OR,
+    TERM_XOR,
     TERM_MIN,
     TERM_MAX,
-    TERM_CLAMP,
-    TERM_MULTIPLY_24,
+    TERM_LESS, /* from here on, and for TERM_NOT, the value is a truth: 0 or 1 */
+    TERM_EQUAL,
+    TERM_BOTH, /* of truths */
     TERM_EITHER,
 
-    /* The first operand, where it is known to be at most, or at least, the second plus `value`. The
-     * term's type is that of the comparison, and the result is not converted to it. */
-    TERM_AT_MOST,
-    TERM_AT_LEAST,
-
-    /* A loop's counter, inside the body. The operands are its start, its step, and all that the
-     * loop's condition lets through. */
-    TERM_RISING,
-    TERM_FALLING,
-    TERM_GROWING, /* by a factor */
-    TERM_SHRINKING,
-
-    /* The rounds that a loop has behind it. The operands are how far its counter has come, its
-     * step, and the counter itself. */
-    TERM_ROUNDS
+    TERM_SELECT /* the second operand if the first, a truth, holds; else the third */
 };
 
-/* Its operands come before it. Term 0 is any number at all. */
+struct number_type {
+    uint8_t bits; /* 1 for a truth; 0 for exact arithmetic */
+    bool is_signed;
+    bool wraps; /* else overflow is undefined */
+};
+
+/* Its operands come before it. Term 0 is the truth that always holds. */
 struct term {
     uint8_t operation;
-    uint8_t bits; /* of its type; 0 for exact arithmetic */
-    bool is_signed;
-    uint8_t padding; /* zero, so that equal terms have equal bytes */
+    struct number_type type;
     uint32_t operands[3];
     int64_t value;
 };
 
-/* The comparisons that a work-item has passed on its way to a site. */
-struct guard_list {
-    uint32_t first, count;
-};
+static inline int operand_count(enum term_kind operation)
+{
+    return (operation >= TERM_CONVERT) + (operation >= TERM_ADD) + (operation == TERM_SELECT);
+}
 
 enum { CLAIM_NOT_ZERO = -2, CLAIM_OWN_SIZE = -1 };
 
-/* That `length` units from the term on are inside an object. */
-struct claim {
-    uint32_t term;
-    int32_t argument; /* the object, or one of the two values above */
+/* That `length` units from the term on are inside an object, wherever the guard holds. A guard is
+ * the truth under which a work-item gets to a site. */
+struct claim_case {
+    uint32_t term, guard;
     uint64_t size;    /* for CLAIM_OWN_SIZE */
+    int32_t argument; /* the object, or one of the two values above */
     uint32_t length, align;
     uint32_t mode; /* CLSAN_READ and CLSAN_WRITE */
-    struct guard_list guards;
-    uint32_t padding; /* as in a term */
 };
 
-/* How a comparison came out. */
-enum { ORDER_BELOW = 1, ORDER_EQUAL = 2, ORDER_ABOVE = 4 };
-
-struct guard {
-    uint32_t left, right; /* terms */
-    uint32_t orders;
+/* That all of these cases hold. A check has one for each call and each unrolled round. */
+struct claim {
+    uint32_t first, count;
 };
 
-/* That a site reaches `length` bytes of an argument from the term on, in work-items that pass its
- * guards; and, if it is certain, all of those bytes in each of them. */
+enum {
+    TOUCH_IS_WHOLE = 1, /* it reaches all of its bytes, in each work-item that passes its guard */
+    TOUCH_MAY_STRAY = 2 /* outside its argument it may reach another */
+};
+
+/* That a site reaches no more than `length` bytes of an argument from the term on. */
 struct touch_claim {
-    uint32_t term, argument, length, mode;
-    struct guard_list guards;
-    uint32_t is_certain;
+    uint32_t term, guard, argument, length, mode, flags;
 };
 
 struct range {
@@ -104,21 +100,33 @@ struct range {
     size_t offset[3], global[3], local[3]; /* `local` is zero if the driver chooses */
 };
 
+/* Of a larger argument, the rest is unknown. */
+enum { GIVEN_BYTES = 128 };
+
 /* What a launch gives for one argument. */
 struct given {
-    uint64_t value; /* a scalar's bytes, or the bytes of an object that may be reached */
+    uint64_t size;  /* the bytes of an object that may be reached */
     uint64_t start; /* has the low bits of the object's address */
     uint32_t forbidden;
-    uint32_t width;  /* of a scalar, in bytes */
-    uint32_t memory; /* the same for arguments that share bytes; 0 if it has none */
-    uint32_t wild;   /* the kinds of access that no touch describes */
-    uint64_t place;  /* of its start in that memory */
+    uint32_t width;             /* of a value, in bytes */
+    uint32_t memory;            /* the same for arguments that share bytes; 0 if it has none */
+    uint32_t wild;              /* the kinds of access that no touch describes */
+    uint64_t place;             /* of its start in that memory */
+    uint8_t bytes[GIVEN_BYTES]; /* of a value */
 };
 
 struct problem {
     const struct term *terms;
     const struct claim *claims;
+    const struct claim_case *cases;
     const struct touch_claim *touches;
-    const struct guard *guards;
-    size_t term_count, claim_count, touch_count;
+    size_t term_count, claim_count, case_count, touch_count;
+};
+
+/* A problem with the numbers of one launch. */
+struct instance {
+    const struct problem *problem;
+    const struct range *range;
+    const struct given *arguments;
+    size_t argument_count;
 };

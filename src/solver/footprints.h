@@ -1,6 +1,6 @@
 /* What a launch does to each of its buffers, from the touches that the rewriter describes. */
 #pragma once
-#include "solver/forms.h"
+#include "solver/values.h"
 
 /* A hull, in bytes from an argument's start; empty if `start` is `end`. */
 struct extent {
@@ -13,7 +13,7 @@ struct footprint {
     bool may_race; /* two work-items may meet in it or an alias, and one of them write */
 };
 
-/* Fills in one for each argument. Where `given.wild` says so, or memory is short, it is whole. */
-void find_footprints(const struct problem *problem, struct solution solution,
-                     const struct range *range, const struct given *arguments, size_t count,
+/* Fills in one for each argument. Where `given.wild` says so, or there is no solver, it is whole.
+ */
+void find_footprints(const struct instance *instance, struct solver *solver,
                      struct footprint *footprints);

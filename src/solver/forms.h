@@ -1,50 +1,99 @@
-/* A term as a function of the work-item: a constant, a multiple of each id, and a few *runs* for
- * what is not known. A run adds its stride from 0 to `steps` times, however it likes. */
+/* The value of a term in one launch, as a *form*: a constant plus multiples of a few *symbols*.
+ *
+ * A symbol is an id, an unknown, or a digit of another symbol, and has a range. A guard narrows
+ * those ranges, and adds *facts* that relate symbols. A form is true under the guard that the
+ * solver had entered when it was made, and under those that say more. */
 #pragma once
-#include "solver/intervals.h"
+#include "base/text.h"
+#include "solver/numbers.h"
 
-/* Global ids count from 0 here, whatever the launch's offset. */
-enum { ID_GLOBAL = 0, ID_LOCAL = 3, ID_GROUP = 6, IDS = 9, MOST_RUNS = 3 };
+enum { MOST_PARTS = 12, MOST_FACTS = 24 };
 
-struct run {
-    int64_t stride, steps;
-};
-
+/* Its symbols rise, and all that is unused is zero. */
 struct form {
-    bool is_known; /* else its numbers would be too large */
-    int run_count;
-    int64_t base, per[IDS];
-    struct run runs[MOST_RUNS];
+    wide base;
+    int64_t factors[MOST_PARTS];
+    uint32_t symbols[MOST_PARTS];
+    uint32_t count;
+    uint32_t is_lost; /* it would have too many parts, or too large numbers */
+    uint64_t padding;
 };
 
-/* The least and the greatest value of each id. */
-struct id_box {
-    int64_t low[IDS], high[IDS];
+enum symbol_kind {
+    SYMBOL_ID,    /* the global id in dimension `of`, counted from 0 whatever the launch's offset */
+    SYMBOL_TERM,  /* term `of` is `second` plus `first` times the symbol */
+    SYMBOL_DIGIT, /* symbol `of`, divided by `first`, and modulo `second` unless that is 0 */
+    SYMBOL_SUM    /* its `form`. Only digits name it, and no form does */
 };
 
-struct id_box whole_box(const struct range *range);
-
-/* What is known of each term in some work-items of a launch. Both are NULL for lack of memory. */
-struct solution {
-    struct interval *values;
-    struct form *forms;
+struct symbol {
+    struct symbol_name {
+        wide first, second;
+        uint64_t kind, of;
+        struct form form;
+    } name;
+    struct interval range;
 };
 
-struct solution solve_terms(const struct problem *problem, const struct range *range,
-                            struct id_box box, const struct given *arguments);
-void free_solution(struct solution solution);
+/* An entry of the trail, by which leaving a guard undoes what it brought. */
+struct narrowing {
+    struct interval before, after;
+    uint32_t symbol;
+    bool is_assumed; /* a guard asked for it; else it follows from others */
+};
+
+struct scope {
+    uint32_t guard;
+    uint32_t fact_count;
+    size_t trail_length;
+    bool is_empty; /* no work-item passes the guard */
+    bool is_loose; /* the ranges of ids and their digits also hold some that do not pass it */
+};
+
+struct solver {
+    struct instance instance;
+    struct symbol *symbols;
+    uint32_t *slots; /* a hash table of those */
+    size_t symbol_count, slot_count;
+    struct evaluated *values;         /* see values.c */
+    uint32_t generation, generations; /* the first is new whenever a guard says more; else 0 */
+    struct form facts[MOST_FACTS];    /* each is at most 0 */
+    struct text trail, outer_scopes;
+    struct scope scope;
+    size_t effort;
+    bool has_failed; /* for lack of room, and then nothing that it says is true */
+};
+
+/* The three ids are the first symbols. */
+enum { IDS = 3 };
+
+static inline struct form constant_form(wide number)
+{
+    return (struct form){.base = number};
+}
+
+struct form symbol_form(const struct solver *solver, uint32_t symbol);
 
 /* `one` plus `factor` times `other`. */
-struct form combined(struct form one, const struct form *other, int64_t factor,
-                     const struct range *range);
+struct form combined(const struct form *one, const struct form *other, wide factor);
+struct form scaled(const struct form *form, wide factor);
 
-struct interval span_in(const struct form *form, const struct id_box *box);
+/* The same form without one of its parts. */
+struct form without_part(const struct form *form, uint32_t part);
 
-/* Lets a form cover `run` too. */
-void add_run(struct form *form, struct run run);
+/* 0 where the form lacks the symbol. */
+int64_t factor_of(const struct form *form, uint32_t symbol);
 
-/* Narrows the box to them, and says whether it then holds no others. */
-bool apply_guards(const struct problem *problem, const struct form *forms,
-                  const struct range *range, struct guard_list guards, struct id_box *box);
+/* The greatest common divisor of its factors; 0 for a constant. */
+wide step_of(const struct form *form);
 
-bool is_empty_box(const struct id_box *box);
+/* By the ranges of its symbols alone. */
+struct interval span_of_form(const struct solver *solver, const struct form *form);
+
+/* The symbol of that name, which is added unless it is there. */
+uint32_t symbol_named(struct solver *solver, const struct symbol_name *name);
+
+void narrow_symbol(struct solver *solver, uint32_t symbol, struct interval range, bool is_assumed);
+
+/* Undoes the narrowing and the facts since the solver had that scope. */
+void return_to(struct solver *solver, struct scope scope);

@@ -1,60 +1,49 @@
 #include "solver/verdicts.h"
 
+#include "solver/facts.h"
+
 #include <string.h>
 
-/* How many terms a launch may work out again under guards. */
-enum { MOST_EFFORT = 1 << 16 };
-
-static bool holds(const struct claim *claim, struct interval values, const struct given *arguments)
+struct interval allowed_by(const struct claim_case *one, const struct given *arguments)
 {
-    if (claim->argument == CLAIM_NOT_ZERO)
-        return values.low > 0 || values.high < 0;
-    const struct given object =
-        claim->argument < 0 ? (struct given){.value = claim->size} : arguments[claim->argument];
-    return values.low >= 0 && values.high + claim->length <= object.value && !object.width &&
-           !(object.forbidden & claim->mode) && object.start % claim->align == 0;
+    const struct given *object = one->argument < 0 ? NULL : &arguments[one->argument];
+    if (one->argument == CLAIM_NOT_ZERO ||
+        (object && (object->width || object->forbidden & one->mode || object->start % one->align)))
+        return (struct interval){0, -1};
+    return (struct interval){0, (wide)(object ? object->size : one->size) - one->length};
 }
 
-/* `i = y * width + x` is often worked out before `x` and `y` are tested. So the terms are solved
- * again for the work-items that pass. It gives the effort that this took. */
-static size_t prove_guarded(const struct problem *problem, struct solution whole,
-                            const struct range *range, const struct given *arguments,
-                            struct guard_list guards, char *proved)
+static bool holds_for(struct solver *solver, const struct claim_case *one, const struct form *form)
 {
-    const struct id_box all = whole_box(range);
-    struct id_box box = all;
-    apply_guards(problem, whole.forms, range, guards, &box);
-    const bool is_empty = is_empty_box(&box),
-               is_narrower = !is_empty && memcmp(&box, &all, sizeof box) != 0;
-    const struct solution part =
-        is_narrower ? solve_terms(problem, range, box, arguments) : (struct solution){0};
-    for (size_t i = 0; i < problem->claim_count; i++) {
-        const struct claim *claim = &problem->claims[i];
-        if (!proved[i] && claim->guards.first == guards.first &&
-            claim->guards.count == guards.count)
-            proved[i] =
-                is_empty || (part.values && holds(claim, part.values[claim->term], arguments))
-                    ? '1'
-                    : '0';
+    if (one->argument == CLAIM_NOT_ZERO) {
+        const struct interval values = bounds_for(solver, form, (struct interval){1, FAR});
+        return values.low > 0 || values.high < 0 || (form->count && form->base % step_of(form));
     }
-    free_solution(part);
-    return problem->claim_count / 16 + (is_narrower ? problem->term_count : 0);
+    const struct interval allowed = allowed_by(one, solver->instance.arguments);
+    return form->base % one->align == 0 && step_of(form) % one->align == 0 &&
+           lies_in(bounds_for(solver, form, allowed), allowed);
 }
 
-void prove(const struct problem *problem, struct solution solution, const struct range *range,
-           const struct given *arguments, char *proved)
+/* What the guard says may be of the term's symbols as they were before it, or after. */
+bool case_holds(struct solver *solver, const struct claim_case *one)
 {
-    size_t effort = solution.values ? 0 : MOST_EFFORT;
-    for (size_t i = 0; i < problem->claim_count; i++) {
-        const struct claim *claim = &problem->claims[i];
-        proved[i] =
-            solution.values && holds(claim, solution.values[claim->term], arguments) ? '1' : 0;
+    const struct form *plain = plain_value_of(solver, one->term);
+    if (!solver->scope.guard && holds_for(solver, one, plain))
+        return true;
+    enter_guard(solver, one->guard);
+    return solver->scope.is_empty || holds_for(solver, one, plain) ||
+           holds_for(solver, one, value_of(solver, one->term)) || solver->scope.is_empty;
+}
+
+void prove(const struct problem *problem, struct solver *solver, char *proved)
+{
+    for (size_t i = 0; solver && i < problem->claim_count; i++) {
+        const struct claim_case *cases = problem->cases + problem->claims[i].first;
+        uint32_t held = 0;
+        while (held < problem->claims[i].count && case_holds(solver, &cases[held]))
+            held++;
+        proved[i] = held == problem->claims[i].count ? '1' : '0';
     }
-    for (size_t i = 0; i < problem->claim_count; i++) {
-        const struct guard_list guards = problem->claims[i].guards;
-        if (!proved[i] && guards.count && effort < MOST_EFFORT)
-            effort += prove_guarded(problem, solution, range, arguments, guards, proved);
-        else if (!proved[i])
-            proved[i] = '0';
-    }
+    if (!solver || solver->has_failed)
+        memset(proved, '0', problem->claim_count);
 }

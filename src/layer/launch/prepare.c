@@ -74,12 +74,12 @@ static const char *choose_variant(struct launch *launch, struct planner *planner
     size_t required[3];
     required_group_size(plan->kernel, launch->device, required);
     const bool checks_bounds = plan->twin->manifest.facts.has_unclaimed_checks ||
-                               strchr(text_string(&planner->proved), '0');
+                               strchr(text_string(&planner->solved->proved), '0');
     const struct turn *turn = &launch->shadows.turn;
     shadows_plan(&launch->shadows, plan, checks_bounds, launch->stack.scope);
     return twin_kernel_choose(
         &planner->twin_kernel, plan->twin, launch_name(launch),
-        (struct needs){.proved = span_of(&planner->proved),
+        (struct needs){.proved = span_of(&planner->solved->proved),
                        .race_regions = launch->shadows.race_regions,
                        .init_regions = launch->shadows.init_regions,
                        .is_large = turn->may_build,

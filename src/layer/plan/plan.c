@@ -1,7 +1,5 @@
 #include "layer/plan/plan.h"
 
-#include "solver/verdicts.h"
-
 void planner_reset(struct planner *planner)
 {
     twin_kernel_clear(&planner->twin_kernel);
@@ -9,7 +7,8 @@ void planner_reset(struct planner *planner)
     planner->plan.twin = NULL;
     planner->plan.launches = 0;
     planner->surveyed_at = 0;
-    planner->is_solved = false;
+    planner->solved = NULL;
+    forget_solved(&planner->solved_launches);
 }
 
 static void destroy(struct object *object)
@@ -17,9 +16,7 @@ static void destroy(struct object *object)
     struct planner *planner = (struct planner *)object;
     planner_reset(planner);
     free(planner->plan.arguments);
-    text_free(&planner->proved);
     text_free(&planner->givens);
-    text_free(&planner->footprints);
 }
 
 static const struct object_class planner_class = {.size = sizeof(struct planner),
@@ -38,7 +35,6 @@ struct planner *planner_for(struct kernel *kernel, cl_device_id device)
     planner->plan.arguments = calloc(kernel->count + 1, sizeof(struct launch_argument));
     return planner->plan.arguments &&
                    text_grow(&planner->givens, kernel->count * sizeof(struct given)) &&
-                   text_grow(&planner->footprints, kernel->count * sizeof(struct footprint)) &&
                    objects_append(&kernel->planners, planner)
                ? planner
                : NULL;
@@ -87,8 +83,8 @@ static struct given given_by(const struct plan *plan, cl_uint index)
     const struct region_use *use = use_of_argument(plan->twin, index);
     /* Only an address's low bits matter, and without the rest more launches are like the last. */
     struct given given = {
-        .value = argument->is_image ? shadowed_image_size(argument->memory)
-                                    : argument->word & CLSAN_LARGEST_SIZE,
+        .size = argument->is_image ? shadowed_image_size(argument->memory)
+                                   : argument->word & CLSAN_LARGEST_SIZE,
         .start = (set->pointer ? (uintptr_t)set->pointer : argument->facts.start) % 1024,
         .forbidden = flags_of(argument),
         .place = argument->place};
@@ -99,9 +95,8 @@ static struct given given_by(const struct plan *plan, cl_uint index)
         continue;
     if (!argument->has_word) {
         given.width = (uint32_t)set->bytes.length;
-        if (given.width && given.width <= sizeof given.value &&
-            plan->twin->term_regions & region_bit(region_of_argument(index)))
-            memcpy(&given.value, set->bytes.bytes, given.width);
+        if (given.width && plan->twin->term_regions & region_bit(region_of_argument(index)))
+            memcpy(given.bytes, set->bytes.bytes, (size_t)least(given.width, sizeof given.bytes));
     }
     return given;
 }
@@ -126,30 +121,8 @@ static void survey(struct planner *planner)
         plan->arguments[i] = survey_argument(&plan->kernel->arguments[i], parameter_at(plan, i));
         const struct given given = given_by(plan, i);
         if (update((struct given *)planner->givens.bytes + i, &given, sizeof given))
-            planner->is_solved = false;
+            planner->solved = NULL;
     }
-}
-
-static bool solve(struct planner *planner)
-{
-    const struct plan *plan = &planner->plan;
-    const struct problem *problem = &plan->twin->manifest.problem;
-    const struct given *givens = (const void *)planner->givens.bytes;
-    planner->proved.length = 0;
-    char *proved = text_grow(&planner->proved, problem->claim_count);
-    if (!proved)
-        return false;
-    const struct solution solution =
-        session->settings.skips_proofs
-            ? (struct solution){0}
-            : solve_terms(problem, &plan->range, whole_box(&plan->range), givens);
-    prove(problem, solution, &plan->range, givens, proved);
-    memset(planner->footprints.bytes, 0, planner->footprints.length);
-    if (session->settings.checks & (GROUP_RACE | GROUP_UNINIT | GROUP_HAZARD | GROUP_SUSPECT))
-        find_footprints(problem, solution, &plan->range, givens, plan->kernel->count,
-                        (struct footprint *)planner->footprints.bytes);
-    free_solution(solution);
-    return true;
 }
 
 const char *plan_launch(struct planner *planner, const struct range *range)
@@ -161,12 +134,17 @@ const char *plan_launch(struct planner *planner, const struct range *range)
     survey(planner);
     if (update(&plan->range, range, sizeof *range)) {
         plan->launches = 0;
-        planner->is_solved = false;
+        planner->solved = NULL;
     }
-    if (!planner->is_solved && !(planner->is_solved = solve(planner)))
-        return NO_MEMORY_FOR_TWIN;
+    if (!planner->solved) {
+        const struct instance instance = {&plan->twin->manifest.problem, &plan->range,
+                                          (const void *)planner->givens.bytes, plan->kernel->count};
+        if (!(planner->solved = solve_launch(&planner->solved_launches, &instance)))
+            return NO_MEMORY_FOR_TWIN;
+    }
     for (cl_uint i = 0; i < plan->kernel->count; i++)
-        plan->arguments[i].footprint = ((const struct footprint *)planner->footprints.bytes)[i];
+        plan->arguments[i].footprint =
+            ((const struct footprint *)planner->solved->footprints.bytes)[i];
     return NULL;
 }
 
@@ -180,7 +158,8 @@ const struct footprint *plan_footprints(struct kernel *kernel, cl_device_id devi
                                         const struct range *range)
 {
     struct planner *planner = planner_for(kernel, device);
-    return planner && !plan_launch(planner, range) ? (const void *)planner->footprints.bytes : NULL;
+    return planner && !plan_launch(planner, range) ? (const void *)planner->solved->footprints.bytes
+                                                   : NULL;
 }
 
 void plan_copy(struct plan *to, const struct plan *from, bool with_arguments)

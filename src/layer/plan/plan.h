@@ -6,6 +6,7 @@
  * but plan_release the caller has the kernel's lock. */
 #pragma once
 #include "layer/plan/arguments.h"
+#include "layer/plan/proofs.h"
 #include "layer/twins/variants.h"
 
 struct plan {
@@ -21,13 +22,13 @@ struct planner {
     struct object object;
     cl_device_id device;
     struct plan plan;
-    struct text proved; /* see `struct needs` */
+    const struct solved *solved; /* of the plan; NULL while that is out of date */
     struct twin_kernel twin_kernel;
 
     /* The rest is for plan.c. */
-    bool is_solved;
-    size_t surveyed_at;             /* a count of changes, or 0 */
-    struct text givens, footprints; /* for each argument, to the solver and from it */
+    size_t surveyed_at; /* a count of changes, or 0 */
+    struct text givens; /* for each argument */
+    struct solved_launches solved_launches;
 };
 
 /* The kernel's own, which lasts as long as that is alive; or NULL for lack of memory. */

@@ -32,7 +32,8 @@ static void read_reply(struct twin *twin)
         text_add(&twin->refusal, NO_MEMORY_FOR_TWIN);
     for (size_t i = 0; i < problem->term_count; i++)
         if (problem->terms[i].operation == TERM_ARGUMENT)
-            twin->term_regions |= region_bit(region_of_argument((size_t)problem->terms[i].value));
+            twin->term_regions |=
+                region_bit(region_of_argument((size_t)problem->terms[i].value / GIVEN_BYTES));
     twin->has_wide_atomics = has_native_extension(twin->on.device, "cl_khr_int64_base_atomics");
 }
 

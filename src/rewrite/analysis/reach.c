@@ -1,190 +1,219 @@
 #include "rewrite/analysis/reach.h"
 
-#include "rewrite/analysis/flow.h"
-#include "rewrite/analysis/pointers.h"
+#include "rewrite/analysis/symbolic/execution.h"
 
-/* The least alignment that the specification gives a buffer's start: that of the largest type of
- * the embedded profile. */
-enum { BUFFER_ALIGN = 64 };
+/* The solver recurses as deep as a term is high. */
+enum { GREATEST_HEIGHT = 200 };
 
-static const struct reach unknown = {0};
-
-struct reach reach_moved(struct terms *terms, struct reach from, unsigned count, long long stride)
+struct proofs start_proofs(const struct program *program)
 {
-    if (!from.is_known || !stride)
-        return unknown;
-    const unsigned distance =
-        make_term(terms, NULL, TERM_MULTIPLY, count, constant_term(terms, NULL, stride));
-    from.offset = make_term(terms, NULL, TERM_ADD, from.offset, distance);
-    from.align = align_at(from.align, stride);
-    return from;
+    return (struct proofs){.execution = program->shares_variables ? NULL : execute_kernel(program)};
 }
 
-struct reach reach_beyond(struct terms *terms, struct reach from, struct node *index,
-                          long long stride)
+/* The number of a record, or of the first of several, which are added unless they are there. */
+static unsigned pool_add(struct pool *pool, const void *records, size_t count, size_t size)
 {
-    return from.is_known ? reach_moved(terms, from, term_of(terms, index), stride) : unknown;
-}
-
-struct reach reach_of_address(struct terms *terms, struct node *lvalue)
-{
-    lvalue = unparenthesised(lvalue);
-    if (lvalue->kind == NODE_VARIABLE)
-        return (struct reach){true, CLAIM_OWN_SIZE, lvalue->type->size,
-                              constant_term(terms, NULL, 0), lvalue->type->align};
-    if (lvalue->kind != NODE_ELEMENT)
-        return unknown;
-    const struct reach start = reach_of(terms, lvalue->children[0]);
-    return lvalue->count == 1 ? start
-                              : reach_beyond(terms, start, lvalue->children[1], lvalue->type->size);
-}
-
-struct reach either_reach(struct terms *terms, struct reach one, struct reach other)
-{
-    if (!one.is_known || !other.is_known || one.argument != other.argument ||
-        one.size != other.size)
-        return unknown;
-    one.offset = make_term(terms, NULL, TERM_EITHER, one.offset, other.offset);
-    one.align = one.align < other.align ? one.align : other.align;
-    return one;
-}
-
-struct reach reach_of_parameter(struct terms *terms, const struct variable *parameter)
-{
-    const struct type *element = parameter->type->element;
-    const int index = parameter->parameter_index;
-    struct reach reach = {true, index, 0, constant_term(terms, NULL, 0),
-                          element->space == SPACE_LOCAL ? element->align : BUFFER_ALIGN};
-    LIST_EACH (struct node, call, parameter->function->calls) {
-        const struct reach given =
-            index < call->count ? reach_of(terms, call->children[index]) : unknown;
-        reach =
-            call_index || parameter->function->is_entry ? either_reach(terms, reach, given) : given;
+    void **slot = map_slot(&pool->offsets, records, count * size);
+    if (!*slot) {
+        *slot = COPY_OF(pool->records.length);
+        text_add_bytes(&pool->records, records, count * size);
     }
-    return reach;
+    return (unsigned)(*(size_t *)*slot / size);
 }
 
-/* The value of one that is never assigned to is kept. While it is worked out, it is unknown. */
-static struct reach reach_of_variable(struct terms *terms, struct node *use)
+/* One that holds whatever the launch is left out. */
+static void add_case(struct proofs *proofs, struct pool *cases, struct claim_case one)
 {
-    struct variable *variable = use->variable;
-    if (!is_plain_variable(variable))
-        return unknown;
-    if (variable->changes.count)
-        return value_at(terms, use);
-    if (!variable->reach) {
-        variable->reach = NEW(struct reach);
-        *variable->reach = value_at(terms, use);
-    }
-    return *variable->reach;
+    wide value;
+    if (is_constant_term(&proofs->execution->terms, one.term, &value) &&
+        (one.argument == CLAIM_NOT_ZERO
+             ? value != 0
+             : one.argument == CLAIM_OWN_SIZE && value >= 0 && value + one.length <= one.size &&
+                   value % one.align == 0))
+        return;
+    pool_add(cases, &one, 1, sizeof one);
 }
 
-struct reach reach_of(struct terms *terms, struct node *pointer)
+static int add_claim(struct proofs *proofs, struct pool *cases)
 {
-    if (pointer->type->kind != TYPE_POINTER)
-        return unknown;
-    switch (pointer->kind) {
-    case NODE_PARENTHESES:
-    case NODE_CAST:
-        return reach_of(terms, pointer->children[0]);
-    case NODE_VARIABLE:
-        return reach_of_variable(terms, pointer);
-    case NODE_STEP:
-        return value_of_step(terms, pointer);
-    case NODE_ADDRESS:
-    case NODE_DECAY:
-        return reach_of_address(terms, pointer->children[0]);
-    case NODE_BINARY:
-        if (!word_in(pointer->operation, "+ -"))
-            return unknown;
-        const bool is_swapped = pointer->children[0]->type->kind != TYPE_POINTER;
-        const long long size = pointer->type->element->size;
-        return reach_beyond(terms, reach_of(terms, pointer->children[is_swapped]),
-                            pointer->children[!is_swapped],
-                            *pointer->operation == '-' ? -size : size);
-    default:
-        return unknown;
-    }
+    const struct span records = arena_keep(&cases->records);
+    struct claim claim = {.count = (uint32_t)(records.length / sizeof(struct claim_case))};
+    if (claim.count)
+        claim.first =
+            pool_add(&proofs->cases, records.bytes, claim.count, sizeof(struct claim_case));
+    return (int)pool_add(&proofs->claims, &claim, 1, sizeof claim);
 }
 
-/* `are_all` says whether each work-item that passes them gets to the node. */
-static struct guard_list guards_at(struct proofs *proofs, const struct node *node, bool *are_all)
+static bool find_visits(const struct proofs *proofs, struct reach reach, struct list *visits)
 {
-    /* Of a site with more, the outermost are left out. */
-    struct guard guards[16];
-    uint32_t count = 0;
-    const struct conditions conditions =
-        node->owner->has_jumps ? (struct conditions){0} : conditions_at(node, NULL);
-    LIST_EACH (const struct fact, fact, conditions.facts)
-        if (count < COUNT_OF(guards))
-            guards[count++] = (struct guard){term_of(&proofs->terms, fact->subject),
-                                             term_of(&proofs->terms, fact->other), fact->orders};
-    *are_all = conditions.are_all && count == conditions.facts.count;
-    if (!count)
-        return (struct guard_list){0};
-    const size_t offset = pool_add(&proofs->guards, guards, count * sizeof *guards);
-    return (struct guard_list){(uint32_t)(offset / sizeof *guards), count};
-}
-
-static int add_claim(struct proofs *proofs, const struct node *node, struct claim claim)
-{
-    if (proofs->is_off || !claim.term)
-        return NO_CLAIM;
-    claim.guards = guards_at(proofs, node, &(bool){false});
-    return (int)(pool_add(&proofs->claims, &claim, sizeof claim) / sizeof claim);
-}
-
-int claim_inside(struct proofs *proofs, const struct node *node, struct reach reach,
-                 long long bytes, long long align, unsigned mode)
-{
-    if (!reach.is_known || reach.align < align || bytes <= 0 || bytes > INT32_MAX)
-        return NO_CLAIM;
-    return add_claim(proofs, node,
-                     (struct claim){reach.offset, reach.argument, (uint64_t)reach.size,
-                                    (uint32_t)bytes, (uint32_t)align, .mode = mode});
-}
-
-int claim_index(struct proofs *proofs, struct node *index, long long length)
-{
-    return add_claim(proofs, index,
-                     (struct claim){term_of(&proofs->terms, index), CLAIM_OWN_SIZE,
-                                    (uint64_t)length, 1, .align = 1});
-}
-
-int claim_not_zero(struct proofs *proofs, struct node *divisor)
-{
-    return add_claim(
-        proofs, divisor,
-        (struct claim){.term = term_of(&proofs->terms, divisor), .argument = CLAIM_NOT_ZERO});
-}
-
-bool add_touch(struct proofs *proofs, const struct node *node, struct reach reach, long long bytes,
-               unsigned mode, bool is_whole)
-{
-    if (proofs->is_off || !reach.is_known || reach.argument < 0 || bytes <= 0 || bytes > INT32_MAX)
+    if (!visits_of(proofs->execution, reach.node, reach.kind, visits))
         return false;
-    bool are_all;
-    struct touch_claim touch = {.term = reach.offset,
-                                .argument = (uint32_t)reach.argument,
-                                .length = (uint32_t)bytes,
-                                .mode = mode,
-                                .guards = guards_at(proofs, node, &are_all)};
-    touch.is_certain = is_whole && are_all && node->owner->is_entry && !node->owner->calls.count;
-    text_add_bytes(&proofs->touches, &touch, sizeof touch);
+    LIST_EACH (const struct visit, visit, *visits)
+        if (reach.kind >= VISIT_INDEX ? !visit->address.offset : !visit->address.storage)
+            return false;
     return true;
 }
 
-struct problem problem_of(const struct proofs *proofs, size_t *guard_count)
+int claim_inside(struct proofs *proofs, struct reach reach, long long bytes, long long align,
+                 unsigned mode)
 {
-    if (proofs->terms.pool.records.failed || proofs->claims.records.failed ||
-        proofs->touches.failed || proofs->guards.records.failed)
+    struct list visits;
+    struct pool cases = {0};
+    if (!find_visits(proofs, reach, &visits) || bytes <= 0 || bytes > INT32_MAX)
+        return NO_CLAIM;
+    LIST_EACH (const struct visit, visit, visits)
+        if (visit->address.storage->align < align)
+            return NO_CLAIM;
+    LIST_EACH (const struct visit, visit, visits) {
+        const struct address at = visit->address;
+        add_case(proofs, &cases,
+                 (struct claim_case){at.offset, visit->guard, (uint64_t)at.storage->size,
+                                     at.storage->argument, (uint32_t)bytes, (uint32_t)align, mode});
+        for (const struct member_array *array = at.within; array; array = array->outer) {
+            const unsigned offset = make_term(&proofs->execution->terms, TERM_SUBTRACT, offset_type,
+                                              at.offset, array->start);
+            add_case(proofs, &cases,
+                     (struct claim_case){offset, visit->guard, (uint64_t)array->size,
+                                         CLAIM_OWN_SIZE, (uint32_t)bytes, .align = 1});
+        }
+    }
+    return add_claim(proofs, &cases);
+}
+
+static int claim_number(struct proofs *proofs, struct reach reach, int argument, long long length)
+{
+    struct list visits;
+    struct pool cases = {0};
+    if (!find_visits(proofs, reach, &visits))
+        return NO_CLAIM;
+    LIST_EACH (const struct visit, visit, visits)
+        add_case(proofs, &cases,
+                 (struct claim_case){visit->address.offset, visit->guard, (uint64_t)length,
+                                     argument, 1, .align = 1});
+    return add_claim(proofs, &cases);
+}
+
+int claim_index(struct proofs *proofs, const struct node *index, long long length)
+{
+    return claim_number(proofs, (struct reach){index, VISIT_INDEX}, CLAIM_OWN_SIZE, length);
+}
+
+int claim_not_zero(struct proofs *proofs, const struct node *divisor)
+{
+    return claim_number(proofs, (struct reach){divisor, VISIT_DIVISOR}, CLAIM_NOT_ZERO, 0);
+}
+
+bool add_touch(struct proofs *proofs, struct reach reach, long long bytes, unsigned mode,
+               bool is_whole)
+{
+    struct list visits;
+    if (!find_visits(proofs, reach, &visits) || bytes <= 0 || bytes > INT32_MAX)
+        return false;
+    LIST_EACH (const struct visit, visit, visits)
+        if (visit->may_stray && visit->address.storage->argument < 0)
+            return false;
+    LIST_EACH (const struct visit, visit, visits) {
+        const struct address at = visit->address;
+        const struct touch_claim touch = {at.offset,
+                                          visit->guard,
+                                          (uint32_t)at.storage->argument,
+                                          (uint32_t)bytes,
+                                          mode,
+                                          (is_whole && !at.within ? TOUCH_IS_WHOLE : 0) |
+                                              (visit->may_stray ? TOUCH_MAY_STRAY : 0)};
+        if (at.storage->argument >= 0)
+            pool_add(&proofs->touches, &touch, 1, sizeof touch);
+    }
+    return true;
+}
+
+/* The terms that are needed, each after its operands. */
+struct export
+{
+    const struct terms *terms;
+    struct exported {
+        uint32_t number;
+        uint16_t height;
+        bool is_weighed, is_opaque;
+    } *states;
+    struct text rows;
+};
+
+/* The rounds of a hash mix unknowns, and only what is masked of the result can be known. So such a
+ * term is sent as an unknown. That is never wrong. */
+static bool is_sent_as_unknown(const struct term *term, const struct exported *state)
+{
+    return state->height > GREATEST_HEIGHT || (state->is_opaque && term->operation == TERM_XOR);
+}
+
+static const struct exported *weigh(struct export *export, unsigned number)
+{
+    const struct term *term = term_at(export->terms, number);
+    struct exported *state = &export->states[number];
+    if (state->is_weighed)
+        return state;
+    const bool mixes = term->operation == TERM_XOR || term->operation == TERM_ADD ||
+                       term->operation == TERM_SUBTRACT || term->operation == TERM_CONVERT;
+    state->is_weighed = true;
+    state->is_opaque = term->operation == TERM_ANY;
+    for (int i = 0; i < operand_count(term->operation); i++) {
+        const struct exported *operand = weigh(export, term->operands[i]);
+        const struct term *own = term_at(export->terms, term->operands[i]);
+        if (!is_sent_as_unknown(own, operand))
+            state->height = (uint16_t)most(state->height, operand->height + 1);
+        state->is_opaque |=
+            mixes && operand->is_opaque && term->type.bits && own->type.bits >= term->type.bits;
+    }
+    return state;
+}
+
+static uint32_t export_term(struct export *export, unsigned number)
+{
+    struct exported *state = &export->states[number];
+    if (!number || state->number)
+        return state->number;
+    struct term term = *term_at(export->terms, number);
+    if (is_sent_as_unknown(&term, weigh(export, number)))
+        term = (struct term){TERM_ANY, .type = term.type};
+    for (int i = 0; i < operand_count(term.operation); i++)
+        term.operands[i] = export_term(export, term.operands[i]);
+    state->number = (uint32_t)(export->rows.length / sizeof term);
+    text_add_bytes(&export->rows, &term, sizeof term);
+    return state->number;
+}
+
+static void *copy_of(const struct pool *pool, size_t size, size_t *count)
+{
+    if (pool->records.failed)
         give_up("the rewriter ran out of memory");
-    *guard_count = proofs->guards.records.length / sizeof(struct guard);
-    return (struct problem){(const void *)proofs->terms.pool.records.bytes,
-                            (const void *)proofs->claims.records.bytes,
-                            (const void *)proofs->touches.bytes,
-                            (const void *)proofs->guards.records.bytes,
-                            proofs->terms.pool.records.length / sizeof(struct term),
-                            proofs->claims.records.length / sizeof(struct claim),
-                            proofs->touches.length / sizeof(struct touch_claim)};
+    *count = pool->records.length / size;
+    return arena_string(text_string(&pool->records), pool->records.length);
+}
+
+struct problem problem_of(const struct proofs *proofs)
+{
+    if (!proofs->execution)
+        return (struct problem){0};
+    const struct terms *terms = &proofs->execution->terms;
+    struct export export = {terms,
+                            .states = arena_array(terms->rows.count + 1, sizeof *export.states)};
+    struct problem problem = {0};
+    struct claim_case *cases = copy_of(&proofs->cases, sizeof *cases, &problem.case_count);
+    struct touch_claim *touches = copy_of(&proofs->touches, sizeof *touches, &problem.touch_count);
+    text_add_bytes(&export.rows, &(struct term){TERM_CONSTANT, truth_type, .value = 1},
+                   sizeof(struct term));
+    for (struct claim_case *one = cases; one < cases + problem.case_count; one++) {
+        one->term = export_term(&export, one->term);
+        one->guard = export_term(&export, one->guard);
+    }
+    for (struct touch_claim *one = touches; one < touches + problem.touch_count; one++) {
+        one->term = export_term(&export, one->term);
+        one->guard = export_term(&export, one->guard);
+    }
+    problem.term_count = export.rows.length / sizeof(struct term);
+    problem.terms = (const void *)arena_keep(&export.rows).bytes;
+    problem.claims = copy_of(&proofs->claims, sizeof(struct claim), &problem.claim_count);
+    problem.cases = cases;
+    problem.touches = touches;
+    return problem;
 }

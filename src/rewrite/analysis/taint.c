@@ -174,7 +174,7 @@ void find_taints(struct program *program)
     if (program->checks & GROUP_UNINIT) {
         LIST_EACH (struct variable, variable, program->variables) {
             variable->starts_unset =
-                may_start_unset(variable) &&
+                may_start_unset(variable) && !variable->is_set_when_read &&
                 taint_variable(program, variable, variable->region, variable->region);
             program->escaped_taint |= variable->starts_unset ? variable->region & ESCAPED : 0;
         }

@@ -236,6 +236,6 @@ void write_twin(struct twin *twin, struct text *reply)
         texts.failed |= text.failed;
     }
     twin->manifest.texts = arena_keep(&texts);
-    twin->manifest.problem = problem_of(&twin->proofs, &twin->manifest.guard_count);
+    twin->manifest.problem = problem_of(&twin->proofs);
     manifest_write(&twin->manifest, reply);
 }

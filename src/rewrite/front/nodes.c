@@ -471,3 +471,12 @@ void build_body(struct program *program, struct function *function)
     if (!function->body)
         give_up("the body of `%s` could not be parsed", function->name);
 }
+
+struct node *static_initial(const struct variable *variable)
+{
+    if (!variable->cursor)
+        return NULL;
+    const CXCursor initial = clang_Cursor_getVarDeclInitializer(cursor_of(variable));
+    struct reader reader = {NEW(struct program), NEW(struct function), variable->unit, 0};
+    return clang_Cursor_isNull(initial) ? NULL : build(&reader, initial, NULL);
+}

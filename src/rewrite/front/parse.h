@@ -21,6 +21,10 @@ struct list unit_diagnostics(const struct unit *unit);
  * request. Where the kernel uses a program-scope variable, each that does is an entry. */
 struct program *program_open(struct span units, const char *wanted);
 
+/* The tree of a static variable's initial value, or NULL. It is no part of the program, and its
+ * owner has no body. */
+struct node *static_initial(const struct variable *variable);
+
 /* Appends a field for each unit: its questions for the driver, where program_open has to give up.
  */
 void write_questions(struct span units, const char *wanted, struct text *reply);

@@ -130,6 +130,7 @@ struct variable *variable_at(struct program *program, struct unit *unit, CXCurso
         variable->type = complete_type(program, variable);
     const struct type *type = innermost(variable->type);
     const bool may_hold_pointer = type->kind == TYPE_POINTER || type->kind == TYPE_RECORD;
+    variable->cursor = variable->is_static ? COPY_OF(cursor) : NULL;
     if (variable->is_static && holds_pointer(type))
         find_pointees(program, unit, cursor);
     program->shares_variables |= variable->is_static && type->space == SPACE_GLOBAL &&

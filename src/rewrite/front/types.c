@@ -120,6 +120,7 @@ static const char *describe(struct type *type, CXType plain, CXType written)
         return type_of(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(plain)))->name;
     case CXType_Record:
         type->kind = TYPE_RECORD;
+        type->is_union = clang_getTypeDeclaration(plain).kind == CXCursor_UnionDecl;
         type->fields = NEW(struct list);
         list_add(&unfilled, NEW_WITH(struct record, plain, type->fields));
         type->is_local |= !type->name && is_in_function(clang_getTypeDeclaration(plain));

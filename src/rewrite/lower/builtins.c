@@ -87,25 +87,19 @@ struct access element_at(struct body *body, struct ir *steps, struct node *argum
         .align = element->align,
         .element = element,
         .regions = shadowed_among(program, regions_of(program, argument) & program->regions[space]),
-        .reach = reach_of(&body->twin->proofs.terms, argument),
+        .reach = {argument, VISIT_ARGUMENT},
         .extent = element->size};
 }
 
-/* vloadN, vload_halfN and vloada_halfN, and the stores, which may name a rounding mode. The aligned
- * forms step over 3 halves as over 4. */
-static void widen_to_vector(struct body *body, struct access *access, int index)
+/* vloadN, vload_halfN and vloada_halfN, and the stores, which may name a rounding mode. */
+static void widen_to_vector(struct access *access, int index)
 {
-    const char *name = access->node->name;
-    const long long digits = strtol(name + strcspn(name, "123468"), NULL, 10);
-    const long long lanes = digits ? digits : 1;
-    const bool is_aligned = strstr(name, "a_half");
-    const long long stride = is_aligned && lanes == 3 ? 4 : lanes;
+    const struct vector_access vector = vector_access_of(access->node);
     struct ir *count = ir_cast(named_type("size_t"), access->call->operands[index]);
-    access->pointer.value = ir_binary(access->pointer.value, "+", ir_binary(count, "*", stride));
-    access->extent = access->bytes *= lanes;
-    access->align *= is_aligned ? stride : 1;
-    access->reach = reach_beyond(&body->twin->proofs.terms, access->reach,
-                                 access->node->children[index], stride * access->element->size);
+    access->pointer.value =
+        ir_binary(access->pointer.value, "+", ir_binary(count, "*", vector.stride));
+    access->extent = access->bytes *= vector.lanes;
+    access->align *= vector.is_aligned ? vector.stride : 1;
 }
 
 /* Puts an argument in a variable, so that a check can lower it. */
@@ -152,7 +146,7 @@ struct ir *lower_builtin(struct body *body, struct node *node)
     access->atomic = atomic_named(node);
     access->second = family.second_mode && has_pointer_at(node, 1) ? &accesses[1] : NULL;
     if (family.kind == ACCESS_VECTOR) {
-        widen_to_vector(body, access, family.pointer - 1);
+        widen_to_vector(access, family.pointer - 1);
     } else if (family.kind == ACCESS_COPY) {
         describe_copy(steps, access, &accesses[1]);
     } else if (family.kind == ACCESS_WAIT) {

@@ -187,8 +187,8 @@ struct twin *lower_program(struct program *program)
     struct twin *twin = NEW(struct twin);
     twin->program = program;
     twin->definitions = ir_statements(IR_LIST);
-    twin->proofs.is_off = program->shares_variables;
     find_pointer_facts(program);
+    twin->proofs = start_proofs(program);
     find_taints(program);
     find_swaps_and_fences(program);
     find_hand_offs(program);

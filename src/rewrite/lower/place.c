@@ -62,10 +62,8 @@ static struct place pointed_at(struct body *body, struct ir *steps, struct node 
         rooted(node, base->type->element,
                is_indexed ? ir_index(pointer.value, lower_value(body, steps, node->children[1]))
                           : ir_prefix("*", pointer.value));
-    struct terms *terms = &body->twin->proofs.terms;
     place.pointer = pointer;
-    place.reach =
-        node->kind == NODE_ELEMENT ? reach_of_address(terms, node) : reach_of(terms, base);
+    place.reach = (struct reach){node, VISIT_ROOT};
     place.is_root_proved = is_root_inside(node);
     return place;
 }

@@ -1,5 +1,4 @@
 #include "rewrite/analysis/flow.h"
-#include "rewrite/analysis/terms.h"
 #include "rewrite/survey/walk.h"
 
 enum { MOST_STEPS = 20000000 };

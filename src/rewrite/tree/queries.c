@@ -175,6 +175,15 @@ bool is_memory_call(const struct node *node)
            node->count == 3 && is_discarded(node);
 }
 
+struct vector_access vector_access_of(const struct node *call)
+{
+    const long long digits = strtol(call->name + strcspn(call->name, "123468"), NULL, 10);
+    const long long lanes = digits ? digits : 1;
+    const bool is_aligned = strstr(call->name, "a_half");
+    /* The aligned forms step over 3 halves as over 4. */
+    return (struct vector_access){lanes, is_aligned && lanes == 3 ? 4 : lanes, is_aligned};
+}
+
 int block_lanes(const struct node *node)
 {
     const bool writes = calls_family(node, "intel_sub_group_block_write");

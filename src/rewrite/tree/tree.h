@@ -82,8 +82,6 @@ struct node {
     long long integer;
     double real;
 
-    bool has_term;
-    unsigned term;            /* see analysis/terms.h */
     uint64_t taint, copied;   /* see analysis/taint.h */
     enum variation variation; /* for these two, see analysis/uniform.h */
     unsigned collectives;
@@ -110,11 +108,12 @@ struct variable {
     struct node *initial;      /* NULL for a static one, whose value must stay a constant */
     struct function *function; /* NULL at file scope */
     struct list changes;       /* the nodes that assign to it */
-    struct reach *reach;       /* see analysis/reach.h */
+    void *cursor;              /* the front end's, of a static one */
     struct pointer_facts points_to;
     uint64_t region;  /* what a pointer to it has; 0 for constant memory */
     int shadow_index; /* its place among the variables in local and global memory */
     uint64_t taint, copied;
+    bool is_set_when_read; /* see analysis/symbolic/execution.h */
     bool starts_unset, is_acquired;
     enum variation variation;
     bool is_in_assembly;     /* in an operand for which is_in_place holds */
@@ -242,6 +241,15 @@ bool has_second_result(const struct node *node);
 /* Whether it calls the compiler's memcpy, memmove or memset, and drops the pointer that comes
  * back. */
 bool is_memory_call(const struct node *node);
+
+/* How many elements a vloadN, a vstoreN or one of their forms for halves moves, and how many it
+ * steps over for each of its index. */
+struct vector_access {
+    long long lanes, stride;
+    bool is_aligned;
+};
+
+struct vector_access vector_access_of(const struct node *call);
 
 /* How many elements a work-item moves, if it is one of Intel's block reads or writes of a buffer;
  * else 0. */

@@ -20,7 +20,7 @@ enum type_kind {
 struct type {
     enum type_kind kind;
     enum space space; /* where a value of this type lives */
-    bool is_const, is_volatile, is_signed, is_bool, is_enum;
+    bool is_const, is_volatile, is_signed, is_bool, is_enum, is_union;
     bool is_local;              /* named by a declaration inside a function */
     const char *name;           /* in the twin, unqualified; NULL for a plain pointer or array */
     const char *shown;          /* as the user knows it */

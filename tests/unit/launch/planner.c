@@ -11,10 +11,11 @@ static const struct parameter parameters[COUNT] = {
     {"at", "int ", .size = 4, .kind = PARAMETER_VALUE},
     {"s", "sampler_t ", .kind = PARAMETER_SAMPLER}};
 static const struct signature signature = {"k", 0, COUNT};
-static const struct term terms[] = {{.operation = TERM_ANY},
-                                    {TERM_ARGUMENT, 32, true, .value = AT}};
-static const struct claim claim = {
+static const struct term terms[] = {{TERM_CONSTANT, .type = {1}, .value = 1},
+                                    {TERM_ARGUMENT, .type = {32, true}, .value = AT * GIVEN_BYTES}};
+static const struct claim_case inside = {
     .term = 1, .argument = POINTER, .length = 1, .align = 1, .mode = CLSAN_READ};
+static const struct claim claim = {0, 1};
 static const struct range range = {1, .global = {8, 1, 1}};
 
 static char bytes[64];
@@ -42,7 +43,7 @@ static int set_up(void **state)
     twin.manifest.parameters.rows = parameters;
     twin.manifest.parameters.count = COUNT;
     twin.manifest.problem =
-        (struct problem){terms, &claim, .term_count = COUNT_OF(terms), .claim_count = 1};
+        (struct problem){terms, &claim, &inside, NULL, COUNT_OF(terms), 1, 1, 0};
     twin.term_regions = region_bit(AT);
     kernel = object_new(&kernel_class, NULL);
     kernel->arguments = calloc(kernel->count = COUNT, sizeof *kernel->arguments);
@@ -76,10 +77,10 @@ static void a_proof_follows_the_arguments(void **state)
     (void)state;
     set_at(47);
     assert_null(plan_launch(planner, &range));
-    assert_string_equal(text_string(&planner->proved), "1");
+    assert_string_equal(text_string(&planner->solved->proved), "1");
     set_at(48);
     assert_null(plan_launch(planner, &range));
-    assert_string_equal(text_string(&planner->proved), "0");
+    assert_string_equal(text_string(&planner->solved->proved), "0");
 }
 
 static void those_who_ask_share_one_survey(void **state)

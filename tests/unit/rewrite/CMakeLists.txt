@@ -1,6 +1,5 @@
 # Each file here is a program. They make twins in their own process, and need no driver.
-file(GLOB solver CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/solver/*.c)
-add_library(rewrite-support STATIC support/kernels.c support/main.c ${solver})
+add_library(rewrite-support STATIC support/kernels.c support/main.c)
 target_include_directories(rewrite-support PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(rewrite-support PUBLIC clsan-rewriter cmocka)
 

@@ -69,10 +69,10 @@ static struct test test_of(struct body *body, const struct access *access)
         return test;
     /* The claim about an lvalue is about the whole of its root. */
     const long long align = access->call ? access->align : access->element->align;
-    const int claim = access->kind == ACCESS_RESULT
-                          ? NO_CLAIM
-                          : claim_inside(&body->twin->proofs, access->node, access->reach,
-                                         access->extent, align, access->mode);
+    const int claim =
+        access->kind == ACCESS_RESULT
+            ? NO_CLAIM
+            : claim_inside(&body->twin->proofs, access->reach, access->extent, align, access->mode);
     add_test(body, &test, claim, allows(body, access),
              ir_helper("clsan_fits", access->pointer.provenance, ir_address(access->pointer.value),
                        access->size, access->mode, access->align));

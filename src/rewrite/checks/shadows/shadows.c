@@ -36,9 +36,8 @@ static void describe(struct body *body, const struct access *access, bool is_who
     const uint64_t regions = access->regions & ~CLSAN_PRIVATE_REGIONS;
     if (!regions)
         return;
-    const bool is_placed =
-        add_touch(&body->twin->proofs, access->node, access->reach, access->extent, access->mode,
-                  is_whole && touch->bytes == access->extent);
+    const bool is_placed = add_touch(&body->twin->proofs, access->reach, access->extent,
+                                     access->mode, is_whole && touch->bytes == access->extent);
     const unsigned shift =
         (unsigned)__builtin_ctzll((is_whole ? touch->bytes : touch->cell) | access->align);
     for (int i = 0; i < CLSAN_REGIONS; i++) {

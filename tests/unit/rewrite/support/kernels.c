@@ -158,16 +158,17 @@ struct solved solve(const struct made *twin, size_t items, const uint64_t argume
     for (size_t i = 0; i < manifest->parameters.count; i++) {
         const struct parameter *parameter = &manifest->parameters.rows[i];
         given[i] =
-            (struct given){.value = arguments[i],
+            (struct given){.size = arguments[i],
                            .width = (uint32_t)parameter->size,
                            .memory = parameter->kind == PARAMETER_POINTER ? (uint32_t)i + 1 : 0,
                            .wild = manifest->facts.regions[i].wild};
+        memcpy(given[i].bytes, &arguments[i], sizeof arguments[i]);
     }
-    const struct solution solution =
-        solve_terms(&manifest->problem, &range, whole_box(&range), given);
-    prove(&manifest->problem, solution, &range, given, solved.proved);
-    find_footprints(&manifest->problem, solution, &range, given, manifest->parameters.count,
-                    solved.footprints);
-    free_solution(solution);
+    const struct instance instance = {&manifest->problem, &range, given,
+                                      manifest->parameters.count};
+    struct solver *solver = solver_new(&instance);
+    prove(&manifest->problem, solver, solved.proved);
+    find_footprints(&instance, solver, solved.footprints);
+    solver_free(solver);
     return solved;
 }
