@@ -90,6 +90,11 @@ class Writer:
                 f"vload2({index}, in).y",
                 f"((global uchar *)in)[{index}]",
                 f"{self.condition(names)} && in[{index}]",
+                f"at((View){{in, {self.atom(names)}}}, {index})",
+                f"{self.pick('rows.first', 'rows.second', '(rows.first + 1)')}[{index}]",
+                f"in[steps[{index} & 3] + {self.atom(names)}]",
+                f"in[((int2)({index}, 1) + (int2)(1, 0)).x]",
+                f"(own[{index}] = 15, in[own[{self.pick(0, 3)}] + 1])",
             )
             + ";"
         )
@@ -140,7 +145,11 @@ class Writer:
         body = "\n".join(self.block(["n", "m"], self.pick(1, 2, 2, 3)) for _ in range(30))
         return (
             "uint get(global const uint *p, int i) { return p[i]; }\n"
+            "typedef struct { global const uint *data; int start; } View;\n"
+            "uint at(View view, int i) { return view.data[(view.start + i) % 17]; }\n"
+            "constant char steps[] = {0, 3, -1, 8};\n"
             "kernel void k(global uint *out, global const uint *in, int n, uint m) {\n"
+            f"struct {{ uint first[{LENGTH}], second[{LENGTH}]; }} rows = {{{{4}}, {{5}}}};\n"
             f"uint sum = 0, own[{LENGTH}] = {{1, 2, 3}};\n{body}\natomic_add(out, sum);\n}}"
         )
 

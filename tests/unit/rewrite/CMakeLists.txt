@@ -8,3 +8,7 @@ foreach(program ${programs})
     get_filename_component(name ${program} NAME_WE)
     add_unit_test(rewrite-${name} SOURCES ${program} LIBRARIES rewrite-support)
 endforeach()
+
+add_executable(index-bounds tools/index_bounds.c)
+target_link_libraries(index-bounds rewrite-support)
+set_target_properties(index-bounds PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
