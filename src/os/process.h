@@ -25,6 +25,9 @@ void os_set_variable(const char *name, const char *value);
 bool os_own_program(char *path, size_t room);
 void os_host_name(char *name, size_t room);
 
+/* Flushes the `stdout` of each C library that this process shares among its modules. */
+void os_flush_output(void);
+
 bool os_has_debugger(void);
 
 /* Stops this thread in the debugger. False if it may not be stopped, and another thread must. */

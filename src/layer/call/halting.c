@@ -1,6 +1,7 @@
 #include "layer/call/halting.h"
 
 #include "layer/call/call.h"
+#include "os/process.h"
 
 static _Thread_local unsigned calls_entered;
 
@@ -9,7 +10,7 @@ void halt_if_due(void)
     if (!session->is_halting || calls_entered)
         return;
     /* What the program has printed so far helps to place the error. */
-    fflush(stdout);
+    os_flush_output();
     await_halt();
 }
 

@@ -38,6 +38,11 @@ void os_host_name(char *name, size_t room)
     gethostname(name, room - 1);
 }
 
+void os_flush_output(void)
+{
+    fflush(stdout);
+}
+
 /* The start of a process's file in /proc, or nothing. */
 struct excerpt {
     char text[1024];

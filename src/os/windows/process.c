@@ -45,6 +45,21 @@ void os_host_name(char *name, size_t room)
     snprintf(name, room, "%s", narrow ? narrow : "");
 }
 
+/* clsan's own is msvcrt.dll. Microsoft's compiler uses one of these. */
+void os_flush_output(void)
+{
+    static const wchar_t *const runtimes[] = {L"ucrtbase.dll", L"ucrtbased.dll"};
+    fflush(stdout);
+    for (size_t i = 0; i < ARRAYSIZE(runtimes); i++) {
+        HMODULE runtime = GetModuleHandleW(runtimes[i]);
+        void *(*standard)(unsigned) =
+            runtime ? (void *)GetProcAddress(runtime, "__acrt_iob_func") : NULL;
+        int (*flush)(void *) = runtime ? (void *)GetProcAddress(runtime, "fflush") : NULL;
+        if (standard && flush)
+            flush(standard(OS_OUTPUT));
+    }
+}
+
 bool os_has_debugger(void)
 {
     return IsDebuggerPresent();
