@@ -26,7 +26,7 @@ static void mark_index(json_t *mark, const struct fault *fault)
 static const struct site *own_site(const struct fault *fault)
 {
     const uint64_t facts = fault->record->extent;
-    return strcmp(fault->message->wording, "race") == 0 && facts & CLSAN_RACE_SITE_KNOWN &&
+    return is_race(fault) && facts & CLSAN_RACE_SITE_KNOWN &&
                    !(facts & CLSAN_RACE_OWN_SITE)
                ? second_race_site(fault)
                : fault->site;
@@ -47,11 +47,13 @@ void mark_occurrence(json_t *finding, const struct fault *fault)
                              (json_int_t)ids[1], (json_int_t)ids[2], "kind", fault->message->kind,
                              "line", site->place.line, "node", site->node, "nodes",
                              (json_int_t)fault->manifest->facts.node_count, "frames", frames);
-    if (word_in(fault->message->kind, "data-race uninitialized-read"))
+    if (is_race(fault) || strcmp(fault->message->kind, "uninitialized-read") == 0)
         set_flag(mark, "is_any_visit");
     else if (*wording ? object != CLSAN_LOST : site->value_types[0] != VALUE_NONE)
         set_integer(mark, "where", fault->record->where);
-    if (strcmp(wording, "race") == 0 && object != CLSAN_SVM)
+    if (is_race(fault))
+        set_flag(mark, "is_race");
+    if (is_race(fault) && object != CLSAN_SVM)
         set_integer(mark, "offset",
                     (int64_t)fault->record->where + fault->argument.race_shadow_start);
     mark_index(mark, fault);

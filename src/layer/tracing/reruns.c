@@ -13,7 +13,7 @@ static bool is_new(const json_t *finding, uint64_t scope)
 {
     enum { MOST_PLACES = 4096 };
     static struct text known;
-    const bool is_race = strcmp(string_at(finding, "kind"), "data-race") == 0;
+    const bool is_race = flag_at(json_object_get(finding, "occurrence"), "is_race");
     const uint64_t hash = hash_of_place(finding, is_race ? 0 : scope);
     OS_HOLD(&lock);
     EACH_IN (const uint64_t, other, known)

@@ -101,7 +101,7 @@ static bool have_one_cause(const struct fault *one, const struct fault *other)
         return is_same_object(one, other);
     if (is_worded(one, "outside index coordinate"))
         return is_same_overrun(one, other);
-    if (is_worded(one, "race"))
+    if (is_race(one))
         return is_same_race(one, other);
     if (is_worded(one, "unset forbidden pixels"))
         return is_same_object(one, other);
@@ -116,7 +116,7 @@ static bool have_one_cause(const struct fault *one, const struct fault *other)
 /* A race happens at the later of its accesses, and so after a barrier between them has failed. */
 static uint64_t order_of(const struct fault *fault)
 {
-    const struct site *second = is_worded(fault, "race") ? second_race_site(fault) : fault->site;
+    const struct site *second = is_race(fault) ? second_race_site(fault) : fault->site;
     return second->order > fault->site->order ? second->order : fault->site->order;
 }
 
@@ -124,7 +124,7 @@ static uint64_t order_of(const struct fault *fault)
 static void put_after_races(struct sorted_fault *unset, const struct text *faults)
 {
     EACH_IN (const struct sorted_fault, race, *faults)
-        if (is_worded(&race->fault, "race") && is_same_object(&race->fault, &unset->fault) &&
+        if (is_race(&race->fault) && is_same_object(&race->fault, &unset->fault) &&
             race->order >= unset->order)
             unset->order = race->order + 1;
 }

@@ -65,7 +65,7 @@ bool identify_fault(struct fault *fault)
     if (own >= fault->site->message_count)
         return false;
     fault->message = &manifest->messages.rows[fault->site->messages + own];
-    if (strcmp(fault->message->wording, "race") == 0)
+    if (is_race(fault))
         judge_hand_off(fault);
     return true;
 }

@@ -33,6 +33,11 @@ struct fault {
     struct faulty_argument argument;
 };
 
+static inline bool is_race(const struct fault *fault)
+{
+    return fault->message->group == GROUP_RACE;
+}
+
 /* Fills in the site and the message from the record. False if it names none, as it may where a
  * kernel has written over it. */
 bool identify_fault(struct fault *fault);
