@@ -22,7 +22,7 @@ class Refused(Exception):
 def ask(*request):
     rewriter = BUILD / "lib/clsan/clsan-rewrite"
     reply = subprocess.check_output([rewriter], input=fields(*request), timeout=LIMIT_S)
-    verdict, answer = split_fields(reply)
+    verdict, answer, *_ = split_fields(reply)
     if verdict != b"ok":
         raise Refused(answer.decode(errors="replace"))
     return answer

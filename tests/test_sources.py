@@ -61,6 +61,19 @@ def test_changed_include_is_not_taken_from_the_cache(run):
         assert outcome.shown == [[value]]
 
 
+def test_header_that_appears_earlier_on_the_path_is_seen(run):
+    script = """
+        out = buffer(1)
+        text = '#include <found.h>\\nkernel void k(global int *p) { *p = VALUE; }'
+        launch(kernel(text, "-Inear -Ifar"), out)
+        show(read(out))"""
+    for folder in ("near", "far"):
+        (run.folder / folder).mkdir()
+    for value, folder in enumerate(("far", "near"), 1):
+        (run.folder / folder / "found.h").write_text(f"#define VALUE {value}")
+        assert run.script(script).shown == [[value]]
+
+
 def test_generated_line_is_clipped_and_cannot_steer_the_terminal(run):
     text = (
         "kernel void k(global int *p) { "

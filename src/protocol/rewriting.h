@@ -1,7 +1,7 @@
 /* What the layer asks of clsan-rewrite. A request and its reply are lists of fields.
  *
  *   "preprocess", macros, order     gives  "ok", unit
- *   "amend", macros, unit           gives  "ok", unit: the same files under other macros
+ *   "amend", macros, unit           gives  "ok", unit, lookups: the same files, other macros
  *   "assumed", macros, unit         gives  "ok", its UNIT_ASSUMED, even if preprocessing fails
  *   "questions", kernel, units      gives  "ok", a list of questions for each unit
  *   "rewrite", kernel, units        gives  "ok", the fields of protocol/manifest.h
@@ -13,10 +13,13 @@
  *           of an integer constant; or QUESTION alone if the driver gave no answer
  * question  ?DECLARATOR?EXPRESSION, of what only the driver knows: ?N?N, or
  *           ?f(float __clsan_parameter1)?f((float)0)
+ * lookups   each path at which a header was looked for, and its checksum_of_header or 0, in turn
  * order     the ORDER_ fields
  * unit      the UNIT_ fields: one translation unit, complete in itself */
 #pragma once
 #include "base/fields.h"
+
+#include <xxhash.h>
 
 /* Changes whenever a stored unit means something else. A stored reply is only ever read for the
  * very rewriter that gave it. */
@@ -70,6 +73,12 @@ enum {
     UNIT_ASSUMED, /* names that conditionals test, and that the driver is assumed not to define */
     UNIT_FIELDS
 };
+
+/* Never 0. */
+static inline uint64_t checksum_of_header(struct span text)
+{
+    return XXH3_64bits(text.bytes, text.length) | 1;
+}
 
 /* The field of `list` at `index`. */
 static inline struct span field_at(struct span list, int index)

@@ -48,6 +48,8 @@ static void answer(void)
         fields_add(&reply, describe_layouts(first.bytes, second));
     else
         give_up("the rewriter does not know the request");
+    if (strcmp(verb, "amend") == 0)
+        fields_add(&reply, files_looked_for());
     _Exit(!write_all(OS_OUTPUT, arena_keep(&reply)));
 }
 

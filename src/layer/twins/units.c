@@ -1,8 +1,12 @@
 #include "layer/twins/units.h"
 
+#include "base/files.h"
+#include "base/store.h"
 #include "layer/twins/macros.h"
 #include "protocol/rewriter_client.h"
 #include "protocol/rewriting.h"
+
+#define UNITS "unit"
 
 /* Licences and comments are full of "included". */
 static bool may_include(const char *source, const char *options)
@@ -28,6 +32,39 @@ static bool defines_any(const char *macros, struct span names)
     return found;
 }
 
+static bool are_files_unchanged(struct span lookups)
+{
+    for (struct span path; fields_take(&lookups, &path);) {
+        SCOPED struct text file = {0};
+        const struct span then = fields_next(&lookups);
+        const uint64_t now =
+            read_file(path.bytes, SOURCE_LIMIT, &file) ? checksum_of_header(span_of(&file)) : 0;
+        if (then.length != sizeof now || memcmp(then.bytes, &now, sizeof now) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* Adds the unit to the list. An earlier answer stands if each place where the rewriter looked for a
+ * header has what it had. */
+static bool ask_to_amend(struct span macros, struct span unit, struct text *units,
+                         struct text *refusal)
+{
+    SCOPED struct text key = text_new("%s", session->stamp), reply = {0};
+    fields_add(&key, macros);
+    fields_add(&key, unit);
+    if (key.failed || !store_get(session->cache, UNITS, span_of(&key), &reply) ||
+        !are_files_unchanged(field_at(span_of(&reply), 1))) {
+        text_free(&reply);
+        if (!ask_rewriter("amend", macros, unit, false, &reply, refusal))
+            return false;
+        if (!key.failed && !reply.failed)
+            store_put(session->cache, UNITS, span_of(&key), span_of(&reply));
+    }
+    fields_add(units, field_at(span_of(&reply), 0));
+    return true;
+}
+
 /* Adds `unit` to the list, preprocessed anew with the driver's macros among `names`. An #error or a
  * missing file may be in a branch that the driver does not take, so after a failure it is asked
  * about the names that were tested on the way. */
@@ -36,14 +73,13 @@ static bool preprocess_with(struct device_context on, struct span unit, struct t
 {
     const struct span order = field_at(unit, UNIT_ORDER);
     const char *options = field_at(order, ORDER_OPTIONS).bytes;
-    const bool is_pure = !includes_files(order);
     SCOPED struct text macros = {0};
     for (bool may_work = probe_macros(on, options, span_of(names), &macros, refusal); may_work;) {
         SCOPED struct text reply = {0}, ignored = {0};
         text_free(refusal);
-        if (ask_rewriter("amend", span_of(&macros), unit, is_pure, units, refusal))
+        if (ask_to_amend(span_of(&macros), unit, units, refusal))
             return true;
-        ask_rewriter("assumed", span_of(&macros), unit, is_pure, &reply, &ignored);
+        ask_rewriter("assumed", span_of(&macros), unit, !includes_files(order), &reply, &ignored);
         const struct span assumed = field_at(span_of(&reply), 0);
         text_add_bytes(names, assumed.bytes, assumed.length);
         text_free(&macros);
@@ -71,9 +107,11 @@ struct build_inputs inputs_from_source(const struct program *program, cl_device_
                 text_new("its source is longer than the limit of %u MiB", SOURCE_LIMIT >> 20)};
     struct build_inputs inputs = {0};
     SCOPED struct text order = {0}, unit = {0};
-    /* An order is a key in the cache, so it has no folder or name that makes no difference. */
+    /* An order is a key in the cache, so it has no folder or name that makes no difference. A
+     * capture is complete in itself. */
     const char *source = text_string(&program->source);
-    char *folder OS_FREED = may_include(source, options) ? os_working_folder() : NULL;
+    char *folder OS_FREED =
+        may_include(source, options) && !session->settings.traces ? os_working_folder() : NULL;
     const bool is_narrow = QUERY(cl_uint, clGetDeviceInfo, device, CL_DEVICE_ADDRESS_BITS) == 32;
     fields_add_string(&order, starts_with(source, "#line 1 \"") ? "" : text_string(&program->file));
     fields_add_string(&order, folder ? folder : "/");

@@ -1,6 +1,7 @@
 /* Finds and enters the file that an #include names. */
 #include "base/files.h"
 #include "protocol/rewriting.h"
+#include "rewrite/preprocess/preprocess.h"
 #include "rewrite/preprocess/state.h"
 
 enum { MOST_DEPTH = 200 };
@@ -62,13 +63,35 @@ static struct header *header_at(struct preprocessor *pp, const char *path)
     return NULL;
 }
 
+static struct text lookups;
+
+struct span files_looked_for(void)
+{
+    return span_of(&lookups);
+}
+
+static void note_lookup(struct preprocessor *pp, const char *path, const struct header *header)
+{
+    void **noted = slot_named(&pp->looked_for, path);
+    if (*noted)
+        return;
+    *noted = pp;
+    const bool is_on_disk = header && os_path_is(path, OS_EXISTS);
+    const uint64_t sum = is_on_disk ? checksum_of_header(header->text) : 0;
+    fields_add_string(&lookups,
+                      os_is_absolute(path) ? path : arena_format("%s/%s", pp->folder, path));
+    fields_add(&lookups, (struct span){(const char *)&sum, sizeof sum});
+}
+
 static bool is_in(struct preprocessor *pp, const char *folder, const char *name,
                   struct inclusion *found)
 {
     char *path = arena_format("%s%s%s", folder, *os_file_name(folder) ? "/" : "", name);
     os_use_slashes(path);
     found->path = found->name = path;
-    return (found->header = header_at(pp, found->path));
+    found->header = header_at(pp, path);
+    note_lookup(pp, path, found->header);
+    return found->header;
 }
 
 /* `spelt` has its quotes or its angle brackets. */

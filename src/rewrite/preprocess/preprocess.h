@@ -6,6 +6,9 @@
 /* `files` are names and texts in turn, which take the place of what is on disk. */
 struct span preprocess(struct span macros, struct span order, struct span files);
 
+/* The `lookups` of protocol/rewriting.h, for all that this process has preprocessed. */
+struct span files_looked_for(void);
+
 /* The names that it takes as undefined, as far as it gets. */
 struct span names_assumed(struct span macros, struct span order, struct span files);
 

@@ -55,6 +55,7 @@ struct preprocessor {
     struct map given;           /* by path: headers that take the place of what is on disk */
     struct map searched;        /* those of `folders`, by their real paths */
     struct map headers, listed; /* by identity, and by path */
+    struct map looked_for;      /* the paths that were tried */
     struct map macros, pushed;  /* by name */
     struct map computed;        /* the macros like __LINE__, which no driver is asked about */
     struct map answers;         /* Clang's, by question */
