@@ -4,6 +4,7 @@ import os
 import pty
 import select
 import subprocess
+from pathlib import Path
 
 from faulty_driver import use_faulty_driver
 from support import CLSAN, FAULT, LIMIT_S, WRAPPER
@@ -12,13 +13,13 @@ from support import CLSAN, FAULT, LIMIT_S, WRAPPER
 TWO_KERNELS = '''
 program = built(source("""
     #ifdef __clang_minor__
-    #define STEP 10
+    #include "step.h"
     #else
     #define STEP 20
     #endif
     kernel void add(global int *at) { at[0] += STEP; }
     kernel void k(global const int *at, global int *out) { int i = at[0]; out[i] = 5; }
-"""))
+"""), "-I.")
 at, out = buffer(1), buffer(2)
 launch(cl.CreateKernel(program, "add", None), at)
 launch(cl.CreateKernel(program, "k", None), at, out)
@@ -39,6 +40,7 @@ def sources_built(run):
 
 def test_only_the_programs_own_source_is_built_again(run):
     cache = run.use_empty_cache()
+    (run.folder / "step.h").write_text("#define STEP 10")
     use_faulty_driver(run, "uncached")
     assert sources_built(run) > 5
     entries = {entry: entry.stat().st_ino for entry in cache.iterdir()}
@@ -106,3 +108,25 @@ def test_long_build_shows_progress_on_a_terminal_only(run):
         shown.wait()
         errors = piped.communicate()[1]
     assert b"so far" not in errors
+
+
+def test_kept_values_serve_other_data_only_if_they_do_not_come_from_it(run):
+    script = """
+        k = kernel('''kernel void k(global int *out, global const int *in, int gap) {
+            int at = get_global_id(0) + gap;
+            out[at] = in[0];
+            int first = in[0], second = in[1];
+            out[first + second] = 0;
+        }''')
+        first = int(os.environ["FIRST"])
+        data = cl.CreateBuffer(context, CL_MEM_COPY_HOST_PTR, 8, ints(first, 9 - first), None)
+        launch(k, buffer(1), Handle(data), 4)
+    """
+    cache = Path(run.environment["XDG_CACHE_HOME"], "clsan")
+    for first, new_entries in ((2, 2), (3, 1)):
+        before = set(cache.glob("explanation-*"))
+        run.environment.update(FIRST=str(first), CLSAN_OPTIONS="")
+        by_gap, by_data = run.script(script).findings
+        assert {"name": "at", "value": "4"} in by_gap["values"]
+        assert {"name": "first", "value": str(first)} in by_data["values"]
+        assert len(set(cache.glob("explanation-*")) - before) == new_entries

@@ -61,45 +61,82 @@ static void rerun(const struct run *run, const json_t *order, const char *kernel
     latest.has_run = true;
 }
 
-/* All that an explanation depends on: the capture has the device, and the checksums of its files.
- * Where a launch was stopped for its time, the rerun is too, at no certain place. */
-static bool write_key(const struct run *run, const json_t *order, const json_t *finding,
-                      struct text *key)
+/* All that an explanation depends on, with or without the contents of the launch's memory. The
+ * capture has the device, and the checksums of its files. */
+static struct text key_of(const json_t *order, const json_t *finding, bool with_contents)
 {
-    SCOPED struct text capture = {0};
-    json_auto_t *question =
-        json_pack("[O O O O O]", item_at(order, "items", (size_t)integer_at(order, "item")),
-                  json_object_get(order, "groups"), json_object_get(order, "doubtful"),
-                  json_object_get(finding, "occurrence"), json_object_get(finding, "source"));
-    read_in(latest.folder.bytes, CAPTURE_FILE, &capture);
-    text_format(key, "%s %s", session->stamp, text_string(&capture));
-    text_add_json(key, question, JSON_COMPACT);
-    return question && capture.length && !key->failed && !run->is_hung;
+    SCOPED struct text text = {0};
+    struct text key = text_new("%s", session->stamp);
+    read_in(latest.folder.bytes, CAPTURE_FILE, &text);
+    json_t *capture = json_loads(text_string(&text), 0, NULL);
+    json_object_del(capture, "xxh3");
+    EACH_AT (object, with_contents ? NULL : capture, "memory")
+        json_object_del(object, "before");
+    json_auto_t *question = json_pack(
+        "[o O O O O O]", capture, item_at(order, "items", (size_t)integer_at(order, "item")),
+        json_object_get(order, "groups"), json_object_get(order, "doubtful"),
+        json_object_get(finding, "occurrence"), json_object_get(finding, "source"));
+    text_add_json(&key, question, JSON_COMPACT);
+    key.failed |= !question;
+    return key;
 }
 
-/* What explain_fault finds, from the cache or from a rerun; or NULL, and the finding says why. */
+static bool explain(const struct trace *trace, const json_t *finding, uint64_t doubtful,
+                    json_t **found)
+{
+    *found = json_pack("{s[] so*}", "notes", "source",
+                       json_deep_copy(json_object_get(finding, "source")));
+    return explain_fault(trace, json_object_get(finding, "occurrence"), doubtful, *found);
+}
+
+static bool agree_in(const json_t *one, const json_t *other, const char *member)
+{
+    const json_t *own = json_object_get(one, member), *others = json_object_get(other, member);
+    return own == others || json_equal(own, others);
+}
+
+/* Most programs have other data in each run. What is still said when all memory is in doubt holds
+ * for any. */
+static void keep(const json_t *order, const json_t *finding, const struct trace *trace,
+                 const json_t *found)
+{
+    json_auto_t *blind = NULL;
+    explain(trace, finding, (uint64_t)integer_at(order, "doubtful") | DEPENDS_ON_ARGUMENTS, &blind);
+    SCOPED struct text stored = {0}, key = key_of(order, finding,
+                                                  !agree_in(found, blind, "values") ||
+                                                      !agree_in(found, blind, "hint"));
+    text_add_json(&stored, found, JSON_COMPACT);
+    if (!key.failed && !stored.failed)
+        store_put(session->cache, EXPLANATIONS, span_of(&key), span_of(&stored));
+}
+
+static json_t *kept(const json_t *order, const json_t *finding, bool with_contents)
+{
+    SCOPED struct text key = key_of(order, finding, with_contents), stored = {0};
+    return !key.failed && store_get(session->cache, EXPLANATIONS, span_of(&key), &stored)
+               ? json_loads(text_string(&stored), 0, NULL)
+               : NULL;
+}
+
+/* What explain_fault finds, from the cache or from a rerun; or NULL, and the finding says why.
+ * Where a launch was stopped for its time the rerun is too, at no certain place. */
 static json_t *explanation_of(const struct run *run, const json_t *order, json_t *finding)
 {
-    SCOPED struct text key = {0}, stored = {0};
-    const bool has_key = write_key(run, order, finding, &key);
-    if (has_key && store_get(session->cache, EXPLANATIONS, span_of(&key), &stored))
-        return json_loads(text_string(&stored), 0, NULL);
+    json_t *found = NULL;
+    if (!run->is_hung &&
+        ((found = kept(order, finding, false)) || (found = kept(order, finding, true))))
+        return found;
     if (!latest.has_run)
         rerun(run, order, string_at(finding, "kernel"));
     const size_t item = (size_t)integer_at(order, "item");
     if (latest.tracing.problem.length)
         finding_add_note(finding, NULL, "its values are not known: %s",
                          text_string(&latest.tracing.problem));
-    if (latest.tracing.problem.length || item >= latest.tracing.item_count)
-        return NULL;
-    json_t *found = json_pack("{s[] so*}", "notes", "source",
-                              json_deep_copy(json_object_get(finding, "source")));
-    const bool has_come_again =
-        explain_fault(latest.tracing.traces[item], json_object_get(finding, "occurrence"),
-                      (uint64_t)integer_at(order, "doubtful"), found);
-    text_add_json(&stored, found, JSON_COMPACT);
-    if (has_key && has_come_again && !stored.failed)
-        store_put(session->cache, EXPLANATIONS, span_of(&key), span_of(&stored));
+    else if (item < latest.tracing.item_count &&
+             explain(latest.tracing.traces[item], finding, (uint64_t)integer_at(order, "doubtful"),
+                     &found) &&
+             !run->is_hung)
+        keep(order, finding, latest.tracing.traces[item], found);
     return found;
 }
 

@@ -26,8 +26,7 @@ static void mark_index(json_t *mark, const struct fault *fault)
 static const struct site *own_site(const struct fault *fault)
 {
     const uint64_t facts = fault->record->extent;
-    return is_race(fault) && facts & CLSAN_RACE_SITE_KNOWN &&
-                   !(facts & CLSAN_RACE_OWN_SITE)
+    return is_race(fault) && facts & CLSAN_RACE_SITE_KNOWN && !(facts & CLSAN_RACE_OWN_SITE)
                ? second_race_site(fault)
                : fault->site;
 }
