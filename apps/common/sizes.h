@@ -30,7 +30,7 @@ static inline size_t round_up(size_t a, size_t multiple)
 // The largest power of two that is at most `a`, which is not 0.
 static inline size_t power_below(size_t a)
 {
-    return (size_t)1 << (63 - __builtin_clzl(a));
+    return (size_t)1 << (63 - __builtin_clzll(a));
 }
 
 static inline size_t power_above(size_t a)

@@ -30,7 +30,7 @@ struct limits {
 
 static int bits_of(size_t power)
 {
-    return __builtin_ctzl(power);
+    return __builtin_ctzll(power);
 }
 
 // The transforms that a work-item does side by side.

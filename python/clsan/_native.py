@@ -8,6 +8,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parent
 IN_WHEEL = PACKAGE / "bin" / "clsan"
+IN_ZIP = PACKAGE.parent.parent / "bin" / "clsan.exe"
 
 
 def _reveal_libclang() -> None:
@@ -26,13 +27,15 @@ def _reveal_libclang() -> None:
 
 
 def command_path() -> Path:
-    """The wheel's own command; else that of the build in $CLSAN_BUILD, or the one on $PATH.
+    """The wheel's or the zip's own command; else that of the build in $CLSAN_BUILD, or the one on $PATH.
 
     Its parts are in ../lib/clsan from its folder. Raises FileNotFoundError if there is none.
     """
     if IN_WHEEL.is_file():
         _reveal_libclang()
         return IN_WHEEL
+    if IN_ZIP.is_file():
+        return IN_ZIP
     build = os.environ.get("CLSAN_BUILD")
     found = shutil.which("clsan", path=os.path.join(build, "bin") if build else None)
     if not found:

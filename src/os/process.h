@@ -28,6 +28,9 @@ void os_host_name(char *name, size_t room);
 /* Flushes the `stdout` of each C library that this process shares among its modules. */
 void os_flush_output(void);
 
+/* Ends this process, and runs no exit handler and no library's destructor. */
+_Noreturn void os_exit_at_once(int status);
+
 bool os_has_debugger(void);
 
 /* Stops this thread in the debugger. False if it may not be stopped, and another thread must. */

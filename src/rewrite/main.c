@@ -1,6 +1,7 @@
 /* clsan-rewrite: reads one request from standard input and writes its reply to standard output.
  * See protocol/rewriting.h. */
 #include "base/files.h"
+#include "os/process.h"
 #include "os/thread.h"
 #include "rewrite/checks/passes.h"
 #include "rewrite/emit/units.h"
@@ -50,7 +51,7 @@ static void answer(void)
         give_up("the rewriter does not know the request");
     if (strcmp(verb, "amend") == 0)
         fields_add(&reply, files_looked_for());
-    _Exit(!write_all(OS_OUTPUT, arena_keep(&reply)));
+    os_exit_at_once(!write_all(OS_OUTPUT, arena_keep(&reply)));
 }
 
 int main(void)

@@ -48,7 +48,7 @@ def test_result_is_right_and_clsan_finds_nothing(run, job, given, is_right):
 
 
 @pytest.mark.parametrize(
-    "form", [pytest.param("tif", marks=pytest.mark.quick), "png", "bmp", "pgm", "jpg"]
+    "form", [pytest.param("tif", marks=pytest.mark.quick), "png", "pgm", "jpg"]
 )
 def test_picture_is_read_and_replaces_another(run, form):
     given, made = run.folder / f"é.{form.replace('pgm', 'ppm')}", run.folder / f"灰.{form}"

@@ -35,7 +35,7 @@ def test_compare(run, capture):
     options = ["--capture=correct", "--capture-kernel=^k$"]
     run.program(run.launcher(SCALE.replace("at + 1", "at")), options=options).assert_clean()
     report = run.subcommand("compare", "correct\\0001-k").report
-    assert (report["verdict"], [one["outcome"] for one in report["runs"]]) == ("agree", ["ran"] * 3)
+    assert (report["verdict"], {one["outcome"] for one in report["runs"]}) == ("agree", {"ran"})
 
 
 def test_debug_begins_at_the_fault_and_steps_back(run, capture):

@@ -113,7 +113,8 @@ def test_devices_has_the_driver_and_the_profiles(run):
 def test_demonstration_in_the_zip(run):
     shutil.copytree(INSTALLED / "demo", run.folder, dirs_exist_ok=True)
     program = run.folder / "tomography.exe"
-    assert "faulty.cl:13:16" in run.program(program, "faulty.cl").errors
+    errors = run.program(program, "faulty.cl").errors
+    assert "faulty.cl:13:16" in errors and "made at tomography.c:" in errors
     run.program(program, "fixed.cl").assert_clean()
 
 

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from harness import CASES, COMPILER, LIBRARIES, TESTS
@@ -9,7 +10,10 @@ from tools import need
 
 HERE = TESTS / "windows"
 CXX = COMPILER.replace("gcc", "g++")
-CLANG = ["clang", "--target=x86_64-w64-mingw32", "-fuse-ld=lld"]
+# Clang does not find the folder of Debian's MinGW by itself.
+RUNTIME = [f"-L{path}" for path in Path("/usr/lib/gcc/x86_64-w64-mingw32").glob("*-win32")]
+VERSIONS = sorted(path.name[len("lld") :] for path in Path("/usr/bin").glob("lld-[0-9]*"))
+CLANG = ["clang" + "".join(VERSIONS[-1:]), "--target=x86_64-w64-mingw32", "-fuse-ld=lld", *RUNTIME]
 PDB = [*CLANG, "-g", "-gcodeview", "-Wl,--pdb="]
 
 

@@ -1,12 +1,14 @@
 """PyOpenCL under Windows Python. Its wheel has a loader of its own, under another name."""
 
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 from harness import INSTALLED, LIBRARIES, ROOT, WINE, native
 from tools import need
 
-PYTHON = LIBRARIES / "python" / "python.exe"
+PYTHON = LIBRARIES / "python" / "python.exe" if WINE else Path(sys.executable)
 
 SCRIPT = '''import contextlib
 import numpy as np
@@ -57,7 +59,6 @@ def test_a_kernels_finding_has_the_scripts_lines(run):
 
 def test_pytest_fails_the_faulty_tests(run):
     shutil.copytree(ROOT / "python" / "examples", run.folder, dirs_exist_ok=True)
-    run.environment["CLSAN_BUILD"] = native(INSTALLED)
     outcome = run.execute(PYTHON, "-m", "pytest", "-p", "clsan.pytest_plugin", "--clsan", "-rA")
     verdicts = [line.split()[:2] for line in outcome.output.splitlines() if ".py::" in line]
     assert outcome.status == 1 and "--> test_faulty.py:15:9" in outcome.output, outcome

@@ -10,6 +10,7 @@
 #include "capture/capture.h"
 #include "capture/modes.h"
 #include "compare/replayer/plan.h"
+#include "os/process.h"
 
 enum { MOST_DEVICES = 64 };
 
@@ -64,7 +65,7 @@ static void save_result(size_t memory, const void *bytes, size_t size)
     json_auto_t *entry = capture_write_file(results, name, (struct span){bytes, size});
     if (!entry) {
         perror("writing the results");
-        _Exit(EXIT_FAILURE);
+        os_exit_at_once(EXIT_FAILURE);
     }
 }
 
@@ -88,7 +89,7 @@ static void run(char **arguments)
     const json_t *capture = capture_open(arguments[1], false, &problem);
     if (!capture) {
         fprintf(stderr, "%s\n", text_string(&problem));
-        _Exit(EXIT_FAILURE);
+        os_exit_at_once(EXIT_FAILURE);
     }
     plan = plan_of(capture, text_string(&prefix));
     plan.runs_on_zeros = flag_at(capture, "runs_on_zeros");
@@ -115,5 +116,5 @@ int main(int count, char **arguments)
     else
         list_devices();
     fflush(NULL);
-    _Exit(EXIT_SUCCESS);
+    os_exit_at_once(EXIT_SUCCESS);
 }

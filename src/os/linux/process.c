@@ -38,6 +38,11 @@ void os_host_name(char *name, size_t room)
     gethostname(name, room - 1);
 }
 
+void os_exit_at_once(int status)
+{
+    _Exit(status);
+}
+
 void os_flush_output(void)
 {
     fflush(stdout);

@@ -60,6 +60,13 @@ void os_flush_output(void)
     }
 }
 
+/* _Exit would still have each library run its destructors. */
+void os_exit_at_once(int status)
+{
+    TerminateProcess(GetCurrentProcess(), (UINT)status);
+    _Exit(status);
+}
+
 bool os_has_debugger(void)
 {
     return IsDebuggerPresent();

@@ -55,8 +55,29 @@ static bool is_c_library(const char *path)
     return false;
 }
 
+struct visit {
+    os_visitor *visit;
+    void *data;
+};
+
+/* A compiler may write a path in lower case, or without its drive. A server is not asked. */
+static void visit_real_file(const struct os_position *position, void *data)
+{
+    const struct visit *outer = data;
+    struct os_position real = *position;
+    char *whole OS_FREED = !real.file ? NULL
+                           : real.compiled_in && !os_is_absolute(real.file)
+                               ? os_format("%s/%s", real.compiled_in, real.file)
+                               : strdup(real.file);
+    char *path OS_FREED =
+        whole && os_is_absolute(whole) && strspn(whole, "/\\") < 2 ? os_real_path(whole) : NULL;
+    real.file = path ? path : real.file;
+    outer->visit(&real, outer->data);
+}
+
 void os_symbolise(const char *module, uint64_t offset, os_visitor *visit, void *data)
 {
+    struct visit outer = {visit, data};
     struct module *read = is_c_library(module) ? NULL : module_at(module);
     if (!read)
         return;
@@ -64,10 +85,11 @@ void os_symbolise(const char *module, uint64_t offset, os_visitor *visit, void *
     const uint64_t address = read->file.base + offset - 1;
     const uint32_t start = function_start(&read->file, offset - 1);
     const char *symbol = function_symbol(&read->file, start);
-    if (visit_dwarf(read->dwarf, address, symbol, visit, data) ||
-        visit_pdb(pdb_of(read), address, visit, data))
+    if (visit_dwarf(read->dwarf, address, symbol, visit_real_file, &outer) ||
+        visit_pdb(pdb_of(read), address, visit_real_file, &outer))
         return;
-    if (!symbol && start)
+    /* DbgHelp may make up a name for the entry point. */
+    if (!symbol && start && start != read->file.entry)
         symbol = name_in_pdb(pdb_of(read), read->file.base + start);
     visit(&(struct os_position){.function = source_name(symbol, false)}, data);
 }

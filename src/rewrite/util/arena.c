@@ -1,6 +1,7 @@
 #include "rewrite/util/arena.h"
 
 #include "base/files.h"
+#include "os/process.h"
 
 enum { BLOCK_SIZE = 1 << 20, GRAIN = 16 };
 
@@ -10,7 +11,7 @@ _Noreturn void give_up(const char *format, ...)
     TEXT_ADD_ARGUMENTS(&reason, format);
     fields_add_string(&reply, "no");
     fields_add(&reply, span_of(&reason));
-    _Exit(!write_all(OS_OUTPUT, span_of(&reply)));
+    os_exit_at_once(!write_all(OS_OUTPUT, span_of(&reply)));
 }
 
 void *arena_array(size_t count, size_t size)

@@ -18,7 +18,8 @@ struct pe read_pe(int stream)
     struct os_status status;
     char *bytes = os_stream_status(stream, &status) ? os_map(stream, status.size, false) : NULL;
     const IMAGE_NT_HEADERS *headers = bytes ? ImageNtHeader(bytes) : NULL;
-    return headers ? (struct pe){bytes, status.size, headers->OptionalHeader.ImageBase}
+    return headers ? (struct pe){bytes, status.size, headers->OptionalHeader.ImageBase,
+                                 headers->OptionalHeader.AddressOfEntryPoint}
                    : (struct pe){0};
 }
 

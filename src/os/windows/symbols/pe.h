@@ -7,6 +7,7 @@ struct pe {
     char *bytes; /* NULL if it could not be read */
     size_t size;
     uint64_t base; /* the address that it was linked for */
+    uint32_t entry;
 };
 
 struct pe read_pe(int stream);
