@@ -6,6 +6,7 @@
 #include "os/windows/symbols/dwarf.h"
 #include "os/windows/symbols/pdb.h"
 #include "os/windows/symbols/pe.h"
+#include "os/windows/wide.h"
 
 #include <utlist.h>
 
