@@ -63,7 +63,8 @@ windows:
 
 test-windows: windows
 	@scripts/install-packages wine
-	@scripts/windows-libraries $(WINDOWS_LIBRARIES) driver wine
+	@scripts/windows-libraries $(WINDOWS_LIBRARIES) driver wine \
+	    $(if $(shell command -v micromamba),python)
 	@CLSAN_BUILD=$(BUILD) CLSAN_WINDOWS_LIBRARIES=$(WINDOWS_LIBRARIES) scripts/run-windows-tests
 
 clean:

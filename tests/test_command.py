@@ -140,3 +140,14 @@ def test_pyopencls_cache_is_off_unless_asked_for(run, given, seen):
     run.environment.pop("PYOPENCL_NO_CACHE", None)
     run.environment.update({"PYOPENCL_NO_CACHE": given} if given else {})
     assert run.program("printenv", "PYOPENCL_NO_CACHE").output == f"{seen}\n"
+
+
+def test_visual_studios_format(run):
+
+    launch = """const size_t size = 9999;
+        clEnqueueReadBuffer(queue, buffer, CL_TRUE, size, 4, values, 0, NULL, NULL);"""
+    outcome = run.program(run.example(launch), options=["--format=msvc"])
+    place, _, rest = outcome.errors.partition(": ")
+    assert place.endswith("example.inc(2)"), outcome.errors
+    assert rest.startswith("error api-error: clEnqueueReadBuffer")
+    assert run.clsan("--format=xml", "true").status == 2

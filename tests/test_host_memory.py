@@ -36,9 +36,11 @@ int main(void)
 @pytest.mark.parametrize("use", ["", COPY])
 def test_result_that_is_used_before_the_wait(run, use):
     (run.folder / "watchpoint.c").write_text(WATCHPOINT)
-    if run.execute(run.compile(run.folder / "watchpoint.c")).status:
-        pytest.skip("the system has no watchpoints")
+    has_none = bool(run.execute(run.compile(run.folder / "watchpoint.c")).status)
     outcome = run.program(run.example(EARLY % use), options=["--check=hazard"])
+    assert outcome.report.get("no_watchpoints", False) == has_none
+    if has_none:
+        pytest.skip("the system has no watchpoints")
     assert "result of a non-blocking clEnqueueReadBuffer" in outcome.only("host-race")["message"]
     assert use or "example.inc:6" in outcome.errors
 

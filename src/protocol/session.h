@@ -25,6 +25,7 @@ struct session_state {
     _Atomic uint64_t unwatched; /* those of them that the sample of launches left out */
     _Atomic uint64_t matched;   /* launches of the kernels that the settings name */
     _Atomic uint64_t left_out;  /* launches that the settings do not choose; they are unchecked */
+    atomic_bool lacks_watchpoints; /* so a result could not be watched for an early use */
 
     _Atomic uint64_t activities, timed; /* numbers that are given out, and commands: see timing.h */
 

@@ -318,6 +318,9 @@ void print_summary(const struct report *report)
     EACH_ITEM (entry, unused)
         add_shown_line(&out, "clsan: unused suppression at %s:%lld: %s", string_at(entry, "file"),
                        integer_at(entry, "line"), string_at(entry, "text"));
+    if (report->lacks_watchpoints)
+        text_add(&out, "clsan: not checked: whether the host used a result before its read or map "
+                       "was over. That takes hardware watchpoints, and this system gave none\n");
     colour(&out, BOLD);
     text_add(&out, "clsan: ");
     if (!report->is_unattached)

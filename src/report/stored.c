@@ -127,6 +127,8 @@ json_t *report_json(const struct report *report)
         set_flag(root, "profile");
     if (report->has_no_checks)
         set_flag(root, "no_checks");
+    if (report->lacks_watchpoints)
+        set_flag(root, "no_watchpoints");
     if (report->is_cut_short)
         set_flag(root, "cut_short");
     if (report->is_interim)
@@ -220,6 +222,7 @@ static void merge(struct report *report, const json_t *root)
 {
     const json_t *coverage = json_object_get(root, "coverage");
     report->is_a_profile = (report->is_a_profile || !report->merged) && flag_at(root, "profile");
+    report->lacks_watchpoints |= flag_at(root, "no_watchpoints");
     report->has_no_checks =
         (report->has_no_checks || !report->merged) && flag_at(root, "no_checks");
     report->is_cut_short |= flag_at(root, "cut_short") || flag_at(root, "unfinished");

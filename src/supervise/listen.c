@@ -199,6 +199,7 @@ void take_messages(struct run *run, int channel)
     run->report.sampled = session->sampled;
     run->report.unwatched = session->unwatched;
     run->report.left_out = session->left_out;
+    run->report.lacks_watchpoints = session->lacks_watchpoints;
     run->report.launches = session->launches;
     run->report.is_unattached = !session->attached;
 }

@@ -19,14 +19,13 @@ BUILD = Path(os.environ.get("CLSAN_BUILD", ROOT / "build")).resolve()
 LIBRARIES = Path(os.environ.get("CLSAN_WINDOWS_LIBRARIES", BUILD / "windows-libraries")).resolve()
 LIMIT_S = int(os.environ.get("CLSAN_TEST_SECONDS", "180"))
 WINE = [] if sys.platform == "win32" else ["wine"]
-COMPILER = "x86_64-w64-mingw32-gcc-win32"
+COMPILER = "x86_64-w64-mingw32-gcc" + ("-win32" if WINE else "")
 
 # It has a space, and letters that no one legacy code page has.
 AWKWARD_NAME = "zoë 日本"
 UNPACKED = BUILD / "windows-tests" / AWKWARD_NAME
 INSTALLED = Path(os.environ.get("CLSAN_WINDOWS_BUILD", UNPACKED)).resolve()
 CLSAN = INSTALLED / "bin" / "clsan.exe"
-# What the tests have compiled. Windows needs no compiler if it is given this folder.
 PROGRAMS = BUILD / "windows-tests" / "programs"
 
 # One fault: the last work-item writes one element too far.

@@ -55,3 +55,13 @@ def test_the_systems_heaps(run):
     ]
     assert_faults(outcome, messages)
     assert f"heaps.c:{line_with(source, '/* freed */')}" in outcome.errors
+
+
+def test_early_use_of_a_result_is_said_to_be_unchecked(run):
+    text = (TESTS / "windows" / "launcher.c").read_text()
+    program = run.launcher("kernel void k(global int *out) {}")
+    assert "not checked" not in run.program(program).errors
+    text = text.replace("CL_TRUE", "CL_FALSE").replace("printf(", "clFinish(s.queue), printf(")
+    outcome = run.program(run.compile(text))
+    outcome.assert_clean()
+    assert outcome.report["no_watchpoints"] and "clsan: not checked: whether" in outcome.errors

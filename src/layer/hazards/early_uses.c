@@ -72,16 +72,17 @@ static void take_last_accesses(void)
     take_accesses(!is_in_call);
 }
 
-static void add_watch(struct command *command, const char *byte, bool is_near_an_end)
+static bool add_watch(struct command *command, const char *byte, bool is_near_an_end)
 {
     static _Thread_local bool has_watched;
     struct os_watchpoint *point = count < MOST_WATCHES ? os_watch(byte) : NULL;
     if (!point)
-        return;
+        return false;
     watches[count++] = (struct watch){point, object_hold(command), is_near_an_end};
     if (!has_watched)
         os_before_exit_handlers(take_last_accesses);
     has_watched = true;
+    return true;
 }
 
 /* The host may use bytes that an earlier map has given it. */
@@ -116,7 +117,11 @@ void watch_result(struct call *call, struct command *command)
     if (!host || !box.width || !is_due(&command->object.made) || !can_tell(command) ||
         (kind == TRANSFER_MAP && !is_only_mapping(mapping)))
         return;
-    add_watch(command, host + box.start, true);
+    if (!add_watch(command, host + box.start, true)) {
+        if (!count)
+            session->lacks_watchpoints = true;
+        return;
+    }
     if (kind == TRANSFER_MAP && transfer->from.kind == SIDE_IMAGE)
         return;
     if (box.width > (size_t)2 * OS_LONGEST_OVERREAD)
