@@ -89,6 +89,8 @@ LOCALS = [
     "37 bytes of the variable `local`, which has 36",
     "5 bytes of the variable `parameter`, which has 4",
 ]
+# Clang keeps the parameter at the end of the frame.
+FRAME = ["5 bytes on the stack, where the function's frame ends after 4"]
 
 
 @pytest.mark.parametrize(
@@ -96,8 +98,8 @@ LOCALS = [
     [
         pytest.param([COMPILER, "-g"], STATICS + LOCALS, id="gcc"),
         pytest.param([COMPILER, "-gdwarf-4", "-O2"], STATICS, id="gcc-O2"),
-        pytest.param([*CLANG, "-gdwarf-5"], STATICS, id="clang"),
-        pytest.param(PDB, STATICS, id="pdb"),
+        pytest.param([*CLANG, "-gdwarf-5"], STATICS + FRAME, id="clang"),
+        pytest.param(PDB, STATICS + FRAME, id="pdb"),
     ],
 )
 def test_a_variable_that_is_too_small_is_named(run, compiler, expected):

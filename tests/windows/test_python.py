@@ -25,7 +25,7 @@ def launched(queue, out):
     yield cl.Program(queue.context, SOURCE).build().k(queue, (4,), None, out)
 
 
-queue = cl.CommandQueue(cl.create_some_context(False))
+queue = cl.CommandQueue(context := cl.create_some_context(False))
 result = np.zeros(4, np.int32)
 out = cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=result)
 with launched(queue, out):

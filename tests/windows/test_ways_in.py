@@ -44,7 +44,9 @@ def test_batch_file(run):
 
 
 def test_use_before_clsan_is_loaded_is_named(run):
-    early = compile_program(HERE / "loading.c", "-DEARLY", "-shared", "-Wl,-soname,early.dll")
+    names = run.folder / "early.def"
+    names.write_text("LIBRARY early.dll")
+    early = compile_program(HERE / "loading.c", "-DEARLY", "-shared", str(names))
     library = shutil.copy(early, run.folder / "early.dll")
     text = """__declspec(dllimport) unsigned platform_count;
               int main(void) { return platform_count ? 0 : 1; }"""

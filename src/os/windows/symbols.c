@@ -56,16 +56,25 @@ static bool is_c_library(const char *path)
     return false;
 }
 
+/* What MinGW's runtime and Microsoft's link into a program, to call its `main` or `WinMain`. */
+static bool starts_program(const char *function)
+{
+    return function && (strstr(function, "CRTStartup") || strstr(function, "__scrt_common_main") ||
+                        strcmp(function, "invoke_main") == 0);
+}
+
 struct visit {
     os_visitor *visit;
     void *data;
 };
 
 /* A compiler may write a path in lower case, or without its drive. A server is not asked. */
-static void visit_real_file(const struct os_position *position, void *data)
+static void visit_position(const struct os_position *position, void *data)
 {
     const struct visit *outer = data;
     struct os_position real = *position;
+    if (starts_program(real.function))
+        return;
     char *whole OS_FREED = !real.file ? NULL
                            : real.compiled_in && !os_is_absolute(real.file)
                                ? os_format("%s/%s", real.compiled_in, real.file)
@@ -86,13 +95,13 @@ void os_symbolise(const char *module, uint64_t offset, os_visitor *visit, void *
     const uint64_t address = read->file.base + offset - 1;
     const uint32_t start = function_start(&read->file, offset - 1);
     const char *symbol = function_symbol(&read->file, start);
-    if (visit_dwarf(read->dwarf, address, symbol, visit_real_file, &outer) ||
-        visit_pdb(pdb_of(read), address, visit_real_file, &outer))
+    if (visit_dwarf(read->dwarf, address, symbol, visit_position, &outer) ||
+        visit_pdb(pdb_of(read), address, visit_position, &outer))
         return;
     /* DbgHelp may make up a name for the entry point. */
     if (!symbol && start && start != read->file.entry)
         symbol = name_in_pdb(pdb_of(read), read->file.base + start);
-    visit(&(struct os_position){.function = source_name(symbol, false)}, data);
+    visit_position(&(struct os_position){.function = source_name(symbol, false)}, &outer);
 }
 
 /* A symbol of a PE file has no size, so it takes debug information. */
