@@ -21,6 +21,7 @@ __all__ = ["Error", "Session", "current", "is_under_clsan", "start"]
 
 # A launch behind a user event may never run unless the program goes on.
 USER_EVENT_WAIT_S = 1.0
+RENAMING_WAIT_S = 10.0
 POLL_S = 0.002
 
 
@@ -29,6 +30,18 @@ def _layer_path() -> str:
     if injected := os.environ.get("CLSAN_INJECTED"):
         return str(Path(injected).with_name("clsan-layer.dll"))
     return os.environ.get("OPENCL_LAYERS", "").split(":")[0]
+
+
+def _read_renamed(path: Path) -> str:
+    """Windows lets Python open a file only once the call that gave it its name has returned."""
+    deadline = time.monotonic() + RENAMING_WAIT_S
+    while True:
+        try:
+            return path.read_text(encoding="utf-8")
+        except PermissionError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(POLL_S)
 
 
 class Session:
@@ -84,7 +97,7 @@ class Session:
         path = self.folder / f"findings-{os.getpid()}"
         if not self.layer.clsan_take_findings(ctypes.c_bool(not self._causes)):
             raise Error("clsan has ended, as it does after a kernel-hang; nothing is checked now")
-        answer = path.read_text(encoding="utf-8")
+        answer = _read_renamed(path)
         path.unlink()
         if not answer:
             raise Error(f"clsan cannot write its findings in {self.folder}; is that disk full?")

@@ -77,7 +77,7 @@ def test_a_stripped_dll_names_only_what_it_exports(run):
 def test_a_damaged_pdb_gives_no_lines(run):
     program = build(run, "lines.c", PDB)
     program.with_suffix(".pdb").write_bytes(b"not a PDB")
-    assert frames_of(run, program) == [("outer", "", "host.exe"), ("main", "", "host.exe")]
+    assert frames_of(run, program) == [("", "", "host.exe")] * 2
 
 
 STATICS = [

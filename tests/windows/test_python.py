@@ -69,7 +69,7 @@ def test_pytest_fails_the_faulty_tests(run):
 
 
 def test_enable_needs_the_command(run):
-    script = "import clsan; clsan.enable(); print(clsan.findings())"
+    script = "import clsan; clsan.enable(); print(sum((clsan.findings() for _ in range(200)), []))"
     refused = run.execute(PYTHON, "-c", script)
     assert refused.status == 1 and "`clsan python script.py`" in refused.errors
     assert run.program(PYTHON, "-c", script).output == "[]\n"
