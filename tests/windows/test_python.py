@@ -1,5 +1,6 @@
 """PyOpenCL under Windows Python. Its wheel has a loader of its own, under another name."""
 
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -60,9 +61,8 @@ def test_a_kernels_finding_has_the_scripts_lines(run):
 def test_pytest_fails_the_faulty_tests(run):
     shutil.copytree(ROOT / "python" / "examples", run.folder, dirs_exist_ok=True)
     outcome = run.execute(PYTHON, "-m", "pytest", "-p", "clsan.pytest_plugin", "--clsan", "-rA")
-    verdicts = [line.split()[:2] for line in outcome.output.splitlines() if ".py::" in line]
     assert outcome.status == 1 and "--> test_faulty.py:15:9" in outcome.output, outcome
-    assert {(verdict, test.partition("::")[0]) for verdict, test in verdicts} == {
+    assert set(re.findall(r"^([A-Z]+) (\S+)::", outcome.output, re.MULTILINE)) == {
         ("PASSED", "test_correct.py"),
         ("FAILED", "test_faulty.py"),
     }
