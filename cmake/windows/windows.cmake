@@ -24,7 +24,6 @@ add_target(xxhash lib/libxxhash.a)
 add_target(regex lib/libtre.a)
 add_target(opencl lib/libOpenCL.a)
 add_target(dwarf bin/libdwarf.dll)
-add_target(z3 bin/libz3.dll)
 include(cmake/clang.cmake)
 target_link_libraries(libclang INTERFACE ${libraries}/bin/libclang.dll)
 
