@@ -58,8 +58,21 @@ bool is_repeat(const json_t *finding, const struct stack *stack)
     return key && repeat_slot(key)->key == key;
 }
 
+/* The first error after a failure that may be retried is the end of the program's chance to retry.
+ * The command must get it in its turn, and a count has no place in the order of messages. */
+static bool ends_retries(const json_t *finding)
+{
+    static atomic_bool awaits_retry;
+    if (severity_named(string_at(finding, "severity")) != SEVERITY_ERROR)
+        return false;
+    const bool may_be_retried = json_object_get(finding, "retry_key") != NULL;
+    return atomic_exchange(&awaits_retry, may_be_retried) && !may_be_retried;
+}
+
 bool count_if_repeat(json_t *finding, const struct stack *stack)
 {
+    if (ends_retries(finding))
+        return false;
     const uint64_t key = repeat_key(finding, stack);
     struct repeat *slot = repeat_slot(key);
     const bool is_known = key && slot->key == key;

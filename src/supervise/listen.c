@@ -129,7 +129,7 @@ static void expect_repeats(struct run *run, const json_t *finding)
         slot->key = key;
 }
 
-/* It is not known when they happened, so unlike other errors they end no retries. */
+/* They end no retries: the layer sends an error that would. */
 static void take_repeats(struct run *run)
 {
     EACH_ITEM (first, run->repeated) {
