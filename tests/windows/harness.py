@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import zipfile
 from pathlib import Path
 
@@ -62,6 +63,10 @@ def compile_program(source, *flags, compiler=COMPILER):
     return program
 
 
+def text_file():
+    return tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace")
+
+
 class Runner:
     """An argument that is a Path becomes a Windows path. Output has its lines end in LF."""
 
@@ -71,20 +76,23 @@ class Runner:
         self.environment = {"CLSAN_OPTIONS": "--no-values", **os.environ}
 
     def execute(self, *command, report=None, cwd=None, typed=""):
-        done = subprocess.run(
-            [*WINE, *(native(word) if isinstance(word, Path) else word for word in command)],
-            cwd=cwd or self.folder,
-            env=self.environment,
-            input=typed,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=LIMIT_S,
-            check=False,
-        )
-        assert not report or report.exists(), f"status {done.returncode}\n{done.stderr}"
-        parsed = json.loads(report.read_bytes()) if report else None
-        return Outcome(done.returncode, done.stdout, done.stderr, parsed)
+        # A service that Wine starts on demand would keep a pipe open after the program's end.
+        with text_file() as output, text_file() as errors:
+            status = subprocess.run(
+                [*WINE, *(native(word) if isinstance(word, Path) else word for word in command)],
+                cwd=cwd or self.folder,
+                env=self.environment,
+                input=typed.encode(),
+                stdout=output,
+                stderr=errors,
+                timeout=LIMIT_S,
+                check=False,
+            ).returncode
+            output.seek(0)
+            errors.seek(0)
+            printed = output.read(), errors.read()
+        assert not report or report.exists(), f"status {status}\n{printed[1]}"
+        return Outcome(status, *printed, json.loads(report.read_bytes()) if report else None)
 
     def clsan(self, *arguments, **how):
         return self.execute(CLSAN, *arguments, **how)
@@ -126,7 +134,7 @@ def prepare():
     if INSTALLED == UNPACKED.resolve():
         unpack()
     if WINE:
-        # Wine's services would else start with a test's program, and keep its output open.
+        # Wine would else start its services anew for each program.
         nowhere = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
         for command in ("wineserver -p30", "wine cmd /c exit"):
             subprocess.run(command.split(), **nowhere, start_new_session=True, check=False)
