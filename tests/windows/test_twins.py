@@ -16,7 +16,7 @@ kernel void k({", ".join(f"global int *p{i}" for i in range(40))}, global block 
 {{
     local int shared[8];
     block mine;
-    mine.bytes[40] = 1;
+    mine.bytes[40] = as_int(as_float(p0 != NULL) + 1);
     shared[get_local_id(0)] = (get_local_id(0) ? p39 : p2)[1L << 33];
     barrier(CLK_LOCAL_MEM_FENCE);
     p38[shared[1]] = mine.bytes[41];
@@ -50,3 +50,12 @@ def twins(source, *rewriter):
 def test_same_bytes(name):
     here = twins(SOURCES[name], *WINE, INSTALLED / "lib/clsan/clsan-rewrite.exe")
     assert here == twins(SOURCES[name], linux_part("lib/clsan/clsan-rewrite"))
+
+
+@pytest.mark.quick
+def test_vendors_built_in_is_checked(run):
+    kernel = """kernel void k(global int *out) {
+        out[get_global_id(0) + 1] = intel_convert_bfloat16_as_ushort(1.0f);
+    }"""
+    outcome = run.program(run.launcher(kernel))
+    assert (outcome.findings[0]["kind"], outcome.coverage) == ("out-of-bounds", (1, 1)), outcome

@@ -1,5 +1,6 @@
 #include "rewrite/front/foreign.h"
 
+#include "os/file.h"
 #include "protocol/rewriting.h"
 #include "rewrite/front/cursors.h"
 #include "rewrite/front/parse.h"
@@ -52,7 +53,7 @@ bool is_foreign(CXCursor declaration)
 {
     CXFile file;
     clang_getFileLocation(clang_getCursorLocation(declaration), &file, NULL, NULL, NULL);
-    return file && strcmp(keep_string(clang_getFileName(file)), FOREIGN_HEADER) == 0;
+    return file && strcmp(os_file_name(keep_string(clang_getFileName(file))), FOREIGN_HEADER) == 0;
 }
 
 struct search {

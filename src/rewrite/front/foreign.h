@@ -3,7 +3,7 @@
 #pragma once
 #include "rewrite/tree/tree.h"
 
-#define FOREIGN_HEADER "/clsan/foreign.h"
+#define FOREIGN_HEADER "clsan-foreign.h"
 
 /* The declarations for a unit's answers and its `undeclared` functions. */
 struct span foreign_header(const struct unit *unit);

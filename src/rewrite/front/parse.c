@@ -51,6 +51,13 @@ static const char *clang_headers(void)
     return *path && os_path_is(beside, OS_FOLDER) ? beside : CLSAN_CLANG_HEADERS;
 }
 
+/* For a header that exists only in memory. Clang finds one only by an absolute path, which on
+ * Windows has a drive. */
+static const char *unsaved_path(const char *name)
+{
+    return arena_format("%s/%s", clang_headers(), name);
+}
+
 /* The first of `files` is the main one. */
 static CXTranslationUnit translate(struct list arguments, struct CXUnsavedFile *files,
                                    unsigned count)
@@ -87,8 +94,8 @@ void unit_parse(struct unit *unit, bool every_builtin)
     struct parse *parse = unit->parse = NEW(struct parse);
     const struct span header = parsing_header(&unit->dialect), foreign = foreign_header(unit);
     struct CXUnsavedFile files[] = {{"/clsan/unit.cl", text_to_parse(unit), unit->length},
-                                    {"/clsan/header.h", header.bytes, header.length},
-                                    {FOREIGN_HEADER, foreign.bytes, foreign.length}};
+                                    {unsaved_path("clsan-parsing.h"), header.bytes, header.length},
+                                    {unsaved_path(FOREIGN_HEADER), foreign.bytes, foreign.length}};
     struct list arguments = {0};
     dialect_arguments(&unit->dialect, &arguments);
     LIST_ADD_ALL(&arguments, "-ferror-limit=0", "-fno-spell-checking", "-fbracket-depth=1024",
@@ -99,7 +106,7 @@ void unit_parse(struct unit *unit, bool every_builtin)
         LIST_ADD_ALL(&arguments, "-includeopencl-c-base.h", "-Xclang", "-fdeclare-opencl-builtins");
     LIST_ADD_ALL(&arguments, "-include", files[1].Filename);
     if (every_builtin)
-        LIST_ADD_ALL(&arguments, "-include", FOREIGN_HEADER);
+        LIST_ADD_ALL(&arguments, "-include", files[2].Filename);
     if (is_asm_keyword(unit->tokens))
         list_add(&arguments, "-Dasm=__asm__");
     parse->translation = translate(arguments, files, COUNT_OF(files));
