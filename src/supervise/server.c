@@ -83,13 +83,16 @@ bool server_open(struct server *server, const struct settings *settings)
 /* As helpers, they are spared by a Ctrl-C that the program survives. */
 void server_answer(const struct server *server)
 {
-    for (int request; (request = os_accept(server->requests)) >= 0; os_close(request))
-        os_start(&(struct os_command){.arguments = (const char *[]){rewriter.bytes, NULL},
-                                      .variables = rewriter_variables,
-                                      .streams = {request, request, -1},
-                                      .is_helper = true,
-                                      .seconds = REWRITER_SECONDS * 5,
-                                      .processor_seconds = REWRITER_SECONDS});
+    for (int request; (request = os_accept(server->requests)) >= 0; os_close(request)) {
+        const struct os_command command = {.arguments = (const char *[]){rewriter.bytes, NULL},
+                                           .variables = rewriter_variables,
+                                           .streams = {request, request, -1},
+                                           .is_helper = true,
+                                           .seconds = REWRITER_SECONDS * 5,
+                                           .processor_seconds = REWRITER_SECONDS};
+        if (os_start(&command) < 0)
+            complain("cannot start %s: %s", rewriter.bytes, strerror(errno));
+    }
 }
 
 void server_close(struct server *server)

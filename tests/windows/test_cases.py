@@ -25,6 +25,8 @@ def pytest_generate_tests(metafunc):
 
 def run_case(run, config, case, *flags):
     program = compile_program(case / "host.c", folder_of_cases(config), *flags)
+    # A fault in a function has its callers only with its values.
+    run.environment["CLSAN_OPTIONS"] = ""
     return run.program(program, options=spec_of(case).get("options", []), cwd=case)
 
 
