@@ -21,6 +21,7 @@ static size_t random_below(uint32_t *state, size_t limit)
 /* Of four-byte elements. */
 static void *new_array(size_t count)
 {
+    REQUIRE(count);
     void *array = calloc(count, 4);
     REQUIRE(array);
     return array;

@@ -143,7 +143,6 @@ def test_pyopencls_cache_is_off_unless_asked_for(run, given, seen):
 
 
 def test_visual_studios_format(run):
-
     launch = """const size_t size = 9999;
         clEnqueueReadBuffer(queue, buffer, CL_TRUE, size, 4, values, 0, NULL, NULL);"""
     outcome = run.program(run.example(launch), options=["--format=msvc"])

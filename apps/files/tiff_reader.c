@@ -91,9 +91,12 @@ static struct description read_description(TIFF *tiff)
 
 static void add_page(struct tiff_reader *reader, struct page page)
 {
-    if (!reader->count || reader->count == power_below(reader->count))
-        if (!(reader->pages = realloc(reader->pages, (2 * reader->count + 1) * sizeof page)))
+    if (!reader->count || reader->count == power_below(reader->count)) {
+        struct page *more = realloc(reader->pages, (2 * reader->count + 1) * sizeof page);
+        if (!more)
             fail("out of memory");
+        reader->pages = more;
+    }
     reader->pages[reader->count++] = page;
 }
 

@@ -15,14 +15,14 @@ struct report {
     struct times times;
     size_t counts[SEVERITIES];
     unsigned long long launches, checked, sampled, unwatched, left_out;
-    size_t merged;      /* how many stored reports it is made of */
-    bool is_interim;    /* its program is still running */
-    bool is_cut_short;  /* it was ended, or the results of a launch never came */
-    bool has_no_checks; /* its launches were only run */
+    size_t merged;          /* how many stored reports it is made of */
+    bool is_interim;        /* its program is still running */
+    bool is_cut_short;      /* it was ended, or the results of a launch never came */
+    bool has_no_checks;     /* its launches were only run */
     bool lacks_watchpoints; /* so a result could not be watched for an early use */
-    bool is_a_profile;  /* its launches were only timed */
-    bool is_a_lint;     /* it has no launches to speak of */
-    bool is_unattached; /* the layer never reported in */
+    bool is_a_profile;      /* its launches were only timed */
+    bool is_a_lint;         /* it has no launches to speak of */
+    bool is_unattached;     /* the layer never reported in */
 };
 
 struct report report_new(void);

@@ -41,7 +41,8 @@ static wide leading_zeros(wide number, int bits)
 /* Only the low bits count of a product that wraps, so they are all that is worked out. */
 static bool multiply(struct number_type type, wide a, wide b, wide *result)
 {
-    *result = (uint64_t)a * (uint64_t)b;
+    const uint64_t low = (uint64_t)a * (uint64_t)b;
+    *result = low;
     return type.wraps || !__builtin_mul_overflow(a, b, result);
 }
 

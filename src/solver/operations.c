@@ -342,15 +342,13 @@ void assume(struct solver *solver, uint32_t truth, bool holds, void (*learnt)(st
     if (is_single(span) || solver->scope.is_empty)
         return;
     const struct operation it = operation_at(solver, truth);
-    const enum term_kind kind = it.term->operation;
     const uint32_t *operands = it.term->operands;
     solver->effort++;
     if (value->count == 1 && value->factors[0] == 1 && !value->base &&
         solver->symbols[value->symbols[0]].name.kind == SYMBOL_TERM)
         narrow_symbol(solver, value->symbols[0], (struct interval){holds, holds}, false);
-    if (is_exhausted(solver)) {
-        solver->scope.is_loose = true;
-    } else if (kind == TERM_NOT) {
+    const enum term_kind kind = is_exhausted(solver) ? TERM_ANY : it.term->operation;
+    if (kind == TERM_NOT) {
         assume(solver, operands[0], !holds, learnt);
     } else if (kind == (holds ? TERM_BOTH : TERM_EITHER)) {
         assume(solver, operands[0], holds, learnt);

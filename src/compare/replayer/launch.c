@@ -39,17 +39,22 @@ static void *zeros(size_t size)
 static char *read_whole(const char *path)
 {
     FILE *file = fopen(path, "rb");
-    /* ftell may end at 2 GiB. */
-    static char block[1 << 16];
+    char *bytes = NULL;
     size_t size = 0;
-    for (size_t length; file && (length = fread(block, 1, sizeof block, file));)
-        size += length;
-    char *bytes = file && !ferror(file) ? zeros(size) : NULL;
-    if (!bytes || fseek(file, 0, SEEK_SET) != 0 || fread(bytes, 1, size, file) != size) {
+    /* ftell may end at 2 GiB, so the size is found by reading. */
+    for (size_t room = 0; file && size == room;) {
+        room += room / 4 + (1 << 16);
+        char *larger = realloc(bytes, room);
+        check(larger ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY, "realloc");
+        bytes = larger;
+        size += fread(bytes + size, 1, room - size, file);
+    }
+    if (!file || ferror(file)) {
         perror(path);
         stop(EXIT_FAILURE);
     }
     fclose(file);
+    bytes[size] = '\0';
     return bytes;
 }
 

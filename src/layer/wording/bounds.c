@@ -62,7 +62,7 @@ static json_t *describe_stray(const struct fault *fault, const struct subject *s
     json_t *finding = kernel_finding(fault, "%s %lld byte%s through %s", verb_of(fault), bytes,
                                      plural(bytes), through);
     add_site_source(finding, fault->site, "address %#llx",
-                    (unsigned long long)(record->base + record->where));
+                    (unsigned long long)record->base + record->where);
     if (is_on_null_argument(fault))
         finding_set(finding, "hint", "the host set %s to NULL; check that its buffer was made",
                     text_string(&subject->name));

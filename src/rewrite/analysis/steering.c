@@ -40,7 +40,7 @@ static void steer(struct slice *slice, const struct node *node)
         slice->is_steered[node->index] = slice->has_changed = true;
         if (outer && condition_for(outer, node))
             demand(slice, condition_for(outer, node), ALL_BITS);
-        else if (is_form(outer, FORM_DESIGNATED) && node != outer->children[0])
+        else if (outer && is_form(outer, FORM_DESIGNATED) && node != outer->children[0])
             demand(slice, outer->children[0], ALL_BITS);
     }
 }

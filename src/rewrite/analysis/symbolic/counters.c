@@ -92,7 +92,7 @@ static struct change change_in(const struct analysis *loop, const struct counter
         if (is_invariant(loop, term->operands[i]) &&
             unconverted(loop, counter, term->operands[!i], &change.range) == counter->unknown)
             return (struct change){term->operation, term->operands[i], change.range};
-    return (struct change){TERM_ANY};
+    return (struct change){.operation = TERM_ANY};
 }
 
 /* That the counter plus `lead` has not got to `limit`, on its way up or down. */

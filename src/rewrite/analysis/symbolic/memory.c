@@ -19,7 +19,7 @@ static bool may_be_private(enum space space)
 
 static bool has_slot(const struct storage *storage)
 {
-    return storage && storage->slot != NO_SLOT;
+    return storage && storage->variable && storage->slot != NO_SLOT;
 }
 
 /* The bytes of its variable that an access cannot leave. Gives false if it has other limits too. */
