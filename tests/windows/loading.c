@@ -34,7 +34,7 @@ static cl_int list_platforms(cl_platform_id *first)
 }
 #else
 #define CALL(object, function, ...) \
-    ((__typeof__(function) *)(void *)GetProcAddress(library, #function))(__VA_ARGS__)
+    ((__typeof__(function) *)(void (*)(void))GetProcAddress(library, #function))(__VA_ARGS__)
 
 static cl_int list_platforms(cl_platform_id *first)
 {

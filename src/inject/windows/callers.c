@@ -47,6 +47,7 @@ static void remember(void *const *at, uint64_t words)
 static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *data)
 {
     struct walk *walk = data;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the unwinder gives addresses as numbers */
     void *const *at = (void *const *)_Unwind_GetCFA(context) - 1;
     if (at < walk->at)
         return _URC_NO_REASON;

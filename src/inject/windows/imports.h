@@ -13,7 +13,7 @@ struct hook {
 };
 
 /* The list ends in a NULL name, and must last. All are added before patch_modules. */
-void hook_imports(const struct hook *hooks);
+void hook_imports(const struct hook *list);
 
 /* To be called once, under the lock of the system's loader. */
 void patch_modules(void);

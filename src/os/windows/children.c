@@ -230,17 +230,17 @@ static int reap(struct child *child, struct os_ending *ending)
     return id;
 }
 
-int os_wait(int id, bool blocks, struct os_ending *ending)
+int os_wait(int child, bool blocks, struct os_ending *ending)
 {
     for (;;) {
         bool is_known = false;
-        for (struct child *child = children; child < children + child_count; child++) {
-            if (id != OS_ANY_CHILD && id != child->id)
+        for (struct child *each = children; each < children + child_count; each++) {
+            if (child != OS_ANY_CHILD && child != each->id)
                 continue;
             is_known = true;
-            const DWORD limit = blocks && id == child->id ? INFINITE : 0;
-            if (WaitForSingleObject(child->process, limit) == WAIT_OBJECT_0)
-                return reap(child, ending);
+            const DWORD limit = blocks && child == each->id ? INFINITE : 0;
+            if (WaitForSingleObject(each->process, limit) == WAIT_OBJECT_0)
+                return reap(each, ending);
         }
         errno = is_known ? errno : ECHILD;
         if (!is_known || !blocks)

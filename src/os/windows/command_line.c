@@ -76,10 +76,12 @@ wchar_t *command_line_for(const char *const *arguments)
     const wchar_t *typed = as_typed(arguments, count);
     if (typed)
         return _wcsdup(typed);
+    /* NOLINTBEGIN(clang-analyzer-unix.Malloc): it does not know of cleanup functions */
     char *line OS_FREED = strdup("");
     for (int i = 0; i < count; i++) {
         char *before OS_FREED = line, *word OS_FREED = os_shell_word(arguments[i], true);
         line = before && word ? os_format("%s%s%s", before, i ? " " : "", word) : NULL;
     }
     return line ? os_wide(line) : NULL;
+    /* NOLINTEND(clang-analyzer-unix.Malloc) */
 }

@@ -9,6 +9,7 @@
 static inline const char *image_of_code(const void *address)
 {
     DWORD64 start;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the system gives it as a number */
     return RtlLookupFunctionEntry((DWORD64)address, &start, NULL) ? (const char *)start : NULL;
 }
 

@@ -16,6 +16,7 @@ char *os_variable(const char *name)
     wchar_t *wide WIDE_FREED = os_wide(name);
     const DWORD room = wide ? GetEnvironmentVariableW(wide, NULL, 0) : 0;
     wchar_t *value WIDE_FREED = room ? calloc(room, sizeof *value) : NULL;
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not know of cleanup functions */
     return value && GetEnvironmentVariableW(wide, value, room) < room ? os_narrow(value) : NULL;
 }
 

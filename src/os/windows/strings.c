@@ -27,7 +27,8 @@ bool os_wildcards_match(const char *pattern, const char *text)
         const size_t length = *at == '[' ? class_length(at) : 0;
         if (length) {
             memcpy(end, at, length);
-            end[1] = end[1] == '!' ? '^' : end[1];
+            if (end[1] == '!')
+                end[1] = '^';
             end += length;
             at += length - 1;
         } else if (*at == '*' || *at == '?') {
@@ -74,6 +75,7 @@ size_t os_to_utf8(const char *encoding, const char *from, size_t length, char *t
             if (wide[i] != REPLACEMENT)
                 wide[count++] = wide[i];
     }
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not know of cleanup functions */
     return (size_t)WideCharToMultiByte(CP_UTF8, 0, wide, count, to, (int)min(room, INT_MAX), NULL,
                                        NULL);
 }

@@ -79,6 +79,7 @@ size_t os_thread_count(void)
 /* It goes by the C library, where the injected library counts it as not the program's. */
 static HANDLE start(void (*function)(void), size_t stack_bytes)
 {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the C library gives a handle as a number */
     return (HANDLE)_beginthreadex(NULL, (unsigned)stack_bytes, run, (void *)function,
                                   STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
 }

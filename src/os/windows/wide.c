@@ -41,8 +41,9 @@ wchar_t *os_wide_path(const char *path)
         GetFullPathNameW(given, room, full, NULL);
         const bool is_share = *full == L'\\';
         const wchar_t *prefix = is_share ? LONG_SHARE_PREFIX : LONG_PREFIX;
-        wmemmove(whole + wcslen(prefix), full + is_share, room - is_share);
-        wmemcpy(whole, prefix, wcslen(prefix));
+        const size_t length = wcslen(prefix);
+        wmemmove(whole + length, full + is_share, room - is_share);
+        wmemmove(whole, prefix, length);
     }
     free(given);
     return whole;

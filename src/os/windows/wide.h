@@ -1,5 +1,6 @@
 /* Between clsan's UTF-8 and Windows' UTF-16. Each result is the caller's to free, or NULL. */
 #pragma once
+#include <stdio.h>
 #include <stdlib.h>
 #include <wchar.h>
 
@@ -21,4 +22,4 @@ wchar_t *os_wide_path(const char *path);
 char *os_path_of(const wchar_t *path);
 
 /* As asprintf. */
-char *os_format(const char *format, ...) __attribute__((format(gnu_printf, 1, 2)));
+char *os_format(const char *format, ...) __attribute__((format(__MINGW_PRINTF_FORMAT, 1, 2)));
