@@ -112,3 +112,21 @@ def test_a_large_scatter_of_bytes_has_a_packed_shadow(run, value, severity):
     finding = run.script(script, ["--check=race"]).only("data-race")
     assert (finding["severity"], finding["count"], finding["launch"]["number"]) == (severity, 1, 2)
     assert "element 3000001, and another work-item writes" in finding["message"]
+
+
+def test_a_struct_that_is_set_member_by_member_steers_alike_in_each_launch(run):
+    text = """typedef struct { int own, other; } pair;
+    pair pair_of(int id) { pair made; made.own = id; made.other = id ^ 1; return made; }
+    kernel void k(global int *out) {
+        local int tile[64];
+        const pair at = pair_of(get_local_id(0));
+        tile[at.own] = at.own;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[get_global_id(0)] = tile[at.other];
+    }"""
+    script = f"""
+        k, out = kernel({text!r}), buffer(1 << 16)
+        for _ in range(10):
+            launch(k, out, size=(1 << 16,), group=(64,))
+            ok(cl.Finish(queue))"""
+    assert run.script(script, []).report["coverage"]["launches_unwatched"] >= 5

@@ -57,11 +57,13 @@ struct shadowed_variable {
 
 /* What all sites together do to one region: see device/shadows.h. */
 struct region_use {
-    uint64_t element;   /* the size of the largest type that it is taken as */
-    uint64_t carries;   /* the regions whose unset values may be stored in it */
-    uint32_t mode;      /* CLSAN_READ and CLSAN_WRITE */
-    uint32_t wild;      /* the same, of the sites that have no touch among the claims */
-    uint32_t kinds;     /* CLSAN_CHANGES and CLSAN_PLAIN */
+    uint64_t element;       /* the size of the largest type that it is taken as */
+    uint64_t carries;       /* the regions whose unset values may be stored in it */
+    uint32_t regular_sizes; /* a bit for each, of the accesses that a launch can make regular; */
+    uint32_t regular_mode;  /* and their kinds. See rewrite/checks/bounds/guards.cl */
+    uint32_t mode;          /* CLSAN_READ and CLSAN_WRITE */
+    uint32_t wild;          /* the same, of the sites that have no touch among the claims */
+    uint32_t kinds;         /* CLSAN_CHANGES and CLSAN_PLAIN */
     uint32_t shift;     /* the logarithm of its granule: the bytes that no access cuts through */
     uint64_t is_opaque; /* it goes to code that is not checked */
     uint64_t accesses;  /* as in twin_facts; 1 only for a plain one that no work-item repeats */
@@ -117,6 +119,8 @@ struct site {
     int64_t bytes, front, align, stride; /* of an access; it leaves `front` bytes alone */
     uint32_t value_types[3];             /* of a record's `where`, `extent` and `base` */
     uint32_t detail;                     /* the check's own */
+    uint32_t can_be_compact;             /* its check can be one call, with no branch */
+    int32_t claim;                       /* then, one whose proof takes that away; or -1 */
 };
 
 /* How one kind of fault is told. The last four strings are templates:
@@ -152,6 +156,7 @@ struct twin_facts {
 
     /* See layer/shadows/schedule.h. */
     uint64_t accesses;          /* a guess at how many checked ones a work-item makes */
+    uint64_t likely_accesses;   /* the same, with more for each loop of a nest */
     uint64_t steering_contents; /* the regions whose contents decide which those are */
     uint8_t has_fixed_pattern, has_fixed_local_pattern;
     uint8_t depends_on_groups;    /* its pattern does, on their size */

@@ -46,6 +46,11 @@
 /* 1 if an earlier launch has shown that no check of bounds can fail, and else 0. */
 #define IN_BOUNDS_MACRO "__CLSAN_IN_BOUNDS"
 
+/* It also needs the regions that cannot have regular accesses, and whether it is to be compact: see
+ * rewrite/checks/bounds/guards.cl. */
+#define IRREGULAR_MACRO "__CLSAN_IRREGULAR"
+#define COMPACT_MACRO "__CLSAN_COMPACT"
+
 /* Its loops end when the host asks. */
 #define REWRITE_STOPPABLE (1u << 16)
 #define REWRITE_FOR_CPU (1u << 17)

@@ -68,6 +68,26 @@ static const char *bind_arguments(struct launch *launch, const struct twin_kerne
     return bind_fault_buffer(launch, to->handle, queue);
 }
 
+/* The arguments in which an access may lie in part outside, be misaligned, or be against the flags,
+ * although it is aligned to its own size. See rewrite/checks/bounds/guards.cl. */
+static uint64_t irregular_regions(const struct plan *plan)
+{
+    uint64_t regions = 0;
+    for (cl_uint i = 0; i < plan->kernel->count; i++) {
+        const struct launch_argument *argument = &plan->arguments[i];
+        const struct region_use *use = use_of_argument(plan->twin, i);
+        if (!use->regular_sizes || !argument->has_word)
+            continue;
+        const uint64_t largest = 1U << (31 - __builtin_clz(use->regular_sizes));
+        const uint64_t start =
+            argument->is_svm ? argument->identity + argument->place : argument->facts.start;
+        if (((argument->word & CLSAN_LARGEST_SIZE) | start) % largest ||
+            flags_of(argument) & (CLSAN_TRUSTED | CLSAN_INTERIOR | use->regular_mode))
+            regions |= region_bit(region_of_argument(i));
+    }
+    return regions;
+}
+
 static const char *choose_variant(struct launch *launch, struct planner *planner)
 {
     const struct plan *plan = &launch->plan;
@@ -80,6 +100,8 @@ static const char *choose_variant(struct launch *launch, struct planner *planner
     return twin_kernel_choose(
         &planner->twin_kernel, plan->twin, launch_name(launch),
         (struct needs){.proved = span_of(&planner->solved->proved),
+                       .irregular_regions = irregular_regions(plan),
+                       .items = items_in(&plan->range),
                        .race_regions = launch->shadows.race_regions,
                        .init_regions = launch->shadows.init_regions,
                        .is_large = turn->may_build,

@@ -28,7 +28,8 @@ double slowdown_of(const struct shadows *shadows, const struct variant *variant)
 {
     if (shadows->areas.length)
         return 50;
-    if (variant->race_regions || shadows->init_regions & ~CLSAN_PRIVATE_REGIONS ||
+    if (variant->is_compact || variant->race_regions ||
+        shadows->init_regions & ~CLSAN_PRIVATE_REGIONS ||
         session->settings.checks & GROUPS_ON_OPERATIONS)
         return 15;
     return strchr(text_string(&variant->proved), '0') ? 3 : 1;

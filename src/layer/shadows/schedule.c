@@ -122,12 +122,10 @@ static struct record *record_for(struct kernel_schedule *kernel, uint64_t key)
     return NULL;
 }
 
-static uint64_t work_of(const struct plan *plan)
+static uint64_t work_of(const struct plan *plan, uint64_t accesses)
 {
     uint64_t work;
-    return __builtin_mul_overflow(items_in(&plan->range), plan->twin->manifest.facts.accesses,
-                                  &work) ||
-                   work > UINT32_MAX
+    return __builtin_mul_overflow(items_in(&plan->range), accesses, &work) || work > UINT32_MAX
                ? UINT32_MAX
                : work;
 }
@@ -184,7 +182,7 @@ struct turn turn_for(const struct plan *plan, struct full_checks full, uint64_t 
     struct turn turn = {
         .may_build = items_in(&plan->range) >= LARGE_LAUNCH, .news = LIKENESSES, .scope = scope};
     full.checks &= fixed_checks(plan) | ~CHECK_BOUNDS;
-    if (!full.checks || work_of(plan) < SMALL_WORK)
+    if (!full.checks || work_of(plan, plan->twin->manifest.facts.accesses) < SMALL_WORK)
         return turn;
     turn.keys = keys_of(plan, scope);
     OS_HOLD(&lock);
@@ -241,7 +239,8 @@ void note_turn(const struct plan *plan, const struct turn *turn)
         for (int i = 0; i < LIKENESSES; i++)
             kernel->spent[i] -= kernel->spent[i] != 0;
     kernel->lean_launches += is_lean(turn);
-    kernel->lean_work += is_lean(turn) ? work_of(plan) : 0;
+    kernel->lean_work +=
+        is_lean(turn) ? work_of(plan, plan->twin->manifest.facts.likely_accesses) : 0;
 }
 
 void note_clean_turn(const struct plan *plan, const struct turn *turn, bool has_all_groups)

@@ -21,7 +21,8 @@ struct twin {
 
     atomic_bool has_run, original_has_run;
     atomic_bool is_final; /* amending its units would change nothing */
-    struct os_lock lock;  /* of `variants` */
+    struct os_lock lock;  /* of the next two */
+    uint64_t items;       /* that it has been launched with, until it is past being compact */
     struct variant *variants;
     struct object *_Atomic history; /* held, or NULL: see launch/batch_memory.h */
     struct object *schedule;        /* the same: see shadows/schedule.h */

@@ -8,6 +8,10 @@
  * the fifth on every check of bounds. Lean ones are counted apart. */
 enum { EXACT_VARIANTS = 3, PROVED_VARIANTS = 4, LEAN_VARIANTS = 3 };
 
+/* A check that is inlined takes as long to compile as a million calls of it take to run. So a twin
+ * with many checks is compact for its first million work-items. */
+enum { MANY_CHECKS = 128, COMPACT_ITEMS = 1 << 20 };
+
 static bool has_checks(const struct variant *variant, struct span proved)
 {
     for (size_t i = 0; i < proved.length; i++)
@@ -21,6 +25,7 @@ static bool serves(const struct variant *variant, const struct needs *needs)
     return (needs->is_in_bounds || !variant->is_in_bounds) && has_checks(variant, needs->proved) &&
            variant->largest_group >= needs->largest_group &&
            (needs->has_required_size || !variant->takes_any_size) &&
+           !(needs->irregular_regions & ~variant->irregular_regions) &&
            !(needs->race_regions & ~variant->race_regions) &&
            !(needs->init_regions & ~variant->init_regions);
 }
@@ -71,6 +76,8 @@ static void build(const struct twin *twin, struct variant *variant)
         &prefix, "#define " RACE_SHADOWS_MACRO " %#llxul\n#define " INIT_SHADOWS_MACRO " %#llxul\n",
         (unsigned long long)variant->race_regions, (unsigned long long)variant->init_regions);
     text_format(&prefix, "#define " IN_BOUNDS_MACRO " %d\n", variant->is_in_bounds);
+    text_format(&prefix, "#define " IRREGULAR_MACRO " %#llxul\n#define " COMPACT_MACRO " %d\n",
+                (unsigned long long)variant->irregular_regions, variant->is_compact);
     const size_t registers = register_limit(twin, variant);
     if (registers)
         text_format(&option, "-cl-nv-maxrregcount=%zu", registers);
@@ -80,6 +87,22 @@ static void build(const struct twin *twin, struct variant *variant)
         text_add(&prefix, "#define reqd_work_group_size(x, y, z) unused\n");
     variant->handle =
         compile_twin(twin, text_string(&prefix), text_string(&option), &variant->refusal);
+}
+
+static bool may_be_compact(const struct twin *twin)
+{
+    return twin->items <= COMPACT_ITEMS && !twin_shares_variables(twin);
+}
+
+static bool has_many_checks(const struct twin *twin, const struct variant *variant)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < twin->manifest.sites.count; i++) {
+        const struct site *site = &twin->manifest.sites.rows[i];
+        count += site->can_be_compact && ((size_t)site->claim >= variant->proved.length ||
+                                          variant->proved.bytes[site->claim] == '0');
+    }
+    return count >= MANY_CHECKS;
 }
 
 /* A claim that has failed once is likely to fail again, so it stays checked. */
@@ -97,6 +120,8 @@ static struct variant *variant_new(struct twin *twin, const struct needs *needs,
         variant->proved.bytes[i] =
             proved.bytes[i] == '1' && (!last || last->proved.bytes[i] == '1') && !gives_up ? '1'
                                                                                            : '0';
+    variant->is_compact = may_be_compact(twin) && has_many_checks(twin, variant);
+    variant->irregular_regions = needs->irregular_regions | (last ? last->irregular_regions : 0);
     variant->race_regions = needs->race_regions;
     variant->init_regions = needs->init_regions;
     variant->is_lean = needs->is_lean && needs->is_large;
@@ -124,6 +149,7 @@ static void widen_for_all(const struct twin *twin, struct needs *needs)
     needs->race_regions =
         checks & (GROUP_RACE | GROUP_UNINIT) && twin->has_wide_atomics ? ~CLSAN_PRIVATE_REGIONS : 0;
     needs->init_regions = checks & GROUP_UNINIT ? ~CLSAN_PRIVATE_REGIONS | own : own;
+    needs->irregular_regions = UINT64_MAX;
     needs->is_large = needs->has_required_size = false;
 }
 
@@ -135,11 +161,12 @@ static const struct variant *find_or_build(struct twin *twin, struct needs needs
     LL_FOREACH (twin->variants, variant) {
         ++*(variant->is_lean ? &lean_count : &count);
         if (serves(variant, &needs) && (variant->handle || !variant->is_lean) &&
+            (!variant->is_compact || may_be_compact(twin)) &&
             (!best || excess_of(variant, &needs) <= excess_of(best, &needs)))
             best = variant;
     }
     needs.is_large &= needs.is_lean ? lean_count < LEAN_VARIANTS : count < EXACT_VARIANTS;
-    if (best && !(needs.is_large && excess_of(best, &needs)))
+    if (best && (best->is_compact || !needs.is_large || !excess_of(best, &needs)))
         return best;
     variant = variant_new(twin, &needs, count);
     return best && (!variant || (variant->is_lean && !variant->handle)) ? best : variant;
@@ -151,6 +178,8 @@ const struct variant *variant_for(struct twin *twin, struct needs needs)
     if (twin_shares_variables(twin))
         widen_for_all(twin, &needs);
     OS_HOLD(&twin->lock);
+    if (may_be_compact(twin))
+        twin->items += needs.items > COMPACT_ITEMS ? COMPACT_ITEMS + 1 : needs.items;
     if (needs.awaits_proof && needs.is_large) {
         struct needs with_proof = needs;
         with_proof.is_in_bounds = true;

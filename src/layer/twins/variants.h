@@ -6,6 +6,8 @@
 struct needs {
     struct span proved; /* '1' for each claim whose check may be left out, else '0' */
     uint64_t race_regions, init_regions; /* those that have each kind of shadow */
+    uint64_t irregular_regions;          /* see rewrite/checks/bounds/guards.cl */
+    uint64_t items;                      /* of the launch */
     size_t largest_group;   /* that its registers must be limited to make room for, or 0 */
     bool is_large;          /* it is worth a compilation to leave out checks that it lacks */
     bool is_lean;           /* it omits checks that other launches like it need */
@@ -16,10 +18,11 @@ struct needs {
 
 struct variant {
     struct text proved;
-    uint64_t race_regions, init_regions;
+    uint64_t race_regions, init_regions, irregular_regions;
     size_t largest_group;
     bool is_lean, is_in_bounds; /* it was built for such a launch */
     bool takes_any_size;        /* so it is only for launches that give the required one */
+    bool is_compact; /* its checks are calls, which are quick to compile and slow to run */
     cl_program handle;
     struct text refusal; /* why there is no handle */
     struct variant *next;

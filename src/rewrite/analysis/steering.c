@@ -68,7 +68,8 @@ static void demand_variable(struct slice *slice, const struct variable *variable
     if (!add(slice, &slice->of_variable[variable->number], bits))
         return;
     slice->needs_escaped_stores |= variable->region == ESCAPED;
-    slice->found.is_fixed &= variable->starts_unset || !may_start_unset(variable);
+    slice->found.is_fixed &=
+        variable->starts_unset || variable->is_set_when_read || !may_start_unset(variable);
     if (variable->is_parameter && variable->function->is_entry && !has_provenance(variable->type))
         slice->found.bits[__builtin_ctzll(argument_region((size_t)variable->parameter_index))] |=
             variable->type->kind == TYPE_INTEGER ? bits : ALL_BITS;

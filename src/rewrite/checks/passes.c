@@ -29,6 +29,7 @@
     PASS(loop_entries)    \
     PASS(fault_hook)      \
     PASS(finish)          \
+    PASS(pruning)         \
     PASS(unsampled)
 
 #define DECLARE(name) extern const struct pass name##_pass;

@@ -87,6 +87,30 @@ void define_macro(struct twin *twin, const char *name, struct ir *value)
     add_definition(twin, name, ir_new(IR_DEFINE, device_name(name), 1, &value));
 }
 
+static const char *definition_by(const char *name, const struct alternative *alternatives)
+{
+    struct text text = {0};
+    for (const struct alternative *next = alternatives;; next++) {
+        if (next->condition)
+            text_format(&text, "#%s %s\n", next == alternatives ? "if" : "elif", next->condition);
+        else
+            text_add(&text, "#else\n");
+        text_format(&text, "#define %s%s\n", name, next->definition);
+        if (!next->condition)
+            return arena_format("%s#endif", arena_keep(&text).bytes);
+    }
+}
+
+const char *choose_macro(struct twin *twin, const struct alternative *alternatives)
+{
+    const size_t next = (size_t)twin->definitions->count;
+    const unsigned number = number_of(twin, definition_by("?", alternatives), next);
+    const char *name = arena_format("__CLSAN_FORM%u", number);
+    if (number == next)
+        ir_add(twin->definitions, ir_name(definition_by(name, alternatives)));
+    return name;
+}
+
 const char *name_for_type(const char *stem, const struct type *type)
 {
     char *name = arena_format("%s_%s", stem, type->plain->name);

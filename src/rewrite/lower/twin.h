@@ -11,10 +11,11 @@ struct twin {
     struct list listings;     /* none, or a block for each unit: see pointees.c */
     struct manifest manifest; /* but for its texts and its problem */
     struct proofs proofs;
-    unsigned stage;       /* the index of the pass that runs */
-    unsigned known_count; /* of the objects that a pointer of lost provenance is looked for in */
-    bool has_events;      /* they are numbers: see checks/collectives/events.c */
-    bool has_votes;       /* its groups need words of local memory to compare values in */
+    struct grains *grains; /* see checks/bounds/grains.h */
+    unsigned stage;        /* the index of the pass that runs */
+    unsigned known_count;  /* of the objects that a pointer of lost provenance is looked for in */
+    bool has_events;       /* they are numbers: see checks/collectives/events.c */
+    bool has_votes;        /* its groups need words of local memory to compare values in */
     struct map numbers;
 };
 
@@ -46,6 +47,15 @@ void define_macro(struct twin *twin, const char *name, struct ir *value);
 /* The same for anything else; it is added once for each `key`. A call of a macro is taken to define
  * its first argument. */
 void add_definition(struct twin *twin, const char *key, struct ir *definition);
+
+/* `definition` is what follows a macro's name. The last alternative has no `condition`. */
+struct alternative {
+    const char *condition, *definition;
+};
+
+/* The name of a macro that is the first alternative whose condition holds in the variant. A driver
+ * is far quicker to skip a macro's unused argument than to compile an arm that is never taken. */
+const char *choose_macro(struct twin *twin, const struct alternative *alternatives);
 
 #define DEFINE_STRUCT(twin, type, ...) \
     add_definition(twin, (type)->name, \

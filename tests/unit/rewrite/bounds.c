@@ -31,6 +31,25 @@ TEST(built_ins_that_touch_memory_are_checked)
         2);
 }
 
+static unsigned regular_sizes(const char *statements)
+{
+    const char *source = arena_format("typedef struct { short a, b[3]; int c; } s;"
+                                      "kernel void k(global long *p, int n) { %s }",
+                                      statements);
+    return twin_of(source, GROUP_BOUNDS).manifest.facts.regions[0].regular_sizes;
+}
+
+TEST(an_access_is_regular_only_if_no_pointer_into_its_object_takes_smaller_steps)
+{
+    assert_int_equal(regular_sizes("p[n] = ((global int2 *)p + n)->y;"), 8);
+    assert_int_equal(regular_sizes("p[n] = ((global int *)p)[n];"), 4);
+    assert_int_equal(regular_sizes("*(global int *)((global char *)p + n) = 0;"), 0);
+    assert_int_equal(regular_sizes("*(global long2 *)p = 0;"), 0);
+    assert_int_equal(regular_sizes("((global s *)p)[n].c = 0;"), 4);
+    assert_int_equal(regular_sizes("*(global int *)&((global s *)p)->b = 0;"), 0);
+    assert_int_equal(regular_sizes("*(global long *)((size_t)p + n) = vload2(n, p).x;"), 0);
+}
+
 TEST(some_lanes_leave_the_other_bytes_alone)
 {
     const struct made twin =

@@ -2,96 +2,18 @@
  *
  * Each access is put behind a test. Where that fails, what may be made of the access is made byte
  * by byte, on a private copy. */
+#include "rewrite/checks/bounds/grains.h"
+#include "rewrite/checks/bounds/guards.h"
+#include "rewrite/checks/bounds/pending.h"
 #include "rewrite/checks/passes.h"
-#include "rewrite/lower/access.h"
-
-#define BOUNDS_ERROR .severity = SEVERITY_ERROR, .group = GROUP_BOUNDS
-
-static const struct fault_message of_pointer[] = {
-    {"out-of-bounds", "0", "outside", BOUNDS_ERROR},
-    {"misaligned", "1", "misaligned", BOUNDS_ERROR},
-    {"access-flags", "2", "forbidden", BOUNDS_ERROR},
-    {.kind = "unchecked",
-     .group = GROUP_BOUNDS,
-     .text = "follows a pointer into memory whose size clsan does not know"},
-};
-
-static const struct fault_message of_index[] = {{"out-of-bounds", "0", "index", BOUNDS_ERROR}};
-
-/* Whether an access can be made as written. NULL for both where it always can. */
-struct test {
-    struct ir *careful; /* it records a fault */
-    struct ir *quick;   /* it has no effect, and is true of most right accesses and of no others */
-};
-
-static struct ir *site_for(struct body *body, const struct access *access)
-{
-    return ir_int(add_site(body->twin, access->node, of_pointer, COUNT_OF(of_pointer),
-                           site_of_access(access)));
-}
-
-static struct ir *allows(struct body *body, const struct access *access)
-{
-    struct ir *shape = ir_helper("CLSAN_SHAPE", access->mode, access->align, access->place.front,
-                                 access->place.back);
-    return ir_helper("clsan_allows", ir_here(), access->pointer.provenance, site_for(body, access),
-                     shape, ir_address(access->pointer.value), access->size);
-}
-
-static void add_test(struct body *body, struct test *test, int claim, struct ir *careful,
-                     struct ir *quick)
-{
-    struct ir *is_needless = ir_binary(ir_name(IN_BOUNDS_MACRO), "|", ir_proved(claim));
-    body->twin->manifest.facts.has_unclaimed_checks |= claim == NO_CLAIM;
-    test->careful = ir_and(test->careful, ir_binary(is_needless, "||", careful));
-    test->quick = ir_and(test->quick, ir_binary(is_needless, "||", quick));
-}
-
-static void test_index(struct body *body, const struct access *access,
-                       const struct subscript *subscript, struct test *test)
-{
-    const long long length = subscript->array->type->length;
-    const unsigned site =
-        ADD_SITE(body, access->node, of_index, .mode = access->mode,
-                 .bytes = access->node->type->size, .type = subscript->node->type->shown,
-                 .operand = shown_text(subscript->array), .detail = access->space);
-    add_test(body, test, claim_index(&body->twin->proofs, subscript->node->children[1], length),
-             ir_helper("clsan_in_array", ir_here(), site, subscript->index, length),
-             ir_binary(ir_cast(&ulong_type, ir_cast(&long_type, subscript->index)), "<", length));
-}
-
-static struct test test_of(struct body *body, const struct access *access)
-{
-    struct test test = {0};
-    LIST_EACH (const struct subscript, subscript, access->place.subscripts)
-        test_index(body, access, subscript, &test);
-    if (!access->may_be_outside)
-        return test;
-    /* The claim about an lvalue is about the whole of its root. */
-    const long long align = access->call ? access->align : access->element->align;
-    const int claim =
-        access->kind == ACCESS_RESULT
-            ? NO_CLAIM
-            : claim_inside(&body->twin->proofs, access->reach, access->extent, align, access->mode);
-    add_test(body, &test, claim, allows(body, access),
-             ir_helper("clsan_fits", access->pointer.provenance, ir_address(access->pointer.value),
-                       access->size, access->mode, access->align));
-    return test;
-}
-
-static struct ir *either(const struct access *access, struct test test, struct ir *right,
-                         struct ir *faulty)
-{
-    return ir_helper("CLSAN_EITHER", access->regions, test.quick, test.careful, right, faulty);
-}
 
 /* These two follow a failed test. `copy` is a private pointer. */
 static void read_bytes(struct ir *steps, const struct access *access, struct ir *copy)
 {
-    struct ir *from = access->may_be_outside ? access->pointer.value : ir_int(0);
-    ir_add(steps, ir_helper(arena_format("clsan_read_%s", space_word(access->space)),
-                            ir_bytes(SPACE_PRIVATE, copy), access->size,
-                            ir_bytes(access->space, from), ir_in_context("inside")));
+    ir_add(steps,
+           ir_helper(arena_format("clsan_read_%s", space_word(access->space)),
+                     ir_bytes(SPACE_PRIVATE, copy), access->size,
+                     ir_bytes(access->space, access->pointer.value), ir_in_context("inside")));
 }
 
 static void write_bytes(struct ir *steps, const struct access *access, struct ir *copy)
@@ -104,33 +26,51 @@ static void write_bytes(struct ir *steps, const struct access *access, struct ir
         ir_add(steps, access->after_partial_write);
 }
 
-/* Fills a copy of an lvalue's object with what may be read of it. A variable's address is not taken
- * for this, which would keep it out of registers. */
-static struct ir *copy_of_object(struct body *body, struct ir *steps, const struct access *access)
+/* The access, made on a copy of the lvalue's object. */
+static struct ir *made_on(const struct access *access, struct ir *copy)
+{
+    struct ir *value = lanes_in(&access->place, copy);
+    return access->update ? update_on(access, value) : value;
+}
+
+static struct ir *made_in_part(struct body *body, const struct access *access)
+{
+    struct ir *steps = ir_steps(), *copy = scratch(body, access->place.object_type);
+    if (access->mode & CLSAN_READ || access->place.lvalue != access->place.object)
+        read_bytes(steps, access, ir_prefix("&", copy));
+    if (!access->update)
+        return ir_then(steps, made_on(access, copy));
+    struct ir *value = keep(steps, access->node->type, made_on(access, copy));
+    write_bytes(steps, access, ir_prefix("&", copy));
+    return ir_then(steps, value);
+}
+
+/* A variable's address is not taken for this, which would keep it out of registers. */
+static struct ir *made_on_zeros(struct body *body, const struct access *access)
 {
     const struct type *type = access->place.object_type;
-    if (!access->may_be_outside && type->kind != TYPE_RECORD)
-        return keep(steps, type, ir_cast(type, 0));
-    read_bytes(steps, access, ir_prefix("&", scratch(body, type)));
-    return scratch(body, type);
+    struct ir *steps = ir_steps();
+    if (type->kind != TYPE_RECORD)
+        return ir_then(steps, made_on(access, keep(steps, type, ir_cast(type, 0))));
+    struct ir *copy = scratch(body, type);
+    ir_add(steps, ir_helper("clsan_read_private", ir_bytes(SPACE_PRIVATE, ir_prefix("&", copy)),
+                            access->size, 0, 0));
+    return ir_then(steps, made_on(access, copy));
 }
 
 static struct ir *checked_lvalue(struct body *body, const struct access *access, struct ir *right)
 {
-    const struct test test = test_of(body, access);
     const struct type *type = access->node->type;
-    if (!test.careful)
+    struct ir *in_arrays = has_indices_inside(body, access), *value = right;
+    if (!in_arrays && !access->may_be_outside)
         return right;
-    struct ir *slow = ir_steps(), *copy = copy_of_object(body, slow, access);
-    struct ir *value = lanes_in(&access->place, copy);
-    if (access->update)
-        value = update_on(access, value);
-    if (access->update && access->may_be_outside) {
-        value = keep(slow, type, value);
-        write_bytes(slow, access, ir_prefix("&", copy));
-    }
+    struct ir *nothing = in_arrays || is_arithmetic(type) ? made_on_zeros(body, access) : NULL;
+    if (access->may_be_outside)
+        value = guarded_by_pointer(body, access,
+                                   (struct outcomes){right, nothing, made_in_part(body, access)});
+    if (in_arrays)
+        value = ir_choice(in_arrays, value, nothing);
     /* The conditional operator would promote a `char`, and so choose another overload. */
-    value = either(access, test, right, ir_then(slow, value));
     return type->kind == TYPE_INTEGER || type->kind == TYPE_FLOAT ? ir_cast(type, value) : value;
 }
 
@@ -156,7 +96,7 @@ static struct ir *checked_on_copy(struct body *body, const struct access *access
         value = type->kind == TYPE_VOID ? ir_nothing() : keep(slow, type, value);
         write_bytes(slow, access, copy);
     }
-    return either(access, test_of(body, access), right, ir_then(slow, value));
+    return guarded_by_pointer(body, access, (struct outcomes){right, NULL, ir_then(slow, value)});
 }
 
 static struct ir *stored_by(const struct access *access, struct ir *old, struct ir *given)
@@ -194,7 +134,7 @@ static struct ir *checked_atomic(struct body *body, const struct access *access,
     if (access->second)
         result = ir_binary(ir_binary(result, "==", given), "||",
                            ir_sequence(ir_assign(given, result), 0));
-    struct ir *checked = ir_choice(test_of(body, access).careful, right,
+    struct ir *checked = ir_choice(allows_if_needed(body, access), right,
                                    ir_then(slow, ir_cast(access->node->type, result)));
     return ir_cast(access->node->type,
                    ir_and(access->second ? allows(body, access->second) : NULL, checked));
@@ -261,9 +201,11 @@ static struct ir *visit(struct body *body, struct ir *ir)
         [ACCESS_ATOMIC] = checked_atomic,  [ACCESS_COPY] = checked_copy,
         [ACCESS_BYTES] = checked_bytes,    [ACCESS_WAIT] = checked_wait};
     const struct access *access = ir->details;
+    if (is_marker(ir, ROLE_NODE))
+        return with_pending_recorded(body, ir);
     return is_marker(ir, ROLE_ACCESS) && access->kind != ACCESS_TEXEL
                ? checks[access->kind](body, access, ir)
                : ir;
 }
 
-const struct pass bounds_pass = {.visit = visit};
+const struct pass bounds_pass = {.begin = find_grains, .visit = visit};

@@ -1,4 +1,4 @@
-/* Checking an access to memory, and making what may be made of a faulty one.
+/* Judging an access that has failed its quick test, and making what may be made of it.
  *
  * A verdict is CLSAN_WHOLE, where the access can be made as written, or else the bytes of it that
  * are inside the object: the first in the low half, and one past the last in the high half. */
@@ -54,42 +54,6 @@ CLSAN_HOT ulong clsan_tag(CLSAN_PROVENANCE provenance)
 {
     return provenance->object | (ulong)provenance->flags << 32;
 }
-
-/* Whether the access can be made as written. If not, the context has the verdict. */
-CLSAN_HOT bool clsan_allows(CLSAN_CONTEXT, CLSAN_PROVENANCE provenance, uint site, uint shape,
-                            ulong address, uint bytes)
-{
-    if (CLSAN_LIKELY(clsan_fits(provenance, address, bytes, shape & 3, shape >> 16)))
-        return true;
-    clsan_here->inside =
-        clsan_check_slowly(clsan_here->faults, clsan_here->item, site, shape, bytes, address,
-                           provenance->base, provenance->size, clsan_tag(provenance));
-    return clsan_here->inside == CLSAN_WHOLE;
-}
-
-/* Whether an index is inside its array. If not, the context has the verdict. */
-CLSAN_HOT bool clsan_in_array(CLSAN_CONTEXT, uint site, long index, ulong length)
-{
-    if (CLSAN_LIKELY((ulong)index < length))
-        return true;
-    clsan_fault(clsan_here, site, CLSAN_OUTSIDE, 0, index, length);
-    clsan_here->inside = 0;
-    return false;
-}
-
-/* `right` where `careful` holds, and else `faulty`. `quick` has no effects, and implies `careful`.
- * NVIDIA's compiler would keep both a branch for each test and one for their result, so there the
- * access is written twice, unless that would double the code of its shadows too. */
-#if CLSAN_ON_GPU
-#define CLSAN_EITHER(regions, quick, careful, right, faulty)                                   \
-    (!((CLSAN_RACE_SHADOWS | CLSAN_BUFFER_INIT_SHADOWS) & (regions) & CLSAN_GLOBAL_REGIONS) && \
-             CLSAN_LIKELY(quick)                                                               \
-         ? (right)                                                                             \
-     : (careful) ? (right)                                                                     \
-                 : (faulty))
-#else
-#define CLSAN_EITHER(regions, quick, careful, right, faulty) ((careful) ? (right) : (faulty))
-#endif
 
 /* Defines the byte-by-byte read from one address space. Bytes outside the verdict are zero. */
 #define CLSAN_READ_BYTES(name, space)                                                       \

@@ -2,6 +2,7 @@
 #include "rewrite/checks/division/division.h"
 
 #include "rewrite/analysis/derivation.h"
+#include "rewrite/checks/compact.h"
 #include "rewrite/checks/passes.h"
 
 static struct fault_message message_for(const struct node *node, bool overflows)
@@ -23,21 +24,19 @@ static struct fault_message message_for(const struct node *node, bool overflows)
         .other_label = has_lanes ? "and that lane of the result is used here" : NULL};
 }
 
-static unsigned site_for(struct body *body, const struct node *node,
-                         const struct fault_message *messages, size_t count)
+static struct site site_of(const struct node *node)
 {
-    return add_site(body->twin, node, messages, count,
-                    (struct site){.operation = node->operation,
-                                  .operand = shown_text(node->children[1]),
-                                  .type = lane_type(node->children[1]->type)->plain->name});
+    return (struct site){.operation = node->operation,
+                         .operand = shown_text(node->children[1]),
+                         .type = lane_type(node->children[1]->type)->plain->name};
 }
 
 unsigned add_lane_sites(struct body *body, const struct node *division)
 {
     const struct fault_message messages[] = {message_for(division, false),
                                              message_for(division, true)};
-    const unsigned first = site_for(body, division, messages, 1);
-    site_for(body, division, messages + 1, 1);
+    const unsigned first = add_site(body->twin, division, messages, 1, site_of(division));
+    add_site(body->twin, division, messages + 1, 1, site_of(division));
     return first;
 }
 
@@ -59,9 +58,13 @@ static struct ir *divided(struct body *body, const struct node *node, struct ir 
     const struct fault_message messages[] = {message_for(node, false), message_for(node, true)};
     INSTANTIATE(body->twin, "CLSAN_DIVIDE_SCALARS", helper, ir_type(type), ir_name(node->operation),
                 least);
-    return ir_helper(helper, ir_here(), site_for(body, node, messages, COUNT_OF(messages)),
-                     ir_proved(claim_not_zero(&body->twin->proofs, divisor)), ir_cast(type, left),
-                     ir_cast(type, right));
+    struct site facts = site_of(node);
+    const int claim = claim_not_zero(&body->twin->proofs, divisor);
+    facts.can_be_compact = may_be_compact(body, node);
+    facts.claim = type->is_signed ? NO_CLAIM : claim;
+    return ir_helper(
+        helper, ir_here(), add_site(body->twin, node, messages, COUNT_OF(messages), facts),
+        ir_proved(claim), (int)facts.can_be_compact, ir_cast(type, left), ir_cast(type, right));
 }
 
 static struct ir *visit(struct body *body, struct ir *ir)

@@ -4,13 +4,25 @@
 #define CLSAN_BY_ZERO 0u
 #define CLSAN_LEAST_BY_MINUS_ONE 1u
 
-#define CLSAN_DIVIDE_SCALARS(name, type, sign, least)                                       \
-    CLSAN_HOT type name(CLSAN_CONTEXT, uint site, bool is_proved, type left, type right)    \
-    {                                                                                       \
-        if (CLSAN_LIKELY((is_proved || right) && !(least && right == -1 && left == least))) \
-            return left sign right;                                                         \
-        clsan_fault(clsan_here, site, right ? CLSAN_LEAST_BY_MINUS_ONE : CLSAN_BY_ZERO, 0, 0, 0); \
-        return right ? left sign 1 : 0;                                                     \
+/* The quick test looks only at the divisor, which many divisions share. A compact variant has none. */
+#define CLSAN_DIVIDE_SCALARS(name, type, sign, least)                                             \
+    CLSAN_STATIC __attribute__((noinline)) type name##_apart(                                     \
+        __global struct clsan_fault_buffer *faults, ulong item, uint site, type left, type right) \
+    {                                                                                             \
+        if (right && !(least && right == -1 && left == least))                                    \
+            return left sign right;                                                               \
+        clsan_record_fault(faults, item, site, right ? CLSAN_LEAST_BY_MINUS_ONE : CLSAN_BY_ZERO,  \
+                           0, 0, 0, 0);                                                           \
+        return right ? left sign 1 : 0;                                                           \
+    }                                                                                             \
+    CLSAN_HOT type name(CLSAN_CONTEXT, uint site, bool is_proved, bool may_be_compact,            \
+                        type left, type right)                                                    \
+    {                                                                                             \
+        if ((is_proved && !least) ||                                                              \
+            (!(CLSAN_COMPACT && may_be_compact) &&                                                \
+             CLSAN_LIKELY((is_proved || right) && !(least && right == -1))))                      \
+            return left sign right;                                                               \
+        return name##_apart(clsan_here->faults, clsan_here->item, site, left, right);             \
     }
 
 /* Leaves a bit for each lane of the first fault in the context, and above those of the second. */

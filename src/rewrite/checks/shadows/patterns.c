@@ -25,6 +25,16 @@ static bool runs_once(const struct node *node)
     return owner->is_entry || runs_once(owner->calls.items[0]);
 }
 
+/* A guess of how often a work-item gets to a node, from the loops around it in its function. */
+static uint64_t likely_times(const struct node *node)
+{
+    enum { MOST_TIMES = 4096 };
+    uint64_t times = 1;
+    for (; node && times < MOST_TIMES; node = node->parent)
+        times *= is_loop(node) ? MANY_TIMES : 1;
+    return times;
+}
+
 static struct ir *note_access(void *state, struct ir *ir)
 {
     struct accesses *accesses = state;
@@ -40,6 +50,7 @@ static struct ir *note_access(void *state, struct ir *ir)
         if (regions & accesses->local_regions)
             list_add(&accesses->local, access->node);
         accesses->facts->accesses += times;
+        accesses->facts->likely_accesses += times > 1 ? likely_times(access->node) + times : 1;
         for (int i = 0; i < CLSAN_REGIONS; i++)
             accesses->facts->regions[i].accesses += regions >> i & 1 ? times : 0;
         /* An atomic's scope may be its group. */

@@ -75,6 +75,7 @@ static void assert_accepted(const struct made *twin, const char *shadows)
     struct text source = {0};
     for (size_t i = 0; i < twin->manifest.problem.claim_count; i++)
         text_format(&source, "#define " PROVED_MACRO "%zu 0\n", i);
+    text_format(&source, "#define " IRREGULAR_MACRO " %s\n#define " COMPACT_MACRO " 0\n", shadows);
     text_format(&source,
                 "#define " IN_BOUNDS_MACRO " 0\n#define " RACE_SHADOWS_MACRO
                 " %s\n#define " INIT_SHADOWS_MACRO " %s\n%s",
