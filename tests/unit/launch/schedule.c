@@ -19,7 +19,7 @@ static int set_up(void **state)
     start_afresh(state);
     twin.manifest.kernels.rows = &signature;
     twin.manifest.kernels.count = 1;
-    twin.manifest.facts.accesses = 1;
+    twin.manifest.facts.accesses = twin.manifest.facts.likely_accesses = 1;
     twin.manifest.facts.regions[1].steering_bits = UINT64_MAX;
     arguments[0] = (struct launch_argument){.has_word = true, .word = 64, .identity = 1};
     set[1].bytes = (struct text){.bytes = (char *)&number, .length = sizeof number};
