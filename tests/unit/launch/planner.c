@@ -11,8 +11,9 @@ static const struct parameter parameters[COUNT] = {
     {"at", "int ", .size = 4, .kind = PARAMETER_VALUE},
     {"s", "sampler_t ", .kind = PARAMETER_SAMPLER}};
 static const struct signature signature = {"k", 0, COUNT};
-static const struct term terms[] = {{TERM_CONSTANT, .type = {.bits = 1}, .value = 1},
-                                    {TERM_ARGUMENT, .type = {32, true, false}, .value = (int64_t)AT * GIVEN_BYTES}};
+static const struct term terms[] = {
+    {TERM_CONSTANT, .type = {.bits = 1}, .value = 1},
+    {TERM_ARGUMENT, .type = {32, true, false}, .value = (int64_t)AT * GIVEN_BYTES}};
 static const struct claim_case inside = {
     .term = 1, .argument = POINTER, .length = 1, .align = 1, .mode = CLSAN_READ};
 static const struct claim claim = {0, 1};

@@ -48,10 +48,9 @@ static struct ir *is_needless(struct body *body, int claim)
 static int claim_for(struct body *body, const struct access *access)
 {
     const long long align = access->call ? access->align : access->element->align;
-    return access->kind == ACCESS_RESULT
-               ? NO_CLAIM
-               : claim_inside(&body->twin->proofs, access->reach, access->extent,
-                              align, access->mode);
+    return access->kind == ACCESS_RESULT ? NO_CLAIM
+                                         : claim_inside(&body->twin->proofs, access->reach,
+                                                        access->extent, align, access->mode);
 }
 
 struct ir *allows_if_needed(struct body *body, const struct access *access)
