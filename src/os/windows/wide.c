@@ -43,7 +43,8 @@ wchar_t *os_wide_path(const char *path)
         const wchar_t *prefix = is_share ? LONG_SHARE_PREFIX : LONG_PREFIX;
         const size_t length = wcslen(prefix);
         wmemmove(whole + length, full + is_share, room - is_share);
-        wmemmove(whole, prefix, length);
+        /* NOLINTNEXTLINE(bugprone-not-null-terminated-result): the path follows it */
+        wmemcpy(whole, prefix, length);
     }
     free(given);
     return whole;

@@ -169,7 +169,7 @@ static unsigned look_up(struct executor *executor, struct value value, const str
     struct terms *terms = executor->terms;
     const long long count = (window.end - window.start - type->size) / stride + 1;
     struct interval range = {FAR, -FAR};
-    unsigned choices[MOST_CHOICES];
+    unsigned choices[MOST_CHOICES] = {0};
     wide constant;
     executor->effort += (size_t)value.count / 4;
     for (long long i = 0; i < count; i++) {
