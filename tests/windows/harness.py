@@ -1,12 +1,13 @@
 """Runs the Windows build: under Wine, or on Windows itself. docs/building.md has the variables."""
 
+import contextlib
 import hashlib
 import json
 import os
 import shutil
 import subprocess
 import sys
-import tempfile
+import threading
 import zipfile
 from pathlib import Path
 
@@ -63,8 +64,24 @@ def compile_program(source, *flags, compiler=COMPILER):
     return program
 
 
-def text_file():
-    return tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace")
+@contextlib.contextmanager
+def captured():
+    """Gives a pipe, and a function for what was written to it. That does not wait long for the
+    pipe's end, since a service that Wine starts on demand may keep it open."""
+    (reader, writer), data = os.pipe(), bytearray()
+
+    def drain():
+        while block := os.read(reader, 1 << 16):
+            data.extend(block)
+        os.close(reader)
+
+    thread = threading.Thread(target=drain, daemon=True)
+    thread.start()
+    try:
+        yield writer, lambda: data.decode(errors="replace").replace("\r\n", "\n")
+    finally:
+        os.close(writer)
+        thread.join(5)
 
 
 class Runner:
@@ -76,8 +93,7 @@ class Runner:
         self.environment = {"CLSAN_OPTIONS": "--no-values", **os.environ}
 
     def execute(self, *command, report=None, cwd=None, typed=""):
-        # A service that Wine starts on demand would keep a pipe open after the program's end.
-        with text_file() as output, text_file() as errors:
+        with captured() as (output, read_output), captured() as (errors, read_errors):
             status = subprocess.run(
                 [*WINE, *(native(word) if isinstance(word, Path) else word for word in command)],
                 cwd=cwd or self.folder,
@@ -88,9 +104,7 @@ class Runner:
                 timeout=LIMIT_S,
                 check=False,
             ).returncode
-            output.seek(0)
-            errors.seek(0)
-            printed = output.read(), errors.read()
+        printed = read_output(), read_errors()
         assert not report or report.exists(), f"status {status}\n{printed[1]}"
         return Outcome(status, *printed, json.loads(report.read_bytes()) if report else None)
 
