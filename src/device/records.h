@@ -77,10 +77,13 @@ struct clsan_range {
     clsan_u64 race_shadow, form; /* as in a clsan_shadow_layout */
 };
 
+/* Counters of the work-items that have ever finished. Each has 32 bits, and lies this many bytes
+ * before the header. */
 #define CLSAN_COUNTERS 4u
+#define CLSAN_COUNTER_AT(index, stride) (64u + (index) * (stride))
 
-/* A launch's fault buffer is this header; `capacity` records, a hash table by key; and `ranges`
- * SVM allocations, in order of address. */
+/* A launch's fault buffer is its counters; this header; `capacity` records, a hash table by key;
+ * and `ranges` SVM allocations, in order of address. */
 struct clsan_fault_buffer {
     clsan_u32 capacity; /* a power of two */
     clsan_u32 ranges;
@@ -92,9 +95,8 @@ struct clsan_fault_buffer {
     clsan_u32 samples;                /* for each record; 0 unless a page is to draw them */
     clsan_u32 timeout_ms;             /* after which a device with a clock sets `stop` */
     clsan_u32 origin; /* of the last unset value that was computed with, and left in local memory */
-    clsan_u32 zeros[4];                     /* that a compiler cannot know for such */
-    clsan_u64 trace;                        /* a tracing twin keeps its buffer's address here */
-    clsan_u32 finished[CLSAN_COUNTERS][16]; /* work-items, ever; a cache line for each counter */
+    clsan_u32 zeros[4]; /* that a compiler cannot know for such */
+    clsan_u64 trace;    /* a tracing twin keeps its buffer's address here */
 };
 
 /* Bytes added to each SVM allocation on a device with system SVM, where any other address might

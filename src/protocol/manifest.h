@@ -147,6 +147,7 @@ struct twin_facts {
     uint32_t first_variable;  /* the object number of `variables[0]` */
     uint32_t first_race_site; /* the sites that race shadows name are numbered from here on */
     uint32_t race_site_count;
+    uint32_t counter_stride;   /* see CLSAN_COUNTER_AT; 0 if it counts nothing */
     uint8_t shares_variables;  /* its kernels must all run from this twin, or none may */
     uint8_t needs_svm_ranges;  /* it looks pointers up among them */
     uint8_t has_sub_groups;    /* it has sub-group barriers */

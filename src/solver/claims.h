@@ -86,8 +86,9 @@ struct claim {
 };
 
 enum {
-    TOUCH_IS_WHOLE = 1, /* it reaches all of its bytes, in each work-item that passes its guard */
-    TOUCH_MAY_STRAY = 2 /* outside its argument it may reach another */
+    TOUCH_IS_WHOLE = 1,  /* it reaches all of its bytes, in each work-item that passes its guard */
+    TOUCH_MAY_STRAY = 2, /* outside its argument it may reach another */
+    TOUCH_IS_TEXEL = 4   /* its length is that of its image's texels */
 };
 
 /* That a site reaches no more than `length` bytes of an argument from the term on. */
@@ -103,16 +104,24 @@ struct range {
 /* Of a larger argument, the rest is unknown. */
 enum { GIVEN_BYTES = 128 };
 
+/* An image, as a value that terms can name. */
+struct given_image {
+    int32_t lengths[3], texel_size;
+};
+
 /* What a launch gives for one argument. */
 struct given {
     uint64_t size;  /* the bytes of an object that may be reached */
     uint64_t start; /* has the low bits of the object's address */
     uint32_t forbidden;
-    uint32_t width;             /* of a value, in bytes */
-    uint32_t memory;            /* the same for arguments that share bytes; 0 if it has none */
-    uint32_t wild;              /* the kinds of access that no touch describes */
-    uint64_t place;             /* of its start in that memory */
-    uint8_t bytes[GIVEN_BYTES]; /* of a value */
+    uint32_t width;  /* of a value, in bytes */
+    uint32_t memory; /* the same for arguments that share bytes; 0 if it has none */
+    uint32_t wild;   /* the kinds of access that no touch describes */
+    uint64_t place;  /* of its start in that memory */
+    union {
+        uint8_t bytes[GIVEN_BYTES]; /* of a value */
+        struct given_image image;
+    };
 };
 
 struct problem {

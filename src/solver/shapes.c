@@ -56,7 +56,9 @@ static bool are_independent(const struct solver *solver, const uint32_t *symbols
 
 struct shape shape_of(struct solver *solver, const struct touch_claim *touch)
 {
-    struct shape shape = {touch, .length = touch->length};
+    const struct given *given = &solver->instance.arguments[touch->argument];
+    struct shape shape = {touch, .length = touch->flags & TOUCH_IS_TEXEL ? given->image.texel_size
+                                                                         : (wide)touch->length};
     enter_guard(solver, touch->guard);
     shape.form = *value_of(solver, touch->term);
     uint32_t involved[MOST_INVOLVED];
@@ -68,8 +70,8 @@ struct shape shape_of(struct solver *solver, const struct touch_claim *touch)
         shape.in_digits = cut_at(solver, shape.in_digits, involved[i]);
     const struct interval now = bounds_of(solver, &shape.form),
                           before = bounds_of(solver, plain_value_of(solver, touch->term));
-    const wide low = most(now.low, before.low), high = least(now.high, before.high) + touch->length;
-    const wide size = solver->instance.arguments[touch->argument].size;
+    const wide low = most(now.low, before.low), high = least(now.high, before.high) + shape.length;
+    const wide size = given->size;
     shape.start = most(low, 0);
     shape.end = solver->scope.is_empty ? 0 : least(high, size);
     shape.is_inside = solver->scope.is_empty || (low >= 0 && high <= size);

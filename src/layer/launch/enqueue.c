@@ -68,7 +68,7 @@ static const char *enqueue_twin(struct launch *launch, const struct launching *c
     if (*status == CL_SUCCESS && !launch->shadows.shortfall)
         note_turn(&launch->plan, &launch->shadows.turn);
     keep_values(&launch->plan, &launch->values);
-    planner->plan.launches++;
+    planner_count_launch(planner);
     return *status == CL_SUCCESS ? NULL
                                  : "the driver has not the resources for its checked copy at this "
                                    "work-group size";

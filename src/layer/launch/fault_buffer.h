@@ -5,10 +5,11 @@
 
 struct fault_buffer {
     struct batch *batch;             /* that it lies in: see batches.h */
-    struct clsan_fault_buffer *seen; /* the host's view of it */
-    cl_ulong offset;                 /* in the batch */
+    struct clsan_fault_buffer *seen; /* the host's view of its header */
+    cl_ulong offset;                 /* of that, in the batch */
     bool is_live;                    /* `seen` changes while the launch runs */
     bool is_launched;
+    unsigned counter_stride;
     unsigned finished; /* the sum of its counters before its latest launch */
 };
 
@@ -16,14 +17,16 @@ struct fault_buffer {
 struct fault_buffer_setup {
     struct clsan_fault_buffer header;
     struct span ranges; /* of SVM */
-    size_t size;        /* with its records and samples, in whole cache lines */
+    size_t size;        /* with its counters, records and samples, in whole cache lines */
+    unsigned counter_stride;
 };
 
 /* `system_svm` says that a pointer may be valid outside the ranges. */
 struct fault_buffer_setup fault_buffer_setup_for(const struct twin *twin, struct span ranges,
                                                  bool system_svm);
 
-/* For one whose `seen` is all zeros. */
+/* For one whose `seen` and `offset` are still those of its first byte, and whose bytes are zeros.
+ */
 void fault_buffer_set_up(struct fault_buffer *buffer, const struct fault_buffer_setup *setup);
 
 /* Whether one of the same twin was set up like this. */

@@ -69,7 +69,8 @@ static const char *bind_arguments(struct launch *launch, const struct twin_kerne
 }
 
 /* The arguments in which an access may lie in part outside, be misaligned, or be against the flags,
- * although it is aligned to its own size. See rewrite/checks/bounds/guards.cl. */
+ * although it is aligned to its own size; and those with too many elements. See
+ * rewrite/checks/bounds/guards.cl. */
 static uint64_t irregular_regions(const struct plan *plan)
 {
     uint64_t regions = 0;
@@ -81,7 +82,8 @@ static uint64_t irregular_regions(const struct plan *plan)
         const uint64_t largest = 1U << (31 - __builtin_clz(use->regular_sizes));
         const uint64_t start =
             argument->is_svm ? argument->identity + argument->place : argument->facts.start;
-        if (((argument->word & CLSAN_LARGEST_SIZE) | start) % largest ||
+        const uint64_t size = argument->word & CLSAN_LARGEST_SIZE;
+        if ((size | start) % largest || size >> __builtin_ctz(use->regular_sizes) > 1U << 31 ||
             flags_of(argument) & (CLSAN_TRUSTED | CLSAN_INTERIOR | use->regular_mode))
             regions |= region_bit(region_of_argument(i));
     }

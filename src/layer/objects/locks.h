@@ -19,8 +19,8 @@
  *
  * The rest are *leaves*: their holder takes no other lock and does not call the driver. They are
  * the three below, and one each in objects/mappings.c, api/history.c, record/capture.c,
- * tracing/reruns.c, shadows/schedule.c, python/frames.c, python/origins.c, tracking/forwarders.c
- * and portability/submission.h. */
+ * tracing/reruns.c, plan/proofs.c, shadows/schedule.c, python/frames.c, python/origins.c,
+ * tracking/forwarders.c and portability/submission.h. */
 #pragma once
 #include "os/thread.h"
 

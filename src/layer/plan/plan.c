@@ -1,5 +1,7 @@
 #include "layer/plan/plan.h"
 
+#include <xxhash.h>
+
 void planner_reset(struct planner *planner)
 {
     twin_kernel_clear(&planner->twin_kernel);
@@ -8,7 +10,7 @@ void planner_reset(struct planner *planner)
     planner->plan.launches = 0;
     planner->surveyed_at = 0;
     planner->solved = NULL;
-    forget_solved(&planner->solved_launches);
+    solved_free(&planner->latest);
 }
 
 static void destroy(struct object *object)
@@ -93,7 +95,15 @@ static struct given given_by(const struct plan *plan, cl_uint index)
                                                   : use->wild;
     while (argument->identity && plan->arguments[given.memory++].identity != argument->identity)
         continue;
-    if (!argument->has_word) {
+    if (argument->is_image && given.size && given.size / argument->facts.pixel_size <= INT32_MAX) {
+        const size_t *lengths = argument->facts.lengths;
+        given.width = sizeof given.image;
+        given.image =
+            (struct given_image){{(int32_t)lengths[0], (int32_t)lengths[1], (int32_t)lengths[2]},
+                                 (int32_t)argument->facts.pixel_size};
+    } else if (argument->is_image) {
+        given.wild |= use->mode;
+    } else if (!argument->has_word) {
         given.width = (uint32_t)set->bytes.length;
         if (given.width && plan->twin->term_regions & region_bit(region_of_argument(index)))
             memcpy(given.bytes, set->bytes.bytes, (size_t)least(given.width, sizeof given.bytes));
@@ -125,6 +135,18 @@ static void survey(struct planner *planner)
     }
 }
 
+static uint64_t key_of_range(const struct plan *plan)
+{
+    return XXH3_64bits_withSeed(&plan->range, sizeof plan->range, (uintptr_t)plan->signature);
+}
+
+void planner_count_launch(struct planner *planner)
+{
+    struct plan *plan = &planner->plan;
+    plan->twin->launches_over_range = ++plan->launches;
+    plan->twin->latest_range = key_of_range(plan);
+}
+
 const char *plan_launch(struct planner *planner, const struct range *range)
 {
     struct plan *plan = &planner->plan;
@@ -133,14 +155,16 @@ const char *plan_launch(struct planner *planner, const struct range *range)
         return refusal;
     survey(planner);
     if (update(&plan->range, range, sizeof *range)) {
-        plan->launches = 0;
+        plan->launches =
+            plan->twin->latest_range == key_of_range(plan) ? plan->twin->launches_over_range : 0;
         planner->solved = NULL;
     }
     if (!planner->solved) {
         const struct instance instance = {&plan->twin->manifest.problem, &plan->range,
                                           (const void *)planner->givens.bytes, plan->kernel->count};
-        if (!(planner->solved = solve_launch(&planner->solved_launches, &instance)))
+        if (!solve_launch(plan->twin, &instance, &planner->latest))
             return NO_MEMORY_FOR_TWIN;
+        planner->solved = &planner->latest;
     }
     for (cl_uint i = 0; i < plan->kernel->count; i++)
         plan->arguments[i].footprint =

@@ -28,7 +28,7 @@ struct planner {
     /* The rest is for plan.c. */
     size_t surveyed_at; /* a count of changes, or 0 */
     struct text givens; /* for each argument */
-    struct solved_launches solved_launches;
+    struct solved latest;
 };
 
 /* The kernel's own, which lasts as long as that is alive; or NULL for lack of memory. */
@@ -37,6 +37,10 @@ struct planner *planner_for(struct kernel *kernel, cl_device_id device);
 /* Brings its plan up to date, for the arguments as they are set. Gives NULL, or why no twin can run
  * the launch; then only the plan's twin is known. */
 const char *plan_launch(struct planner *planner, const struct range *range);
+
+/* Counts a launch of its plan. A kernel's first goes on from the count of the twin's latest, if
+ * that had the same range. */
+void planner_count_launch(struct planner *planner);
 
 /* Forgets its twin, for which there is now another. */
 void planner_reset(struct planner *planner);

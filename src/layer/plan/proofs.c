@@ -6,6 +6,33 @@
 
 #include <string.h>
 
+struct solutions {
+    struct object object; /* never published */
+    struct solved kept[16];
+    size_t count; /* that there have been */
+};
+
+static struct os_lock lock;
+
+OS_GUARD_FORKS(lock)
+
+void solved_free(struct solved *solved)
+{
+    text_free(&solved->proved);
+    text_free(&solved->footprints);
+    *solved = (struct solved){0};
+}
+
+static void destroy(struct object *object)
+{
+    struct solutions *solutions = (struct solutions *)object;
+    for (size_t i = 0; i < COUNT_OF(solutions->kept); i++)
+        solved_free(&solutions->kept[i]);
+}
+
+static const struct object_class solutions_class = {.size = sizeof(struct solutions),
+                                                    .destroy = destroy};
+
 static bool solve(struct solved *solved, const struct instance *instance)
 {
     solved->proved.length = solved->footprints.length = 0;
@@ -22,27 +49,49 @@ static bool solve(struct solved *solved, const struct instance *instance)
     return true;
 }
 
-const struct solved *solve_launch(struct solved_launches *launches, const struct instance *instance)
+static bool copy_solved(struct solved *to, const struct solved *from)
 {
-    struct fingerprint fingerprint;
-    if (!take_fingerprint(instance, &fingerprint))
-        return NULL;
-    for (size_t i = 0; i < launches->count && i < COUNT_OF(launches->kept); i++)
-        if (memcmp(&launches->kept[i].fingerprint, &fingerprint, sizeof fingerprint) == 0)
-            return &launches->kept[i];
-    struct solved *solved = &launches->kept[launches->count++ % COUNT_OF(launches->kept)];
-    solved->fingerprint = fingerprint;
-    if (solve(solved, instance))
-        return solved;
-    forget_solved(launches);
-    return NULL;
+    to->fingerprint = from->fingerprint;
+    to->proved.length = to->footprints.length = 0;
+    text_add_bytes(&to->proved, text_string(&from->proved), from->proved.length);
+    text_add_bytes(&to->footprints, text_string(&from->footprints), from->footprints.length);
+    if (!to->proved.failed && !to->footprints.failed)
+        return true;
+    solved_free(to);
+    return false;
 }
 
-void forget_solved(struct solved_launches *launches)
+/* Fills in one that has only its fingerprint. */
+static bool recall(const struct twin *twin, struct solved *solved)
 {
-    for (size_t i = 0; i < COUNT_OF(launches->kept); i++) {
-        text_free(&launches->kept[i].proved);
-        text_free(&launches->kept[i].footprints);
+    OS_HOLD(&lock);
+    const struct solutions *solutions = (struct solutions *)twin->solutions;
+    for (size_t i = 0; solutions && i < solutions->count && i < COUNT_OF(solutions->kept); i++)
+        if (!memcmp(&solutions->kept[i].fingerprint, &solved->fingerprint,
+                    sizeof solved->fingerprint))
+            return copy_solved(solved, &solutions->kept[i]);
+    return false;
+}
+
+static void remember(struct twin *twin, const struct solved *solved)
+{
+    OS_HOLD(&lock);
+    twin->solutions = twin->solutions ? twin->solutions : object_new(&solutions_class, NULL);
+    struct solutions *solutions = (struct solutions *)twin->solutions;
+    if (solutions)
+        copy_solved(&solutions->kept[solutions->count++ % COUNT_OF(solutions->kept)], solved);
+}
+
+bool solve_launch(struct twin *twin, const struct instance *instance, struct solved *solved)
+{
+    if (!take_fingerprint(instance, &solved->fingerprint))
+        return false;
+    if (recall(twin, solved))
+        return true;
+    if (!solve(solved, instance)) {
+        solved_free(solved);
+        return false;
     }
-    launches->count = 0;
+    remember(twin, solved);
+    return true;
 }

@@ -36,11 +36,29 @@ static void set_unfollowed(const struct plan *plan)
             init_set_all(state_of(&plan->arguments[i]));
 }
 
+/* Whether an argument only reads, and only bytes that are set and that the launch leaves alone. */
+static bool reads_only_set_bytes(const struct plan *plan, cl_uint index)
+{
+    const struct launch_argument *argument = &plan->arguments[index];
+    const struct init_state *state = state_of(argument);
+    const struct byte_range read = bytes_of(argument, argument->footprint.read);
+    for (cl_uint i = 0; i < plan->kernel->count; i++) {
+        const struct launch_argument *alias = &plan->arguments[i];
+        const struct byte_range written = bytes_of(alias, alias->footprint.written);
+        if (alias->identity == argument->identity && written.start < read.end &&
+            read.start < written.end)
+            return false;
+    }
+    return use_of_argument(plan->twin, index)->mode == CLSAN_READ && state &&
+           !byte_set_meets(&state->unset, read);
+}
+
 /* Aliases must all keep up the one bitmap. */
 static void want_bitmap(struct shadows *shadows, const struct plan *plan, uintptr_t identity)
 {
     for (cl_uint i = 0; i < plan->kernel->count; i++) {
-        if (plan->arguments[i].identity == identity && use_of_argument(plan->twin, i)->mode) {
+        if (plan->arguments[i].identity == identity && use_of_argument(plan->twin, i)->mode &&
+            !reads_only_set_bytes(plan, i)) {
             shadows->arguments[i].wants_bitmap = true;
             shadows->init_regions |= region_bit(region_of_argument(i));
         }

@@ -14,6 +14,7 @@ static void destroy(struct object *object)
     struct twin *twin = (struct twin *)object;
     object_drop(twin->history);
     object_drop(twin->schedule);
+    object_drop(twin->solutions);
     free_variants(twin);
     manifest_free(&twin->manifest);
     text_free(&twin->kernel);

@@ -26,6 +26,11 @@ struct twin {
     struct variant *variants;
     struct object *_Atomic history; /* held, or NULL: see launch/batch_memory.h */
     struct object *schedule;        /* the same: see shadows/schedule.h */
+    struct object *solutions;       /* the same: see plan/proofs.h */
+
+    /* Of its latest launch, for a new cl_kernel to go on from: see plan/plan.h. */
+    _Atomic uint64_t latest_range;
+    atomic_uint launches_over_range;
 };
 
 /* The twin that has this kernel, made if need be, and held. NULL only for lack of memory. */

@@ -5,13 +5,13 @@
 /* No variable is larger, and sums and products of such numbers cannot overflow. */
 #define FAR (1LL << 30)
 
-static const struct pointer_facts unknown = {.align = 1},
-                                  lost = {.may_be_lost = true, .align = 1, .regions = UINT64_MAX};
+static const struct pointer_facts unknown = {.align = 1, .may_have_moved = true},
+                                  lost = {true, 0, 1, UINT64_MAX, .may_have_moved = true};
 
 /* Somewhere in the same objects. */
 static struct pointer_facts anywhere(struct pointer_facts from)
 {
-    return (struct pointer_facts){from.may_be_lost, 0, 1, from.regions};
+    return (struct pointer_facts){from.may_be_lost, 0, 1, from.regions, .may_have_moved = true};
 }
 
 long long align_at(long long align, long long offset)
@@ -31,6 +31,7 @@ static struct pointer_facts advanced(struct pointer_facts from, long long offset
 {
     from.room = offset >= 0 && offset < from.room ? from.room - offset : 0;
     from.align = align_at(from.align, offset);
+    from.may_have_moved = true;
     return from;
 }
 
@@ -49,7 +50,8 @@ static struct pointer_facts either(struct pointer_facts one, struct pointer_fact
 {
     return (struct pointer_facts){
         one.may_be_lost || other.may_be_lost, one.room < other.room ? one.room : other.room,
-        one.align < other.align ? one.align : other.align, one.regions | other.regions};
+        one.align < other.align ? one.align : other.align, one.regions | other.regions,
+        one.may_have_moved || other.may_have_moved};
 }
 
 struct pointer_facts address_facts_of(struct node *lvalue)
@@ -57,7 +59,8 @@ struct pointer_facts address_facts_of(struct node *lvalue)
     lvalue = unparenthesised(lvalue);
     if (lvalue->kind == NODE_VARIABLE || lvalue->kind == NODE_UNNAMED)
         return (struct pointer_facts){false, lvalue->type->size, lvalue->type->align,
-                                      lvalue->variable ? lvalue->variable->region : 0};
+                                      lvalue->variable ? lvalue->variable->region : 0,
+                                      .may_have_moved = true};
     if (lvalue->kind == NODE_ELEMENT)
         return lvalue->count == 1 ? pointer_facts_of(lvalue->children[0])
                                   : indexed(lvalue->children[0], lvalue->children[1], false);
@@ -129,7 +132,8 @@ static bool at_copy(struct program *program, struct variable *variable, struct n
     else if (variable && variable->type->kind == TYPE_IMAGE)
         into->regions |= regions_of_image(value);
     return into->may_be_lost != before.may_be_lost || into->room != before.room ||
-           into->align != before.align || into->regions != before.regions;
+           into->align != before.align || into->regions != before.regions ||
+           into->may_have_moved != before.may_have_moved;
 }
 
 /* Only a pointer that is given one value has any room, so the flow has no cycles that shrink it. */
@@ -141,12 +145,13 @@ static void set_initial_facts(struct program *program, struct function *function
             !variable->changes.count &&
             (variable->is_parameter ? !function->is_entry : variable->initial != NULL);
         variable->points_to =
-            is_given_one_value ? (struct pointer_facts){false, FAR, FAR, 0} : unknown;
+            is_given_one_value ? (struct pointer_facts){.room = FAR, .align = FAR} : unknown;
     }
     LIST_EACH (struct variable, parameter, function->parameters) {
         const struct type *type = parameter->type;
         if (function->is_entry && (type->kind == TYPE_POINTER || type->kind == TYPE_IMAGE)) {
             parameter->points_to.regions = argument_region(parameter_index);
+            parameter->points_to.may_have_moved = parameter->changes.count;
             program->regions[type->element ? type->element->space : SPACE_GLOBAL] |=
                 parameter->points_to.regions;
         }

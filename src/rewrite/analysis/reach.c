@@ -103,6 +103,23 @@ int claim_not_zero(struct proofs *proofs, const struct node *divisor)
     return claim_number(proofs, (struct reach){divisor, VISIT_DIVISOR}, CLAIM_NOT_ZERO, 0);
 }
 
+struct list origins_of(const struct proofs *proofs, struct reach reach)
+{
+    struct list visits, origins = {0};
+    if (!find_visits(proofs, reach, &visits))
+        return origins;
+    LIST_EACH (const struct visit, visit, visits) {
+        struct storage *storage = visit->address.storage;
+        bool is_new = true;
+        LIST_EACH (const struct storage, origin, origins)
+            is_new &=
+                origin->argument != storage->argument || origin->variable != storage->variable;
+        if (is_new)
+            list_add(&origins, storage);
+    }
+    return origins;
+}
+
 bool add_touch(struct proofs *proofs, struct reach reach, long long bytes, unsigned mode,
                bool is_whole)
 {
@@ -120,7 +137,8 @@ bool add_touch(struct proofs *proofs, struct reach reach, long long bytes, unsig
                                           (uint32_t)bytes,
                                           mode,
                                           (is_whole && !at.within ? TOUCH_IS_WHOLE : 0) |
-                                              (visit->may_stray ? TOUCH_MAY_STRAY : 0)};
+                                              (visit->may_stray ? TOUCH_MAY_STRAY : 0) |
+                                              (reach.kind == VISIT_TEXEL ? TOUCH_IS_TEXEL : 0)};
         if (at.storage->argument >= 0)
             pool_add(&proofs->touches, &touch, 1, sizeof touch);
     }

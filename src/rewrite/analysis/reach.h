@@ -34,6 +34,10 @@ int claim_inside(struct proofs *proofs, struct reach reach, long long bytes, lon
 int claim_index(struct proofs *proofs, const struct node *index, long long length);
 int claim_not_zero(struct proofs *proofs, const struct node *divisor);
 
+/* The arguments and the variables that an access's pointer can have come from, as a list of `struct
+ * storage` with none twice. It is empty if they are not all known. */
+struct list origins_of(const struct proofs *proofs, struct reach reach);
+
 /* Describes where a site reaches in the arguments, and which work-items get there. `is_whole` says
  * that it touches all `bytes` of that. False if where it reaches is not known. */
 bool add_touch(struct proofs *proofs, struct reach reach, long long bytes, unsigned mode,

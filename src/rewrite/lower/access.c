@@ -2,6 +2,7 @@
 
 #include "rewrite/analysis/pointers.h"
 #include "rewrite/analysis/taint.h"
+#include "rewrite/lower/lost_pointers.h"
 #include "rewrite/lower/lower.h"
 
 struct site site_of_access(const struct access *access)
@@ -13,26 +14,6 @@ struct site site_of_access(const struct access *access)
                          .front = access->place.front,
                          .align = access->align,
                          .stride = access->element->size};
-}
-
-static void find_object(struct body *body, struct ir *steps, struct access *access)
-{
-    const struct program *program = body->twin->program;
-    const bool may_be_svm = access->space == SPACE_GLOBAL || access->space == SPACE_GENERIC;
-    const bool may_be_unlisted = (program->has_unlisted_pointees || program->shares_variables) &&
-                                 (may_be_svm || access->space == SPACE_CONSTANT);
-    struct ir *found = add_provenance(body, ir_device("CLSAN_LOST"));
-    struct ir *may_be = ir_binary(may_be_svm ? ir_device("CLSAN_MAY_BE_SVM") : ir_int(0), "|",
-                                  may_be_unlisted ? ir_device("CLSAN_MAY_BE_UNLISTED") : ir_int(0));
-    if (may_be_unlisted && access->space == SPACE_CONSTANT)
-        may_be = ir_binary(may_be, "|", ir_device("CLSAN_MAY_BE_LOW"));
-    if (program->imports_pointers)
-        may_be = ir_binary(may_be, "|", ir_device("CLSAN_MAY_BE_IMPORTED"));
-    body->twin->manifest.facts.needs_svm_ranges |= may_be_svm;
-    ir_add(steps,
-           ir_helper("clsan_find", ir_here(), found, access->pointer.provenance, access->space,
-                     may_be, ir_address(access->pointer.value), access->size, access->mode));
-    access->pointer.provenance = found;
 }
 
 struct ir *marked_access(struct body *body, struct ir *steps, struct access *access,

@@ -35,10 +35,11 @@ struct atomic {
 
 struct access {
     enum access_kind kind;
-    struct node *node;      /* where a finding points: the lvalue, or the call */
-    struct pointer pointer; /* to the first byte */
-    bool may_be_outside;    /* of the pointer's object */
-    bool may_be_lost;       /* the pointer's provenance */
+    struct node *node;       /* where a finding points: the lvalue, or the call */
+    struct pointer pointer;  /* to the first byte */
+    bool may_be_outside;     /* of the pointer's object */
+    bool may_be_lost;        /* the pointer's provenance */
+    struct ir *skips_search; /* then a slot, for a condition under which its object is not needed */
     enum space space;
     unsigned mode;
     long long bytes, align;

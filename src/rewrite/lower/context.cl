@@ -130,9 +130,9 @@ CLSAN_HOT void clsan_keep_sample(__global struct clsan_fault_buffer *faults, uin
     }
 }
 
-CLSAN_COLD void clsan_record_fault(__global struct clsan_fault_buffer *faults, ulong item,
-                                   uint site, uint fault, uint object, ulong where, ulong extent,
-                                   ulong base)
+CLSAN_HOT void clsan_add_faults(__global struct clsan_fault_buffer *faults, uint times, ulong item,
+                                uint site, uint fault, uint object, ulong where, ulong extent,
+                                ulong base)
 {
     const uint key = 1 + (site << CLSAN_FAULT_BITS | fault), capacity = faults->capacity;
     CLSAN_ON_FAULT(faults, CLSAN_ON_GPU ? CLSAN_ITEM : item, site, fault, where);
@@ -151,15 +151,23 @@ CLSAN_COLD void clsan_record_fault(__global struct clsan_fault_buffer *faults, u
         } else if (holder != key) {
             continue;
         }
-        const uint earlier = CLSAN_ATOMIC(inc)(&record->count);
-        if (earlier == 0xffffffffu)
+        const uint earlier = CLSAN_ATOMIC(add)(&record->count, times);
+        if (earlier + times < earlier)
             CLSAN_ATOMIC(inc)(&record->count_high);
-        if (faults->samples)
-            clsan_keep_sample(faults, record - clsan_records(faults), earlier,
+        /* Each place that the count has passed must be filled. */
+        for (uint i = 0; i < times && (i ? earlier + i : 0) < faults->samples; i++)
+            clsan_keep_sample(faults, record - clsan_records(faults), earlier + i,
                               CLSAN_ON_GPU ? CLSAN_ITEM : item, where);
         return;
     }
     faults->overflowed = 1;
+}
+
+CLSAN_COLD void clsan_record_fault(__global struct clsan_fault_buffer *faults, ulong item,
+                                   uint site, uint fault, uint object, ulong where, ulong extent,
+                                   ulong base)
+{
+    clsan_add_faults(faults, 1, item, site, fault, object, where, extent, base);
 }
 
 CLSAN_HOT void clsan_fault_with(CLSAN_CONTEXT, uint site, uint fault, uint object, ulong where,

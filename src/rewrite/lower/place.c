@@ -58,11 +58,12 @@ static struct place pointed_at(struct body *body, struct ir *steps, struct node 
     struct node *base = node->children[0];
     const bool is_indexed = node->kind == NODE_ELEMENT && node->count == 2;
     const struct pointer pointer = lower_pointer(body, steps, base);
+    struct ir *index = is_indexed ? lower_value(body, steps, node->children[1]) : NULL;
     struct place place =
         rooted(node, base->type->element,
-               is_indexed ? ir_index(pointer.value, lower_value(body, steps, node->children[1]))
-                          : ir_prefix("*", pointer.value));
+               index ? ir_index(pointer.value, index) : ir_prefix("*", pointer.value));
     place.pointer = pointer;
+    place.index = index;
     place.reach = (struct reach){node, VISIT_ROOT};
     place.is_root_proved = is_root_inside(node);
     return place;

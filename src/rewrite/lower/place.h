@@ -15,6 +15,7 @@ struct place {
     struct ir *whole;  /* the root's */
     struct node *root;
     struct pointer pointer; /* to the root; all NULL where that is a variable */
+    struct ir *index;       /* of the root, if that is `pointer[index]` */
     bool is_root_proved;
     struct reach reach; /* of the root */
     enum space space;

@@ -221,3 +221,15 @@ CLSAN_HOT void clsan_find(CLSAN_CONTEXT, __private struct clsan_provenance *to,
         clsan_copy(to, &best);
     }
 }
+
+/* Gives such a pointer the known object in `slot`, if it is certain to be from that or if the access
+ * fits there. */
+CLSAN_HOT void clsan_try_known(CLSAN_CONTEXT, __private struct clsan_provenance *to,
+                               CLSAN_PROVENANCE from, uint slot, bool is_certain, ulong address,
+                               ulong bytes, uint mode)
+{
+    CLSAN_PROVENANCE known = &clsan_here->known[slot].provenance;
+    clsan_copy(to, from);
+    if (from->object == CLSAN_LOST && (is_certain || clsan_fits(known, address, bytes, mode, 1)))
+        clsan_copy(to, known);
+}

@@ -151,6 +151,16 @@ bool calls_family(const struct node *node, const char *prefix)
     return node->kind == NODE_CALL && !node->function && starts_with(node->name, prefix);
 }
 
+bool has_layers(const struct type *image)
+{
+    return strstr(image->plain->name, "_array");
+}
+
+int axes_of_image(const struct type *image)
+{
+    return strstr(image->plain->name, "image")[strlen("image")] - '0' + has_layers(image);
+}
+
 bool touches_texel(const struct node *node)
 {
     const bool reads = calls_family(node, "read_image");

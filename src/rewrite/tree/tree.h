@@ -93,6 +93,7 @@ struct pointer_facts {
     bool may_be_lost;
     long long room, align; /* bytes that are certainly valid from it on, and their alignment */
     uint64_t regions;      /* see device/shadows.h */
+    bool may_have_moved;   /* else it is one of the kernel's arguments, as the launch gave that */
 };
 
 struct variable {
@@ -161,7 +162,8 @@ struct function {
     struct list labels, gotos;
     struct body *called, *launched; /* see builder.h; NULL where it has none */
     struct hand_offs hand_offs;
-    struct list swaps; /* its calls of compare-and-swap */
+    struct list swaps;                          /* its calls of compare-and-swap */
+    bool has_calls_surveyed, is_called_in_loop; /* for analysis/repetition.c */
 };
 
 struct program {
@@ -233,6 +235,10 @@ bool calls_family(const struct node *node, const char *prefix);
 
 /* Whether a node is a read_image or a write_image of an image with one sample and one level. */
 bool touches_texel(const struct node *node);
+
+/* An array's layers are one more axis, as in image2d_array_t. */
+bool has_layers(const struct type *image);
+int axes_of_image(const struct type *image);
 
 /* Whether it calls sincos, __builtin_add_overflow or their like, which store through their last
  * argument. */

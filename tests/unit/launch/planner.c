@@ -63,6 +63,7 @@ static int tear_down(void **state)
 {
     (void)state;
     object_drop(kernel);
+    object_drop(twin.solutions);
     return twin.object.holds != 1;
 }
 

@@ -2,7 +2,7 @@
 #include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/symbolic/executor.h"
 
-enum { MOST_LANES = 16, MOST_OPERANDS = 3 };
+enum { MOST_OPERANDS = 3 };
 
 static void pass_pointer(struct executor *executor, struct node *call, int index,
                          const struct operand *operands)
@@ -149,5 +149,9 @@ struct value evaluate_builtin(struct executor *executor, struct node *call)
         else if (holds_pointer(operands[i].type))
             expose_variables(executor);
     }
+    if (calls_family(call, "get_image_"))
+        return evaluate_image_query(executor->terms, call);
+    if (touches_texel(call) && calls_family(call, "write_image"))
+        note_texel_write(executor, call, operands[1]);
     return has_terms ? of_integers(executor->terms, call, operands) : (struct value){0};
 }

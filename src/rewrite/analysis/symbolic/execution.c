@@ -18,7 +18,9 @@ void note_visit(struct executor *executor, struct visit visit)
 {
     if (!executor->state.is_alive || !visit.node->owner->body)
         return;
-    visit.guard = executor->state.path ? executor->state.path->all : 0;
+    const unsigned path = executor->state.path ? executor->state.path->all : 0;
+    visit.guard =
+        path && visit.guard ? both(executor->terms, path, visit.guard) : path | visit.guard;
     list_add(&executor->visits, COPY_OF(visit));
     executor->varying_visits +=
         visit.address.offset &&

@@ -39,6 +39,7 @@ enum { EFFORT_TO_UNROLL = 200000, EFFORT_TO_FOLLOW = 500000, MOST_EFFORT = 30000
 /* execution.c */
 struct value call_function(struct executor *executor, struct node *call);
 void note_reached(struct executor *executor, const struct node *node, bool with_parts);
+/* The visit's own guard, if any, counts beside the tests on the way to it. */
 void note_visit(struct executor *executor, struct visit visit);
 void note_number(struct executor *executor, const struct node *node, enum visit_kind kind,
                  unsigned term);
@@ -80,6 +81,10 @@ struct operand {
     struct value value;
     const struct type *type;
 };
+
+/* images.c. The first gives what a query of an image's size does, and else nothing. */
+struct value evaluate_image_query(struct terms *terms, const struct node *call);
+void note_texel_write(struct executor *executor, const struct node *call, struct operand at);
 
 struct value converted_value(struct terms *terms, struct operand from, const struct type *type);
 struct value binary_value(struct terms *terms, const char *sign, struct operand left,

@@ -281,9 +281,9 @@ static struct value load_object(struct executor *executor, const struct location
                !is_made_of(location->type, TYPE_FLOAT)) {
         whole = table_of(executor, storage->variable);
     }
-    if (location->type->is_volatile || !storage ||
-        (storage->variable && innermost(storage->variable->type)->is_volatile) ||
-        (location->type->kind == TYPE_VECTOR && location->type->length > 16))
+    /* `volatile` only keeps the compiler away: nothing else can change these two kinds of memory.
+     */
+    if (!storage || (location->type->kind == TYPE_VECTOR && location->type->length > MOST_LANES))
         return (struct value){0};
     return is_known ? load_plainly(executor, location, whole, bytes)
                     : load_anywhere(executor, location, whole);

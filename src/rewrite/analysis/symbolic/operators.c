@@ -2,8 +2,6 @@
 #include "rewrite/analysis/flow.h"
 #include "rewrite/analysis/symbolic/executor.h"
 
-enum { MOST_LANES = 16 };
-
 static int lanes_of(const struct type *type)
 {
     return type->kind != TYPE_VECTOR ? 1 : type->length <= MOST_LANES ? (int)type->length : 0;

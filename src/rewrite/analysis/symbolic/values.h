@@ -43,7 +43,7 @@ struct value {
 };
 
 /* Of a value with more, the rest is unknown. */
-enum { MOST_SCALARS = 512 };
+enum { MOST_SCALARS = 512, MOST_LANES = 16 };
 
 /* Integers with terms, `bool`, and pointers. */
 bool is_followed(const struct type *type);

@@ -3,6 +3,7 @@
 #include "finding/kinds.h"
 #include "protocol/rewriting.h"
 #include "rewrite/analysis/pointers.h"
+#include "rewrite/analysis/repetition.h"
 #include "rewrite/checks/bounds/grains.h"
 #include "rewrite/checks/bounds/pending.h"
 #include "rewrite/checks/compact.h"
@@ -26,6 +27,15 @@ struct ir *site_for(struct body *body, const struct access *access)
                            site_of_access(access)));
 }
 
+/* `int` or `uint`, if that has all the values of an element's index; else `long`. */
+static const struct type *index_type_of(const struct node *element)
+{
+    const struct type *type = element->children[element->count - 1]->type;
+    if (type->kind != TYPE_INTEGER || type->plain->is_enum || type->size > 4)
+        return &long_type;
+    return type->is_signed ? &int_type : &uint_type;
+}
+
 static struct ir *shape_of(const struct access *access)
 {
     return ir_helper("CLSAN_SHAPE", access->mode, access->align, access->place.front,
@@ -38,24 +48,41 @@ struct ir *allows(struct body *body, const struct access *access)
                      shape_of(access), ir_address(access->pointer.value), access->size);
 }
 
-static struct ir *is_needless(struct body *body, int claim)
+static int noted(struct body *body, int claim)
 {
     body->twin->manifest.facts.has_unclaimed_checks |= claim == NO_CLAIM;
+    return claim;
+}
+
+static struct ir *is_needless(int claim)
+{
     return ir_binary(ir_name(IN_BOUNDS_MACRO), "|", ir_proved(claim));
 }
 
-/* The claim about an lvalue is about the whole of its root. */
+static const char *has_no_shadows(const struct access *access)
+{
+    return arena_format("!((" RACE_SHADOWS_MACRO " | " INIT_SHADOWS_MACRO ") & %s)",
+                        ir_bits(access->regions)->text);
+}
+
+/* The claim about an lvalue is about the whole of its root. Where it holds, only shadows and traces
+ * need the object of a pointer whose provenance is lost. */
 static int claim_for(struct body *body, const struct access *access)
 {
     const long long align = access->call ? access->align : access->element->align;
-    return access->kind == ACCESS_RESULT ? NO_CLAIM
-                                         : claim_inside(&body->twin->proofs, access->reach,
-                                                        access->extent, align, access->mode);
+    const int claim =
+        access->kind == ACCESS_RESULT
+            ? NO_CLAIM
+            : claim_inside(&body->twin->proofs, access->reach, access->extent, align, access->mode);
+    if (access->skips_search && !(body->twin->program->checks & REWRITE_TRACES))
+        access->skips_search->operands[0] =
+            ir_binary(is_needless(claim), "&&", ir_name(has_no_shadows(access)));
+    return noted(body, claim);
 }
 
 struct ir *allows_if_needed(struct body *body, const struct access *access)
 {
-    return ir_binary(is_needless(body, claim_for(body, access)), "||", allows(body, access));
+    return ir_binary(is_needless(claim_for(body, access)), "||", allows(body, access));
 }
 
 struct ir *has_indices_inside(struct body *body, const struct access *access)
@@ -67,12 +94,14 @@ struct ir *has_indices_inside(struct body *body, const struct access *access)
             ir_int(ADD_SITE(body, access->node, of_index, .mode = access->mode,
                             .bytes = access->node->type->size, .type = subscript->node->type->shown,
                             .operand = shown_text(subscript->array), .detail = access->space));
-        struct ir *pending = pending_for(body, access->node, site, ir_int(length), NULL);
-        struct ir *test =
-            pending ? ir_helper("CLSAN_IN_ARRAY_IN_LOOP", pending, site, subscript->index, length)
-                    : ir_helper("clsan_in_array", ir_here(), site, subscript->index, length);
+        struct ir *test = pending_in_loops(
+            body, access->node,
+            (struct test){ir_helper("clsan_in_array", ir_here(), site, subscript->index, length),
+                          ir_binary(ir_cast(&ulong_type, subscript->index), "<", length), site,
+                          subscript->index, index_type_of(subscript->node), .stride = 1,
+                          .extent = ir_int(length)});
         const int claim = claim_index(&body->twin->proofs, subscript->node->children[1], length);
-        all = ir_and(all, ir_binary(is_needless(body, claim), "||", test));
+        all = ir_and(all, ir_binary(is_needless(noted(body, claim)), "||", test));
     }
     return all;
 }
@@ -96,14 +125,37 @@ static const char *is_regular(struct twin *twin, const struct access *access)
     return arena_format("!(" IRREGULAR_MACRO " & %s)", ir_bits(regions)->text);
 }
 
+/* Whether an access is `argument[index]` in a loop, with an index of 32 bits. To compare that takes
+ * a GPU a third of the instructions that an offset does, and half the registers. */
+static bool has_short_index(const struct access *access)
+{
+    const struct place *place = &access->place;
+    return place->index && place->object == place->whole &&
+           index_type_of(place->root) != &long_type && may_be_in_loop(access->node) &&
+           !pointer_facts_of(place->root->children[0]).may_have_moved;
+}
+
 static struct ir *is_in_object(struct body *body, const struct access *access, struct ir *site)
 {
     struct ir *provenance = access->pointer.provenance,
               *address = ir_address(access->pointer.value);
-    struct ir *pending =
-        pending_for(body, access->node, site, ir_arrow(provenance, "size"), provenance);
-    return pending ? ir_helper("CLSAN_IN_OBJECT_IN_LOOP", pending, site, provenance, address)
-                   : ir_helper("clsan_in_object", ir_here(), site, provenance, address);
+    struct test test = {
+        .site = site, .extent = ir_arrow(provenance, "size"), .provenance = provenance};
+    if (has_short_index(access)) {
+        test.type = index_type_of(access->place.root);
+        test.index = ir_cast(test.type, access->place.index);
+        test.stride = access->bytes;
+        test.passes = ir_helper("clsan_is_element", provenance, test.index, test.stride);
+        test.at_once =
+            ir_helper("clsan_in_elements", ir_here(), site, provenance, test.index, test.stride);
+    } else {
+        test.type = &long_type;
+        test.index = ir_binary(address, "-", ir_arrow(provenance, "base"));
+        test.stride = 1;
+        test.passes = ir_binary(test.index, "<", test.extent);
+        test.at_once = ir_helper("clsan_in_object", ir_here(), site, provenance, address);
+    }
+    return pending_in_loops(body, access->node, test);
 }
 
 /* That is so for an aligned number or vector. A trace needs the load as it was written, and a
@@ -139,14 +191,12 @@ static const char *form_for(struct twin *twin, const struct access *access, cons
                             bool has_call, bool is_compact)
 {
     const char *regions = ir_bits(access->regions)->text;
-    const char *has_no_shadows =
-        arena_format("!((" RACE_SHADOWS_MACRO " | " INIT_SHADOWS_MACRO ") & %s)", regions);
     const struct alternative forms[] = {
         {IN_BOUNDS_MACRO, " __CLSAN_UNGUARDED"},
-        {is_compact ? arena_format(COMPACT_MACRO " && %s", has_no_shadows) : "0",
+        {is_compact ? arena_format(COMPACT_MACRO " && %s", has_no_shadows(access)) : "0",
          " __CLSAN_AS_CALL"},
         {is_regular ? is_regular : "0", " __CLSAN_AS_REGULAR"},
-        {has_call ? has_no_shadows : "0", " __CLSAN_OR_CALL"},
+        {has_call ? has_no_shadows(access) : "0", " __CLSAN_OR_CALL"},
         {arena_format("__CLSAN_ON_GPU && !((" RACE_SHADOWS_MACRO
                       " | __CLSAN_BUFFER_INIT_SHADOWS) & __CLSAN_GLOBAL_REGIONS & %s)",
                       regions),
@@ -164,7 +214,6 @@ struct ir *guarded_by_pointer(struct body *body, const struct access *access,
     facts.can_be_compact =
         has_call && access->space != SPACE_PRIVATE && may_be_compact(body, access->node);
     facts.claim = claim_for(body, access);
-    twin->manifest.facts.has_unclaimed_checks |= facts.claim == NO_CLAIM;
     struct ir *site = ir_int(add_site(twin, access->node, of_pointer, COUNT_OF(of_pointer), facts));
     const char *regular = outcomes.nothing ? is_regular(twin, access) : NULL;
     const char *form = form_for(twin, access, regular, has_call, facts.can_be_compact);

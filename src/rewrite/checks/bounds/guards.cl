@@ -3,7 +3,8 @@
  *
  * A *regular* access is wholly inside its object or wholly outside, and can be at fault in no other
  * way. That is so where it is aligned to its own size, which divides the object's, and the object's
- * flags forbid nothing that the kernel does. Its test is one comparison, and needs no verdict. */
+ * flags forbid nothing that the kernel does. Its test is one comparison, and needs no verdict. An
+ * object with more than 1 << 31 elements has no such accesses, so that 32 bits can count them. */
 
 /* Whether the access can be made as written. If not, the context has the verdict. */
 CLSAN_HOT bool clsan_allows(CLSAN_CONTEXT, CLSAN_PROVENANCE provenance, uint site, uint shape,
@@ -25,6 +26,22 @@ CLSAN_HOT bool clsan_in_object(CLSAN_CONTEXT, uint site, CLSAN_PROVENANCE proven
         return true;
     clsan_fault_with(clsan_here, site, CLSAN_OUTSIDE, provenance->object, offset, provenance->size,
                      provenance->base);
+    return false;
+}
+
+/* And for one at an `int` or a `uint` index from the start of its object. */
+CLSAN_HOT bool clsan_is_element(CLSAN_PROVENANCE provenance, uint index, uint stride)
+{
+    return index < (uint)(provenance->size / stride);
+}
+
+CLSAN_HOT bool clsan_in_elements(CLSAN_CONTEXT, uint site, CLSAN_PROVENANCE provenance, long index,
+                                 uint stride)
+{
+    if (CLSAN_LIKELY(clsan_is_element(provenance, (uint)index, stride)))
+        return true;
+    clsan_fault_with(clsan_here, site, CLSAN_OUTSIDE, provenance->object, index * stride,
+                     provenance->size, provenance->base);
     return false;
 }
 

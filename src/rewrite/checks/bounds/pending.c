@@ -5,7 +5,7 @@
 #include "rewrite/analysis/uniform.h"
 #include "rewrite/lower/pointers.h"
 
-/* For one statement. Each takes three registers. */
+/* For one statement. Each takes two or three registers. */
 enum { MOST_PENDING = 8 };
 
 /* Whether a jump in `node` leads out of `statement`. */
@@ -70,25 +70,25 @@ static const struct node *statement_around(struct body *body, const struct node 
     return found;
 }
 
-struct ir *pending_for(struct body *body, const struct node *node, struct ir *site,
-                       struct ir *extent, struct ir *provenance)
+struct ir *pending_in_loops(struct body *body, const struct node *node, struct test test)
 {
-    if (body->twin->program->checks & REWRITE_TRACES)
-        return NULL;
+    struct ir *provenance = test.provenance;
     const struct variable *pointer = provenance ? owner_of(body, provenance) : NULL;
-    const struct node *statement =
-        provenance && !pointer ? NULL : statement_around(body, node, pointer);
-    if (!statement)
-        return NULL;
-    struct ir *records = records_after(body, statement);
-    if (records->count == MOST_PENDING)
-        return NULL;
-    struct ir *pending =
-        ir_prefix("&", add_variable(body, device_type("clsan_pending"), NULL, ir_name("{0, 0}")));
-    ir_add(records, ir_helper("CLSAN_RECORD_PENDING", pending, site, extent,
+    if (body->twin->program->checks & REWRITE_TRACES || (provenance && !pointer))
+        return test.at_once;
+    const struct node *statement = statement_around(body, node, pointer);
+    struct ir *records = statement ? records_after(body, statement) : NULL;
+    if (!records || records->count == MOST_PENDING)
+        return test.at_once;
+    struct ir *pending = add_variable(body, device_type("clsan_pending"), NULL, ir_name("{0, 0}"));
+    struct ir *first = ir_cast(&long_type, ir_cast(test.type, ir_member(pending, "first")));
+    ir_add(records, ir_helper("CLSAN_RECORD_PENDING", ir_prefix("&", pending), test.site,
+                              ir_binary(first, "*", test.stride), test.extent,
                               provenance ? ir_arrow(provenance, "object") : ir_int(0),
                               provenance ? ir_arrow(provenance, "base") : ir_int(0)));
-    return pending;
+    return ir_helper("CLSAN_IN_LOOP", ir_prefix("&", pending), test.passes,
+                     ir_cast(test.type == &long_type ? &ulong_type : &uint_type, test.index),
+                     test.at_once);
 }
 
 struct ir *with_pending_recorded(struct body *body, struct ir *marker)

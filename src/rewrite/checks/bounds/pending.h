@@ -3,11 +3,19 @@
 #pragma once
 #include "rewrite/lower/twin.h"
 
-/* The address of a new count for the test at `node`, whose faults are those of `site`; or NULL if
- * they must be recorded at once. `extent` and `provenance`, which may be NULL, are read after the
- * loop. */
-struct ir *pending_for(struct body *body, const struct node *node, struct ir *site,
-                       struct ir *extent, struct ir *provenance);
+/* A test that is one comparison. */
+struct test {
+    struct ir *at_once; /* makes it, and records its fault */
+    struct ir *passes;  /* only makes it */
+    struct ir *site;
+    struct ir *index;        /* its fault is at this, times `stride` */
+    const struct type *type; /* of that: `int`, `uint` or `long` */
+    long long stride;
+    struct ir *extent, *provenance; /* are read after the loop; the second may be NULL */
+};
+
+/* Makes the test at `node`, and leaves its faults pending if it can. */
+struct ir *pending_in_loops(struct body *body, const struct node *node, struct test test);
 
 /* A ROLE_NODE marker, followed by what records the faults that are pending in it. */
 struct ir *with_pending_recorded(struct body *body, struct ir *marker);

@@ -65,4 +65,15 @@ static void end_launch(struct body *body)
     ir_add(body->statements, finishing(body));
 }
 
-const struct pass finish_pass = {GROUP_SYNC, .visit = visit_return, .end_launch = end_launch};
+/* A CPU's counters need a cache line each. A GPU's must be further apart, or one slice of its cache
+ * makes all their atomics, and small groups end faster than it can count them. */
+static void place_counters(struct twin *twin)
+{
+    enum { ON_CPU = 64, ELSEWHERE = 1024 };
+    const uint32_t stride = twin->program->checks & REWRITE_FOR_CPU ? ON_CPU : ELSEWHERE;
+    twin->manifest.facts.counter_stride = stride;
+    define_macro(twin, "CLSAN_COUNTER_STRIDE", ir_int(stride));
+}
+
+const struct pass finish_pass = {GROUP_SYNC, .begin = place_counters, .visit = visit_return,
+                                 .end_launch = end_launch};

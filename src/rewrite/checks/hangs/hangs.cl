@@ -30,8 +30,10 @@ CLSAN_HOT void clsan_finish(CLSAN_CONTEXT)
 {
     const uint x = get_local_size(0), y = get_local_size(1), z = get_local_size(2);
     if (((uint)get_local_id(0) + 1 == x) & ((uint)get_local_id(1) + 1 == y) &
-        ((uint)get_local_id(2) + 1 == z))
-        CLSAN_ATOMIC(add)(&clsan_here->faults->finished[(get_group_id(0) / 64 + get_group_id(1)) %
-                                                        CLSAN_COUNTERS][0],
+        ((uint)get_local_id(2) + 1 == z)) {
+        const uint counter = (get_group_id(0) / 64 + get_group_id(1)) % CLSAN_COUNTERS;
+        __global uchar *header = (__global uchar *)clsan_here->faults;
+        CLSAN_ATOMIC(add)((__global uint *)(header - CLSAN_COUNTER_AT(counter, CLSAN_COUNTER_STRIDE)),
                           x * y * z);
+    }
 }

@@ -45,10 +45,8 @@ static struct ir *visit(struct body *body, struct ir *ir)
         return ir;
     const bool reads = calls_family(node, "read_image");
     const bool has_sampler = node->children[1]->type->kind == TYPE_SAMPLER;
-    const struct type *kind = node->children[0]->type->plain;
-    /* As in image2d_array_t, whose layers are a third axis. */
-    const bool has_layers = strstr(kind->name, "_array");
-    const int axes = strstr(kind->name, "image")[strlen("image")] - '0' + has_layers;
+    const bool is_layered = has_layers(node->children[0]->type);
+    const int axes = axes_of_image(node->children[0]->type);
 
     struct ir *steps = ir_steps(), *call = ir_new(IR_CALL, node->name, 0, NULL), *is_inside = NULL;
     for (int i = 0; i < ir->count; i++)
@@ -64,18 +62,18 @@ static struct ir *visit(struct body *body, struct ir *ir)
             : ir_int(0);
     struct ir *site = ir_int(
         ADD_SITE(body, node, messages, .operation = node->name, .mode = mode, .lanes = axes,
-                 .detail = has_sampler * CLSAN_IMAGE_SAMPLED | has_layers * CLSAN_IMAGE_LAYERED));
+                 .detail = has_sampler * CLSAN_IMAGE_SAMPLED | is_layered * CLSAN_IMAGE_LAYERED));
     ir_add(steps, ir_helper("clsan_check_image", ir_here(), image, site, mode, pixels_of(node),
                             sampler, are_integers));
 
     struct ir *texel = ir_int(0);
     for (int i = axes - 1; i >= 0; i--)
         texel = ir_helper(are_integers ? "clsan_integer_texel" : "clsan_float_texel", texel,
-                          has_layers && i == axes - 1 ? ir_device("CLSAN_LAYER") : sampler,
+                          is_layered && i == axes - 1 ? ir_device("CLSAN_LAYER") : sampler,
                           coordinate_in(coordinates, i),
                           ir_helper("clsan_axis_length", image, i, axes));
     /* A sampler clamps the number of a layer. */
-    for (int i = 0; i < axes - (has_sampler && has_layers); i++)
+    for (int i = 0; i < axes - (has_sampler && is_layered); i++)
         is_inside = ir_and(
             is_inside, ir_helper(are_integers ? "clsan_integer_in_image" : "clsan_float_in_image",
                                  ir_here(), image, site, sampler, i, coordinate_in(coordinates, i),
@@ -85,6 +83,10 @@ static struct ir *visit(struct body *body, struct ir *ir)
         .bytes = 1, .align = 1, .element = reads ? node->type : node->children[2]->type,
         .call = call,
         .regions = shadowed_among(body->twin->program, regions_of_image(node->children[0])));
+    if (!reads) {
+        access->reach = (struct reach){node, VISIT_TEXEL};
+        access->extent = access->element->size;
+    }
     struct ir *made = ir_choice(keep(steps, &bool_type, is_inside), call, ir_cast(node->type, 0));
     return ir_then(steps, ir_marker(ROLE_ACCESS, node, access, made));
 }

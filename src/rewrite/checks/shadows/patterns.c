@@ -1,5 +1,6 @@
 /* Tells the layer what a launch's *pattern* depends on: which accesses each work-item makes, and
  * between which barriers. See layer/shadows/schedule.h. */
+#include "rewrite/analysis/repetition.h"
 #include "rewrite/analysis/steering.h"
 #include "rewrite/analysis/uniform.h"
 #include "rewrite/checks/passes.h"
@@ -14,16 +15,6 @@ struct accesses {
     struct list all, local; /* nodes */
     bool has_copies;        /* asynchronous ones: which a wait ends is not followed */
 };
-
-static bool runs_once(const struct node *node)
-{
-    const struct function *owner = node->owner;
-    while (node && !is_loop(node))
-        node = node->parent;
-    if (node || owner->gotos.count || owner->calls.count + owner->is_entry != 1)
-        return false;
-    return owner->is_entry || runs_once(owner->calls.items[0]);
-}
 
 /* A guess of how often a work-item gets to a node, from the loops around it in its function. */
 static uint64_t likely_times(const struct node *node)
