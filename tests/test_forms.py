@@ -114,3 +114,56 @@ def test_a_pending_fault_names_its_own_object_and_work_item(run):
     assert first["message"].endswith("reads 4 bytes just past the end of `a`")
     assert (first["count"], second["count"]) == (2, 4)
     assert "= work-item 1 of 2, and 1 more time" in outcome.errors, outcome.errors
+
+
+@pytest.mark.parametrize("device", ["cpu", "gpu"])
+@pytest.mark.parametrize(
+    ("index", "words"),
+    [
+        ("int i = -2", "that lie 4 bytes before the start of `p`"),
+        ("char i = -2", "that lie 4 bytes before the start of `p`"),
+        ("int i = 1 << 30", "that lie 4294967280 bytes past the end of `p`"),
+        ("uint i = -4", "that lie 17179869152 bytes past the end of `p`"),
+        ("long i = 1L << 32", "that lie 17179869168 bytes past the end of `p`"),
+    ],
+)
+def test_an_index_is_judged_by_all_of_its_bits(run, device, index, words):
+    if device == "gpu":
+        use_faulty_driver(run, "gpu")
+    text = f"""kernel void k(global int *out, global const int *p) {{
+        {index};
+        for (int round = 0; round < p[1]; round++, i++) *out += p[i];
+    }}"""
+    outcome = run.script(f"launch(kernel({text!r}), buffer(1), buffer(4))")
+    finding = outcome.only("out-of-bounds")
+    assert words in finding["message"] and finding["count"] == 2
+
+
+@pytest.mark.parametrize("device", ["cpu", "gpu"])
+def test_an_argument_that_has_moved_takes_negative_indices(run, device):
+    if device == "gpu":
+        use_faulty_driver(run, "gpu")
+    text = """int back(global const int *p, int count) {
+        int sum = 0;
+        for (int i = 1; i <= count; i++) sum += p[-i];
+        return sum;
+    }
+    kernel void k(global int *out, global const int *p, global const int *q) {
+        q += p[3];
+        for (int i = 1; i <= p[3]; i++) *out += q[-i] + back(&p[4], p[i - 1]);
+    }"""
+    outcome = run.script(
+        f"out = buffer(1); launch(kernel({text!r}), out, buffer(4), buffer(4)); show(read(out))"
+    )
+    assert not outcome.findings and outcome.shown == [[41]], outcome.errors
+
+
+def test_a_loop_with_a_billion_faults_has_them_all_counted(run):
+    use_faulty_driver(run, "gpu")
+    text = """kernel void k(global uint *out, global const uint *p) {
+        uint sum = 0;
+        for (uint i = 0; i < p[0] << 28; i++) sum += p[i + 4];
+        out[get_global_id(0)] = sum;
+    }"""
+    script = f"launch(kernel({text!r}), buffer(4), buffer(4), size=(4,), group=(1,))"
+    assert run.script(script, ["--check=bounds"]).only("out-of-bounds")["count"] == 1 << 30

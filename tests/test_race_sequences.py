@@ -2,6 +2,7 @@
 one. tests/unit/launch/schedule.c has the rules."""
 
 import pytest
+from faulty_driver import use_faulty_driver
 
 # `state` counts the launches on the device, so the host cannot tell them apart. From launch `begin`
 # on, one pair of work-items races in every `cycle`th, at an address that moves.
@@ -130,3 +131,67 @@ def test_a_struct_that_is_set_member_by_member_steers_alike_in_each_launch(run):
             launch(k, out, size=(1 << 16,), group=(64,))
             ok(cl.Finish(queue))"""
     assert run.script(script, []).report["coverage"]["launches_unwatched"] >= 5
+
+
+# Memory steers its accesses to `tile`, so no launch proves another. `state[0]` counts the launches.
+TABLE = """kernel void k(global int *out, global const int *state) {
+    local int tile[64], spare[64];
+    const int id = get_local_id(0), is_late = state[0] == 20 && id == 9;
+    FILLS[id] = id;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int sum = tile[(id + state[0]) % 64];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    LATER;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = sum + tile[(id + state[0]) % 64] + 1;
+}
+kernel void count(global int *state) { state[0]++; }"""
+
+
+def run_table(run, device, fills, later, launches):
+    if device == "gpu":
+        use_faulty_driver(run, "gpu")
+    return run.script(f"""
+        program = built(source({TABLE.replace("FILLS", fills).replace("LATER", later)!r}))
+        k, count = (cl.CreateKernel(program, name, None) for name in ("k", "count"))
+        out, state = buffer(4096), buffer(1)
+        for _ in range({launches}):
+            launch(k, out, state, size=(4096,), group=(64,))
+            launch(count, state)""", ["--check=race,uninit,sync"])
+
+
+@pytest.mark.parametrize("device", ["cpu", "gpu"])
+@pytest.mark.parametrize(
+    ("fills", "later"),
+    [("(is_late ? spare : tile)", ""), ("tile", "if (is_late) tile[id] = spare[id]")],
+    ids=["never set", "unset again"],
+)
+def test_unset_local_memory_is_found_in_one_launch_that_is_not_watched(run, device, fills, later):
+    outcome = run_table(run, device, fills, later, 22)
+    found = {(finding["kind"], finding["launch"]["number"]) for finding in outcome.findings}
+    assert found == {("uninitialized-read", 39)}, outcome.errors
+    assert outcome.report["coverage"]["launches_unwatched"] >= 15
+
+
+@pytest.mark.parametrize("device", ["cpu", "gpu"])
+def test_a_race_in_local_memory_that_begins_late_is_found(run, device):
+    outcome = run_table(run, device, "tile", "tile[state[0] >= 20 ? id / 2 : id] = id", 20 + 13)
+    assert outcome.only("data-race")["launch"]["number"] >= 39
+
+
+@pytest.mark.parametrize(("stored", "is_found"), [("in[id]", True), ("id", False)])
+def test_a_buffer_that_is_unset_keeps_local_shadows_if_it_can_reach_them(run, stored, is_found):
+    text = f"""kernel void k(global int *out, global const int *in) {{
+        local int tile[64];
+        const int id = get_local_id(0), ignored = in[id];
+        tile[id] = {stored} * 2;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[get_global_id(0)] = tile[id ^ 1];
+    }}"""
+    outcome = run.script(f"""
+        k, out, good = kernel({text!r}), buffer(1 << 16), buffer(64)
+        unset = Handle(cl.CreateBuffer(context, 0, 4 * 64, None, None))
+        for number in range(1, 7):
+            launch(k, out, unset if number == 5 else good, size=(1 << 16,), group=(64,))""", [])
+    found = [(f["kind"], f["launch"]["number"]) for f in outcome.findings if f["kind"] != "leak"]
+    assert found == [("uninitialized-read", 5)] * is_found

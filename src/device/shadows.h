@@ -84,6 +84,11 @@ struct clsan_shadow_layout {
 #define CLSAN_PACKING 2u /* the logarithm of four */
 #define CLSAN_PACKED_CELL_BITS 9
 
+/* A launch that is not watched for races needs the shadow of a local object only while a granule of
+ * that is unset. One more word then follows the granules', and counts the set ones in its fields.
+ */
+#define CLSAN_UNTIL_SET 64u
+
 /* Local memory has a race shadow in 1 << `slot_bits` groups, spread over the range by `seed`, and
  * in those at its corners. The corners' slots come last. */
 #define CLSAN_CORNERS 8u

@@ -147,11 +147,12 @@ struct twin_facts {
     uint32_t first_variable;  /* the object number of `variables[0]` */
     uint32_t first_race_site; /* the sites that race shadows name are numbered from here on */
     uint32_t race_site_count;
-    uint32_t counter_stride;   /* see CLSAN_COUNTER_AT; 0 if it counts nothing */
-    uint8_t shares_variables;  /* its kernels must all run from this twin, or none may */
-    uint8_t needs_svm_ranges;  /* it looks pointers up among them */
-    uint8_t has_sub_groups;    /* it has sub-group barriers */
-    uint8_t has_global_phases; /* a barrier or a copy orders global memory */
+    uint32_t counter_stride;             /* see CLSAN_COUNTER_AT; 0 if it counts nothing */
+    uint8_t shares_variables;            /* its kernels must all run from this twin, or none may */
+    uint8_t needs_svm_ranges;            /* it looks pointers up among them */
+    uint8_t has_sub_groups;              /* it has sub-group barriers */
+    uint8_t has_global_phases;           /* a barrier or a copy orders global memory */
+    uint64_t local_regions, local_taint; /* and those whose unset values may be stored there */
     uint64_t escaped_taint; /* the regions whose unset values may reach a variable whose address is
                                taken */
 

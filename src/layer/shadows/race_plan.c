@@ -196,10 +196,12 @@ static struct clsan_shadow_layout own_layout(struct shadows *shadows, const stru
         (!may_be_unset && !may_race))
         return (struct clsan_shadow_layout){0};
     const struct area area = {0, 0, object.size, *next, .shift = use->shift};
-    *next += words_for(object.size, area.shift);
+    const bool counts = object.is_local && shadows->turn.is_left_out;
+    *next += words_for(object.size, area.shift) + counts;
     shadows->race_regions |= region_bit(object.region);
     shadows->init_regions |= may_be_unset ? region_bit(object.region) : 0;
-    return layout_of(&area, object.is_local ? CLSAN_IN_LOCAL : 0);
+    return layout_of(&area,
+                     (object.is_local ? CLSAN_IN_LOCAL : 0) | (counts ? CLSAN_UNTIL_SET : 0));
 }
 
 static void choose_sample(struct shadows *shadows, const struct plan *plan,

@@ -165,8 +165,8 @@ static bool is_chosen(const struct kernel_schedule *kernel, struct turn *turn, u
     return turn->news < LIKENESSES;
 }
 
-/* Local memory's shadows also find unset values. So they stay unless they would find what an
- * earlier launch did. */
+/* Local memory's shadows also find unset values. So they stay, until their objects are set,
+ * unless they would find what an earlier launch did. */
 static unsigned checks_to_sample(const struct plan *plan, struct full_checks full,
                                  struct record alike)
 {
@@ -194,7 +194,7 @@ struct turn turn_for(const struct plan *plan, struct full_checks full, uint64_t 
     const unsigned open = full.checks & ~proved & ~CHECK_BOUNDS;
     turn.checks = full.checks;
     turn.is_chosen = open && is_chosen(kernel, &turn, scope);
-    turn.is_left_out = !turn.is_chosen && open & checks_to_sample(plan, full, alike);
+    turn.is_left_out = !turn.is_chosen && open;
     turn.omitted =
         full.checks & (proved | (turn.is_left_out ? checks_to_sample(plan, full, alike) : 0));
     turn.awaits_proof = alike.may_prove_bounds && full.checks & ~proved & CHECK_BOUNDS;
@@ -246,7 +246,7 @@ void note_turn(const struct plan *plan, const struct turn *turn)
 void note_clean_turn(const struct plan *plan, const struct turn *turn, bool has_all_groups)
 {
     const unsigned proved = turn->checks & ~turn->omitted & fixed_checks(plan) &
-                            ~(has_all_groups ? 0 : CHECK_LOCAL_SHADOWS);
+                            ~(has_all_groups && !turn->is_left_out ? 0 : CHECK_LOCAL_SHADOWS);
     if (!proved)
         return;
     OS_HOLD(&lock);

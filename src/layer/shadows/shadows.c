@@ -11,6 +11,19 @@ static void plan_turn(struct shadows *shadows, const struct plan *plan, struct t
     plan_init_shadows(shadows, plan);
 }
 
+/* With the variables whose address is taken, if unset values can get there. */
+static uint64_t with_escapes(const struct twin_facts *facts, uint64_t sources)
+{
+    return sources | (facts->escaped_taint & sources ? region_bit(CLSAN_REGION_ESCAPED) : 0);
+}
+
+/* Whether unset values can get from a buffer into local memory, or be copied the other way. */
+static bool meets_local_memory(const struct twin_facts *facts, unsigned buffer)
+{
+    return facts->local_taint & with_escapes(facts, region_bit(buffer)) ||
+           facts->regions[buffer].carries & with_escapes(facts, facts->local_regions);
+}
+
 static struct full_checks checks_in(const struct shadows *shadows, const struct plan *plan)
 {
     const struct clsan_plan *header = (const struct clsan_plan *)shadows->layout.bytes;
@@ -22,7 +35,8 @@ static struct full_checks checks_in(const struct shadows *shadows, const struct 
     full.finds_unset_local =
         shadows->race_regions & shadows->init_regions & ~plan->twin->manifest.facts.buffers;
     for (cl_uint i = 0; i < plan->kernel->count; i++)
-        full.has_bitmaps |= shadows->arguments[i].wants_bitmap;
+        full.has_bitmaps |= shadows->arguments[i].wants_bitmap &&
+                            meets_local_memory(&plan->twin->manifest.facts, region_of_argument(i));
     return full;
 }
 
@@ -34,7 +48,8 @@ void shadows_plan(struct shadows *shadows, const struct plan *plan, bool checks_
     struct full_checks full = checks_in(shadows, plan);
     full.checks |= checks_bounds ? CHECK_BOUNDS : 0;
     shadows->turn = turn_for(plan, full, scope);
-    if (shadows->turn.omitted & ~CHECK_BOUNDS || (shadows->turn.is_chosen && shadows->is_sampled))
+    if (shadows->turn.omitted & ~CHECK_BOUNDS || shadows->turn.is_left_out ||
+        (shadows->turn.is_chosen && shadows->is_sampled))
         plan_turn(shadows, plan, shadows->turn);
 }
 

@@ -46,10 +46,11 @@ static size_t registers_for(const struct twin *twin, const struct variant *varia
         uint64_t words;
         size_t registers;
     } steps[] = {{4, 32}, {8, 40}, {16, 48}, {32, 64}, {72, 80}, {160, 128}};
-    const uint64_t words = twin->manifest.facts.private_words;
-    const bool has_cold_paths =
-        variant->race_regions ||
-        (!variant->is_in_bounds && strchr(text_string(&variant->proved), '0'));
+    enum { WORDS_FOR_BOUNDS = 4 };
+    const bool checks_bounds = !variant->is_in_bounds && strchr(text_string(&variant->proved), '0');
+    const bool has_cold_paths = variant->race_regions || checks_bounds;
+    const uint64_t words =
+        twin->manifest.facts.private_words + (checks_bounds ? WORDS_FOR_BOUNDS : 0);
     for (size_t i = 0; has_cold_paths && i < COUNT_OF(steps); i++)
         if (words <= steps[i].words)
             return steps[i].registers;

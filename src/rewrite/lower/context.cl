@@ -61,6 +61,7 @@ struct clsan_context {
     long slot;             /* the first word of the group's race shadows of local memory, or -1 */
     uint has_race_state;   /* whether the race state is kept up */
     uint sees_local_reads; /* in this phase */
+    ulong set_objects;     /* on a GPU, the local ones that are known to be all set in this phase */
     uint spoilt;           /* the lanes that the last division of vectors has left undefined */
     ulong init_mask;       /* of the value that a function has just returned */
 

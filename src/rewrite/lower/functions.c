@@ -159,6 +159,7 @@ static void describe_regions(struct twin *twin)
     const uint64_t global = program->regions[SPACE_GLOBAL] | program->regions[SPACE_CONSTANT];
     facts->buffers = global & ((UINT64_C(1) << CLSAN_REGION_FIRST_VARIABLE) - 1);
     const struct reached_regions reached = reached_regions(program);
+    facts->local_regions = program->regions[SPACE_LOCAL];
     facts->read = reached.read;
     facts->written = reached.written;
     LIST_EACH (const struct node, node, program->nodes)

@@ -125,6 +125,24 @@ static void launches_are_counted_for_one_range(void **state)
     assert_int_equal(plan->launches, 0);
 }
 
+static void a_new_kernel_goes_on_from_the_last_of_its_twin(void **state)
+{
+    (void)state;
+    set_at(0);
+    plan_launch(planner, &range);
+    planner_count_launch(planner);
+    planner_reset(planner);
+    planner->plan =
+        (struct plan){kernel, object_hold(&twin), &signature, .arguments = planner->plan.arguments};
+    /* If it were solved again, this would change the verdict. */
+    struct claim_case outside = inside;
+    outside.length = sizeof bytes;
+    twin.manifest.problem.cases = &outside;
+    assert_null(plan_launch(planner, &range));
+    assert_string_equal(text_string(&planner->solved->proved), "1");
+    assert_int_equal(planner->plan.launches, 1);
+}
+
 #define PLAN_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -133,6 +151,7 @@ int main(void)
                                        PLAN_TEST(a_proof_follows_the_arguments),
                                        PLAN_TEST(those_who_ask_share_one_survey),
                                        PLAN_TEST(a_freed_allocation_is_seen_without_a_new_argument),
-                                       PLAN_TEST(launches_are_counted_for_one_range)};
+                                       PLAN_TEST(launches_are_counted_for_one_range),
+                                       PLAN_TEST(a_new_kernel_goes_on_from_the_last_of_its_twin)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -167,3 +167,8 @@ TEST(a_variable_that_is_set_before_each_read_needs_no_mask)
     assert_true(starts_unset("fill(a, 3); vstore4(vload4(0, a), 0, p);"));
     assert_true(starts_unset("for (int i = 0; i < n; i++) { *p = a[0]; a[0] = 1; }"));
 }
+
+TEST(a_volatile_private_variable_is_followed)
+{
+    assert_string_equal(verdicts("volatile int at = id; p[at] = 0; p[at + 1] = 0;", 0), "10");
+}

@@ -274,6 +274,18 @@ CLSAN_HOT ulong clsan_with_init_flags(ulong word, ulong before, uint kind, ulong
     return (word & ~both) | (kind & CLSAN_CHANGES ? stored : before & both);
 }
 
+/* Adds 1 or -1 to the word that counts an object's set granules. */
+CLSAN_HOT void clsan_count_set(volatile __global ulong *word, uint epoch, long change)
+{
+    const ulong none = epoch << CLSAN_EPOCH_SHIFT;
+    for (ulong seen = *word; (seen ^ none) & CLSAN_EPOCH_MASK;)
+        seen = atom_cmpxchg(word, seen, none);
+    atom_add(word, (ulong)change << CLSAN_FIELDS_SHIFT);
+}
+
+/* In place of an init mask: no granule of the object is unset. */
+#define CLSAN_ALL_SET (CLSAN_ON_GPU ? 1ul << CLSAN_MOST_CELLS : 0)
+
 /* Makes an access of the cells in `select`, and gives those that were unset. `form` has the
  * object's number above the layout's flags, and `how` the digest of a stored value in its
  * top byte. */
@@ -284,6 +296,12 @@ CLSAN_HOT ulong clsan_add_access(__private const struct clsan_race_state *who,
 {
     const uint shift = form & CLSAN_GRANULE, in_local = !!(form & CLSAN_IN_LOCAL);
     const uint kind = how & CLSAN_KIND, epoch = who->epoch;
+    const bool counts = CLSAN_RACE_SHADOWS & CLSAN_LOCAL_REGIONS && form & CLSAN_UNTIL_SET;
+    volatile __global ulong *words = who->race_shadow + (uint)race_shadow;
+    const ulong granules = race_shadow >> 32;
+    if (counts && !(init_mask & select) &&
+        words[granules] == (granules << CLSAN_FIELDS_SHIFT | epoch << CLSAN_EPOCH_SHIFT))
+        return CLSAN_ALL_SET;
     __private const struct clsan_widths *widths = &view->widths;
     const uint time_bits = 64 - CLSAN_FIELDS_SHIFT - widths->site - widths->extra - widths->rank;
     const ulong time = (ulong)view->phase << widths->slice | view->slice;
@@ -310,9 +328,9 @@ CLSAN_HOT ulong clsan_add_access(__private const struct clsan_race_state *who,
                             CLSAN_ONES(last < CLSAN_MOST_CELLS ? last + 1 : CLSAN_MOST_CELLS) &
                             ~CLSAN_ONES(at >> cell_shift);
         const ulong index = (offset + at) >> shift;
-        if (!cells || index >= race_shadow >> 32)
+        if (!cells || index >= granules)
             continue;
-        volatile __global ulong *words = who->race_shadow + (uint)race_shadow, *word = words + index;
+        volatile __global ulong *word = words + index;
         if (form & CLSAN_PACKED) {
             clsan_add_packed_store(who, words, index, how, form >> 8, offset + at);
             continue;
@@ -331,7 +349,10 @@ CLSAN_HOT ulong clsan_add_access(__private const struct clsan_race_state *who,
                                              (init_mask & cells) == cells ? init_mask : 0);
             const ulong found = next == seen ? seen : atom_cmpxchg(word, seen, next);
             if (found == seen) {
-                unset &= is_current && seen & CLSAN_IS_SET ? ~cells : ~0ul;
+                const bool was_set = is_current && seen & CLSAN_IS_SET;
+                if (counts && was_set != !!(next & CLSAN_IS_SET))
+                    clsan_count_set(words + granules, epoch, was_set ? -1 : 1);
+                unset &= was_set ? ~cells : ~0ul;
                 is_computed |= is_current && seen & CLSAN_IS_COMPUTED;
                 break;
             }

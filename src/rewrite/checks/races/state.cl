@@ -62,6 +62,8 @@ CLSAN_HOT void clsan_begin_races(CLSAN_CONTEXT, __private struct clsan_race_stat
     clsan_here->race_state = who;
     clsan_here->slot = slot == ~0u ? -1 : (long)slot * plan->slot_words;
     clsan_here->sees_local_reads = slot != ~0u;
+    if (CLSAN_ON_GPU)
+        clsan_here->set_objects = 0;
     clsan_here->has_race_state =
         slot != ~0u || (CLSAN_RACE_SHADOWS & CLSAN_GLOBAL_REGIONS && plan->has_global_race_shadows);
     if (!CLSAN_ON_GPU && !clsan_here->has_race_state)
@@ -185,6 +187,8 @@ CLSAN_HOT void clsan_fences(CLSAN_CONTEXT, uint fences, bool is_whole_group)
         if (fences & CLK_LOCAL_MEM_FENCE) {
             __private struct clsan_race_state *who = clsan_here->race_state;
             clsan_pass_fence(&who->in_local, is_whole_group);
+            if (CLSAN_ON_GPU)
+                clsan_here->set_objects = 0;
             clsan_here->sees_local_reads =
                 clsan_here->slot >= 0 &&
                 (who->in_local.phase < CLSAN_FIRST_PHASES ||

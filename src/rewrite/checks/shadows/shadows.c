@@ -21,8 +21,15 @@ struct touch *touch_new(unsigned how, const struct type *type, long long count)
                     .before = ir_sequence(ir_nothing()), .after = ir_sequence(ir_nothing()));
 }
 
+void note_stored(struct twin *twin, uint64_t regions, uint64_t from)
+{
+    if (regions & twin->program->regions[SPACE_LOCAL])
+        twin->manifest.facts.local_taint |= from;
+}
+
 void note_carried(struct twin *twin, uint64_t regions, uint64_t from)
 {
+    note_stored(twin, regions, from);
     for (int i = 0; i < CLSAN_REGIONS; i++)
         if ((regions & ~CLSAN_PRIVATE_REGIONS) >> i & 1)
             twin->manifest.facts.regions[i].carries |= from;

@@ -18,6 +18,20 @@ CLSAN_HOT void clsan_attach_shadows(CLSAN_CONTEXT, __private struct clsan_proven
 #endif
 }
 
+CLSAN_HOT ulong clsan_bit_of(uint object)
+{
+    return object < 64 ? 1ul << object : 0;
+}
+
+/* Whether an access can do without the shadow of a local object: see CLSAN_UNTIL_SET. A GPU waits
+ * long for global memory, so there a work-item asks only once between two barriers. */
+CLSAN_HOT bool clsan_stays_set(CLSAN_CONTEXT, uint object, bool stores_unset)
+{
+    if (CLSAN_ON_GPU && stores_unset)
+        clsan_here->set_objects = 0;
+    return CLSAN_ON_GPU && clsan_here->set_objects & clsan_bit_of(object);
+}
+
 /* Gives the init mask of the cells in `select` as they were. A write leaves them
  * with `init_mask`. */
 CLSAN_HOT ulong clsan_touch(CLSAN_CONTEXT, CLSAN_PROVENANCE provenance, ulong regions, uint how,
@@ -37,10 +51,14 @@ CLSAN_HOT ulong clsan_touch(CLSAN_CONTEXT, CLSAN_PROVENANCE provenance, ulong re
             clsan_follow_global(clsan_here->race_state, provenance->race_shadow,
                                 provenance->form | object << 8, how | digest << 24,
                                 offset - provenance->first, select << 32 | cell << 8 | bytes);
-        else
+        else if (!is_local || !clsan_stays_set(clsan_here, object, init_mask & select))
             unset = clsan_follow(clsan_here->race_state, is_local, provenance->race_shadow,
                                  provenance->form | object << 8, how | digest << 24,
                                  offset - provenance->first, bytes, cell, select, init_mask);
+        if (CLSAN_ON_GPU && is_local && unset == CLSAN_ALL_SET) {
+            clsan_here->set_objects |= clsan_bit_of(object);
+            unset = 0;
+        }
     }
 #endif
 #if CLSAN_BUFFER_INIT_SHADOWS

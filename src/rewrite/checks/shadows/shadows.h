@@ -25,5 +25,7 @@ struct touch *touch_new(unsigned how, const struct type *type, long long count);
 struct ir *touching_again(struct body *body, const struct access *access,
                           const struct touch *touch);
 
-/* Notes that values which may be unset in `from` are stored in `regions`. */
+/* Notes that values which may be unset in `from` are stored in `regions`: after any computation, or
+ * only copied. */
+void note_stored(struct twin *twin, uint64_t regions, uint64_t from);
 void note_carried(struct twin *twin, uint64_t regions, uint64_t from);
