@@ -130,3 +130,20 @@ def test_kept_values_serve_other_data_only_if_they_do_not_come_from_it(run):
         assert {"name": "at", "value": "4"} in by_gap["values"]
         assert {"name": "first", "value": str(first)} in by_data["values"]
         assert len(set(cache.glob("explanation-*")) - before) == new_entries
+
+
+def test_a_small_launch_takes_an_earlier_runs_variant_with_more_shadows(run):
+    """Among threads, timing can decide whether a buffer is yet known to be set."""
+    run.use_empty_cache()
+    unset = "Handle(cl.CreateBuffer(context, 0, 4, None, None))"
+    twins = []
+    for number, (given, items) in enumerate([(unset, 1), ("buffer(1)", 1), ("buffer(1)", 1 << 16)]):
+        kept = run.folder / f"twins-{number}"
+        kept.mkdir()
+        run.environment["CLSAN_KEEP_TWINS"] = str(kept)
+        script = f"""
+            k = kernel("kernel void k(global int *out, global int *in) {{ atomic_add(out, *in); }}")
+            launch(k, buffer(1), {given}, size=({items},))"""
+        assert len(run.script(script, ["--check=uninit"]).findings) == (given == unset)
+        twins += [path.read_text() for path in kept.iterdir()]
+    assert len(twins) == 3 and twins[0] == twins[1] != twins[2]

@@ -137,7 +137,7 @@ def test_a_struct_that_is_set_member_by_member_steers_alike_in_each_launch(run):
 TABLE = """kernel void k(global int *out, global const int *state) {
     local int tile[64], spare[64];
     const int id = get_local_id(0), is_late = state[0] == 20 && id == 9;
-    FILLS[id] = id;
+    tile[FILLS] = FILLS;
     barrier(CLK_LOCAL_MEM_FENCE);
     int sum = tile[(id + state[0]) % 64];
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -163,19 +163,19 @@ def run_table(run, device, fills, later, launches):
 @pytest.mark.parametrize("device", ["cpu", "gpu"])
 @pytest.mark.parametrize(
     ("fills", "later"),
-    [("(is_late ? spare : tile)", ""), ("tile", "if (is_late) tile[id] = spare[id]")],
+    [("id - is_late", ""), ("id", "if (is_late) tile[id] = spare[id]")],
     ids=["never set", "unset again"],
 )
 def test_unset_local_memory_is_found_in_one_launch_that_is_not_watched(run, device, fills, later):
     outcome = run_table(run, device, fills, later, 22)
-    found = {(finding["kind"], finding["launch"]["number"]) for finding in outcome.findings}
+    found = {(f["kind"], f["launch"]["number"]) for f in outcome.findings if f["severity"] != "note"}
     assert found == {("uninitialized-read", 39)}, outcome.errors
     assert outcome.report["coverage"]["launches_unwatched"] >= 15
 
 
 @pytest.mark.parametrize("device", ["cpu", "gpu"])
 def test_a_race_in_local_memory_that_begins_late_is_found(run, device):
-    outcome = run_table(run, device, "tile", "tile[state[0] >= 20 ? id / 2 : id] = id", 20 + 13)
+    outcome = run_table(run, device, "id", "tile[state[0] >= 20 ? id / 2 : id] = id", 20 + 13)
     assert outcome.only("data-race")["launch"]["number"] >= 39
 
 

@@ -1,5 +1,6 @@
 #include "layer/twins/variants.h"
 
+#include "layer/twins/earlier_runs.h"
 #include "protocol/rewriting.h"
 
 #include <utlist.h>
@@ -134,6 +135,7 @@ static struct variant *variant_new(struct twin *twin, const struct needs *needs,
     }
     variant->largest_group = needs->largest_group;
     variant->takes_any_size = needs->has_required_size;
+    match_earlier_runs(twin, variant, !needs->is_large);
     build(twin, variant);
     LL_PREPEND(twin->variants, variant);
     return variant;

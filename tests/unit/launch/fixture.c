@@ -22,6 +22,7 @@ int start_afresh(void **state)
     (void)state;
     memset(&own, 0, sizeof own);
     own.settings.checks = GROUPS_DEFAULT;
+    strcpy(own.cache, "no such folder");
     session = &own;
     twin = (struct twin){.object.holds = 1, .has_wide_atomics = true};
     driver = native_driver =
