@@ -167,3 +167,22 @@ def test_a_loop_with_a_billion_faults_has_them_all_counted(run):
     }"""
     script = f"launch(kernel({text!r}), buffer(4), buffer(4), size=(4,), group=(1,))"
     assert run.script(script, ["--check=bounds"]).only("out-of-bounds")["count"] == 1 << 30
+
+
+@pytest.mark.parametrize("device", ["cpu", "gpu"])
+def test_atomics_in_a_loop(run, device):
+    if device == "gpu":
+        use_faulty_driver(run, "gpu")
+    text = """kernel void k(global int *out, global const int *p) {
+        local int bins[4];
+        for (int i = 0; i < 4; i++) bins[i] = 10;
+        for (int i = 0; i < p[5]; i++) {
+            out[0] += atomic_inc(&bins[p[i]]);
+            atomic_add(out + p[i], 100);
+        }
+    }"""
+    outcome = run.script(
+        f"out = buffer(3); launch(kernel({text!r}), out, buffer(6)); show(read(out))"
+    )
+    found = [(one["message"].split("just past the end of ")[1], one["count"]) for one in outcome.findings]
+    assert found == [("`bins`", 3), ("`out`", 4)] and outcome.shown == [[31, 102, 103]]

@@ -179,11 +179,13 @@ def test_a_race_in_local_memory_that_begins_late_is_found(run, device):
     assert outcome.only("data-race")["launch"]["number"] >= 39
 
 
-@pytest.mark.parametrize(("stored", "is_found"), [("in[id]", True), ("id", False)])
+@pytest.mark.parametrize(("stored", "is_found"), [("own[0]", True), ("id", False)])
 def test_a_buffer_that_is_unset_keeps_local_shadows_if_it_can_reach_them(run, stored, is_found):
+    run.environment["CLSAN_KEEP_TWINS"] = str(run.folder)
     text = f"""kernel void k(global int *out, global const int *in) {{
         local int tile[64];
-        const int id = get_local_id(0), ignored = in[id];
+        int id = get_local_id(0), own[1];
+        own[0] = in[id];
         tile[id] = {stored} * 2;
         barrier(CLK_LOCAL_MEM_FENCE);
         out[get_global_id(0)] = tile[id ^ 1];
@@ -195,3 +197,5 @@ def test_a_buffer_that_is_unset_keeps_local_shadows_if_it_can_reach_them(run, st
             launch(k, out, unset if number == 5 else good, size=(1 << 16,), group=(64,))""", [])
     found = [(f["kind"], f["launch"]["number"]) for f in outcome.findings if f["kind"] != "leak"]
     assert found == [("uninitialized-read", 5)] * is_found
+    last = max(run.folder.glob("twin-*.cl")).read_text()
+    assert ("#define __CLSAN_RACE_SHADOWS 0ul" in last) != is_found

@@ -120,6 +120,16 @@ struct list origins_of(const struct proofs *proofs, struct reach reach)
     return origins;
 }
 
+bool has_one_object(const struct proofs *proofs, struct reach reach)
+{
+    struct list visits = {0};
+    find_visits(proofs, reach, &visits);
+    LIST_EACH (const struct visit, visit, visits)
+        if (visit->address.within)
+            return false;
+    return origins_of(proofs, reach).count == 1;
+}
+
 bool add_touch(struct proofs *proofs, struct reach reach, long long bytes, unsigned mode,
                bool is_whole)
 {

@@ -38,6 +38,9 @@ int claim_not_zero(struct proofs *proofs, const struct node *divisor);
  * storage` with none twice. It is empty if they are not all known. */
 struct list origins_of(const struct proofs *proofs, struct reach reach);
 
+/* Whether its pointer always has the whole of one object for its limits. */
+bool has_one_object(const struct proofs *proofs, struct reach reach);
+
 /* Describes where a site reaches in the arguments, and which work-items get there. `is_whole` says
  * that it touches all `bytes` of that. False if where it reaches is not known. */
 bool add_touch(struct proofs *proofs, struct reach reach, long long bytes, unsigned mode,

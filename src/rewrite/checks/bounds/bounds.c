@@ -131,13 +131,17 @@ static struct ir *checked_atomic(struct body *body, const struct access *access,
         ir_add(slow, ir_assign(copy, stored_by(access, result, given)));
         write_bytes(slow, access, ir_prefix("&", copy));
     }
-    if (access->second)
-        result = ir_binary(ir_binary(result, "==", given), "||",
-                           ir_sequence(ir_assign(given, result), 0));
-    struct ir *checked = ir_choice(allows_if_needed(body, access), right,
-                                   ir_then(slow, ir_cast(access->node->type, result)));
-    return ir_cast(access->node->type,
-                   ir_and(access->second ? allows(body, access->second) : NULL, checked));
+    const struct type *gives = access->node->type;
+    if (!access->second)
+        return ir_cast(
+            gives, guarded_by_pointer(body, access,
+                                      (struct outcomes){right, ir_cast(gives, 0),
+                                                        ir_then(slow, ir_cast(gives, result))}));
+    result =
+        ir_binary(ir_binary(result, "==", given), "||", ir_sequence(ir_assign(given, result), 0));
+    struct ir *checked =
+        ir_choice(allows_if_needed(body, access), right, ir_then(slow, ir_cast(gives, result)));
+    return ir_cast(gives, ir_and(allows(body, access->second), checked));
 }
 
 /* Every work-item must still make these two calls, so a fault only lowers their counts. */

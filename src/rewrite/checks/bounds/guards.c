@@ -99,21 +99,21 @@ struct ir *has_indices_inside(struct body *body, const struct access *access)
             (struct test){ir_helper("clsan_in_array", ir_here(), site, subscript->index, length),
                           ir_binary(ir_cast(&ulong_type, subscript->index), "<", length), site,
                           subscript->index, index_type_of(subscript->node), .stride = 1,
-                          .extent = ir_int(length)});
+                          .length = length});
         const int claim = claim_index(&body->twin->proofs, subscript->node->children[1], length);
         all = ir_and(all, ir_binary(is_needless(noted(body, claim)), "||", test));
     }
     return all;
 }
 
-/* A condition that says whether the access to an lvalue is regular; or NULL if no launch can make
- * it so. */
+/* A condition that says whether the access to an lvalue or an atomic is regular; or NULL if no
+ * launch can make it so. */
 static const char *is_regular(struct twin *twin, const struct access *access)
 {
     const long long bytes = access->bytes;
     if (access->may_be_lost || access->align < bytes || bytes & (bytes - 1))
         return NULL;
-    struct node *pointer = access->place.root->children[0];
+    struct node *pointer = (access->atomic ? access->node : access->place.root)->children[0];
     if (grain_for(twin, pointer) < bytes)
         return NULL;
     const uint64_t regions = regions_of(twin->program, pointer);
@@ -139,8 +139,9 @@ static struct ir *is_in_object(struct body *body, const struct access *access, s
 {
     struct ir *provenance = access->pointer.provenance,
               *address = ir_address(access->pointer.value);
-    struct test test = {
-        .site = site, .extent = ir_arrow(provenance, "size"), .provenance = provenance};
+    struct test test = {.site = site,
+                        .provenance = provenance,
+                        .has_one_object = has_one_object(&body->twin->proofs, access->reach)};
     if (has_short_index(access)) {
         test.type = index_type_of(access->place.root);
         test.index = ir_cast(test.type, access->place.index);
@@ -152,7 +153,7 @@ static struct ir *is_in_object(struct body *body, const struct access *access, s
         test.type = &long_type;
         test.index = ir_binary(address, "-", ir_arrow(provenance, "base"));
         test.stride = 1;
-        test.passes = ir_binary(test.index, "<", test.extent);
+        test.passes = ir_binary(test.index, "<", ir_arrow(provenance, "size"));
         test.at_once = ir_helper("clsan_in_object", ir_here(), site, provenance, address);
     }
     return pending_in_loops(body, access->node, test);

@@ -70,25 +70,40 @@ static const struct node *statement_around(struct body *body, const struct node 
     return found;
 }
 
+/* Copies what a record needs of a provenance that is gone after the loop. The copy has no initial
+ * value, so that the compiler finds it to be the same in all rounds. */
+static struct ir *kept_past_loop(struct body *body, struct ir *steps, struct ir *provenance)
+{
+    struct ir *copy =
+        ir_prefix("&", add_variable(body, device_type("clsan_provenance"), NULL, NULL));
+    ir_add(steps, ir_helper("CLSAN_KEEP_PAST_LOOP", copy, provenance));
+    return copy;
+}
+
 struct ir *pending_in_loops(struct body *body, const struct node *node, struct test test)
 {
-    struct ir *provenance = test.provenance;
-    const struct variable *pointer = provenance ? owner_of(body, provenance) : NULL;
-    if (body->twin->program->checks & REWRITE_TRACES || (provenance && !pointer))
+    const struct variable *pointer = test.provenance ? owner_of(body, test.provenance) : NULL;
+    const bool needs_copy = test.provenance && !pointer;
+    if (body->twin->program->checks & REWRITE_TRACES || (needs_copy && !test.has_one_object))
         return test.at_once;
     const struct node *statement = statement_around(body, node, pointer);
     struct ir *records = statement ? records_after(body, statement) : NULL;
     if (!records || records->count == MOST_PENDING)
         return test.at_once;
+    struct ir *steps = ir_steps();
+    struct ir *provenance =
+        needs_copy ? kept_past_loop(body, steps, test.provenance) : test.provenance;
     struct ir *pending = add_variable(body, device_type("clsan_pending"), NULL, ir_name("{0, 0}"));
     struct ir *first = ir_cast(&long_type, ir_cast(test.type, ir_member(pending, "first")));
     ir_add(records, ir_helper("CLSAN_RECORD_PENDING", ir_prefix("&", pending), test.site,
-                              ir_binary(first, "*", test.stride), test.extent,
+                              ir_binary(first, "*", test.stride),
+                              provenance ? ir_arrow(provenance, "size") : ir_int(test.length),
                               provenance ? ir_arrow(provenance, "object") : ir_int(0),
                               provenance ? ir_arrow(provenance, "base") : ir_int(0)));
-    return ir_helper("CLSAN_IN_LOOP", ir_prefix("&", pending), test.passes,
-                     ir_cast(test.type == &long_type ? &ulong_type : &uint_type, test.index),
-                     test.at_once);
+    return ir_then(
+        steps, ir_helper("CLSAN_IN_LOOP", ir_prefix("&", pending), test.passes,
+                         ir_cast(test.type == &long_type ? &ulong_type : &uint_type, test.index),
+                         test.at_once));
 }
 
 struct ir *with_pending_recorded(struct body *body, struct ir *marker)

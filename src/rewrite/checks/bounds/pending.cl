@@ -32,10 +32,12 @@ CLSAN_HOT void clsan_record_pending(CLSAN_CONTEXT, __private struct clsan_pendin
 }
 
 #if CLSAN_ON_GPU
+#define CLSAN_KEEP_PAST_LOOP(copy, provenance) clsan_copy(copy, provenance)
 #define CLSAN_IN_LOOP(pending, passes, index, at_once) clsan_count_unless(pending, passes, index)
 #define CLSAN_RECORD_PENDING(pending, site, where, extent, object, base) \
     clsan_record_pending(clsan_here, pending, site, where, extent, object, base)
 #else
+#define CLSAN_KEEP_PAST_LOOP(copy, provenance) ((void)0)
 #define CLSAN_IN_LOOP(pending, passes, index, at_once) at_once
 #define CLSAN_RECORD_PENDING(pending, site, where, extent, object, base) ((void)0)
 #endif

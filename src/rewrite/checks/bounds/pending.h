@@ -11,7 +11,9 @@ struct test {
     struct ir *index;        /* its fault is at this, times `stride` */
     const struct type *type; /* of that: `int`, `uint` or `long` */
     long long stride;
-    struct ir *extent, *provenance; /* are read after the loop; the second may be NULL */
+    long long length;      /* of an array; */
+    struct ir *provenance; /* or that of a pointer, */
+    bool has_one_object;   /* and whether it is the same each time */
 };
 
 /* Makes the test at `node`, and leaves its faults pending if it can. */

@@ -107,9 +107,10 @@ static void follow_store(struct body *body, const struct access *access)
         mask = ir_helper("CLSAN_IF_UNSET", stored->taint, mask);
     }
     access->touch->init_mask->operands[0] = placed(access, mask);
+    if (access->variable && access->variable->taint)
+        return;
     note_stored(body->twin, access->regions, stored->taint);
-    if (!access->variable || !access->variable->taint)
-        note_carried(body->twin, access->regions, converts ? 0 : stored->copied);
+    note_carried(body->twin, access->regions, converts ? 0 : stored->copied);
 }
 
 /* Has the touch leave the mask of what it reads in a variable. */
