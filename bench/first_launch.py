@@ -4,12 +4,10 @@ default checks. A cold run starts with empty caches, clsan's and the driver's; a
 next one. No proof can take away the statements' checks, since their indices come from memory."""
 
 import argparse
-import os
-import resource
-import subprocess
 import tempfile
 from pathlib import Path
 
+from programs import cpu_seconds
 from run import HERE
 
 # The buffers have `side` squared floats, from 0 to 1. No two work-items write to one element.
@@ -30,23 +28,11 @@ def long_kernel(statement: str, count: int) -> str:
     )
 
 
-def cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def cold_and_warm(command: list[str]) -> tuple[float, float]:
     """The warm time is the least of three."""
-    times = []
-    with tempfile.TemporaryDirectory() as cache:
-        variables = {**os.environ, "XDG_CACHE_HOME": cache, "POCL_CACHE_DIR": f"{cache}/pocl"}
-        for _ in range(4):
-            start = cpu_seconds()
-            done = subprocess.run(command, env=variables, capture_output=True, check=False)
-            if done.returncode:
-                raise SystemExit(f"{' '.join(command)} failed:\n{done.stderr.decode()}")
-            times.append(cpu_seconds() - start)
-    return times[0], min(times[1:])
+    with tempfile.TemporaryDirectory() as home:
+        cold, *warm = (cpu_seconds(command, Path(home)) for _ in range(4))
+    return cold, min(warm)
 
 
 def main() -> None:
@@ -55,14 +41,15 @@ def main() -> None:
     parser.add_argument("--kernels", nargs="+", choices=STATEMENTS, default=list(STATEMENTS))
     parser.add_argument("--statements", type=int, default=300)
     options = parser.parse_args()
-    clsan = [str(options.build / "bin" / "clsan"), "--fail-unchecked"]
+    build = options.build.resolve()
+    clsan = [str(build / "bin" / "clsan"), "--fail-unchecked"]
 
     print(f"{'':10} {'native cold s':>14} {'checked over it':>16} {'warm s':>8} {'over it':>8}")
     for name in options.kernels:
         with tempfile.TemporaryDirectory() as folder:
             source = Path(folder, "long.cl")
             source.write_text(long_kernel(STATEMENTS[name], options.statements))
-            bench = [str(options.build / "bench" / "bench"), str(source), "k", str(SIDE), "1", "1"]
+            bench = [str(build / "bench" / "bench"), str(source), "k", str(SIDE), "1", "1"]
             (cold, warm), checked = cold_and_warm(bench), cold_and_warm([*clsan, *bench])
         print(
             f"{name:10} {cold:14.2f} {checked[0] / cold:16.2f} {warm:8.2f} {checked[1] / warm:8.2f}",

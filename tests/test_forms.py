@@ -184,5 +184,20 @@ def test_atomics_in_a_loop(run, device):
     outcome = run.script(
         f"out = buffer(3); launch(kernel({text!r}), out, buffer(6)); show(read(out))"
     )
-    found = [(one["message"].split("just past the end of ")[1], one["count"]) for one in outcome.findings]
+    found = [
+        (one["message"].split("just past the end of ")[1], one["count"]) for one in outcome.findings
+    ]
     assert found == [("`bins`", 3), ("`out`", 4)] and outcome.shown == [[31, 102, 103]]
+
+
+def test_a_negative_index_into_more_elements_than_an_int_can_count(run):
+    text = """kernel void k(global int *out, global uchar *p) {
+        for (int i = INT_MIN; i < INT_MIN + out[1]; i++) p[i] = 1;
+    }"""
+    outcome = run.script(f"""
+        size = (1 << 31) + 16
+        if query(cl.GetDeviceInfo, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE) >= size:
+            launch(kernel({text!r}), buffer(2), Handle(cl.CreateBuffer(context, 0, size, None, None)))""")
+    if outcome.coverage == (0, 0):
+        pytest.skip("the device's buffers are too small")
+    assert "before the start of `p`" in outcome.only("out-of-bounds")["message"]

@@ -14,8 +14,12 @@ a, b, length = part(whole, 0, side), part(whole, side, side), side // 4
 
 
 def launch(run, body, index):
-    text = VIEW + f"kernel void k(global int *out, global int *a, global int *b, int n) {{ {body} }}"
-    script = f"{SIDE_BY_SIDE}launch(kernel({text!r}), out, a, b, {index})\nshow([length, *read(out)])"
+    text = (
+        VIEW + f"kernel void k(global int *out, global int *a, global int *b, int n) {{ {body} }}"
+    )
+    script = (
+        f"{SIDE_BY_SIDE}launch(kernel({text!r}), out, a, b, {index})\nshow([length, *read(out)])"
+    )
     return run.script(script)
 
 
@@ -41,8 +45,12 @@ def test_a_pointer_that_memory_chooses_is_still_searched_for(run):
 
 
 def test_a_proved_access_keeps_its_race_shadow(run):
-    text = VIEW + "kernel void k(global int *a) { View view = {a}; view.data[0] = get_global_id(0); }"
-    outcome = run.script(f"launch(kernel({text!r}), buffer(1), size=(2,), group=(1,))", ["--check=race"])
+    text = (
+        VIEW + "kernel void k(global int *a) { View view = {a}; view.data[0] = get_global_id(0); }"
+    )
+    outcome = run.script(
+        f"launch(kernel({text!r}), buffer(1), size=(2,), group=(1,))", ["--check=race"]
+    )
     assert outcome.only("data-race")["severity"] == "error"
 
 

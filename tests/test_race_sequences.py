@@ -151,13 +151,16 @@ kernel void count(global int *state) { state[0]++; }"""
 def run_table(run, device, fills, later, launches):
     if device == "gpu":
         use_faulty_driver(run, "gpu")
-    return run.script(f"""
+    return run.script(
+        f"""
         program = built(source({TABLE.replace("FILLS", fills).replace("LATER", later)!r}))
         k, count = (cl.CreateKernel(program, name, None) for name in ("k", "count"))
         out, state = buffer(4096), buffer(1)
         for _ in range({launches}):
             launch(k, out, state, size=(4096,), group=(64,))
-            launch(count, state)""", ["--check=race,uninit,sync"])
+            launch(count, state)""",
+        ["--check=race,uninit,sync"],
+    )
 
 
 @pytest.mark.parametrize("device", ["cpu", "gpu"])
@@ -168,7 +171,9 @@ def run_table(run, device, fills, later, launches):
 )
 def test_unset_local_memory_is_found_in_one_launch_that_is_not_watched(run, device, fills, later):
     outcome = run_table(run, device, fills, later, 22)
-    found = {(f["kind"], f["launch"]["number"]) for f in outcome.findings if f["severity"] != "note"}
+    found = {
+        (f["kind"], f["launch"]["number"]) for f in outcome.findings if f["severity"] != "note"
+    }
     assert found == {("uninitialized-read", 39)}, outcome.errors
     assert outcome.report["coverage"]["launches_unwatched"] >= 15
 
@@ -190,12 +195,15 @@ def test_a_buffer_that_is_unset_keeps_local_shadows_if_it_can_reach_them(run, st
         barrier(CLK_LOCAL_MEM_FENCE);
         out[get_global_id(0)] = tile[id ^ 1];
     }}"""
-    outcome = run.script(f"""
-        k, out, good = kernel({text!r}), buffer(1 << 16), buffer(64)
+    outcome = run.script(
+        f"""
+        k, out, good = kernel({text!r}), buffer(1 << 20), buffer(64)
         unset = Handle(cl.CreateBuffer(context, 0, 4 * 64, None, None))
-        for number in range(1, 7):
-            launch(k, out, unset if number == 5 else good, size=(1 << 16,), group=(64,))""", [])
+        for number in range(1, 10):
+            launch(k, out, unset if number == 9 else good, size=(1 << 20,), group=(64,))""",
+        [],
+    )
     found = [(f["kind"], f["launch"]["number"]) for f in outcome.findings if f["kind"] != "leak"]
-    assert found == [("uninitialized-read", 5)] * is_found
+    assert found == [("uninitialized-read", 9)] * is_found
     last = max(run.folder.glob("twin-*.cl")).read_text()
     assert ("#define __CLSAN_RACE_SHADOWS 0ul" in last) != is_found

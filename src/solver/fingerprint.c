@@ -49,6 +49,10 @@ bool take_fingerprint(const struct instance *instance, struct fingerprint *finge
         if (all[i].is_uniform && all[i].is_needed && problem->terms[i].operation != TERM_CONSTANT)
             text_add_bytes(&key, (wide[]){i, all[i].value}, sizeof(wide[2]));
     free(all);
+    for (size_t i = 0; i < problem->touch_count; i++)
+        if (problem->touches[i].flags & TOUCH_IS_TEXEL)
+            text_add_bytes(&key, &instance->arguments[problem->touches[i].argument].image,
+                           sizeof(struct given_image));
     text_add_bytes(&key, instance->range, sizeof *instance->range);
     for (size_t i = 0; i < instance->argument_count; i++)
         text_add_bytes(&key, &instance->arguments[i], offsetof(struct given, bytes));

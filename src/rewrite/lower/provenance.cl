@@ -230,6 +230,7 @@ CLSAN_HOT void clsan_try_known(CLSAN_CONTEXT, __private struct clsan_provenance 
 {
     CLSAN_PROVENANCE known = &clsan_here->known[slot].provenance;
     clsan_copy(to, from);
-    if (from->object == CLSAN_LOST && (is_certain || clsan_fits(known, address, bytes, mode, 1)))
+    if (from->object == CLSAN_LOST && clsan_here->known[slot].space != CLSAN_NO_SPACE &&
+        (is_certain || clsan_fits(known, address, bytes, mode, 1)))
         clsan_copy(to, known);
 }
