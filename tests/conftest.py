@@ -4,6 +4,7 @@ import pytest
 
 pytest.register_assert_rewrite("case_checks", "outcome", "support")
 
+from faulty_driver import use_faulty_driver  # noqa: E402
 from support import Runner  # noqa: E402
 
 collect_ignore = ["windows"]
@@ -29,3 +30,10 @@ def runner(tmp_path, tmp_path_factory):
     made = Runner(tmp_path)
     made.environment["XDG_CACHE_HOME"] = str(tmp_path_factory.getbasetemp() / "cache")
     return made
+
+
+@pytest.fixture(params=["cpu", "gpu"])
+def as_cpu_and_gpu(run, request):
+    """Runs a test twice: the second time the driver builds a twin's forms for a GPU."""
+    if request.param == "gpu":
+        use_faulty_driver(run, "gpu")

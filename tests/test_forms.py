@@ -57,10 +57,8 @@ show(read(out))"""
     return outcome.shown[0], found, [path.read_text() for path in sorted(kept.iterdir())]
 
 
-@pytest.mark.parametrize("device", ["cpu", "gpu"])
-def test_regular_accesses(run, device):
-    if device == "gpu":
-        use_faulty_driver(run, "gpu")
+@pytest.mark.usefixtures("as_cpu_and_gpu")
+def test_regular_accesses(run):
     out, found, (twin,) = run_kernel(run)
     assert "#define __CLSAN_IRREGULAR 0ul" in twin and "#define __CLSAN_COMPACT 0" in twin
     assert out == [51, 21, 0, 0] * 2 and found == FOUND
@@ -73,10 +71,8 @@ def test_a_compact_twin_gives_way_to_a_fast_one(run):
     assert found == {(line, words, 2 * count) for line, words, count in FOUND}
 
 
-@pytest.mark.parametrize("device", ["cpu", "gpu"])
-def test_a_later_launch_has_an_element_in_part_outside(run, device):
-    if device == "gpu":
-        use_faulty_driver(run, "gpu")
+@pytest.mark.usefixtures("as_cpu_and_gpu")
+def test_a_later_launch_has_an_element_in_part_outside(run):
     text = """kernel void k(global int2 *out, global const int2 *p) {
         for (int i = 0; i < p[0].y; i++) out[i] = p[i] + 1;
     }"""
@@ -116,7 +112,7 @@ def test_a_pending_fault_names_its_own_object_and_work_item(run):
     assert "= work-item 1 of 2, and 1 more time" in outcome.errors, outcome.errors
 
 
-@pytest.mark.parametrize("device", ["cpu", "gpu"])
+@pytest.mark.usefixtures("as_cpu_and_gpu")
 @pytest.mark.parametrize(
     ("index", "words"),
     [
@@ -127,9 +123,7 @@ def test_a_pending_fault_names_its_own_object_and_work_item(run):
         ("long i = 1L << 32", "that lie 17179869168 bytes past the end of `p`"),
     ],
 )
-def test_an_index_is_judged_by_all_of_its_bits(run, device, index, words):
-    if device == "gpu":
-        use_faulty_driver(run, "gpu")
+def test_an_index_is_judged_by_all_of_its_bits(run, index, words):
     text = f"""kernel void k(global int *out, global const int *p) {{
         {index};
         for (int round = 0; round < p[1]; round++, i++) *out += p[i];
@@ -139,10 +133,8 @@ def test_an_index_is_judged_by_all_of_its_bits(run, device, index, words):
     assert words in finding["message"] and finding["count"] == 2
 
 
-@pytest.mark.parametrize("device", ["cpu", "gpu"])
-def test_an_argument_that_has_moved_takes_negative_indices(run, device):
-    if device == "gpu":
-        use_faulty_driver(run, "gpu")
+@pytest.mark.usefixtures("as_cpu_and_gpu")
+def test_an_argument_that_has_moved_takes_negative_indices(run):
     text = """int back(global const int *p, int count) {
         int sum = 0;
         for (int i = 1; i <= count; i++) sum += p[-i];
@@ -169,10 +161,8 @@ def test_a_loop_with_a_billion_faults_has_them_all_counted(run):
     assert run.script(script, ["--check=bounds"]).only("out-of-bounds")["count"] == 1 << 30
 
 
-@pytest.mark.parametrize("device", ["cpu", "gpu"])
-def test_atomics_in_a_loop(run, device):
-    if device == "gpu":
-        use_faulty_driver(run, "gpu")
+@pytest.mark.usefixtures("as_cpu_and_gpu")
+def test_atomics_in_a_loop(run):
     text = """kernel void k(global int *out, global const int *p) {
         local int bins[4];
         for (int i = 0; i < 4; i++) bins[i] = 10;

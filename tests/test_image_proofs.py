@@ -48,7 +48,9 @@ def test_a_texel_for_each_work_item_needs_no_shadows(run, shape, guard, size):
     run.environment["CLSAN_KEEP_TWINS"] = str(run.folder)
     outcome = run.script(script_for(shape, [(guard, "x", "y", size)]), [])
     assert not [f for f in outcome.findings if f["kind"] != "leak"], outcome.errors
-    for twin in run.folder.glob("twin-*.cl"):
+    twins = list(run.folder.glob("twin-*.cl"))
+    assert len(twins) == 2
+    for twin in twins:
         regions = re.findall(r"#define __CLSAN_(?:RACE|INIT)_SHADOWS (\w+)ul", twin.read_text())
         assert not int(regions[0], 16) & 1 and not int(regions[1], 16) & 1
 

@@ -2,7 +2,6 @@
 one. tests/unit/launch/schedule.c has the rules."""
 
 import pytest
-from faulty_driver import use_faulty_driver
 
 # `state` counts the launches on the device, so the host cannot tell them apart. From launch `begin`
 # on, one pair of work-items races in every `cycle`th, at an address that moves.
@@ -148,9 +147,7 @@ TABLE = """kernel void k(global int *out, global const int *state) {
 kernel void count(global int *state) { state[0]++; }"""
 
 
-def run_table(run, device, fills, later, launches):
-    if device == "gpu":
-        use_faulty_driver(run, "gpu")
+def run_table(run, fills, later, launches):
     return run.script(
         f"""
         program = built(source({TABLE.replace("FILLS", fills).replace("LATER", later)!r}))
@@ -163,14 +160,14 @@ def run_table(run, device, fills, later, launches):
     )
 
 
-@pytest.mark.parametrize("device", ["cpu", "gpu"])
+@pytest.mark.usefixtures("as_cpu_and_gpu")
 @pytest.mark.parametrize(
     ("fills", "later"),
     [("id - is_late", ""), ("id", "if (is_late) tile[id] = spare[id]")],
     ids=["never set", "unset again"],
 )
-def test_unset_local_memory_is_found_in_one_launch_that_is_not_watched(run, device, fills, later):
-    outcome = run_table(run, device, fills, later, 22)
+def test_unset_local_memory_is_found_in_one_launch_that_is_not_watched(run, fills, later):
+    outcome = run_table(run, fills, later, 22)
     found = {
         (f["kind"], f["launch"]["number"]) for f in outcome.findings if f["severity"] != "note"
     }
@@ -178,9 +175,9 @@ def test_unset_local_memory_is_found_in_one_launch_that_is_not_watched(run, devi
     assert outcome.report["coverage"]["launches_unwatched"] >= 15
 
 
-@pytest.mark.parametrize("device", ["cpu", "gpu"])
-def test_a_race_in_local_memory_that_begins_late_is_found(run, device):
-    outcome = run_table(run, device, "id", "tile[state[0] >= 20 ? id / 2 : id] = id", 20 + 13)
+@pytest.mark.usefixtures("as_cpu_and_gpu")
+def test_a_race_in_local_memory_that_begins_late_is_found(run):
+    outcome = run_table(run, "id", "tile[state[0] >= 20 ? id / 2 : id] = id", 20 + 13)
     assert outcome.only("data-race")["launch"]["number"] >= 39
 
 
